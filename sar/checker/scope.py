@@ -1,0 +1,38 @@
+"""What a sentence is checked against."""
+
+from datetime import date, datetime
+from decimal import Decimal
+
+from msgspec import Struct
+
+
+class EarlierReport(Struct, frozen=True):
+    reference: str
+    filed_on: date
+
+
+class Scope(Struct, frozen=True, kw_only=True):
+    """The subject of a report, the ledger as it stood, and the facts that the report itself supplies.
+
+    A record fact left unset is not known, so a sentence that states it is unverified.
+    """
+
+    accounts: tuple[str, ...]
+    position: int
+    as_of: datetime | None = None
+    # First and last day of the review. A claim that names no dates is read within it.
+    period: tuple[date, date] | None = None
+    time_zone: str = "UTC"
+    # Whether 03/04/2026 is the third of April.
+    day_first: bool = False
+
+    activity_codes: tuple[int, ...] | None = None
+    institution: str | None = None
+    # Identifiers that the narrative may quote, such as the case's, the alert's and the report's.
+    references: tuple[str, ...] = ()
+    alert_date: date | None = None
+    threshold: Decimal | None = None
+    threshold_currency: str = "USD"
+    earlier_reports: tuple[EarlierReport, ...] | None = None
+    # ISO codes on the institution's list of high-risk jurisdictions.
+    high_risk_countries: tuple[str, ...] | None = None
