@@ -1,0 +1,38 @@
+"""Every story that the bank can tell, with its label."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from evaluation.bank.monitor import Trigger
+from evaluation.bank.scenarios import ambiguous, fraud, honest_businesses, honest_people, laundering
+from evaluation.bank.scene import Scene
+
+Story = Callable[[Scene], Trigger]
+
+
+class Label(StrEnum):
+    FRAUD = "fraud"
+    LEGITIMATE = "legitimate"
+    AMBIGUOUS = "ambiguous"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    label: Label
+    story: Story
+
+    @property
+    def name(self) -> str:
+        return self.story.__name__
+
+    @property
+    def needs_cash_threshold(self) -> bool:
+        return self.story in (laundering.structuring, ambiguous.two_cash_deposits)
+
+
+STORIES: dict[Label, tuple[Story, ...]] = {
+    Label.FRAUD: fraud.STORIES + laundering.STORIES,
+    Label.LEGITIMATE: honest_people.STORIES + honest_businesses.STORIES,
+    Label.AMBIGUOUS: ambiguous.STORIES,
+}
