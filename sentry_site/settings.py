@@ -1,12 +1,15 @@
 """Settings. Everything that an operator may change comes from the environment."""
 
+import os
+import sys
 from pathlib import Path
-from typing import Any
 
 import django_stubs_ext
 import environ
 
+from sentry_site.database_url import database_settings
 from sentry_site.home import home, secret
+from sentry_site.services.sockets import local_database_url, local_redis_url
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -78,15 +81,16 @@ WHITENOISE_USE_FINDERS = True
 
 # Storage
 
-DATABASES: dict[str, dict[str, Any]] = {"default": env.db("DATABASE_URL", default="postgresql:///sentrydesk")}
-DATABASES["default"].setdefault("OPTIONS", {}).update(
-    # Evidence queries are short and run thousands of times: prepare them, and never compile them.
-    prepare_threshold=5,
-    options="-c jit=off -c random_page_cost=1.1",
-)
+DATABASE_URL = env.str("DATABASE_URL", default="") or local_database_url(SENTRYDESK_HOME)
+DATABASES = {"default": database_settings(DATABASE_URL) | {"CONN_HEALTH_CHECKS": True, "CONN_MAX_AGE": None}}
+if pool_size := env.int("SENTRYDESK_POOL_SIZE", default=0):
+    # A short reconnect_timeout hands the retrying to new requests, instead of backing off for minutes.
+    pool = {"min_size": 1, "max_size": pool_size, "timeout": 4, "reconnect_timeout": 1}
+    DATABASES["default"]["OPTIONS"]["pool"] = pool
+    DATABASES["default"]["CONN_MAX_AGE"] = 0
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL = env.str("REDIS_URL", default="redis://127.0.0.1:6379/0")
+REDIS_URL = env.str("REDIS_URL", default="") or local_redis_url(SENTRYDESK_HOME)
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
 CHANNEL_LAYERS = {
     "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}},
@@ -95,6 +99,9 @@ CHANNEL_LAYERS = {
 # Celery. PostgreSQL holds the work, so a task is only a wake-up and may be lost or repeated.
 
 CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://")
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_DB_REUSE_MAX = 100_000
@@ -102,6 +109,30 @@ CELERY_TASK_DEFAULT_QUEUE = "slow"
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "cases.sweep", "schedule": 2.0, "options": {"queue": "quick", "expires": 10}},
     "checkpoint": {"task": "cases.checkpoint", "schedule": 60.0, "options": {"expires": 60}},
+}
+
+WAKE_WORKERS = True
+
+# Processes
+
+CORES = len(os.sched_getaffinity(0))
+WEB_PROCESSES = env.int("SENTRYDESK_WEB_PROCESSES", default=min(CORES, 2))
+QUICK_PROCESSES = env.int("SENTRYDESK_QUICK_PROCESSES", default=min(CORES, 4))
+SLOW_THREADS = env.int("SENTRYDESK_SLOW_THREADS", default=8)
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "private": {
+            "()": "sentry_site.monitoring.logs.PrivateFormatter",
+            "as_json": env.str("SENTRYDESK_LOG_FORMAT", default="text" if sys.stderr.isatty() else "json") == "json",
+            "detailed": env.bool("SENTRYDESK_LOG_DETAIL", default=False),
+        },
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private"}},
+    "root": {"handlers": ["stderr"], "level": env.str("SENTRYDESK_LOG_LEVEL", default="WARNING")},
+    "loggers": {"django": {"level": "NOTSET"}, "django.request": {"level": "ERROR"}},
 }
 
 # The institution's time zone: times that name no zone are read in it, and pages show it.

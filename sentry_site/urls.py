@@ -1,7 +1,12 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from sentry_site.monitoring import views as monitoring
+
+handler500 = monitoring.server_error
+
 urlpatterns = [
+    path("health", monitoring.health),
     path("admin/", admin.site.urls),
     path("", include("cases.urls")),
     path("", include("agents.urls")),

@@ -1,0 +1,45 @@
+from contextlib import suppress
+from typing import Any
+
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import connection
+
+from sentry_site.accounts.first_users import create_first_users
+from sentry_site.home import home, private_folder
+from sentry_site.services import product, programs, schema
+from sentry_site.services.children import running
+from sentry_site.services.locks import try_lock
+
+
+class Command(BaseCommand):
+    help = "Run SentryDesk on this machine: database, web server, workers and scheduler. Ctrl-C stops everything."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000, help="the port on 127.0.0.1; 0 takes a free one")
+        parser.add_argument("--demo", action="store_true", help="load labelled synthetic data")
+
+    def handle(self, *, port: int, demo: bool, **options: Any) -> None:
+        only_up = try_lock(private_folder("run") / "up.lock")
+        if only_up is None:
+            raise CommandError(f"SentryDesk is already running on {home()}. Stop it, or set another SENTRYDESK_HOME.")
+        with only_up, product.listen("127.0.0.1", port) as listener, suppress(KeyboardInterrupt):
+            port = listener.getsockname()[1]
+            programs.prefix()
+            schema.migrate()
+            children = product.web_children(listener) + product.worker_children()
+            with running(children):
+                # Printed at once: if a later step failed, these passwords could never be shown again.
+                for username, password in create_first_users(demo=demo):
+                    self.say(f"Sign in as {username} with password {password}")
+                if demo:
+                    call_command("load_demo", stdout=self.stderr)
+                connection.close()
+                product.wait_until_healthy(children, port=port)
+                self.say(f"SentryDesk is running at http://127.0.0.1:{port}/ (Ctrl-C stops it)")
+                product.supervise(children)
+
+    def say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()

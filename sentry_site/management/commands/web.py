@@ -1,0 +1,24 @@
+from contextlib import suppress
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from sentry_site.services import product, programs, schema
+from sentry_site.services.children import running
+
+
+class Command(BaseCommand):
+    help = "Run only the web processes. Any number of machines may do so on one DATABASE_URL and REDIS_URL."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
+        with product.listen(host, port) as listener, suppress(KeyboardInterrupt):
+            programs.prefix()
+            schema.require_current()
+            with running(children := product.web_children(listener)):
+                self.stdout.write(f"Listening at http://{host}:{listener.getsockname()[1]}/")
+                self.stdout.flush()
+                product.supervise(children)

@@ -1,0 +1,17 @@
+from contextlib import suppress
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from sentry_site.services import product, programs, schema
+from sentry_site.services.children import running
+
+
+class Command(BaseCommand):
+    help = "Run only the workers and the scheduler. Any number of machines may do so on one DATABASE_URL and REDIS_URL."
+
+    def handle(self, **options: Any) -> None:
+        programs.prefix()
+        schema.require_current()
+        with suppress(KeyboardInterrupt), running(children := product.worker_children()):
+            product.supervise(children)

@@ -1,0 +1,72 @@
+"""PostgreSQL, Valkey and pango from conda-forge, installed once for all of a user's homes."""
+
+import hashlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from sentry_site.home import private_folder
+from sentry_site.services import SetupError
+from sentry_site.services.locks import locked
+
+PACKAGES = ("postgresql 18.*", "pgvector >=0.8", "valkey-server >=8", "pango >=1.54", "fonts-conda-forge")
+
+
+def cache_folder() -> Path:
+    if given := os.environ.get("SENTRYDESK_CACHE"):
+        return Path(given).expanduser().resolve()
+    if os.geteuid() == 0:
+        # PostgreSQL runs as another user then, who cannot enter root's home.
+        return Path("/var/cache/sentrydesk")
+    user_home = Path.home()
+    return user_home / ".cache/sentrydesk" if os.access(user_home, os.W_OK) else private_folder("cache")
+
+
+def prefix() -> Path:
+    """The folder that holds `bin`, `lib` and `fonts`. The first call on a machine downloads them."""
+    folder = cache_folder() / hashlib.sha256(repr(PACKAGES).encode()).hexdigest()[:12]
+    if (folder / ".complete").exists():
+        return folder
+    umask = os.umask(0o022)
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with locked(folder.with_suffix(".lock")):
+            if not (folder / ".complete").exists():
+                _install(folder)
+                (folder / ".complete").touch()
+    finally:
+        os.umask(umask)
+    return folder
+
+
+def program(name: str) -> str:
+    return str(prefix() / "bin" / name)
+
+
+def _install(folder: Path) -> None:
+    import asyncio
+
+    import rattler
+
+    channel = os.environ.get("SENTRYDESK_CONDA_CHANNEL", "conda-forge")
+    downloads = folder.parent / "downloads"
+
+    async def solve_and_install() -> None:
+        records = await rattler.solve(
+            [channel],
+            PACKAGES,
+            gateway=rattler.Gateway(cache_dir=downloads / "index"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, folder, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())
+
+    print(f"Installing PostgreSQL, Valkey and pango into {folder}", file=sys.stderr)
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        asyncio.run(solve_and_install())
+    except Exception as error:  # The exceptions of rattler share no narrower base.
+        raise SetupError(
+            f"Could not download PostgreSQL, Valkey and pango from {channel}: {str(error).strip()}\n"
+            "Check the network and run this again, or set SENTRYDESK_CONDA_CHANNEL to a mirror of conda-forge."
+        ) from error
