@@ -1,5 +1,6 @@
 """The `sentrydesk` program: Django's commands, with the local services running around those that need them."""
 
+import io
 import os
 import signal
 import sys
@@ -18,6 +19,8 @@ WITHOUT_MIGRATING = {"dbshell", "makemigrations", "migrate", "restore", "showmig
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "sentry_site.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)  # Scripts wait for the lines that `up` prints.
     # Set even for SIGINT, which a shell's background job inherits as ignored.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

@@ -3,9 +3,11 @@
 import os
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from sentry_site.database_url import database_settings
 from sentry_site.home import home, secret
@@ -21,6 +23,20 @@ DEBUG = False
 SECRET_KEY = secret("secret_key")
 CHECKPOINT_KEY = secret("checkpoint_key")
 ALLOWED_HOSTS = env.list("SENTRYDESK_ALLOWED_HOSTS", default=["127.0.0.1", "localhost"])
+
+# Behind a TLS proxy: the address at which users reach it.
+if PUBLIC_URL := env.str("SENTRYDESK_PUBLIC_URL", default="").rstrip("/"):
+    address = urlsplit(PUBLIC_URL)
+    if address.scheme != "https" or not address.hostname or address.path:
+        raise ImproperlyConfigured("SENTRYDESK_PUBLIC_URL must look like https://sentrydesk.example.com")
+    ALLOWED_HOSTS.append(address.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = address.netloc
+    SECURE_REDIRECT_EXEMPT = [r"^health$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "sentry_site",

@@ -16,7 +16,7 @@ def is_outdated() -> bool:
 
 def require_current() -> None:
     if is_outdated():
-        raise SetupError("The database is older than this version. Run `sentrydesk migrate` first.")
+        raise SetupError("The database is older than this version. Run `sentrydesk setup` first.")
     connection.close()
 
 

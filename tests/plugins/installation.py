@@ -72,7 +72,7 @@ class Installation:
     @property
     def environment(self):
         inherited = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
-        return inherited | {"SENTRYDESK_HOME": str(self.home), "PYTHONUNBUFFERED": "1"} | self.variables
+        return inherited | {"SENTRYDESK_HOME": str(self.home)} | self.variables
 
     def run(self, *arguments, check=True):
         command = [sys.executable, MANAGE, *map(str, arguments)]

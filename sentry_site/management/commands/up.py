@@ -5,9 +5,8 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
-from sentry_site.accounts.first_users import create_first_users
 from sentry_site.home import home, private_folder
-from sentry_site.services import product, programs, schema
+from sentry_site.services import product, programs
 from sentry_site.services.children import running
 from sentry_site.services.locks import try_lock
 
@@ -27,19 +26,12 @@ class Command(BaseCommand):
         with only_up, product.listen("127.0.0.1", port) as listener, suppress(KeyboardInterrupt):
             port = listener.getsockname()[1]
             programs.prefix()
-            schema.migrate()
+            call_command("setup", demo=demo)
             children = product.web_children(listener) + product.worker_children()
             with running(children):
-                # Printed at once: if a later step failed, these passwords could never be shown again.
-                for username, password in create_first_users(demo=demo):
-                    self.say(f"Sign in as {username} with password {password}")
                 if demo:
                     call_command("load_demo", stdout=self.stderr)
                 connection.close()
                 product.wait_until_healthy(children, port=port)
-                self.say(f"SentryDesk is running at http://127.0.0.1:{port}/ (Ctrl-C stops it)")
+                self.stdout.write(f"SentryDesk is running at http://127.0.0.1:{port}/ (Ctrl-C stops it)")
                 product.supervise(children)
-
-    def say(self, line: str) -> None:
-        self.stdout.write(line)
-        self.stdout.flush()

@@ -20,5 +20,4 @@ class Command(BaseCommand):
             schema.require_current()
             with running(children := product.web_children(listener)):
                 self.stdout.write(f"Listening at http://{host}:{listener.getsockname()[1]}/")
-                self.stdout.flush()
                 product.supervise(children)

@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from sentry_site.accounts.first_users import create_first_users
+from sentry_site.services import schema
+
+
+class Command(BaseCommand):
+    help = "Migrate the database and, the first time, print generated sign-ins. `up` does this by itself."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="make a user for each role")
+
+    def handle(self, *, demo: bool, **options: Any) -> None:
+        schema.migrate()
+        for username, password in create_first_users(demo=demo):
+            self.stdout.write(f"Sign in as {username} with password {password}")
