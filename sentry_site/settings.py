@@ -105,6 +105,7 @@ if pool_size := env.int("SENTRYDESK_POOL_SIZE", default=0):
     DATABASES["default"]["OPTIONS"]["pool"] = pool
     DATABASES["default"]["CONN_MAX_AGE"] = 0
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+AUTH_USER_MODEL = "sentry_site.User"
 
 REDIS_URL = env.str("REDIS_URL", default="") or local_redis_url(SENTRYDESK_HOME)
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}

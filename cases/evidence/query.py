@@ -1,0 +1,151 @@
+"""The evidence layer: named, parametrised SQL over the ledger as it stood, for many subjects at once."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
+from hashlib import sha256
+from itertools import groupby, starmap
+from operator import itemgetter
+from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+import msgspec
+from django.db import connection, transaction
+
+from cases import sql
+
+R = TypeVar("R")
+Rows = list[tuple[Any, ...]]
+
+PARAMETER = re.compile(r"'[^']*'|--.*|(?<![:\w]):(\w+)")
+FEW_ROW_IDS = 3
+
+# The queries that each database connection is known to have stored.
+_stored: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()
+
+
+class EvidenceRecord(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What the log keeps of a piece of evidence: enough to run it again and to prove the result the same."""
+
+    query: str
+    sql_hash: str
+    parameters: dict[str, Any]
+    position: int
+    count: int
+    digest: str
+    aggregates: dict[str, Any] = {}
+    row_ids: list[str] = []
+
+    @property
+    def ref(self) -> str:
+        return _ref(self.sql_hash, self.parameters, self.position)
+
+
+@dataclass(frozen=True, eq=False)
+class Query(Generic[R]):
+    """SQL about one subject, written for reviewers to read.
+
+    `:position` and the `:names` in `parameters` (name to SQL type) are bound, never pasted in. The SQL must order
+    its rows completely. `row` is called with each row's columns in order, and a ledger row's id comes first.
+    """
+
+    name: str
+    title: str
+    sql: str
+    parameters: Mapping[str, str]
+    row: Callable[..., R]
+    summarise: Callable[[list[R]], dict[str, Any]] = field(default=lambda rows: {})
+
+    @cached_property
+    def hash(self) -> str:
+        return sha256(msgspec.json.encode([self.sql, sorted(self.parameters.items())])).hexdigest()[:20]
+
+    def run(self, subjects: Sequence[Mapping[str, Any]], position: int) -> list["Evidence[R]"]:
+        """One piece of evidence for each set of parameters, from one round trip."""
+        if not subjects:
+            return []
+        self._store()
+        _, results = run_sql(self.sql, self.parameters, subjects, position)
+        return [
+            Evidence(self, subject, position, list(starmap(self.row, rows)), rows)
+            for subject, rows in zip(subjects, results, strict=True)
+        ]
+
+    def one(self, position: int, **parameters: Any) -> "Evidence[R]":
+        return self.run([parameters], position)[0]
+
+    def _store(self) -> None:
+        connection.ensure_connection()
+        stored = _stored.setdefault(connection.connection, set())
+        if self.hash not in stored:
+            sql.execute(
+                """INSERT INTO cases_evidencequery (hash, name, title, sql, parameter_types)
+                VALUES (%s, %s, %s, %s, %s::jsonb) ON CONFLICT DO NOTHING""",
+                [self.hash, self.name, self.title, self.sql, sql.as_json(dict(self.parameters))],
+            )
+            transaction.on_commit(partial(stored.add, self.hash))
+
+
+@dataclass(eq=False)
+class Evidence(Generic[R]):
+    query: Query[R]
+    parameters: Mapping[str, Any]
+    position: int
+    rows: list[R]
+    raw_rows: Rows
+
+    @cached_property
+    def ref(self) -> str:
+        """The short name by which a reason cites this evidence."""
+        return _ref(self.query.hash, self.parameters, self.position)
+
+    def record(self, *, every_id: bool = False) -> EvidenceRecord:
+        named: list[Any] = self.rows if every_id else self.rows[:FEW_ROW_IDS]
+        return EvidenceRecord(
+            query=self.query.name,
+            sql_hash=self.query.hash,
+            parameters=msgspec.to_builtins(self.parameters),
+            position=self.position,
+            count=len(self.rows),
+            digest=digest(self.raw_rows),
+            aggregates=msgspec.to_builtins(self.query.summarise(self.rows)) if self.rows else {},
+            row_ids=[str(row.id) for row in named if hasattr(row, "id")],
+        )
+
+
+def digest(rows: Rows) -> str:
+    return sha256(msgspec.msgpack.encode(rows)).hexdigest()[:32]
+
+
+def run_sql(
+    text: str, types: Mapping[str, str], subjects: Sequence[Mapping[str, Any]], position: int
+) -> tuple[list[str], list[Rows]]:
+    """The column names, and each subject's rows."""
+    statement = _for_many(text, tuple(types.items()))
+    cursor = sql.execute(statement, {"subjects": sql.as_json(subjects), "position": position})
+    results: list[Rows] = [[] for _ in subjects]
+    for number, rows in groupby(cursor.fetchall(), itemgetter(0)):
+        results[number - 1].extend([row[1:] for row in rows])
+    result = cursor.pgresult
+    assert result is not None
+    return [(result.fname(column) or b"").decode() for column in range(1, result.nfields)], results
+
+
+@lru_cache(maxsize=1024)
+def _for_many(text: str, types: tuple[tuple[str, str], ...]) -> str:
+    def bind(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0]
+        return "%(position)s::bigint" if match[1] == "position" else f'_subject."{match[1]}"'
+
+    columns = ", ".join(f'"{name}" {sql_type}' for name, sql_type in types)
+    # OFFSET 0 keeps the planner from merging the subjects into one join, so each runs as the SQL reads.
+    return f"""
+        SELECT _subject.ordinality, evidence.*
+        FROM ROWS FROM (json_to_recordset(%(subjects)s::json) AS ({columns})) WITH ORDINALITY AS _subject,
+        LATERAL (SELECT * FROM ({PARAMETER.sub(bind, text.replace("%", "%%"))}\n) AS query OFFSET 0) AS evidence"""
+
+
+def _ref(sql_hash: str, parameters: Mapping[str, Any], position: int) -> str:
+    return sha256(msgspec.json.encode([sql_hash, parameters, position], order="sorted")).hexdigest()[:8]

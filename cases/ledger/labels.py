@@ -1,0 +1,41 @@
+"""Tracing outcomes to accounts, once, so that evidence finds an account's outcomes by index.
+
+An outcome may arrive before the row that it names. It then waits, and each import and a periodic task try again.
+"""
+
+from cases import sql
+
+TRACE = """
+WITH traced AS (
+    SELECT o.id, o.label = 'fraud' AS fraud, o.source, t.id AS transaction, t.amount, t.currency,
+        coalesce(t.occurred_at, a.raised_at) AS occurred_at,
+        -- Nothing can be known of a row before the row itself.
+        greatest(o.known_at, a.raised_at, t.occurred_at) AS known_at,
+        coalesce('transaction ' || t.id, 'alert ' || o.alert, 'account ' || o.account) AS about,
+        coalesce(o.account, a.account, t.from_account, t.to_account) AS account,
+        t.from_account, t.to_account
+    FROM cases_untracedoutcome waiting
+    JOIN cases_outcome o ON o.id = waiting.id
+    LEFT JOIN LATERAL (SELECT * FROM cases_alert WHERE id = o.alert ORDER BY version DESC LIMIT 1) a ON true
+    LEFT JOIN LATERAL (
+        SELECT * FROM cases_transaction
+        WHERE id = coalesce(o.transaction, a.transaction) AND (a.id IS NULL OR occurred_at <= a.raised_at)
+        ORDER BY version DESC LIMIT 1
+    ) t ON true
+    WHERE coalesce(o.account, a.id, t.id) IS NOT NULL
+    FOR UPDATE OF waiting SKIP LOCKED
+), done AS (
+    DELETE FROM cases_untracedoutcome WHERE id IN (SELECT id FROM traced)
+)
+INSERT INTO cases_label
+    (id, version, load_id, known_at, fraud, about, account, counterparty, transaction, occurred_at, amount, currency,
+     source)
+SELECT id, 1, %s, known_at, fraud, about, account,
+    CASE WHEN account = from_account THEN to_account WHEN account = to_account THEN from_account END,
+    transaction, occurred_at, amount, currency, source
+FROM traced ORDER BY account
+"""
+
+
+def trace_outcomes(*, load_id: int) -> int:
+    return sql.execute(TRACE, [load_id], prepare=False).rowcount

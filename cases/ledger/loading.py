@@ -1,0 +1,163 @@
+"""Adding rows to the ledger. Rows are stored once, changes become versions, and a load is whole or absent."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from django.db import transaction
+
+from cases import sql
+from cases.ledger.labels import trace_outcomes
+from cases.ledger.tables import OUTCOMES, R, Table
+
+POSITION_LOCK = 7_001
+STAGE_ABOVE_ROWS = 5_000
+ANALYSE_ABOVE_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Conflict:
+    id: str
+    columns: list[str]
+
+
+class ConflictError(Exception):
+    """Rows whose id is already taken by different content. It holds the first thousand."""
+
+    def __init__(self, table: Table[Any], conflicts: list[Conflict]) -> None:
+        first = conflicts[0]
+        more = f", and so do {len(conflicts) - 1:,} more" if len(conflicts) > 1 else ""
+        super().__init__(f"{table.name}: id {first.id} already stands with another {', '.join(first.columns)}{more}")
+        self.table = table
+        self.conflicts = conflicts
+
+
+@dataclass(frozen=True)
+class Added:
+    new: int
+    revised: int
+    repeated: int
+
+
+@dataclass(frozen=True)
+class _Incoming:
+    """Rows on their way in, as a relation that SQL can read."""
+
+    table: Table[Any]
+    relation: str
+    parameters: dict[str, Any]
+    count: int
+
+    def execute(self, statement: str) -> Any:
+        return sql.execute(statement, self.parameters, prepare=False)
+
+
+class OpenLoad:
+    """A load that has not yet taken its position, so that no evidence can see its rows."""
+
+    def __init__(self) -> None:
+        [(self.id,)] = sql.execute("SELECT nextval('cases_load_id_seq')")
+        self.position = 0
+        self.changed = False
+
+    def add(self, table: Table[R], rows: Iterable[R], *, corrections: bool = False) -> Added:
+        """Stores the rows that are new. A changed fact raises ConflictError, unless it is one of `corrections`."""
+        incoming = self._receive(table, rows)
+        new = self._insert_new(incoming) if incoming.count else 0
+        revised = 0
+        if new < incoming.count:
+            revised = self._revise(incoming, allowed=table.is_profile or corrections)
+        self.changed = self.changed or new + revised > 0
+        if new > ANALYSE_ABOVE_ROWS and not isinstance(rows, list):
+            sql.execute(f"ANALYZE (SKIP_LOCKED) {table.model._meta.db_table}", prepare=False)
+        if table is OUTCOMES and new:
+            incoming.execute(
+                f"""INSERT INTO cases_untracedoutcome SELECT DISTINCT o.id FROM {incoming.relation} i
+                JOIN cases_outcome o ON o.id = i.id AND o.load_id = %(load)s ON CONFLICT DO NOTHING"""
+            )
+            self.trace_outcomes()
+        return Added(new, revised, incoming.count - new - revised)
+
+    def trace_outcomes(self) -> None:
+        self.changed = trace_outcomes(load_id=self.id) > 0 or self.changed
+
+    def _receive(self, table: Table[R], rows: Iterable[R]) -> _Incoming:
+        stored = table.model._meta.db_table
+        if isinstance(rows, list) and len(rows) <= STAGE_ABOVE_ROWS:
+            relation = f"json_populate_recordset(NULL::{stored}, %(rows)s::json)"
+            return _Incoming(table, relation, {"load": self.id, "rows": sql.as_json(rows)}, len(rows))
+        columns = table.row.__struct_fields__
+        sql.execute("DROP TABLE IF EXISTS pg_temp.incoming", prepare=False)
+        sql.execute(
+            f"CREATE TEMP TABLE incoming ON COMMIT DROP AS SELECT {sql.column_list(columns)} FROM {stored} LIMIT 0",
+            prepare=False,
+        )
+        count = sql.copy("incoming", columns, map(msgspec.structs.astuple, rows))
+        return _Incoming(table, "incoming", {"load": self.id}, count)
+
+    def _insert_new(self, incoming: _Incoming) -> int:
+        table = incoming.table
+        columns = sql.column_list(table.row.__struct_fields__)
+        statement = f"""
+            INSERT INTO {table.model._meta.db_table} ({columns}, version, load_id)
+            SELECT {columns}, 1, %(load)s FROM {incoming.relation} ORDER BY {sql.column_list(table.storage_order)}
+            ON CONFLICT DO NOTHING"""
+        return sql.execute(statement, incoming.parameters, prepare="rows" in incoming.parameters).rowcount
+
+    def _revise(self, incoming: _Incoming, *, allowed: bool) -> int:
+        """Stores changed rows as new versions. It goes round again where another load got there first."""
+        table, revised = incoming.table, 0
+        changed = _changed_rows(incoming)
+        # Two different rows under one id in one load conflict whatever is allowed: nothing says which is right.
+        refused = "load_id = %(load)s" if allowed else "true"
+        columns = sql.column_list(table.row.__struct_fields__)
+        while found := incoming.execute(
+            f"SELECT id, differences, {refused} FROM ({changed}) c ORDER BY 3 DESC, 1 LIMIT 1000"
+        ).fetchall():
+            if conflicts := [Conflict(row_id, differences) for row_id, differences, refuse in found if refuse]:
+                raise ConflictError(table, conflicts)
+            revised += incoming.execute(
+                f"""INSERT INTO {table.model._meta.db_table} ({columns}, version, load_id)
+                SELECT {columns}, version + 1, %(load)s FROM ({changed}) c ORDER BY id ON CONFLICT DO NOTHING"""
+            ).rowcount
+        return revised
+
+
+def _changed_rows(incoming: _Incoming) -> str:
+    """SQL for the incoming rows that differ from what is stored, as they would be stored."""
+    table = incoming.table
+    stored, columns = table.model._meta.db_table, table.row.__struct_fields__
+    # What a profile leaves out is not known, so it never erases what was known, such as a sanctions flag.
+    values = {c: f'coalesce(i."{c}", latest."{c}")' if table.is_profile else f'i."{c}"' for c in columns}
+    differences = ", ".join(f"CASE WHEN {values[c]} IS DISTINCT FROM latest.\"{c}\" THEN '{c}' END" for c in columns)
+    # A fact that matches a version since corrected is only an old file imported again.
+    seen_before = f"""EXISTS (SELECT FROM {stored} old WHERE old.id = i.id AND old.version < latest.version
+        AND ({sql.column_list(columns, "old.")}) IS NOT DISTINCT FROM ({sql.column_list(columns, "i.")}))"""
+    return f"""
+        SELECT {", ".join(f'{value} AS "{c}"' for c, value in values.items())}, latest.version, latest.load_id,
+            array_remove(ARRAY[{differences}], NULL) AS differences
+        FROM {incoming.relation} i,
+            LATERAL (SELECT * FROM {stored} WHERE id = i.id ORDER BY version DESC LIMIT 1) latest
+        WHERE ({", ".join(values.values())}) IS DISTINCT FROM ({sql.column_list(columns, "latest.")})
+            AND NOT {"false" if table.is_profile else seen_before}"""
+
+
+@contextmanager
+def loading(*, source: str, actor: str) -> Iterator[OpenLoad]:
+    """Opens a load in a transaction. Do the rest of the work inside it: other loads wait from its end to commit."""
+    with transaction.atomic():
+        load = OpenLoad()
+        yield load
+        if load.changed:
+            [(load.position,)] = sql.execute(
+                """INSERT INTO cases_load (id, position, source, actor)
+                SELECT %s, nextval('ledger_position'), %s, %s FROM pg_advisory_xact_lock(%s) RETURNING position""",
+                [load.id, source, actor, POSITION_LOCK],
+            )
+
+
+def current_position() -> int:
+    [(position,)] = sql.execute("SELECT coalesce(max(position), 0) FROM cases_load")
+    return position

@@ -1,0 +1,94 @@
+"""The dataset tables. The API and every importer validate rows here, and nowhere else."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, Generic, TypeVar, get_type_hints
+
+import msgspec
+
+from cases import models
+from cases.ledger import rows, values
+from cases.ledger.rows import Row, RowError
+from cases.ledger.values import Kind
+from cases.models.ledger import LedgerRow
+
+R = TypeVar("R", bound=Row)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    required: bool
+
+    def read(self, given: object) -> Any:
+        """The parsed value, or None where it is not known."""
+        text = given.strip() if isinstance(given, str) else self._as_text(given)
+        if text:
+            return self.kind.parse(text)
+        if self.required:
+            raise ValueError("is required")
+        return None
+
+    def _as_text(self, given: object) -> str:
+        if given is None:
+            return ""
+        if isinstance(given, list) and self.kind is values.KYC_FLAGS and all(isinstance(one, str) for one in given):
+            return "|".join(given) or "none"
+        if isinstance(given, bool) and self.kind is not values.FLAG:
+            raise ValueError("must not be true or false")
+        if isinstance(given, int | float | Decimal):
+            return str(given)
+        raise ValueError("must be a single value, not a list or an object")
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Generic[R]):
+    name: str
+    row: type[R]
+    model: type[LedgerRow]
+    # A changed profile is news, and becomes a new version. A changed fact is a conflict until someone calls it a
+    # correction.
+    is_profile: bool = False
+    # Rows that are read together are stored together.
+    storage_order: tuple[str, ...] = ("id",)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        hints = get_type_hints(self.row, include_extras=True)
+        return {
+            field.name: Column(field.name, hints[field.name].__metadata__[0], field.required)
+            for field in msgspec.structs.fields(self.row)
+            if hasattr(hints[field.name], "__metadata__")
+        }
+
+    def clean(self, given: Mapping[str, object]) -> R:
+        """The typed row for values from JSON or CSV. Raises RowError, naming every column at fault."""
+        known, problems = {}, {}
+        for name, column in self.columns.items():
+            try:
+                if (value := column.read(given.get(name))) is not None:
+                    known[name] = value
+            except ValueError as error:
+                problems[name] = str(error)
+        if problems:
+            raise RowError(problems)
+        return self.row(**known)
+
+
+TRANSACTIONS = Table(
+    "transactions", rows.TransactionRow, models.Transaction, storage_order=("from_account", "occurred_at", "id")
+)
+ALERTS = Table("alerts", rows.AlertRow, models.Alert)
+OUTCOMES = Table("outcomes", rows.OutcomeRow, models.Outcome)
+LINKS = Table("links", rows.LinkRow, models.Link, storage_order=("account", "id"))
+ACCOUNTS = Table("accounts", rows.AccountRow, models.Account, is_profile=True)
+CUSTOMERS = Table("customers", rows.CustomerRow, models.Customer, is_profile=True)
+RATES = Table("rates", rows.RateRow, models.Rate, is_profile=True)
+
+# Every load adds tables in this order, so that two loads never wait for each other.
+TABLES: dict[str, Table[Any]] = {
+    table.name: table for table in (ALERTS, CUSTOMERS, ACCOUNTS, TRANSACTIONS, LINKS, OUTCOMES, RATES)
+}

@@ -1,0 +1,66 @@
+from django.db import models
+from django.db.models import Q
+
+from cases.models.fields import IdentifierField, MoneyField
+
+
+class Decision(models.TextChoices):
+    AUTO_APPROVE = "auto_approve", "Approved automatically"
+    AUTO_DECLINE = "auto_decline", "Declined automatically"
+    ESCALATE = "escalate", "Escalated"
+
+
+class Status(models.TextChoices):
+    PENDING = "pending", "Being investigated"
+    IN_REVIEW = "in_review", "In review"
+    APPROVED = "approved", "Approved"
+    DECLINED = "declined", "Declined"
+
+
+class Case(models.Model):
+    """A projection of the stream with the same id. Change it by appending an event, never by saving it."""
+
+    id = models.UUIDField(primary_key=True)
+    alert = IdentifierField()
+    account = IdentifierField()
+    transaction = IdentifierField(null=True)
+    rule = models.TextField(null=True)
+    raised_at = models.DateTimeField()
+    opened_at = models.DateTimeField()
+    submission_digest = models.TextField()
+    synthetic = models.BooleanField(default=False)
+    status = models.TextField(choices=Status, default=Status.PENDING)
+    closed_at = models.DateTimeField(null=True)
+
+    # From the panel's verdict, and unchanged by review.
+    decision = models.TextField(choices=Decision, null=True)
+    decided_at = models.DateTimeField(null=True)
+    risk = models.FloatField(null=True)
+    confidence = models.FloatField(null=True)
+    hard_stop = models.BooleanField(default=False)
+    headline = models.TextField(default="")
+    customer = IdentifierField(null=True)
+    customer_name = models.TextField(null=True)
+    amount = MoneyField(null=True)
+    currency = models.TextField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["opened_at", "id"], name="case_opened"),
+            models.Index(fields=["status", "opened_at"], name="case_status"),
+            models.Index(fields=["account"], name="case_account"),
+            models.Index(fields=["customer"], condition=Q(customer__isnull=False), name="case_customer"),
+            models.Index(fields=["transaction"], name="case_transaction"),
+        ]
+        constraints = [models.UniqueConstraint(fields=["alert"], name="one_case_for_an_alert")]
+
+    def __str__(self) -> str:
+        return f"Case {self.reference}"
+
+    def get_absolute_url(self) -> str:
+        return f"/cases/{self.id}"
+
+    @property
+    def reference(self) -> str:
+        """The short form of the id that people quote."""
+        return self.id.hex[:8].upper()

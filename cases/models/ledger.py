@@ -1,0 +1,189 @@
+"""The ledger: facts, append-only, keyed by id and version. Read it through `cases.evidence`."""
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from cases.models.fields import IdentifierField, MoneyField, append_only
+
+
+class Load(models.Model):
+    """Rows that arrived together. It is written last, so that positions follow the order of commits."""
+
+    position = models.BigIntegerField(unique=True)
+    source = models.TextField()
+    actor = models.TextField()
+    loaded_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        triggers = append_only()
+
+    def __str__(self) -> str:
+        return f"Load {self.position}"
+
+
+class LedgerRow(models.Model):
+    pk = models.CompositePrimaryKey("id", "version")
+    id = IdentifierField()
+    version = models.IntegerField(default=1)
+    load = models.ForeignKey(Load, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+
+    class Meta:
+        abstract = True
+        triggers = append_only()
+        indexes = [models.Index(fields=["version"], condition=Q(version__gt=1), name="%(class)s_revised")]
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class Transaction(LedgerRow):
+    occurred_at = models.DateTimeField()
+    from_account = IdentifierField(null=True)
+    to_account = IdentifierField(null=True)
+    amount = MoneyField()
+    currency = models.TextField()
+    channel = models.TextField(null=True)
+    status = models.TextField(default="completed")
+    mcc = models.TextField(null=True)
+    from_country = models.TextField(null=True)
+    to_country = models.TextField(null=True)
+    memo = models.TextField(null=True)
+
+    class Meta(LedgerRow.Meta):
+        indexes = [
+            *LedgerRow.Meta.indexes,
+            models.Index(fields=["from_account", "occurred_at"], name="transaction_outgoing"),
+            models.Index(fields=["to_account", "occurred_at"], name="transaction_incoming"),
+        ]
+        constraints = [
+            models.CheckConstraint(condition=Q(amount__gte=0), name="transaction_amount_not_negative"),
+            models.CheckConstraint(
+                condition=Q(from_account__isnull=False) | Q(to_account__isnull=False), name="transaction_has_account"
+            ),
+        ]
+
+
+class Alert(LedgerRow):
+    raised_at = models.DateTimeField()
+    account = IdentifierField()
+    transaction = IdentifierField(null=True)
+    rule = models.TextField(null=True)
+    device = IdentifierField(null=True)
+    ip = IdentifierField(null=True)
+    ip_country = models.TextField(null=True)
+    proxy = models.BooleanField(null=True)
+    emulator = models.BooleanField(null=True)
+    distance_km = models.FloatField(null=True)
+    impossible_travel = models.BooleanField(null=True)
+
+    class Meta(LedgerRow.Meta):
+        indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["transaction"], name="alert_transaction")]
+
+
+class Outcome(LedgerRow):
+    known_at = models.DateTimeField()
+    label = models.TextField()
+    alert = IdentifierField(null=True)
+    transaction = IdentifierField(null=True)
+    account = IdentifierField(null=True)
+    typology = models.TextField(null=True)
+    note = models.TextField(null=True)
+    source = models.TextField(default="reported")
+
+    class Meta(LedgerRow.Meta):
+        indexes = [
+            *LedgerRow.Meta.indexes,
+            models.Index(fields=["alert"], name="outcome_alert"),
+            models.Index(fields=["transaction"], name="outcome_transaction"),
+        ]
+        constraints = [models.CheckConstraint(condition=Q(label__in=["fraud", "legitimate"]), name="outcome_label")]
+
+
+class Label(LedgerRow):
+    """An outcome, under the same id, traced to the accounts it concerns. See `cases.ledger.labels`."""
+
+    known_at = models.DateTimeField()
+    fraud = models.BooleanField()
+    about = IdentifierField(help_text="The transaction, alert or account. A later label about it replaces this one.")
+    account = IdentifierField()
+    counterparty = IdentifierField(null=True)
+    transaction = IdentifierField(null=True)
+    occurred_at = models.DateTimeField(null=True)
+    amount = MoneyField(null=True)
+    currency = models.TextField(null=True)
+    source = models.TextField()
+
+    class Meta(LedgerRow.Meta):
+        indexes = [
+            *LedgerRow.Meta.indexes,
+            models.Index(fields=["about"], name="label_about"),
+            models.Index(fields=["account", "known_at"], name="label_account"),
+            models.Index(fields=["counterparty", "known_at"], name="label_counterparty"),
+            models.Index(fields=["account", "known_at"], condition=Q(fraud=True), name="label_account_fraud"),
+            models.Index(fields=["counterparty", "known_at"], condition=Q(fraud=True), name="label_counterparty_fraud"),
+        ]
+
+
+class UntracedOutcome(models.Model):
+    """An outcome that waits for the transaction or alert that it names."""
+
+    id = IdentifierField(primary_key=True)
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class Link(LedgerRow):
+    account = IdentifierField()
+    kind = IdentifierField()
+    value = IdentifierField()
+    seen_at = models.DateTimeField()
+
+    class Meta(LedgerRow.Meta):
+        indexes = [
+            *LedgerRow.Meta.indexes,
+            models.Index(fields=["account", "seen_at"], name="link_account"),
+            models.Index(fields=["value", "kind", "account", "seen_at"], name="link_value"),
+        ]
+
+
+class Account(LedgerRow):
+    customer = IdentifierField(null=True)
+    holder = models.TextField(null=True)
+    institution = models.TextField(null=True)
+    kind = models.TextField(null=True)
+    opened_at = models.DateTimeField(null=True)
+    country = models.TextField(null=True)
+
+    class Meta(LedgerRow.Meta):
+        indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["customer"], name="account_customer")]
+
+
+class Customer(LedgerRow):
+    name = models.TextField()
+    kind = models.TextField(null=True)
+    born_on = models.DateField(null=True)
+    tax_id = models.TextField(null=True)
+    address = models.TextField(null=True)
+    city = models.TextField(null=True)
+    region = models.TextField(null=True)
+    postcode = models.TextField(null=True)
+    country = models.TextField(null=True)
+    occupation = models.TextField(null=True)
+    expected_monthly_volume = MoneyField(null=True)
+    kyc_status = models.TextField(null=True)
+    kyc_flags = models.TextField(null=True, help_text="Separated by |")
+
+
+class Rate(LedgerRow):
+    """On `day`, one unit of `currency` was worth `rate` units of `to_currency`."""
+
+    day = models.DateField()
+    currency = models.TextField()
+    to_currency = models.TextField()
+    rate = MoneyField()
+    source = models.TextField(null=True)
+
+    class Meta(LedgerRow.Meta):
+        indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["currency", "to_currency", "day"], name="rate_day")]

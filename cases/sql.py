@@ -1,0 +1,36 @@
+"""Prepared SQL on Django's connection, for the set-based statements that the ORM cannot express."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+import psycopg
+from django.db import connection
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+
+def execute(statement: str, parameters: Parameters = (), *, prepare: bool = True) -> psycopg.Cursor[tuple[Any, ...]]:
+    connection.ensure_connection()
+    connection.validate_no_broken_transaction()
+    with connection.wrap_database_errors:
+        cursor = psycopg.Cursor(connection.connection)
+        return cursor.execute(statement.encode(), parameters, prepare=prepare, binary=True)
+
+
+def copy(table: str, columns: Iterable[str], rows: Iterable[Sequence[Any]]) -> int:
+    """Streams rows into a table, and returns how many there were."""
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        with cursor.cursor.copy(f"COPY {table} ({column_list(columns)}) FROM STDIN") as stream:
+            for row in rows:
+                stream.write_row(row)
+        return cursor.rowcount
+
+
+def column_list(columns: Iterable[str], prefix: str = "") -> str:
+    return ", ".join(f'{prefix}"{column}"' for column in columns)
+
+
+def as_json(value: object) -> str:
+    """Many rows travel as one JSON parameter, which is far cheaper than a parameter for each value."""
+    return msgspec.json.encode(value).decode()
