@@ -13,7 +13,17 @@ from django.db import OperationalError, connections
 
 from sentry_site.services import SetupError
 
-WITHOUT_SERVICES = {"check", "collectstatic", "diffsettings", "findstatic", "install_programs", "spectacular", "test"}
+WITHOUT_SERVICES = {
+    "generate_bank",
+    "benchmark",
+    "check",
+    "collectstatic",
+    "diffsettings",
+    "findstatic",
+    "install_programs",
+    "spectacular",
+    "test",
+}
 WITHOUT_MIGRATING = {"dbshell", "makemigrations", "migrate", "restore", "showmigrations", "sqlmigrate", "backup"}
 
 

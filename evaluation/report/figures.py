@@ -1,0 +1,148 @@
+"""What an evaluation report holds. This is also the shape of its JSON."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from msgspec import Struct
+
+
+class Rate(Struct, frozen=True):
+    """`count` out of `of`, with a 95% Wilson interval. The share and interval are null when `of` is zero."""
+
+    count: int
+    of: int
+    share: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    def __str__(self) -> str:
+        return "n/a" if self.share is None else f"{self.share:.1%}"
+
+    @property
+    def interval(self) -> str:
+        return "" if self.share is None else f"{self.low:.1%} to {self.high:.1%}"
+
+
+class View(Struct, frozen=True):
+    """A confusion matrix and its ratios. Fraud is the positive class; ambiguous cases are left out."""
+
+    true_positives: int
+    false_positives: int
+    false_negatives: int
+    true_negatives: int
+    precision: Rate
+    recall: Rate
+    false_positive_rate: Rate
+    f1: float | None
+
+
+class Slice(Struct, frozen=True):
+    """How a group of cases was decided. Either view alone flatters, so both are always given."""
+
+    name: str
+    cases: int
+    escalated: Rate
+    missed: Rate
+    wrongly_declined: Rate
+    automatic_only: View
+    escalation_as_flag: View
+
+
+class CurvePoint(Struct, frozen=True):
+    approve_up_to: float | None
+    escalated: float
+    missed: float
+
+
+class CalibrationBin(Struct, frozen=True):
+    mean_risk: float
+    fraud: Rate
+
+
+class Ranking(Struct, frozen=True):
+    """How well risk orders the cases and how well it reads as a probability, whatever the thresholds."""
+
+    auc: float
+    average_precision: float
+    brier: float
+    calibration_error: float
+    calibration: list[CalibrationBin]
+    curve: list[CurvePoint]
+
+
+class Money(Struct, frozen=True):
+    """The alerted transactions' amounts in one currency."""
+
+    currency: str
+    fraud_lost: Decimal
+    fraud_held: Decimal
+    fraud_declined: Decimal
+    legitimate_held: Decimal
+    legitimate_declined: Decimal
+
+
+class Failures(Struct, frozen=True):
+    """Counts of cases. An outage says nothing about judgement, so the three are never added."""
+
+    infrastructure: int
+    protocol: int
+    wrong_decisions: int
+    wrong_decisions_after_a_failure: int
+
+
+class Ablation(Struct, frozen=True):
+    without: str
+    changed: int
+    escalated: Rate
+    missed: Rate
+    wrongly_declined: Rate
+    average_precision: float | None
+
+
+class Spread(Struct, frozen=True):
+    figure: str
+    values: list[float]
+    mean: float
+    standard_deviation: float
+
+
+class Repeats(Struct, frozen=True):
+    runs: int
+    unstable: Rate
+    spreads: list[Spread]
+
+
+class Doubt(Struct, frozen=True):
+    topic: str
+    text: str
+
+
+class Setting(Struct, frozen=True):
+    """What was evaluated, and under which policy."""
+
+    source: str
+    synthetic: bool
+    start: datetime | None
+    missed_budget: float
+    declined_budget: float
+    scoring: str
+    language_model: str = ""
+    unlabelled: int = 0
+    answered_early: int = 0
+
+
+class Report(Struct, frozen=True):
+    setting: Setting
+    summary: list[str]
+    overall: Slice
+    fraud: Rate
+    escalated_when_ambiguous: Rate
+    escalated_when_decisive: Rate
+    slices: dict[str, list[Slice]]
+    ranking: Ranking | None
+    money: list[Money]
+    without_amount: int
+    failures: Failures
+    ablations: list[Ablation]
+    repeats: Repeats | None
+    scrutiny: list[Doubt]
