@@ -1,0 +1,59 @@
+"""What the checker reports. Every type here can be stored in an event."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from cases.evidence.query import EvidenceRecord
+
+
+class Verdict(StrEnum):
+    VERIFIED = "verified"
+    CONTRADICTED = "contradicted"
+    UNVERIFIED = "unverified"
+    OPINION = "opinion"
+
+
+class ClaimCheck(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One thing that a sentence asserts, and what the ledger says to it."""
+
+    kind: str
+    # Where the claim stands in the sentence: `sentence[start:end]` is `text`.
+    start: int
+    end: int
+    text: str
+    # The claim as the checker read it, in plain words.
+    description: str
+    verdict: Verdict
+    # How far the verdict rests on stated facts rather than on a default reading. It is not a probability.
+    confidence: float
+    # What the ledger holds. For a contradicted claim this is the right value.
+    found: str = ""
+    # Whether the words attribute a purpose or a state of mind to someone.
+    intent: bool = False
+    # The rows that the verdict rests on.
+    transactions: tuple[str, ...] = ()
+    evidence: tuple[EvidenceRecord, ...] = ()
+    # Equal for two claims that assert the same thing, however they are worded.
+    meaning: str = ""
+
+
+class SentenceCheck(Struct, frozen=True, kw_only=True):
+    text: str
+    verdict: Verdict
+    claims: tuple[ClaimCheck, ...]
+
+    @property
+    def transactions(self) -> list[str]:
+        """The id of every row that supports the sentence."""
+        verified = (claim for claim in self.claims if claim.verdict is Verdict.VERIFIED)
+        return list(dict.fromkeys(row for claim in verified for row in claim.transactions))
+
+    @property
+    def intent(self) -> bool:
+        return any(claim.intent for claim in self.claims)
+
+
+def same_claims(before: SentenceCheck, after: SentenceCheck) -> bool:
+    """Whether an edit left a sentence asserting exactly what it did. Words that were not understood must not change."""
+    return {claim.meaning for claim in before.claims} == {claim.meaning for claim in after.claims}
