@@ -130,6 +130,9 @@ CELERY_BEAT_SCHEDULE = {
 
 WAKE_WORKERS = True
 
+IMPORT_LIMIT = env.int("SENTRYDESK_IMPORT_LIMIT_MB", default=2048) << 20
+UPLOAD_LIMIT = env.int("SENTRYDESK_UPLOAD_LIMIT_MB", default=200) << 20
+
 # Processes
 
 CORES = len(os.sched_getaffinity(0))

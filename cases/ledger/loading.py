@@ -15,6 +15,7 @@ from cases.ledger.tables import OUTCOMES, R, Table
 POSITION_LOCK = 7_001
 STAGE_ABOVE_ROWS = 5_000
 ANALYSE_ABOVE_ROWS = 500
+MOST_CONFLICTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Conflict:
 
 
 class ConflictError(Exception):
-    """Rows whose id is already taken by different content. It holds the first thousand."""
+    """Rows whose id is already taken by different content."""
 
     def __init__(self, table: Table[Any], conflicts: list[Conflict]) -> None:
         first = conflicts[0]
@@ -39,6 +40,7 @@ class Added:
     new: int
     revised: int
     repeated: int
+    conflicts: list[Conflict]
 
 
 @dataclass(frozen=True)
@@ -62,13 +64,17 @@ class OpenLoad:
         self.position = 0
         self.changed = False
 
-    def add(self, table: Table[R], rows: Iterable[R], *, corrections: bool = False) -> Added:
-        """Stores the rows that are new. A changed fact raises ConflictError, unless it is one of `corrections`."""
+    def add(
+        self, table: Table[R], rows: Iterable[R], *, corrections: bool = False, skip_conflicts: bool = False
+    ) -> Added:
+        """Stores the rows that are new. A changed fact raises ConflictError, unless it is corrected or skipped."""
         incoming = self._receive(table, rows)
         new = self._insert_new(incoming) if incoming.count else 0
-        revised = 0
+        revised, conflicts = 0, list[Conflict]()
         if new < incoming.count:
-            revised = self._revise(incoming, allowed=table.is_profile or corrections)
+            revised, conflicts = self._revise(incoming, allowed=table.is_profile or corrections)
+        if conflicts and (not skip_conflicts or len(conflicts) == MOST_CONFLICTS):
+            raise ConflictError(table, conflicts)
         self.changed = self.changed or new + revised > 0
         if new > ANALYSE_ABOVE_ROWS and not isinstance(rows, list):
             sql.execute(f"ANALYZE (SKIP_LOCKED) {table.model._meta.db_table}", prepare=False)
@@ -78,7 +84,13 @@ class OpenLoad:
                 JOIN cases_outcome o ON o.id = i.id AND o.load_id = %(load)s ON CONFLICT DO NOTHING"""
             )
             self.trace_outcomes()
-        return Added(new, revised, incoming.count - new - revised)
+        return Added(new, revised, incoming.count - new - revised - len(conflicts), conflicts)
+
+    def add_missing(self, table: Table[R], rows: Iterable[R]) -> int:
+        """Stores the rows whose id is not taken. What is only mentioned in passing never replaces what is on record."""
+        new = self._insert_new(self._receive(table, rows))
+        self.changed = self.changed or new > 0
+        return new
 
     def trace_outcomes(self) -> None:
         self.changed = trace_outcomes(load_id=self.id) > 0 or self.changed
@@ -106,7 +118,7 @@ class OpenLoad:
             ON CONFLICT DO NOTHING"""
         return sql.execute(statement, incoming.parameters, prepare="rows" in incoming.parameters).rowcount
 
-    def _revise(self, incoming: _Incoming, *, allowed: bool) -> int:
+    def _revise(self, incoming: _Incoming, *, allowed: bool) -> tuple[int, list[Conflict]]:
         """Stores changed rows as new versions. It goes round again where another load got there first."""
         table, revised = incoming.table, 0
         changed = _changed_rows(incoming)
@@ -114,15 +126,16 @@ class OpenLoad:
         refused = "load_id = %(load)s" if allowed else "true"
         columns = sql.column_list(table.row.__struct_fields__)
         while found := incoming.execute(
-            f"SELECT id, differences, {refused} FROM ({changed}) c ORDER BY 3 DESC, 1 LIMIT 1000"
+            f"SELECT id, differences, {refused} FROM ({changed}) c ORDER BY 3 DESC, 1 LIMIT {MOST_CONFLICTS}"
         ).fetchall():
-            if conflicts := [Conflict(row_id, differences) for row_id, differences, refuse in found if refuse]:
-                raise ConflictError(table, conflicts)
+            if all(refuse for _, _, refuse in found):
+                break
             revised += incoming.execute(
                 f"""INSERT INTO {table.model._meta.db_table} ({columns}, version, load_id)
-                SELECT {columns}, version + 1, %(load)s FROM ({changed}) c ORDER BY id ON CONFLICT DO NOTHING"""
+                SELECT {columns}, version + 1, %(load)s FROM ({changed}) c WHERE NOT {refused}
+                ORDER BY id ON CONFLICT DO NOTHING"""
             ).rowcount
-        return revised
+        return revised, [Conflict(row_id, differences) for row_id, differences, _ in found]
 
 
 def _changed_rows(incoming: _Incoming) -> str:

@@ -12,6 +12,8 @@ from cases.ledger.values import choice
 
 Id = Annotated[str, values.IDENTIFIER]
 OptionalId = Annotated[str | None, values.IDENTIFIER]
+AccountId = Annotated[str, values.ACCOUNT]
+OptionalAccountId = Annotated[str | None, values.ACCOUNT]
 Text = Annotated[str | None, values.SHORT_TEXT]
 LongText = Annotated[str | None, values.LONG_TEXT]
 Time = Annotated[datetime, values.TIME]
@@ -41,8 +43,8 @@ class Row(msgspec.Struct, kw_only=True, gc=False):
 
 class TransactionRow(Row, kw_only=True):
     occurred_at: Time
-    from_account: OptionalId = None
-    to_account: OptionalId = None
+    from_account: OptionalAccountId = None
+    to_account: OptionalAccountId = None
     amount: Annotated[Decimal, values.AMOUNT]
     currency: Currency
     channel: Annotated[str | None, choice(*CHANNELS)] = None
@@ -59,7 +61,7 @@ class TransactionRow(Row, kw_only=True):
 
 class AlertRow(Row, kw_only=True):
     raised_at: Time
-    account: Id
+    account: AccountId
     transaction: OptionalId = None
     rule: Text = None
     device: OptionalId = None
@@ -77,7 +79,7 @@ class OutcomeRow(Row, kw_only=True):
     label: Annotated[str, choice("fraud", "legitimate")]
     alert: OptionalId = None
     transaction: OptionalId = None
-    account: OptionalId = None
+    account: OptionalAccountId = None
     typology: Text = None
     note: LongText = None
     source: str = "reported"  # or "review", or "sample" for a blind review: the product's own words, never a column
@@ -90,7 +92,7 @@ class OutcomeRow(Row, kw_only=True):
 
 class LinkRow(Row, kw_only=True):
     id: str = ""
-    account: Id
+    account: AccountId
     kind: Annotated[str, choice("device", "card", "ip", "email", "phone", "address")]
     value: Annotated[str, values.SHORT_TEXT]
     seen_at: Time
@@ -100,6 +102,7 @@ class LinkRow(Row, kw_only=True):
 
 
 class AccountRow(Row, kw_only=True):
+    id: AccountId
     customer: OptionalId = None
     holder: Text = None
     institution: Text = None

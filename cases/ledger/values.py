@@ -10,6 +10,8 @@ from typing import Any
 
 from django.utils import timezone
 
+from cases.ledger.cards import mask_cards
+
 PLAIN_DECIMAL = re.compile(r"\d{1,20}(\.\d{0,18})?|\.\d{1,18}", re.ASCII)
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 YEARS = range(1900, 2200)
@@ -28,8 +30,10 @@ class Kind:
     schema: Mapping[str, Any] = field(default_factory=lambda: {"type": "string"})
 
 
-def text(limit: int, name: str = "text") -> Kind:
+def text(limit: int, name: str = "text", *, masked: bool = True) -> Kind:
     def parse(value: str) -> str:
+        if masked:
+            value = mask_cards(value)
         if len(value) > limit:
             raise ValueError(f"must be at most {limit:,} characters long")
         if not value.isprintable() and UNSTORABLE.search(value):
@@ -108,7 +112,9 @@ def parse_kyc_flags(value: str) -> str:
     return "|".join(flag for flag in flags if flag and flag.lower() != "none")
 
 
-IDENTIFIER = text(200, "identifier")
+# One long serial number in ten passes for a card number, so only ids that may be cards are masked.
+IDENTIFIER = text(200, "identifier", masked=False)
+ACCOUNT = text(200, "identifier")
 SHORT_TEXT = text(300)
 LONG_TEXT = text(2000)
 TIME = Kind("time", parse_time, {"type": "string", "format": "date-time"})

@@ -1,0 +1,1 @@
+"""Turns the files that banks have into ledger rows. `importer.import_paths` is the way in."""

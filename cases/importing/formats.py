@@ -1,0 +1,42 @@
+"""Telling the formats apart, by content: a file's name is often wrong."""
+
+import re
+from pathlib import Path
+
+from cases.importing import grids
+from cases.importing.iso20022 import Iso20022Reading
+from cases.importing.options import Options
+from cases.importing.problems import ImportRefused
+from cases.importing.reading import Reading, check_options
+from cases.importing.source import Source
+from cases.importing.swift import Mt940Reading
+from cases.importing.tabular import TableReading
+
+UNSUPPORTED = {
+    b"%PDF": "it is a PDF. Ask the bank for CSV, camt.053 or MT940",
+    b"\xd0\xcf\x11\xe0": "it is an old or password-protected Excel workbook. Save it as xlsx or CSV",
+    b"OFXHEADER": "it is OFX. Ask the bank for CSV, camt.053 or MT940",
+}
+
+
+def open_reading(path: Path, options: Options) -> Reading:
+    check_options(options)
+    source = Source(path, encoding=options.encoding)
+    # Without a byte-order mark and the zeros of UTF-16, what marks each format is plain ASCII.
+    head = source.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    for mark, cause in UNSUPPORTED.items():
+        if head.startswith(mark):
+            raise ImportRefused(cause)
+    if not head:
+        raise ImportRefused("it is empty")
+    if head.startswith(b"PK\x03\x04"):
+        return TableReading(source, options, grids=grids.workbook_grids(source), format="xlsx")
+    if head.startswith(b"<"):
+        return Iso20022Reading(source, options)
+    if re.search(rb"[\r\n]:(25|60[FM]|61):", head):
+        return Mt940Reading(source, options)
+    if re.match(rb"\[\s*\{", head):
+        raise ImportRefused("it is one JSON array. Write it as JSON Lines, with one object on each line")
+    if head.startswith(b"{"):
+        return TableReading(source, options, grids=grids.json_grids(source), format="JSON Lines")
+    return TableReading(source, options, grids=grids.csv_grids(source), format="CSV")

@@ -1,0 +1,159 @@
+"""Importing files and dataset folders: one load, stored whole or not at all."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from cases.importing.formats import open_reading
+from cases.importing.options import Options
+from cases.importing.problems import BadRows, ImportRefused, Rejection, about
+from cases.importing.reading import Reading, Record
+from cases.importing.sifting import good_rows
+from cases.ledger.loading import Conflict, ConflictError, OpenLoad, loading
+from cases.ledger.rows import Row
+from cases.ledger.tables import ACCOUNTS, TABLES
+
+RECORDS_BETWEEN_REPORTS = 4096
+CORRECT = (
+    "Give --correct to store them as corrections, which leaves earlier evidence reproducible, "
+    "or --skip-bad-rows to keep what is stored. Two rows of one import cannot correct each other."
+)
+
+Progress = Callable[[str, int, int], None]
+"""Called with the step at hand, the bytes read so far and the bytes in all."""
+
+
+class FileResult(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    format: str
+    table: str
+    new: int
+    revised: int
+    repeated: int
+    skipped: int
+    notes: list[str]
+
+    def __str__(self) -> str:
+        counts = {"new": self.new, "revised": self.revised, "already stored": self.repeated, "skipped": self.skipped}
+        listed = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "new")
+        return f"{self.name}: {self.table}, {listed}"
+
+
+@dataclass
+class ImportResult:
+    files: list[FileResult] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+    passed_over: list[Path] = field(default_factory=list)
+    cases_opened: int = 0
+    position: int = 0
+    """The load's place in the ledger, or 0 where nothing was new."""
+
+
+def import_paths(
+    paths: Iterable[Path | str],
+    *,
+    actor: str,
+    open_cases: bool = True,
+    options: Options | None = None,
+    skip_bad_rows: bool = False,
+    correct: bool = False,
+    progress: Progress = lambda step, done, total: None,
+) -> ImportResult:
+    """Imports files and folders. Raises ImportRefused, and stores nothing, unless all of them can be stored."""
+    files, passed_over = find_files(paths)
+    readings = []
+    for path in files:
+        with about(path):
+            readings.append(open_reading(path, options or Options()))
+    readings.sort(key=lambda reading: list(TABLES).index(reading.table.name))
+    result = ImportResult(passed_over=passed_over)
+    meter = _Meter(progress, sum(reading.source.size for reading in readings))
+    with loading(source=", ".join(path.name for path in files), actor=actor) as load:
+        for reading in readings:
+            with about(reading.source.path):
+                _store(reading, meter.records(reading), load, result, skip_bad_rows=skip_bad_rows, correct=correct)
+    result.position = load.position
+    return result
+
+
+def find_files(paths: Iterable[Path | str]) -> tuple[list[Path], list[Path]]:
+    """The files to import, and those passed over because they lie in a dataset folder and are not its tables."""
+    files, passed_over = [], []
+    for path in map(Path, paths):
+        if not path.is_dir():
+            files.append(path)
+            continue
+        with about(path):
+            inside = sorted(one for one in path.iterdir() if one.is_file() and not one.name.startswith((".", "~$")))
+            if not inside:
+                raise ImportRefused("the folder holds no files")
+        tables = [one for one in inside if one.name.lower().partition(".")[0] in TABLES]
+        files += tables or inside
+        passed_over += [one for one in inside if tables and one not in tables]
+    return files, passed_over
+
+
+def _store(
+    reading: Reading,
+    records: Iterable[Record],
+    load: OpenLoad,
+    result: ImportResult,
+    *,
+    skip_bad_rows: bool,
+    correct: bool,
+) -> None:
+    rejections: list[Rejection] = []
+    rows = good_rows(reading, records, rejections, skip_bad_rows=skip_bad_rows)
+    try:
+        added = load.add(reading.table, rows, corrections=correct, skip_conflicts=skip_bad_rows)
+    except ConflictError as error:
+        raise BadRows(_located(reading, error.conflicts), CORRECT) from error
+    rejections += _located(reading, added.conflicts) if added.conflicts else []
+    load.add_missing(ACCOUNTS, reading.bookkeeper.accounts())
+    result.rejections += rejections
+    result.files.append(
+        FileResult(
+            name=reading.source.name,
+            format=reading.format,
+            table=reading.table.name,
+            new=added.new,
+            revised=added.revised,
+            repeated=added.repeated,
+            skipped=len(rejections),
+            notes=reading.notes,
+        )
+    )
+
+
+def _located(reading: Reading, conflicts: list[Conflict]) -> list[Rejection]:
+    """Reads the file again for the lines of conflicting rows, which is cheaper than keeping every row's line."""
+    wanted = {conflict.id for conflict in conflicts}
+    lines: dict[str, list[int]] = {}
+    for line, row in open_reading(reading.source.path, reading.options).records():
+        if isinstance(row, Row) and row.id in wanted:
+            lines.setdefault(row.id, []).append(line)
+    rejections = []
+    for conflict in conflicts:
+        *earlier, line = lines[conflict.id]
+        where = f"also stands on line {earlier[0]}" if earlier else "is already stored"
+        cause = f"id {conflict.id} {where} with another {', '.join(conflict.columns)}"
+        rejections.append(Rejection(reading.source.name, line, ", ".join(conflict.columns), cause))
+    return sorted(rejections, key=lambda rejection: rejection.line)
+
+
+@dataclass
+class _Meter:
+    progress: Progress
+    total: int
+    done: int = 0
+
+    def records(self, reading: Reading) -> Iterator[Record]:
+        source = reading.source
+        for count, record in enumerate(reading.records()):
+            if not count % RECORDS_BETWEEN_REPORTS:
+                self.progress(f"Reading {source.name}", self.done + source.position, self.total)
+            yield record
+        self.done += source.size
+        self.progress(f"Storing {source.name}", self.done, self.total)

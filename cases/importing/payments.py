@@ -1,0 +1,99 @@
+"""From a payment as a bank describes it to a ledger row with a lasting id."""
+
+from collections.abc import Iterator
+from datetime import datetime, tzinfo
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+
+from cases.importing import vocabulary
+from cases.importing.cells import in_zone
+from cases.importing.scratch import Scratch
+from cases.ledger.cards import mask_cards
+from cases.ledger.rows import AccountRow, TransactionRow, content_id
+from cases.ledger.tables import ACCOUNTS, TRANSACTIONS
+
+LONGEST_NAME = 160
+LONGEST_MEMO = 2_000
+
+
+class Party(NamedTuple):
+    account: str | None = None
+    name: str | None = None
+    country: str | None = None
+    institution: str | None = None
+
+
+class Payment(msgspec.Struct, kw_only=True, gc=False):
+    """A negative amount flows from the receiver to the sender, as a debit or a reversal does."""
+
+    time: datetime
+    amount: Decimal
+    currency: str | None
+    sender: Party
+    receiver: Party
+    id: str | None = None
+    reference: str = ""
+    """Tells payments apart, but is not unique enough to be an id."""
+    memo: str = ""
+    channel: str | None = None
+    status: str | None = None
+    mcc: str | None = None
+
+
+def memo_of(*parts: str | None) -> str:
+    """The parts on one line, each of them once."""
+    return " ".join(" ".join(dict.fromkeys(filter(None, parts))).split())
+
+
+class Bookkeeper:
+    """Books one file's payments, and keeps the names of the parties so that they can be screened."""
+
+    def __init__(self, zone: tzinfo | None) -> None:
+        self.zone = zone
+        self.scratch = Scratch()
+        self.account_id = lru_cache(maxsize=1 << 15)(self._open_account)
+
+    def book(self, payment: Payment) -> TransactionRow:
+        sender, receiver = payment.sender, payment.receiver
+        if payment.amount.is_signed():
+            sender, receiver = receiver, sender
+        row = TRANSACTIONS.clean(
+            {
+                "id": payment.id or "-",
+                "occurred_at": in_zone(payment.time, self.zone).isoformat(),
+                "from_account": self.account_id(sender),
+                "to_account": self.account_id(receiver),
+                "amount": f"{payment.amount.copy_abs():f}",
+                "currency": payment.currency,
+                "channel": payment.channel or ("cash" if vocabulary.speaks_of_cash(payment.memo) else None),
+                "status": payment.status,
+                "mcc": payment.mcc,
+                "from_country": sender.country,
+                "to_country": receiver.country,
+                "memo": mask_cards(payment.memo)[:LONGEST_MEMO],
+            }
+        )
+        if not payment.id:
+            # The time as written, so that another --timezone shows as a conflict instead of doubling the rows.
+            facts = (row.from_account, row.to_account, row.amount.normalize(), row.currency, row.status)
+            row.id = self.numbered(content_id(payment.time, *facts, (row.memo or "").lower(), payment.reference))
+        return row
+
+    def numbered(self, row_id: str) -> str:
+        """The second identical payment of a file is another payment. The first of the next file is not."""
+        times = self.scratch.count(row_id)
+        return row_id if times == 1 else f"{row_id}-{times}"
+
+    def accounts(self) -> Iterator[AccountRow]:
+        return self.scratch.accounts()
+
+    def _open_account(self, party: Party) -> str | None:
+        name = mask_cards(memo_of(party.name))[:LONGEST_NAME]
+        account = party.account or (f"name:{name.upper()}" if name else None)
+        if name:
+            details = {"id": account, "holder": name, "institution": party.institution, "country": party.country}
+            self.scratch.remember(ACCOUNTS.clean(details))
+        return account

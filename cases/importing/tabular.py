@@ -1,0 +1,169 @@
+"""Reading a table of any kind: a dataset table, a list of transfers, or one account's statement."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from operator import call, itemgetter
+from typing import Any
+
+import msgspec
+
+from cases.importing import vocabulary
+from cases.importing.cells import DATE_FIELDS, Spelling
+from cases.importing.exports import Export, NotBooked
+from cases.importing.grids import Grid, Unreadable
+from cases.importing.headers import fields_of, find_layout
+from cases.importing.options import Options
+from cases.importing.problems import ImportRefused
+from cases.importing.reading import Reading, Record
+from cases.importing.source import Source
+from cases.importing.vocabulary import key
+from cases.ledger.cards import mask_cards
+from cases.ledger.rows import Row, RowError
+from cases.ledger.tables import CUSTOMERS, TRANSACTIONS, Column
+
+REMEMBERED_CELLS = 1 << 15
+# Words, and not a row that has another delimiter than the rest.
+PROSE = re.compile(r"[^\d;|\t,]+ [^;|\t]*")
+
+
+class TableReading(Reading):
+    def __init__(self, source: Source, options: Options, *, grids: list[Grid], format: str) -> None:
+        super().__init__(source, options)
+        self.format = format
+        self.layout = find_layout(grids, file_name=source.name, options=options)
+        self.table = self.layout.table
+        self.spelling = Spelling(self.layout, options, self.zone)
+        self.other_sheets = [grid.sheet for grid in grids if grid.sheet and grid is not self.layout.grid]
+
+    def records(self) -> Iterator[Record]:
+        layout = self.layout
+        self._check_columns()
+        export = Export(self, layout, self.spelling) if self.table is TRANSACTIONS else None
+        self._describe()
+        read = self._reader(export)
+        width, header_line = len(layout.headers), layout.header_line
+        for line, cells in layout.grid.rows():
+            if line <= header_line:
+                continue
+            if isinstance(cells, Unreadable):
+                yield line, RowError({"": cells[0]})
+                continue
+            try:
+                yield line, read(cells if len(cells) == width else _fitted(cells, width))
+            except NotBooked as left_out:
+                self.leave_out(line, str(left_out))
+            except RowError as error:
+                if not "".join(cells).strip(" \t\x1a\0\xa0"):
+                    continue
+                if why := self._why_no_record(cells):
+                    self.leave_out(line, why)
+                else:
+                    yield line, self._in_the_files_words(error, cells)
+            except ImportRefused as error:
+                raise ImportRefused(f"line {line}: {error}") from None
+        if export:
+            export.reconcile()
+
+    def _reader(self, export: Export | None) -> Callable[[list[str]], Row]:
+        """A dataset row goes straight through the ledger's parsers, each remembering the cells that it has seen."""
+        if export and not self.layout.is_dataset:
+            return export.read
+        names = list(self.layout.fields)
+        readers = [self._cell_reader(self.table.columns[name]) for name in names]
+        # The spare position keeps the result a tuple when there is one column.
+        pick = itemgetter(*(positions[0] for positions in self.layout.fields.values()), 0)
+        make = self.table.row
+
+        def read(cells: list[str]) -> Row:
+            try:
+                return make(**dict(zip(names, map(call, readers, pick(cells)), strict=False)))
+            except ValueError:
+                if export:
+                    return export.read(cells)
+                for name, reader, cell in zip(names, readers, pick(cells), strict=False):
+                    try:
+                        reader(cell)
+                    except ValueError as error:
+                        raise RowError({name: str(error)}) from None
+                raise
+
+        return read
+
+    def _cell_reader(self, column: Column) -> Callable[[str], Any]:
+        respell = self.spelling.of(column)
+        [default] = [field.default for field in msgspec.structs.fields(self.table.row) if field.name == column.name]
+
+        def read(cell: str) -> Any:
+            value = column.read(respell(cell))
+            return default if value is None else value
+
+        return read if column.name == "id" else lru_cache(REMEMBERED_CELLS)(read)
+
+    def _check_columns(self) -> None:
+        layout, headers = self.layout, ", ".join(mask_cards(header[:40]) for header in self.layout.headers[:40])
+        known = {*map(key, layout.headers), *(str(number + 1) for number in range(len(layout.headers)))}
+        for header, field in self.options.columns.items():
+            if field and field not in fields_of(self.table):
+                raise ImportRefused(f"--map names {field}, which is not one of {', '.join(fields_of(self.table))}")
+            if field and key(header) not in known:
+                raise ImportRefused(f"--map names the column {header}, but the columns are {headers}")
+        if layout.missing:
+            maps = " ".join(f"--map 'COLUMN={field}'" for field in layout.missing)
+            raise ImportRefused(
+                f"no column is recognised as {' or '.join(layout.missing)} of {self.table.name}. "
+                f"Give {maps}. The columns are {headers}"
+            )
+        names = Counter(map(key, layout.headers))
+        for field in layout.fields.keys() - {"memo", *self.options.columns.values()}:
+            if names[key(layout.header(field))] > 1 and field in ("occurred_at", "amount", "debit", "credit"):
+                raise ImportRefused(
+                    f"several columns are called {layout.header(field)}. "
+                    f"Choose one by its number, as in --map '#{layout.fields[field][0] + 1}={field}'"
+                )
+
+    def _describe(self) -> None:
+        layout = self.layout
+        for line in layout.rows_above:
+            self.leave_out(line, "a title above the header")
+        if self.other_sheets:
+            self.note(f"Read the sheet {layout.grid.sheet}, and not {', '.join(self.other_sheets)}.")
+        unused = [name for at, name in enumerate(layout.headers) if not layout.field(at) and layout.sampled(at)]
+        if unused:
+            self.note(f"Columns that are not imported: {', '.join(unused)}.")
+
+    def _why_no_record(self, cells: list[str]) -> str | None:
+        """What a line that failed to parse is, if it plainly was never meant as a record."""
+        filled = [text for cell in cells if (text := cell.strip())]
+        if [key(text) for text in filled] == [key(name) for name in self.layout.headers if not name.startswith("#")]:
+            return "a repeated header"
+        if not any(re.search(r"\w", text) for text in filled) or filled[0].startswith("```"):
+            return "a line without data"
+        dated = any(re.match(r"\d", self._cell(cells, field)) for field in DATE_FIELDS)
+        priced = any(re.search(r"\d", self._cell(cells, field)) for field in ("amount", "debit", "credit"))
+        if vocabulary.is_total(filled[0]) and not dated and self.table is not CUSTOMERS:
+            return "a total or a balance"
+        if filled[0].lower().rstrip(":") == "total" or (
+            any(map(vocabulary.is_balance, filled)) and not (dated and priced)
+        ):
+            return "a total or a balance"
+        if len(filled) == 1 and PROSE.fullmatch(filled[0][:200]):
+            return "a line of text"
+        return None
+
+    def _cell(self, cells: list[str], field: str) -> str:
+        return " ".join(cells[at] for at in self.layout.fields.get(field, []) if at < len(cells)).strip()
+
+    def _in_the_files_words(self, error: RowError, cells: list[str]) -> RowError:
+        problems = {}
+        for field, cause in error.problems.items():
+            shown = mask_cards(self._cell(cells, field))
+            problems[self.layout.header(field)] = f"{shown[:60]!r} {cause}" if shown else cause
+        return RowError(problems)
+
+
+def _fitted(cells: list[str], width: int) -> list[str]:
+    if "".join(cells[width:]).strip():
+        raise RowError({"": f"has {len(cells)} values for {width} columns. A value may lack its quotation marks"})
+    return cells + [""] * (width - len(cells))

@@ -1,0 +1,54 @@
+"""The words that exports use for columns, directions and states, from `vocabulary.toml`."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+
+from anyascii import anyascii
+
+_WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+def key(text: str) -> str:
+    """What is left of a word without case, accents, spaces and punctuation. A bare sign stays itself."""
+    return re.sub("[^a-z0-9]", "", anyascii(text).lower()) or text.strip()
+
+
+def _keys(name: str, listed: str) -> list[str]:
+    return [key(word) for word in (name, *listed.split(","))]
+
+
+def _meanings(section: str) -> dict[str, str]:
+    return {word: name for name, listed in _WORDS[section].items() for word in _keys(name, listed)}
+
+
+def _spaced(text: str) -> str:
+    return " ".join(re.findall("[a-z]+", anyascii(text).lower()))
+
+
+def _finder(listed: str, pattern: str = r"\b(?:{})\b") -> Callable[[str], bool]:
+    phrases = "|".join(_spaced(phrase) for phrase in listed.split(","))
+    search = re.compile(pattern.format(phrases)).search
+    return lambda text: search(_spaced(text)) is not None
+
+
+def header_names(table: str, field: str) -> list[str]:
+    """The keys of the headers that mean a field, best first. Its own name comes first."""
+    return [name for name in _keys(field, _WORDS["headers"].get(table, {}).get(field, "")) if name]
+
+
+def channel_of(kind: str) -> str | None:
+    """The channel that a bank's own name for a kind of transaction implies."""
+    return next((channel for channel, found_in in _CHANNELS.items() if found_in(kind)), None)
+
+
+STATEMENT_FIELDS = list(_WORDS["headers"]["transactions"])
+DIRECTIONS = _meanings("direction")
+STATUSES = _meanings("status")
+_CHANNELS = {channel: _finder(listed) for channel, listed in _WORDS["channel"].items()}
+speaks_of_cash = _finder(_WORDS["phrases"]["cash"])
+speaks_of_cards = _finder(_WORDS["phrases"]["card"])
+is_total = _finder(_WORDS["phrases"]["total"], r"^(?:{})\b")
+# Nothing but a date may follow, or a payment could hide behind the words.
+is_balance = _finder(_WORDS["phrases"]["balance"], r"^(?:{})(?: as of| on| at| am| vom| per| au| al)?$")
