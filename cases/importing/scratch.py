@@ -14,7 +14,7 @@ CACHE_KILOBYTES = 64_000
 class Scratch:
     @cached_property
     def _database(self) -> sqlite3.Connection:
-        database = sqlite3.connect("")
+        database = sqlite3.connect("", check_same_thread=False)  # Threads take turns with a reading.
         database.executescript(
             f"""PRAGMA journal_mode = OFF; PRAGMA cache_size = -{CACHE_KILOBYTES};
             CREATE TABLE seen (key TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID;

@@ -1,8 +1,10 @@
 """Adding rows to the ledger. Rows are stored once, changes become versions, and a load is whole or absent."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -15,6 +17,7 @@ from cases.ledger.tables import OUTCOMES, R, Table
 POSITION_LOCK = 7_001
 STAGE_ABOVE_ROWS = 5_000
 ANALYSE_ABOVE_ROWS = 500
+BATCH_ROWS = 100_000
 MOST_CONFLICTS = 100_000
 
 
@@ -50,7 +53,6 @@ class _Incoming:
     table: Table[Any]
     relation: str
     parameters: dict[str, Any]
-    count: int
 
     def execute(self, statement: str) -> Any:
         return sql.execute(statement, self.parameters, prepare=False)
@@ -68,46 +70,52 @@ class OpenLoad:
         self, table: Table[R], rows: Iterable[R], *, corrections: bool = False, skip_conflicts: bool = False
     ) -> Added:
         """Stores the rows that are new. A changed fact raises ConflictError, unless it is corrected or skipped."""
-        incoming = self._receive(table, rows)
-        new = self._insert_new(incoming) if incoming.count else 0
-        revised, conflicts = 0, list[Conflict]()
-        if new < incoming.count:
-            revised, conflicts = self._revise(incoming, allowed=table.is_profile or corrections)
-        if conflicts and (not skip_conflicts or len(conflicts) == MOST_CONFLICTS):
+        new = revised = count = 0
+        conflicts: list[Conflict] = []
+        for batch in _batches(rows):
+            incoming = self._receive(table, batch)
+            inserted = self._insert_new(incoming)
+            if inserted < len(batch):
+                versions, refused = self._revise(incoming, allowed=table.is_profile or corrections)
+                revised, conflicts = revised + versions, conflicts + refused
+            if len(conflicts) >= MOST_CONFLICTS:
+                raise ConflictError(table, conflicts)
+            if table is OUTCOMES and inserted:
+                incoming.execute(
+                    f"""INSERT INTO cases_untracedoutcome SELECT DISTINCT o.id FROM {incoming.relation} i
+                    JOIN cases_outcome o ON o.id = i.id AND o.load_id = %(load)s ON CONFLICT DO NOTHING"""
+                )
+            new, count = new + inserted, count + len(batch)
+        if conflicts and not skip_conflicts:
             raise ConflictError(table, conflicts)
         self.changed = self.changed or new + revised > 0
         if new > ANALYSE_ABOVE_ROWS and not isinstance(rows, list):
             sql.execute(f"ANALYZE (SKIP_LOCKED) {table.model._meta.db_table}", prepare=False)
         if table is OUTCOMES and new:
-            incoming.execute(
-                f"""INSERT INTO cases_untracedoutcome SELECT DISTINCT o.id FROM {incoming.relation} i
-                JOIN cases_outcome o ON o.id = i.id AND o.load_id = %(load)s ON CONFLICT DO NOTHING"""
-            )
             self.trace_outcomes()
-        return Added(new, revised, incoming.count - new - revised - len(conflicts), conflicts)
+        return Added(new, revised, count - new - revised - len(conflicts), conflicts)
 
-    def add_missing(self, table: Table[R], rows: Iterable[R]) -> int:
+    def add_missing(self, table: Table[R], rows: Iterable[R]) -> None:
         """Stores the rows whose id is not taken. What is only mentioned in passing never replaces what is on record."""
-        new = self._insert_new(self._receive(table, rows))
-        self.changed = self.changed or new > 0
-        return new
+        for batch in _batches(rows):
+            self.changed = self._insert_new(self._receive(table, batch)) > 0 or self.changed
 
     def trace_outcomes(self) -> None:
         self.changed = trace_outcomes(load_id=self.id) > 0 or self.changed
 
-    def _receive(self, table: Table[R], rows: Iterable[R]) -> _Incoming:
+    def _receive(self, table: Table[R], rows: list[R]) -> _Incoming:
         stored = table.model._meta.db_table
-        if isinstance(rows, list) and len(rows) <= STAGE_ABOVE_ROWS:
+        if len(rows) <= STAGE_ABOVE_ROWS:
             relation = f"json_populate_recordset(NULL::{stored}, %(rows)s::json)"
-            return _Incoming(table, relation, {"load": self.id, "rows": sql.as_json(rows)}, len(rows))
+            return _Incoming(table, relation, {"load": self.id, "rows": sql.as_json(rows)})
         columns = table.row.__struct_fields__
         sql.execute("DROP TABLE IF EXISTS pg_temp.incoming", prepare=False)
         sql.execute(
             f"CREATE TEMP TABLE incoming ON COMMIT DROP AS SELECT {sql.column_list(columns)} FROM {stored} LIMIT 0",
             prepare=False,
         )
-        count = sql.copy("incoming", columns, map(msgspec.structs.astuple, rows))
-        return _Incoming(table, "incoming", {"load": self.id}, count)
+        sql.copy("incoming", columns, map(msgspec.structs.astuple, rows))
+        return _Incoming(table, "incoming", {"load": self.id})
 
     def _insert_new(self, incoming: _Incoming) -> int:
         table = incoming.table
@@ -126,7 +134,7 @@ class OpenLoad:
         refused = "load_id = %(load)s" if allowed else "true"
         columns = sql.column_list(table.row.__struct_fields__)
         while found := incoming.execute(
-            f"SELECT id, differences, {refused} FROM ({changed}) c ORDER BY 3 DESC, 1 LIMIT {MOST_CONFLICTS}"
+            f"SELECT id, differences, {refused} FROM ({changed}) c ORDER BY 3 DESC, 1"
         ).fetchall():
             if all(refuse for _, _, refuse in found):
                 break
@@ -136,6 +144,20 @@ class OpenLoad:
                 ORDER BY id ON CONFLICT DO NOTHING"""
             ).rowcount
         return revised, [Conflict(row_id, differences) for row_id, differences, _ in found]
+
+
+def _batches(rows: Iterable[R]) -> Iterator[list[R]]:
+    """Rows that stream are read on another thread, a batch ahead, so that parsing and storing each have a core."""
+    if isinstance(rows, list):
+        yield from filter(None, [rows])
+        return
+    stream = iter(rows)
+    batch = list(islice(stream, BATCH_ROWS))
+    with ThreadPoolExecutor(1) as reader:
+        while batch:
+            ahead = reader.submit(list[R], islice(stream, BATCH_ROWS))
+            yield batch
+            batch = ahead.result()
 
 
 def _changed_rows(incoming: _Incoming) -> str:
