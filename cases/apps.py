@@ -3,3 +3,7 @@ from django.apps import AppConfig
 
 class CasesConfig(AppConfig):
     name = "cases"
+
+    def ready(self) -> None:
+        # Importing these registers their event kinds, reducers, reactions and jobs.
+        from cases import events, keys  # noqa: F401

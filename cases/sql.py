@@ -18,10 +18,13 @@ def execute(statement: str, parameters: Parameters = (), *, prepare: bool = True
         return cursor.execute(statement.encode(), parameters, prepare=prepare, binary=True)
 
 
-def copy(table: str, columns: Iterable[str], rows: Iterable[Sequence[Any]]) -> int:
-    """Streams rows into a table, and returns how many there were."""
+def copy(table: str, columns: Iterable[str], rows: Iterable[Sequence[Any]], *, types: Sequence[str] = ()) -> int:
+    """Streams rows into a table, and returns how many there were. Given the columns' types, it sends binary."""
+    statement = f"COPY {table} ({column_list(columns)}) FROM STDIN{' (FORMAT binary)' if types else ''}"
     with connection.cursor() as cursor, connection.wrap_database_errors:
-        with cursor.cursor.copy(f"COPY {table} ({column_list(columns)}) FROM STDIN") as stream:
+        with cursor.cursor.copy(statement) as stream:
+            if types:
+                stream.set_types(types)
             for row in rows:
                 stream.write_row(row)
         return cursor.rowcount

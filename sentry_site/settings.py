@@ -95,6 +95,28 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 
+# The API
+
+API_CALLS_A_MINUTE = env.int("SENTRYDESK_API_CALLS_A_MINUTE", default=60_000)
+REST_FRAMEWORK = {
+    "DEFAULT_PARSER_CLASSES": ["cases.api.json.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["cases.api.json.JsonRenderer"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAdminUser"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "cases.api.errors.handle_exception",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "SentryDesk",
+    "DESCRIPTION": "Submit alerts, and read their cases, verdicts and traces.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
+
 # Storage
 
 DATABASE_URL = env.str("DATABASE_URL", default="") or local_database_url(SENTRYDESK_HOME)
@@ -125,6 +147,7 @@ CELERY_DB_REUSE_MAX = 100_000
 CELERY_TASK_DEFAULT_QUEUE = "slow"
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "cases.sweep", "schedule": 2.0, "options": {"queue": "quick", "expires": 10}},
+    "trace-outcomes": {"task": "cases.trace_outcomes", "schedule": 10.0, "options": {"expires": 10}},
     "checkpoint": {"task": "cases.checkpoint", "schedule": 60.0, "options": {"expires": 60}},
 }
 

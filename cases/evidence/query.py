@@ -59,7 +59,7 @@ class Query(Generic[R]):
 
     @cached_property
     def hash(self) -> str:
-        return sha256(msgspec.json.encode([self.sql, sorted(self.parameters.items())])).hexdigest()[:20]
+        return sql_hash(self.sql, self.parameters)
 
     def run(self, subjects: Sequence[Mapping[str, Any]], position: int) -> list["Evidence[R]"]:
         """One piece of evidence for each set of parameters, from one round trip."""
@@ -112,6 +112,10 @@ class Evidence(Generic[R]):
             aggregates=msgspec.to_builtins(self.query.summarise(self.rows)) if self.rows else {},
             row_ids=[str(row.id) for row in named if hasattr(row, "id")],
         )
+
+
+def sql_hash(text: str, parameter_types: Mapping[str, str]) -> str:
+    return sha256(msgspec.json.encode([text, sorted(parameter_types.items())])).hexdigest()[:20]
 
 
 def digest(rows: Rows) -> str:

@@ -33,7 +33,8 @@ class ConflictError(Exception):
     def __init__(self, table: Table[Any], conflicts: list[Conflict]) -> None:
         first = conflicts[0]
         more = f", and so do {len(conflicts) - 1:,} more" if len(conflicts) > 1 else ""
-        super().__init__(f"{table.name}: id {first.id} already stands with another {', '.join(first.columns)}{more}")
+        self.problem = f"id {first.id} already stands with another {', '.join(first.columns)}{more}"
+        super().__init__(f"{table.name}: {self.problem}")
         self.table = table
         self.conflicts = conflicts
 

@@ -3,6 +3,7 @@ from cases.models.api_key import Scope as Scope
 from cases.models.case import Case as Case
 from cases.models.case import Decision as Decision
 from cases.models.case import Status as Status
+from cases.models.case import Tally as Tally
 from cases.models.job import Job as Job
 from cases.models.ledger import Account as Account
 from cases.models.ledger import Alert as Alert

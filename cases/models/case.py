@@ -1,3 +1,4 @@
+import pgtrigger
 from django.db import models
 from django.db.models import Q
 
@@ -15,6 +16,30 @@ class Status(models.TextChoices):
     IN_REVIEW = "in_review", "In review"
     APPROVED = "approved", "Approved"
     DECLINED = "declined", "Declined"
+
+
+class Tally(models.Model):
+    """A change in the number of cases with a decision, or with none yet. See `cases.tallies`."""
+
+    decision = models.TextField()
+    cases = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.decision} {self.cases:+}"
+
+
+def tallying(operation: pgtrigger.Operation, **rows: str) -> pgtrigger.Trigger:
+    signs = {"old": -1, "new": 1}
+    changes = " UNION ALL ".join(f"SELECT decision, {signs[side]} AS sign FROM {name}" for side, name in rows.items())
+    return pgtrigger.Trigger(
+        name=f"tally_{str(operation).lower()}",
+        level=pgtrigger.Statement,
+        when=pgtrigger.After,
+        operation=operation,
+        referencing=pgtrigger.Referencing(**rows),
+        func=f"""INSERT INTO cases_tally (decision, cases) SELECT coalesce(decision, ''), sum(sign)
+            FROM ({changes}) changes GROUP BY 1 HAVING sum(sign) <> 0; RETURN NULL;""",
+    )
 
 
 class Case(models.Model):
@@ -53,6 +78,11 @@ class Case(models.Model):
             models.Index(fields=["transaction"], name="case_transaction"),
         ]
         constraints = [models.UniqueConstraint(fields=["alert"], name="one_case_for_an_alert")]
+        triggers = [
+            tallying(pgtrigger.Insert, new="added"),
+            tallying(pgtrigger.Update, old="removed", new="added"),
+            tallying(pgtrigger.Delete, old="removed"),
+        ]
 
     def __str__(self) -> str:
         return f"Case {self.reference}"

@@ -1,0 +1,1 @@
+from agents.models.policy import PolicyVersion as PolicyVersion

@@ -1,0 +1,62 @@
+"""The lists that a new installation starts with. An institution checks them against its own law and risk."""
+
+from datetime import date
+from decimal import Decimal
+
+# Cash at or above these is reported where the law says so; elsewhere they are about ten thousand US dollars.
+CASH_THRESHOLDS = {
+    currency: Decimal(amount)
+    for amount, currencies in {
+        10_000: "USD EUR GBP CAD AUD NZD",
+        15_000: "CHF",
+        20_000: "SGD",
+        50_000: "CNY BRL ZAR ILS PLN",
+        55_000: "AED",
+        60_000: "SAR",
+        100_000: "SEK NOK DKK",
+        120_000: "HKD",
+        150_000: "MXN",
+        500_000: "PHP",
+        1_000_000: "INR RUB",
+        2_000_000: "JPY",
+        10_000_000: "KRW",
+    }.items()
+    for currency in currencies.split()
+}
+DOLLAR_COINS = ("USDT", "USDC", "DAI")
+
+
+def multiples_of_cash_threshold(times: int) -> dict[str, Decimal]:
+    thresholds = CASH_THRESHOLDS | dict.fromkeys(DOLLAR_COINS, CASH_THRESHOLDS["USD"])
+    return {currency: amount * times for currency, amount in thresholds.items()}
+
+
+# Categories whose goods turn back into money most easily weigh most.
+CATEGORY_WEIGHTS = {
+    "4829": 0.8,  # money transfer
+    "6051": 0.9,  # quasi-cash, including crypto
+    "6050": 0.8,
+    "6540": 0.9,  # stored value and gift cards
+    "6211": 0.5,  # securities
+    "7995": 0.8,  # betting
+    "7801": 0.8,
+    "5933": 0.7,  # pawn shops
+    "5944": 0.7,  # jewellery
+    "5094": 0.7,  # precious stones and metals
+    "5732": 0.6,  # electronics
+    "5045": 0.5,  # computers
+    "5734": 0.4,  # software
+    "5815": 0.4,  # digital goods
+    "5816": 0.5,
+    "5817": 0.4,
+    "5818": 0.4,
+    "5947": 0.5,  # gift shops
+    "5967": 0.7,  # inbound teleservices
+    "7273": 0.5,  # dating services
+    "4814": 0.3,  # telecommunications, including top-ups
+    "6011": 0.3,  # cash machines
+}
+
+FATF_LISTS_AS_OF = date(2026, 10, 30)
+FATF_CALL_FOR_ACTION = ("IR", "KP", "MM")
+FATF_INCREASED_MONITORING = tuple("AO BA BO CM HT IQ KE KW LA LB NP PG SS SY VE VG VN YE".split())  # noqa: SIM905

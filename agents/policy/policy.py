@@ -1,0 +1,159 @@
+"""The policy: every threshold and list that decides a case. Each field's title and description are its help text."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, field
+
+from agents.policy import defaults
+
+Risk = Annotated[float, Meta(ge=0, le=100)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=2, le=1000)]
+Days = Annotated[int, Meta(ge=1, le=90)]
+Amounts = dict[Annotated[str, Meta(pattern="^[A-Z0-9]{2,12}$")], Decimal]
+
+
+def about(title: str, description: str) -> Meta:
+    return Meta(title=title, description=description)
+
+
+class Section(msgspec.Struct, frozen=True, kw_only=True):
+    """Every value is stored, so that a change of default never changes a policy already made."""
+
+
+class Decisions(Section, frozen=True, kw_only=True):
+    approve_below: Annotated[
+        Risk, about("Approve below", "A case with a lower combined risk may be approved automatically.")
+    ] = 30
+    decline_from: Annotated[
+        Risk, about("Decline from", "A case with this combined risk or more may be declined automatically.")
+    ] = 85
+    corroborating_risk: Annotated[
+        Risk,
+        about(
+            "Corroborating risk", "A decline needs two separate signals of at least this risk. One alone is escalated."
+        ),
+    ] = 30
+    minimum_confidence: Annotated[
+        Share, about("Minimum confidence", "A case that the panel is less sure of is escalated.")
+    ] = 0.5
+    contradicting_share: Annotated[
+        Share,
+        about("Contradicting precedent", "Escalate when this share of close precedents ended the other way."),
+    ] = 0.8
+
+    def __post_init__(self) -> None:
+        if self.approve_below > self.decline_from:
+            raise ValueError("The risk to approve below must not be above the risk to decline from")
+
+
+class HardStops(Section, frozen=True, kw_only=True):
+    approval_limits: Annotated[
+        Amounts,
+        about("Approval limits", "A larger transaction is never approved automatically. One for each currency."),
+    ] = field(default_factory=lambda: defaults.multiples_of_cash_threshold(25))
+    sanctions_words: Annotated[
+        tuple[Annotated[str, Meta(min_length=2)], ...],
+        about("Sanctions words", "A KYC flag that contains one of these is a hard stop."),
+    ] = ("sanction", "ofac", "sdn")
+
+
+class Detection(Section, frozen=True, kw_only=True):
+    cash_thresholds: Annotated[
+        Amounts,
+        about(
+            "Cash-reporting thresholds",
+            "Structuring is measured against these. They also tell what is a small or a large sum in each currency.",
+        ),
+    ] = field(default_factory=lambda: dict(defaults.CASH_THRESHOLDS))
+    category_weights: Annotated[
+        dict[Annotated[str, Meta(pattern="^[0-9]{4}$")], Share],
+        about("Merchant-category weights", "From 0 to 1, by merchant category code. Others weigh 0."),
+    ] = field(default_factory=lambda: dict(defaults.CATEGORY_WEIGHTS))
+    review_days: Annotated[
+        Days,
+        about("Days under review", "Activity in these days before an alert is judged; older activity is its baseline."),
+    ] = 30
+    unusual_multiple: Annotated[
+        float,
+        Meta(ge=1.5, le=100),
+        about("Unusual amount", "An amount is unusual from this multiple of the account's median."),
+    ] = 3.0
+    profile_multiple: Annotated[
+        float,
+        Meta(ge=1, le=100),
+        about("Above profile", "Volume counts from this multiple of the declared monthly volume."),
+    ] = 2.0
+    dormant_days: Annotated[Days, about("Dormant after", "Days without activity.")] = 60
+    new_account_days: Annotated[Days, about("New account", "Days since it was opened.")] = 90
+    burst_attempts: Annotated[Count, about("Card-testing burst", "Small or declined card attempts in a day.")] = 3
+    fan_counterparties: Annotated[
+        Count, about("Fan-in and fan-out", "New counterparties in the days under review.")
+    ] = 4
+    pass_through_hours: Annotated[
+        int,
+        Meta(ge=1, le=720),
+        about("Pass-through", "Money that leaves within these hours of arriving has passed through."),
+    ] = 96
+    far_km: Annotated[float, Meta(gt=0), about("Far from home", "Kilometres.")] = 500
+    hub_accounts: Annotated[
+        Count, about("Hub", "An identifier or counterparty shared by more accounts than this links none of them.")
+    ] = 30
+
+
+class CountryList(Section, frozen=True, kw_only=True):
+    name: str
+    countries: tuple[Annotated[str, Meta(pattern="^[A-Z]{2}$")], ...]
+    weight: Share
+    as_of: date
+    since: date | None = None
+    until: date | None = None
+
+    def holds(self, country: str | None, day: date) -> bool:
+        return country in self.countries and (self.since or day) <= day <= (self.until or day)
+
+
+class Review(Section, frozen=True, kw_only=True):
+    due_hours: Annotated[int, Meta(ge=1, le=2160), about("Time to decide", "Hours from escalation.")] = 48
+    urgent_due_hours: Annotated[
+        int, Meta(ge=1, le=2160), about("Time to decide a hard stop", "Hours from escalation.")
+    ] = 8
+    claim_minutes: Annotated[int, Meta(ge=1, le=10_080), about("Claims last", "Minutes, unless renewed.")] = 30
+    confirmation_limits: Annotated[
+        Amounts, about("Second person above", "A decision on a larger amount needs a senior reviewer's confirmation.")
+    ] = field(default_factory=lambda: defaults.multiples_of_cash_threshold(10))
+    sample_share: Annotated[
+        Share, about("Blind sample", "The share of automatic verdicts that goes to blind review.")
+    ] = 0.02
+
+
+FATF_LISTS = (
+    CountryList(
+        name="FATF call for action",
+        countries=defaults.FATF_CALL_FOR_ACTION,
+        weight=0.8,
+        as_of=defaults.FATF_LISTS_AS_OF,
+    ),
+    CountryList(
+        name="FATF increased monitoring",
+        countries=defaults.FATF_INCREASED_MONITORING,
+        weight=0.4,
+        as_of=defaults.FATF_LISTS_AS_OF,
+    ),
+)
+
+
+class Policy(Section, frozen=True, kw_only=True):
+    decisions: Annotated[Decisions, about("Decisions", "How the starting rules turn findings into a verdict.")] = (
+        Decisions()
+    )
+    hard_stops: Annotated[HardStops, about("Hard stops", "What is never approved automatically.")] = HardStops()
+    detection: Annotated[Detection, about("Detection", "What the specialists look for.")] = Detection()
+    country_lists: Annotated[
+        tuple[CountryList, ...],
+        about("Country lists", "High-risk jurisdictions. A list applies from `since` to `until`."),
+    ] = FATF_LISTS
+    review: Annotated[Review, about("Review", "How people work the queue.")] = Review()

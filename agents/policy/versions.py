@@ -1,0 +1,128 @@
+"""Policy versions: proposed by one admin, activated by another, and never changed."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from uuid import uuid4
+
+import msgspec
+from django.db import transaction
+from django.db.models import Max
+
+from agents.models import PolicyVersion
+from agents.policy.policy import Policy
+from cases import sql
+from cases.log.payloads import Payload, Recorded, event_kind
+from cases.log.projections import projects, reduces
+from cases.log.writing import record
+from sentry_site.accounts.access import require
+from sentry_site.accounts.roles import Permission
+from sentry_site.models import User
+
+POLICY_LOCK = 7_003
+SYSTEM = "system:policy"
+
+
+class PolicyError(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Versioned:
+    version: int
+    policy: Policy
+
+
+@event_kind("policy.proposed")
+class PolicyProposed(Payload, frozen=True, kw_only=True):
+    number: int
+    policy: Policy
+    note: str
+
+    def describe(self) -> str:
+        return f"Policy version {self.number} was proposed: {self.note}"
+
+
+@event_kind("policy.activated")
+class PolicyActivated(Payload, frozen=True, kw_only=True):
+    number: int
+
+    def describe(self) -> str:
+        return f"Policy version {self.number} was activated."
+
+
+@projects(PolicyVersion, PolicyProposed)
+def apply_proposal(row: PolicyVersion | None, event: Recorded[PolicyProposed]) -> PolicyVersion:
+    proposal = event.payload
+    return PolicyVersion(
+        id=event.stream, version=proposal.number, note=proposal.note, proposed_by=event.actor, proposed_at=event.at
+    )
+
+
+@reduces(PolicyVersion, PolicyActivated)
+def apply_activation(row: PolicyVersion, event: Recorded[PolicyActivated]) -> None:
+    row.activated_by, row.activated_at = event.actor, event.at
+
+
+def active_policy() -> Versioned:
+    """The policy in force. The first call on a new database logs the defaults as version 1."""
+    if (active := _active()) is None:
+        with transaction.atomic():
+            _lock()
+            if _active() is None:
+                row = _propose(Policy(), "The starting policy.", SYSTEM)
+                record(row.id, PolicyActivated(number=row.version), actor=SYSTEM)
+        return active_policy()
+    return active
+
+
+def policy_of(version: int) -> Policy:
+    [(payload,)] = sql.execute(f"{_PROPOSALS} WHERE v.version = %s", [version])
+    return _versioned(payload).policy
+
+
+@transaction.atomic
+def propose_policy(*, policy: Policy, note: str, admin: User) -> PolicyVersion:
+    require(admin, Permission.GOVERN)
+    active_policy()
+    _lock()
+    try:
+        checked = msgspec.json.decode(msgspec.json.encode(policy), type=Policy)
+    except msgspec.ValidationError as error:
+        raise PolicyError(str(error)) from error
+    return _propose(checked, note, admin.actor)
+
+
+@transaction.atomic
+def activate_policy(*, version: int, admin: User) -> None:
+    require(admin, Permission.GOVERN)
+    _lock()
+    row = PolicyVersion.objects.get(version=version)
+    if row.proposed_by == admin.actor:
+        raise PolicyError("A policy must be activated by another admin than the one who proposed it.")
+    if version <= active_policy().version:
+        raise PolicyError("Only a version newer than the active one can be activated. Propose it again to go back.")
+    record(row.id, PolicyActivated(number=version), actor=admin.actor)
+
+
+_PROPOSALS = "SELECT e.payload FROM agents_policyversion v JOIN cases_event e ON e.stream_id = v.id AND e.sequence = 1"
+
+
+def _active() -> Versioned | None:
+    row = sql.execute(f"{_PROPOSALS} WHERE v.activated_at IS NOT NULL ORDER BY v.version DESC LIMIT 1").fetchone()
+    return _versioned(row[0]) if row else None
+
+
+@lru_cache(maxsize=16)
+def _versioned(payload: str) -> Versioned:
+    proposal = msgspec.json.decode(payload, type=PolicyProposed)
+    return Versioned(proposal.number, proposal.policy)
+
+
+def _propose(policy: Policy, note: str, actor: str) -> PolicyVersion:
+    number = (PolicyVersion.objects.aggregate(last=Max("version"))["last"] or 0) + 1
+    event = record(uuid4(), PolicyProposed(number=number, policy=policy, note=note), actor=actor)
+    return PolicyVersion.objects.get(id=event.stream)
+
+
+def _lock() -> None:
+    sql.execute("SELECT pg_advisory_xact_lock(%s)::text", [POLICY_LOCK])

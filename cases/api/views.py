@@ -1,0 +1,159 @@
+from typing import Any, ClassVar
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from cases import intake
+from cases.api import schemas
+from cases.api.access import KeyView, key_of
+from cases.api.errors import ConflictingError, ErrorSerializer, InvalidError, error_body
+from cases.api.limits import MAX_ALERTS_IN_A_BATCH
+from cases.api.paging import Pages
+from cases.api.serializers import (
+    AcceptedSerializer,
+    AddedSerializer,
+    CaseDetailSerializer,
+    CaseFilterSerializer,
+    CaseSerializer,
+    EventSerializer,
+    StatsSerializer,
+)
+from cases.api.submissions import read_list, read_rows, read_submission
+from cases.events import FindingMade, VerdictReached
+from cases.ledger.loading import ConflictError, loading
+from cases.ledger.tables import OUTCOMES, TRANSACTIONS, Table
+from cases.log.reading import of_kind, read
+from cases.models import Case, Scope
+from cases.tallies import case_counts
+
+ERRORS = {"4XX": ErrorSerializer}
+
+
+def takes(schema: schemas.Schema) -> dict[str, schemas.Schema]:
+    return {"application/json": schema}
+
+
+def conflict(refused: intake.Refused) -> ConflictingError:
+    return ConflictingError({refused.field: refused.problem})
+
+
+class Cases(KeyView):
+    scopes = {"GET": Scope.READ, "POST": Scope.SUBMIT}
+    pagination_class = Pages
+
+    @extend_schema(
+        operation_id="list_cases",
+        parameters=[CaseFilterSerializer],
+        responses={200: CaseSerializer(many=True), **ERRORS},
+    )
+    def get(self, request: Request) -> Response:
+        """Cases, the newest first."""
+        filters = CaseFilterSerializer(data=request.query_params)
+        filters.is_valid(raise_exception=True)
+        pages = Pages()
+        cases = pages.paginate_queryset(Case.objects.filter(**filters.validated_data), request)
+        return pages.get_paginated_response(CaseSerializer(cases, many=True).data)
+
+    @extend_schema(
+        operation_id="submit_alert", request=takes(schemas.SUBMISSION), responses={202: AcceptedSerializer, **ERRORS}
+    )
+    def post(self, request: Request) -> Response:
+        """Submits one alert. The same id and body again give the same case; the same id with another body, 409."""
+        [result] = intake.submit([read_submission(request.data)], actor=key_of(request).actor)
+        if isinstance(result, intake.Refused):
+            raise conflict(result)
+        return Response(result, status=202)
+
+
+class Batch(KeyView):
+    scopes = {"POST": Scope.SUBMIT}
+
+    @extend_schema(
+        operation_id="submit_alerts",
+        request=takes(schemas.BATCH),
+        responses={
+            202: inline_serializer("BatchResults", {"results": serializers.ListField(child=serializers.DictField())}),
+            **ERRORS,
+        },
+    )
+    def post(self, request: Request) -> Response:
+        """Submits up to 1,000 alerts. Each gets a result, in order: `{"id", "status"}` or `{"error"}`."""
+        results: dict[int, object] = {}
+        submissions: dict[int, intake.Submission] = {}
+        for index, body in enumerate(read_list(request.data, "alerts", MAX_ALERTS_IN_A_BATCH)):
+            try:
+                submissions[index] = read_submission(body)
+            except InvalidError as error:
+                results[index] = error_body(error)
+        answers = intake.submit(list(submissions.values()), actor=key_of(request).actor)
+        for index, answer in zip(submissions, answers, strict=True):
+            results[index] = error_body(conflict(answer)) if isinstance(answer, intake.Refused) else answer
+        return Response({"results": [results[index] for index in sorted(results)]}, status=202)
+
+
+class CaseDetail(KeyView):
+    scopes = {"GET": Scope.READ}
+
+    @extend_schema(operation_id="get_case", responses={200: CaseDetailSerializer, **ERRORS})
+    def get(self, request: Request, case_id: UUID) -> Response:
+        """One case. `decision` is the panel's, and review does not change it; `status` is where the case stands."""
+        case: Any = get_object_or_404(Case, id=case_id)
+        # A verdict that lands between the two reads would give findings to a case that shows no decision yet.
+        events = read(case_id) if case.decision else []
+        verdict = next((event.payload for event in of_kind(VerdictReached, events)), None)
+        case.findings = [event.payload.finding for event in of_kind(FindingMade, events)]
+        case.grounds = verdict.verdict.grounds if verdict else []
+        case.policy_version = verdict.policy_version if verdict else None
+        case.model_version = verdict.model_version if verdict else None
+        return Response(CaseDetailSerializer(case).data)
+
+
+class Trace(KeyView):
+    scopes = {"GET": Scope.READ}
+
+    @extend_schema(operation_id="get_trace", responses={200: EventSerializer(many=True), **ERRORS})
+    def get(self, request: Request, case_id: UUID) -> Response:
+        """The case's events in order."""
+        return Response(EventSerializer(read(get_object_or_404(Case, id=case_id).id), many=True).data)
+
+
+class Stats(KeyView):
+    scopes = {"GET": Scope.READ}
+
+    @extend_schema(operation_id="get_stats", responses={200: StatsSerializer, **ERRORS})
+    def get(self, request: Request) -> Response:
+        """Counts of cases."""
+        return Response(case_counts())
+
+
+class Rows(KeyView):
+    scopes = {"POST": Scope.SUBMIT}
+    table: ClassVar[Table[Any]]
+
+    def post(self, request: Request) -> Response:
+        """Adds a list of rows, all or none. A row that is already there is counted as repeated."""
+        rows = read_rows(self.table, request.data)
+        try:
+            with loading(source="API", actor=key_of(request).actor) as load:
+                added = load.add(self.table, rows)
+        except ConflictError as error:
+            raise ConflictingError({self.table.name: error.problem}) from error
+        return Response({"new": added.new, "repeated": added.repeated}, status=202)
+
+
+def rows_view(table: Table[Any]) -> Any:
+    view = type(table.name.title(), (Rows,), {"table": table})
+    describe = extend_schema(
+        operation_id=f"add_{table.name}",
+        request=takes(schemas.rows_schema(table)),
+        responses={202: AddedSerializer, **ERRORS},
+    )
+    return describe(view).as_view()
+
+
+transactions = rows_view(TRANSACTIONS)
+outcomes = rows_view(OUTCOMES)

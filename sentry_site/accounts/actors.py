@@ -1,0 +1,6 @@
+import getpass
+
+
+def command_actor() -> str:
+    """How the log names whoever runs a management command."""
+    return f"shell:{getpass.getuser()}"

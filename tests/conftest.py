@@ -1,0 +1,33 @@
+import pytest
+from rest_framework.test import APIClient
+
+from cases.keys import create_key
+from sentry_site.accounts.roles import Role
+from sentry_site.models import User
+
+
+@pytest.fixture
+def user_with(db):
+    def make(*roles, name=None):
+        return User.objects.create_user(name or f"{'-'.join(roles) or 'user'}-{User.objects.count()}", roles=[*roles])
+
+    return make
+
+
+@pytest.fixture
+def reviewer(user_with):
+    return user_with(Role.REVIEWER)
+
+
+@pytest.fixture
+def compliance_admin(user_with):
+    return user_with(Role.COMPLIANCE_ADMIN)
+
+
+@pytest.fixture
+def api(db):
+    """A client with a key that submits and reads."""
+    client = APIClient()
+    client.default_format = "json"
+    client.credentials(HTTP_AUTHORIZATION=f"Bearer {create_key(name='tests', actor='system:tests')[1]}")
+    return client
