@@ -15,7 +15,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from cases import sql
-from cases.broker import redis
+from sentry_site.broker import redis
 from sentry_site.celery import app
 
 logger = logging.getLogger(__name__)

@@ -24,7 +24,11 @@ WITHOUT_SERVICES = {
     "spectacular",
     "test",
 }
-WITHOUT_MIGRATING = {"dbshell", "makemigrations", "migrate", "restore", "showmigrations", "sqlmigrate", "backup"}
+# These work in a scratch database, or look after the schema themselves.
+WITHOUT_SCHEMA = {
+    *("backtest", "check_claims", "draft_sars", "evaluate"),
+    *("backup", "dbshell", "makemigrations", "migrate", "restore", "setup", "showmigrations", "sqlmigrate", "up"),
+}
 
 
 def main() -> None:
@@ -38,7 +42,7 @@ def main() -> None:
         django.setup()
         with ExitStack() as stack:
             if needs_services(sys.argv[1:]):
-                start_services(stack, migrating=sys.argv[1] not in WITHOUT_MIGRATING)
+                start_services(stack, with_schema=sys.argv[1] not in WITHOUT_SCHEMA)
             execute_from_command_line(sys.argv)
     except KeyboardInterrupt:
         sys.exit(130)
@@ -56,10 +60,11 @@ def needs_services(arguments: list[str]) -> bool:
     return not {"-h", "--help", "--preview"} & set(arguments) and not {"makemigrations", "--check"} <= set(arguments)
 
 
-def start_services(stack: ExitStack, *, migrating: bool) -> None:
+def start_services(stack: ExitStack, *, with_schema: bool) -> None:
     from sentry_site.services import local, schema
 
     stack.enter_context(local.local_services())
     stack.callback(connections.close_all)
-    if migrating and local.POSTGRES in local.needed():
-        schema.migrate()
+    if with_schema:
+        # Other machines may still run the old version on a shared database, so its operator chooses the moment.
+        schema.prepare(upgrade=local.POSTGRES in local.needed())

@@ -2,7 +2,11 @@
 
 import os
 import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from sentry_site.services.locks import locked
 
@@ -19,14 +23,17 @@ def private_folder(name: str) -> Path:
     return folder
 
 
-def write_private(path: Path, content: bytes) -> None:
-    """Write a file that only its owner can read, and that a crash leaves either whole or as it was."""
-    draft = path.with_name(f".{path.name}.new")
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+@contextmanager
+def private_file(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file that only its owner can read, and that appears either whole or not at all."""
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
+        try:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+            Path(file.name).replace(path)
+        finally:
+            Path(file.name).unlink(missing_ok=True)
 
 
 def secret(name: str) -> str:
@@ -36,5 +43,6 @@ def secret(name: str) -> str:
     path = private_folder("secrets") / name
     with locked(path.with_name(".lock")):
         if not path.exists():
-            write_private(path, secrets.token_urlsafe(48).encode())
+            with private_file(path) as file:
+                file.write(secrets.token_urlsafe(48).encode())
     return path.read_text()

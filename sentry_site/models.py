@@ -22,3 +22,12 @@ class User(AbstractUser):
 
     def can(self, permission: Permission) -> bool:
         return permission in self.granted
+
+
+class KeyFingerprint(models.Model):
+    """One row, by which a process knows that it holds the same checkpoint key as all the others."""
+
+    digest = models.TextField()
+
+    def __str__(self) -> str:
+        return self.digest

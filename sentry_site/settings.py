@@ -173,8 +173,11 @@ LOGGING = {
             "detailed": env.bool("SENTRYDESK_LOG_DETAIL", default=False),
         },
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private"}},
-    "root": {"handlers": ["stderr"], "level": env.str("SENTRYDESK_LOG_LEVEL", default="WARNING")},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "private"},
+        "count": {"class": "sentry_site.monitoring.errors.CountingHandler", "level": "ERROR"},
+    },
+    "root": {"handlers": ["stderr", "count"], "level": env.str("SENTRYDESK_LOG_LEVEL", default="WARNING")},
     "loggers": {"django": {"level": "NOTSET"}, "django.request": {"level": "ERROR"}},
 }
 

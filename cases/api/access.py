@@ -14,9 +14,9 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 from rest_framework.views import APIView
 
-from cases.broker import redis
 from cases.keys import allows, find_key
 from cases.models import ApiKey, Scope
+from sentry_site.broker import redis
 
 
 def key_of(request: Request) -> ApiKey:

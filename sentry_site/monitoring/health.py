@@ -3,11 +3,11 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 
-import redis
-from django.conf import settings
 from django.db import DatabaseError, connection
+from redis import RedisError
+
+from sentry_site.broker import redis
 
 QUEUES = ("quick", "slow")
 HEARTBEAT_SECONDS = 1
@@ -26,20 +26,15 @@ class Health:
         return self.database and self.broker and self.worker
 
 
-@cache
-def broker() -> redis.Redis:
-    return redis.Redis.from_url(settings.REDIS_URL, socket_timeout=2, socket_connect_timeout=2)
-
-
 def record_heartbeat(*, queue: str) -> None:
-    with suppress(redis.RedisError):
-        broker().set(f"sentrydesk:worker:{queue}", 1, ex=SILENCE_SECONDS)
+    with suppress(RedisError):
+        redis().set(f"heartbeat:{queue}", 1, ex=SILENCE_SECONDS)
 
 
 def check_health() -> Health:
     try:
-        heard = broker().exists(*(f"sentrydesk:worker:{queue}" for queue in QUEUES))
-    except redis.RedisError:
+        heard = redis().exists(*(f"heartbeat:{queue}" for queue in QUEUES))
+    except RedisError:
         heard = None
     return Health(
         database=_database_answers(),

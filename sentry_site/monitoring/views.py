@@ -7,11 +7,13 @@ from django.views import defaults
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from sentry_site.accounts.access import public
 from sentry_site.monitoring.health import check_health
 
 UNAVAILABLE = "SentryDesk cannot reach its database. Try again in a few seconds."
 
 
+@public
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
@@ -26,5 +28,6 @@ def server_error(request: HttpRequest) -> HttpResponse:
         return defaults.server_error(request)
     headers = {"Retry-After": "2"}
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": UNAVAILABLE}, status=503, headers=headers)
+        error = {"code": "unavailable", "message": UNAVAILABLE, "fields": {}}
+        return JsonResponse({"error": error}, status=503, headers=headers)
     return HttpResponse(UNAVAILABLE, content_type="text/plain", status=503, headers=headers)

@@ -13,6 +13,6 @@ class Command(BaseCommand):
         parser.add_argument("--demo", action="store_true", help="make a user for each role")
 
     def handle(self, *, demo: bool, **options: Any) -> None:
-        schema.migrate()
+        schema.prepare()
         for username, password in create_first_users(demo=demo):
             self.stdout.write(f"Sign in as {username} with password {password}")

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from sentry_site.services import product, programs, schema
+from sentry_site.services import product, programs
 from sentry_site.services.children import running
 
 
@@ -17,7 +17,6 @@ class Command(BaseCommand):
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         with product.listen(host, port) as listener, suppress(KeyboardInterrupt):
             programs.prefix()
-            schema.require_current()
             with running(children := product.web_children(listener)):
                 self.stdout.write(f"Listening at http://{host}:{listener.getsockname()[1]}/")
                 product.supervise(children)

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from sentry_site.services import product, programs, schema
+from sentry_site.services import product, programs
 from sentry_site.services.children import running
 
 
@@ -12,6 +12,5 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         programs.prefix()
-        schema.require_current()
         with suppress(KeyboardInterrupt), running(children := product.worker_children()):
             product.supervise(children)

@@ -1,4 +1,4 @@
-"""Redis, for what may be lost: wake-up flags and rate counters."""
+"""Redis, for what may be lost: wake-up flags, heartbeats and counters."""
 
 from functools import cache
 
