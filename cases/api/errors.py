@@ -7,7 +7,7 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
 from drf_spectacular.utils import inline_serializer
-from rest_framework import exceptions, serializers, views
+from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
 from cases.api.limits import MAX_BODY_BYTES, MAX_PROBLEMS_NAMED
@@ -61,11 +61,14 @@ def error_body(error: exceptions.APIException) -> dict[str, Any]:
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    # Importing the framework's views loads our parser, which imports this module.
+    from rest_framework.views import exception_handler
+
     if isinstance(error, Http404):
         error = exceptions.NotFound()
     elif isinstance(error, PermissionDenied):
         error = exceptions.PermissionDenied(*error.args)
-    response = views.exception_handler(error, context)
+    response = exception_handler(error, context)
     if response is not None and isinstance(error, exceptions.APIException):
         response.data = error_body(error)
     return response

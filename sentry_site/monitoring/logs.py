@@ -50,6 +50,8 @@ class PrivateFormatter(logging.Formatter):
             return record.getMessage()
         if not isinstance(record.msg, str):
             return type(record.msg).__name__
+        if record.name == "django.request":
+            return "Request failed"
         trusted = record.name.partition(".")[0] in OWN_PACKAGES or record.name == "py.warnings"
 
         def shown(value: object) -> object:

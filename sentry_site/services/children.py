@@ -50,10 +50,9 @@ class Child:
         self.process = subprocess.Popen(
             self.command,
             stdin=subprocess.DEVNULL,
-            stdout=sys.stderr,
             start_new_session=True,
             preexec_fn=lambda: prctl(PR_SET_PDEATHSIG, int(self.stop_signal)),
-            **self.options,
+            **{"stdout": sys.stderr, **self.options},
         )
         self.started_at = time.monotonic()
         self.pid_file.write_text(str(self.process.pid))

@@ -3,6 +3,7 @@
 import errno
 import http.client
 import socket
+import subprocess
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,10 +11,18 @@ from typing import NoReturn
 
 from django.conf import settings
 
+from sentry_site.monitoring.health import check_health
 from sentry_site.services import SetupError, local
 from sentry_site.services.children import Child, python_environment, python_module
 
 START_SECONDS = 180
+CELERY_ENVIRONMENT = {
+    # Celery warns about root because of pickled tasks, and ours are JSON.
+    "C_FORCE_ROOT": "1",
+    "PYTHONWARNINGS": "ignore:::celery.platforms",
+    # The checks would import every page into every worker.
+    "CELERY_SKIP_CHECKS": "1",
+}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -33,15 +42,14 @@ def web_children(listener: socket.socket) -> list[Child]:
 
 
 def worker_children() -> list[Child]:
-    # Celery warns about root because of pickled tasks, and ours are JSON.
-    options = {"env": python_environment() | {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:::celery.platforms"}}
+    options = {"env": python_environment() | CELERY_ENVIRONMENT, "stdout": subprocess.DEVNULL}
     roles = ("quick", "slow", "beat")
     return [Child(role, python_module("sentry_site.services.worker", role), options=options) for role in roles]
 
 
 def wait_until_healthy(children: Sequence[Child], *, port: int) -> None:
     deadline = time.monotonic() + START_SECONDS
-    while not _is_healthy(port):
+    while not (check_health().ok and _answers(port)):
         for child in children:
             if not child.is_running():
                 raise SetupError(f"The {child.name} process did not start; the cause is above.")
@@ -59,7 +67,7 @@ def supervise(children: Sequence[Child]) -> NoReturn:
         time.sleep(0.2)
 
 
-def _is_healthy(port: int) -> bool:
+def _answers(port: int) -> bool:
     with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=2)) as client:
         try:
             client.request("GET", "/health")

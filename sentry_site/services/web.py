@@ -5,6 +5,7 @@ import socket
 import sys
 
 import uvicorn
+from django.urls import resolve
 
 if __name__ == "__main__":
     os.environ.setdefault("SENTRYDESK_POOL_SIZE", "16")
@@ -19,4 +20,6 @@ if __name__ == "__main__":
         timeout_graceful_shutdown=5,
         ws_max_size=64 * 1024,
     )
+    config.load()
+    resolve("/health")  # Imports every view now, rather than during the first request.
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(sys.argv[1]))])

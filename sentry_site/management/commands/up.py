@@ -31,7 +31,7 @@ class Command(BaseCommand):
             with running(children):
                 if demo:
                     call_command("load_demo", stdout=self.stderr)
-                connection.close()
                 product.wait_until_healthy(children, port=port)
+                connection.close()
                 self.stdout.write(f"SentryDesk is running at http://127.0.0.1:{port}/ (Ctrl-C stops it)")
                 product.supervise(children)
