@@ -86,7 +86,9 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "sentry_site.navigation.navigation",
             ],
+            "builtins": ["cases.templatetags.figures", "django.contrib.humanize.templatetags.humanize"],
         },
     },
 ]

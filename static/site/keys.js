@@ -1,0 +1,69 @@
+// Keyboard shortcuts. data-key="a" or data-key="g q" clicks an element, or focuses a field.
+// j and k move among the elements marked data-row. Ctrl+Enter sends the form that is being typed in.
+
+const FIELDS = "textarea, select, [contenteditable], input:not([type=checkbox], [type=radio], [type=submit])";
+const help = document.getElementById("shortcuts");
+const enabled = document.getElementById("shortcuts-on");
+let prefix = "";
+
+enabled.checked = localStorage.shortcuts !== "off";
+enabled.addEventListener("change", () => (localStorage.shortcuts = enabled.checked ? "on" : "off"));
+
+function usable(selector, scope = document.querySelector("dialog[open]") ?? document) {
+  return [...scope.querySelectorAll(selector)].filter((element) => !element.disabled && element.checkVisibility());
+}
+
+function moveRow(step) {
+  const rows = usable("[data-row]");
+  const here = rows.findIndex((row) => (row.closest("tr") ?? row).contains(document.activeElement));
+  rows[Math.max(0, Math.min(rows.length - 1, here + step))]?.focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.form) {
+    event.preventDefault();
+    return target.form.requestSubmit(target.form.querySelector("button:not([type=button])"));
+  }
+  if (target.matches(FIELDS)) {
+    if (key === "Escape" && !target.closest("dialog")) target.blur();
+    return;
+  }
+  if (!enabled.checked || event.ctrlKey || event.metaKey || event.altKey || key.length > 1) return;
+  const pressed = prefix + key;
+  const bound = usable("[data-key]");
+  const matches = bound.filter((element) => element.dataset.key === pressed);
+  // Where each row of a table has the key, it belongs to the row in focus.
+  const match = matches.find((element) => element.closest("tr")?.contains(target) ?? true);
+  prefix = bound.some((element) => element.dataset.key.startsWith(`${pressed} `)) ? `${pressed} ` : "";
+  if (match) {
+    event.preventDefault();
+    if (match.matches(FIELDS)) match.focus();
+    else if (!event.repeat) match.click();
+  } else if (pressed === "j" || pressed === "k") {
+    moveRow(pressed === "j" ? 1 : -1);
+  }
+});
+
+function labelOf(element) {
+  const text = [...element.childNodes].filter((node) => node.nodeName !== "KBD").map((node) => node.textContent);
+  return element.dataset.keyLabel ?? element.ariaLabel ?? text.join("").trim();
+}
+
+help.addEventListener("opening", () => {
+  const shortcuts = new Map(usable("main [data-key]", document).map((element) => [element.dataset.key, labelOf(element)]));
+  if (usable("[data-row]", document).length) shortcuts.set("j", "Next row").set("k", "Previous row");
+  shortcuts.set("Ctrl Enter", "Send the form");
+  for (const element of usable(".top [data-key]", document)) shortcuts.set(element.dataset.key, labelOf(element));
+  const make = (tag, ...children) => {
+    const element = document.createElement(tag);
+    element.append(...children);
+    return element;
+  };
+  help.querySelector("dl").replaceChildren(
+    ...[...shortcuts].flatMap(([keys, label]) => [
+      make("dt", ...keys.split(" ").flatMap((key) => [" ", make("kbd", key)])),
+      make("dd", label),
+    ]),
+  );
+});
