@@ -45,7 +45,12 @@ def identifier(text: str) -> str:
 
 
 def keyword(text: str) -> str:
-    return re.sub(r"\.0*$", "", unicodedata.normalize("NFKC", known(text)))
+    return re.sub(r"\.0{0,2}$", "", unicodedata.normalize("NFKC", known(text)))
+
+
+def merchant_category(text: str) -> str:
+    """A spreadsheet takes the code for a number, and may write 5411 as 5,411."""
+    return re.sub(r"^(\d)[,. ](\d{3})$", r"\1\2", keyword(text))
 
 
 def currency(text: str) -> str:
@@ -86,6 +91,7 @@ class Spelling:
             "number": self._number,
             "currency": currency,
             "country": country,
+            "mcc": merchant_category,
         }
         return respellings.get(column.kind.name, keyword)
 

@@ -30,8 +30,8 @@ NEGATIVE_OPTIONS = "Give --negative reversal, or --negative unsigned to drop the
 Values = dict[str, Any]
 
 
-class NotBooked(Exception):
-    """A row that is sound but is no booked transaction. The message says what it is."""
+class LeftOut(Exception):
+    """A line that is sound, but is nothing to store. The message says what it is."""
 
 
 @dataclass
@@ -69,10 +69,10 @@ class Export:
         values = self._values(row)
         memo = memo_of(*[cells.tidy(row[at]) for at in self.memo])
         if values.get("status") == "pending":
-            raise NotBooked("pending, not yet booked")
+            raise LeftOut("pending, not yet booked")
         amount, currency = self._amount(values)
         if not self.is_transfers and vocabulary.is_balance(memo) and self._may_be_balance(values):
-            raise NotBooked("a total or a balance")
+            raise LeftOut("a total or a balance")
         kind = values.get("channel") or values.get("type")
         payment = Payment(
             time=self._time(values),
@@ -118,7 +118,7 @@ class Export:
             "status": lambda text: vocabulary.STATUSES.get(key(text), text),
             "type": _channel,
             "channel": cells.keyword if self.layout.is_dataset else _channel,
-            "mcc": cells.keyword,
+            "mcc": cells.merchant_category,
         }
         read = readers.get(field, str)
         return lambda cell: read(text) if (text := cells.known(cell)) else None

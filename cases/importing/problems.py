@@ -36,7 +36,7 @@ class BadRows(ImportRefused):
     def __init__(self, rejections: list[Rejection], advice: str) -> None:
         shown = "".join(f"\n  {rejection}" for rejection in rejections[:SHOWN_REJECTIONS])
         more = f"\n  and {len(rejections) - SHOWN_REJECTIONS:,} more" if len(rejections) > SHOWN_REJECTIONS else ""
-        super().__init__(f"Nothing was imported, because of these rows:{shown}{more}\n{advice}")
+        super().__init__(f"Nothing was imported, because of the rows below. {advice}{shown}{more}")
         self.rejections = rejections
         self.advice = advice
 

@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 
 from cases.importing import vocabulary
-from cases.importing.cells import DATE_FIELDS, Spelling
-from cases.importing.exports import Export, NotBooked
+from cases.importing.cells import Spelling
+from cases.importing.exports import Export, LeftOut
 from cases.importing.grids import Grid, Unreadable
 from cases.importing.headers import fields_of, find_layout
 from cases.importing.options import Options
@@ -21,7 +21,7 @@ from cases.importing.source import Source
 from cases.importing.vocabulary import key
 from cases.ledger.cards import mask_cards
 from cases.ledger.rows import Row, RowError
-from cases.ledger.tables import CUSTOMERS, TRANSACTIONS, Column
+from cases.ledger.tables import ACCOUNTS, TRANSACTIONS, Column
 
 REMEMBERED_CELLS = 1 << 15
 # Words, and not a row that has another delimiter than the rest.
@@ -51,8 +51,11 @@ class TableReading(Reading):
                 yield line, RowError({"": cells[0]})
                 continue
             try:
+                # An account needs nothing but an id, so a footer would pass for one.
+                if self.table is ACCOUNTS and "".join(cells).strip() and (why := self._why_no_record(cells)):
+                    raise LeftOut(why)
                 yield line, read(cells if len(cells) == width else _fitted(cells, width))
-            except NotBooked as left_out:
+            except LeftOut as left_out:
                 self.leave_out(line, str(left_out))
             except RowError as error:
                 if not "".join(cells).strip(" \t\x1a\0\xa0"):
@@ -140,13 +143,12 @@ class TableReading(Reading):
             return "a repeated header"
         if not any(re.search(r"\w", text) for text in filled) or filled[0].startswith("```"):
             return "a line without data"
-        dated = any(re.match(r"\d", self._cell(cells, field)) for field in DATE_FIELDS)
+        day = self._cell(cells, "occurred_at")
+        dated = re.search(r"\d", day) and not vocabulary.is_total(day) and not vocabulary.is_balance(day)
         priced = any(re.search(r"\d", self._cell(cells, field)) for field in ("amount", "debit", "credit"))
-        if vocabulary.is_total(filled[0]) and not dated and self.table is not CUSTOMERS:
+        if key(filled[0]) == "total" or (priced and not dated and vocabulary.is_total(filled[0])):
             return "a total or a balance"
-        if filled[0].lower().rstrip(":") == "total" or (
-            any(map(vocabulary.is_balance, filled)) and not (dated and priced)
-        ):
+        if self.table is TRANSACTIONS and not (dated and priced) and any(map(vocabulary.is_balance, filled)):
             return "a total or a balance"
         if len(filled) == 1 and PROSE.fullmatch(filled[0][:200]):
             return "a line of text"
