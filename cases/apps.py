@@ -7,3 +7,4 @@ class CasesConfig(AppConfig):
     def ready(self) -> None:
         # Importing these registers their event kinds, reducers, reactions and jobs.
         from cases import events, keys  # noqa: F401
+        from cases.importing import events as import_events  # noqa: F401

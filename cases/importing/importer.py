@@ -2,20 +2,27 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
+from uuid import uuid4
 
-import msgspec
+from django.db.models import Exists, OuterRef
 
+from cases import intake
+from cases.importing.events import FileResult, FilesImported
 from cases.importing.formats import open_reading
 from cases.importing.options import Options
 from cases.importing.problems import BadRows, ImportRefused, Rejection, about
 from cases.importing.reading import Reading, Record
 from cases.importing.sifting import good_rows
 from cases.ledger.loading import Conflict, ConflictError, OpenLoad, loading
-from cases.ledger.rows import Row
-from cases.ledger.tables import ACCOUNTS, TABLES
+from cases.ledger.rows import AlertRow, Row
+from cases.ledger.tables import ACCOUNTS, ALERTS, TABLES
+from cases.log.writing import record
+from cases.models import Alert, Outcome
 
 RECORDS_BETWEEN_REPORTS = 4096
+CASES_AT_ONCE = 2_000
 CORRECT = (
     "Give --correct to store them as corrections, which leaves earlier evidence reproducible, "
     "or --skip-bad-rows to keep what is stored. Two rows of one import cannot correct each other."
@@ -23,22 +30,6 @@ CORRECT = (
 
 Progress = Callable[[str, int, int], None]
 """Called with the step at hand, the bytes read so far and the bytes in all."""
-
-
-class FileResult(msgspec.Struct, frozen=True, kw_only=True):
-    name: str
-    format: str
-    table: str
-    new: int
-    revised: int
-    repeated: int
-    skipped: int
-    notes: list[str]
-
-    def __str__(self) -> str:
-        counts = {"new": self.new, "revised": self.revised, "already stored": self.repeated, "skipped": self.skipped}
-        listed = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "new")
-        return f"{self.name}: {self.table}, {listed}"
 
 
 @dataclass
@@ -56,6 +47,7 @@ def import_paths(
     *,
     actor: str,
     open_cases: bool = True,
+    synthetic: bool = False,
     options: Options | None = None,
     skip_bad_rows: bool = False,
     correct: bool = False,
@@ -74,6 +66,13 @@ def import_paths(
         for reading in readings:
             with about(reading.source.path):
                 _store(reading, meter.records(reading), load, result, skip_bad_rows=skip_bad_rows, correct=correct)
+        if open_cases and any(reading.table is ALERTS for reading in readings):
+            progress("Opening cases", meter.total, meter.total)
+            for alerts in _alerts_without_outcome(load):
+                result.cases_opened += intake.open_cases(alerts, actor=actor, synthetic=synthetic)
+        if load.changed:
+            imported = FilesImported(load=load.id, files=result.files, cases_opened=result.cases_opened)
+            record(uuid4(), imported, actor=actor)
     result.position = load.position
     return result
 
@@ -116,6 +115,7 @@ def _store(
     result.files.append(
         FileResult(
             name=reading.source.name,
+            sha256=reading.source.sha256(),
             format=reading.format,
             table=reading.table.name,
             new=added.new,
@@ -125,6 +125,19 @@ def _store(
             notes=reading.notes,
         )
     )
+
+
+def _alerts_without_outcome(load: OpenLoad) -> Iterator[list[AlertRow]]:
+    """The load's new alerts, in batches. One with an outcome, on itself or on its transaction, is history."""
+    alerts = (
+        Alert.objects.filter(load_id=load.id, version=1)
+        .exclude(Exists(Outcome.objects.filter(alert=OuterRef("id"))))
+        .exclude(Exists(Outcome.objects.filter(transaction=OuterRef("transaction"))))
+        .order_by("raised_at", "id")
+    )
+    rows = (AlertRow(**row) for row in alerts.values(*ALERTS.columns).iterator(CASES_AT_ONCE))
+    while batch := list(islice(rows, CASES_AT_ONCE)):
+        yield batch
 
 
 def _located(reading: Reading, conflicts: list[Conflict]) -> list[Rejection]:
@@ -151,9 +164,9 @@ class _Meter:
 
     def records(self, reading: Reading) -> Iterator[Record]:
         source = reading.source
-        for count, record in enumerate(reading.records()):
+        for count, one in enumerate(reading.records()):
             if not count % RECORDS_BETWEEN_REPORTS:
                 self.progress(f"Reading {source.name}", self.done + source.position, self.total)
-            yield record
+            yield one
         self.done += source.size
         self.progress(f"Storing {source.name}", self.done, self.total)

@@ -1,6 +1,7 @@
 """One input file as bytes or lines, unpacked as it is read and held to the stated limits."""
 
 import gzip
+import hashlib
 import io
 import zipfile
 import zlib
@@ -52,6 +53,10 @@ class Source:
         with zipfile.ZipFile(self.path) as archive:
             self.check_size(unpacked=sum(member.file_size for member in archive.infolist()), packed=self.size)
             return archive.namelist()
+
+    def sha256(self) -> str:
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

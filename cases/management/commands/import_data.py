@@ -14,6 +14,7 @@ from cases.importing.options import DateOrder, DecimalMark, Options
 from cases.importing.preview import write_preview
 from cases.importing.problems import BadRows, ImportRefused, Rejection, about, write_rejections
 from cases.ledger.tables import TABLES
+from sentry_site.accounts.actors import command_actor
 
 
 def column_and_field(text: str) -> tuple[str, str]:
@@ -96,7 +97,7 @@ class Command(BaseCommand):
 
             result = import_paths(
                 paths,
-                actor="command line",
+                actor=command_actor(),
                 options=options,
                 skip_bad_rows=skip_bad_rows,
                 correct=correct,

@@ -1,0 +1,33 @@
+"""What the log keeps of an import."""
+
+import msgspec
+
+from cases.log.payloads import Payload, event_kind
+from cases.wording import plural
+
+
+class FileResult(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    sha256: str
+    format: str
+    table: str
+    new: int
+    revised: int
+    repeated: int
+    skipped: int
+    notes: list[str]
+
+    def __str__(self) -> str:
+        counts = {"new": self.new, "revised": self.revised, "already stored": self.repeated, "skipped": self.skipped}
+        listed = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "new")
+        return f"{self.name}: {self.table}, {listed}"
+
+
+@event_kind("import.stored")
+class FilesImported(Payload, frozen=True, kw_only=True):
+    load: int
+    files: list[FileResult]
+    cases_opened: int = 0
+
+    def describe(self) -> str:
+        return f"Imported {'; '.join(map(str, self.files))}. This opened {plural(self.cases_opened, 'case')}."
