@@ -17,7 +17,7 @@ from sentry_site.models import User
 ACCESS_STREAM = UUID(int=1)
 NEEDS = {
     Scope.SUBMIT: Permission.SUBMIT_ALERTS,
-    Scope.READ: Permission.VIEW_CASES,
+    Scope.READ: Permission.READ_VERDICTS,
     Scope.DECIDE: Permission.DECIDE_CASES,
 }
 
@@ -52,6 +52,8 @@ def create_key(
     """The new key and its secret, which cannot be had again."""
     if not 0 < len(name.strip()) <= 100 or not name.isprintable():
         raise KeyRefusedError("A key's name must be 1 to 100 printable characters.")
+    if not scopes:
+        raise KeyRefusedError("A key needs at least one scope.")
     if Scope.DECIDE in scopes and user is None:
         raise KeyRefusedError("A key that decides must be bound to a reviewer.")
     if user and (beyond := [scope for scope in scopes if not user.can(NEEDS[Scope(scope)])]):

@@ -29,7 +29,7 @@ socket_routes = [
 
 application = ProtocolTypeRouter(
     {
-        "http": import_module("cases.api.guard").refuse_large_bodies(pages),
+        "http": import_module("cases.api.handler").with_api(pages),
         "websocket": URLRouter([*socket_routes, re_path("", no_such_socket)]),  # type: ignore[arg-type]
     }
 )

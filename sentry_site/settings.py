@@ -45,7 +45,7 @@ INSTALLED_APPS = [
     "review",
     "sar",
     "evaluation",
-    "django.contrib.admin",
+    "sentry_site.admin_site.apps.ComplianceAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -53,6 +53,11 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "channels",
     "django_htmx",
     "drf_spectacular",
@@ -61,6 +66,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 
+# Calls with an API key pass through none of these but the security checks: see cases.api.handler.
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -70,7 +76,10 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "sentry_site.accounts.sessions.SessionGuard",
 ]
 
 ROOT_URLCONF = "sentry_site.urls"
@@ -97,6 +106,57 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 
+# Signing in
+
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+    {"NAME": "sentry_site.accounts.passwords.NewPasswordValidator"},
+]
+LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+ACCOUNT_ADAPTER = "sentry_site.accounts.adapters.AccountAdapter"
+ACCOUNT_FORMS = {"login": "sentry_site.accounts.forms.SignInForm"}
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = False
+# Rate limits count by the client's address, which a proxy passes on in X-Forwarded-For.
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("SENTRYDESK_PROXY_COUNT", default=1 if PUBLIC_URL else 0)
+
+# Only a user's own activity saves a session, so its age is the idle limit.
+SESSION_COOKIE_AGE = 60 * env.int("SENTRYDESK_IDLE_MINUTES", default=30)
+SESSION_EXPIRE_AT_BROWSER_CLOSE = True
+
+REQUIRE_MFA = env.bool("SENTRYDESK_REQUIRE_MFA", default=False)
+MFA_ADAPTER = "sentry_site.accounts.adapters.MfaAdapter"
+MFA_TOTP_ISSUER = "SentryDesk"
+MFA_TOTP_TOLERANCE = 1
+MFA_RECOVERY_CODES_SHOW_ONCE = True
+
+SOCIALACCOUNT_ADAPTER = "cases.access.single_sign_on.SingleSignOnAdapter"
+# The policy below lets a form post to this site alone, and browsers apply that to the redirect to the provider.
+SOCIALACCOUNT_LOGIN_ON_GET = True
+if issuer := env.str("SENTRYDESK_OIDC_ISSUER", default="").rstrip("/"):
+    provider = {
+        "provider_id": "sso",
+        "name": env.str("SENTRYDESK_OIDC_NAME", default="single sign-on"),
+        "client_id": env.str("SENTRYDESK_OIDC_CLIENT_ID"),
+        "secret": env.str("SENTRYDESK_OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": issuer, "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [provider]}}
+# For a provider that owns its users' addresses but sends no email_verified claim.
+OIDC_TRUST_EMAIL = env.bool("SENTRYDESK_OIDC_TRUST_EMAIL", default=False)
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **dict.fromkeys(("default-src", "base-uri", "frame-ancestors"), ("'none'",)),
+        **dict.fromkeys(("script-src", "style-src", "font-src", "connect-src", "form-action"), ("'self'",)),
+        "img-src": ("'self'", "data:"),
+    }
+}
+
 # The API
 
 API_CALLS_A_MINUTE = env.int("SENTRYDESK_API_CALLS_A_MINUTE", default=60_000)
@@ -104,7 +164,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["cases.api.json.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["cases.api.json.JsonRenderer"],
     "DEFAULT_AUTHENTICATION_CLASSES": [],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAdminUser"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "cases.api.errors.handle_exception",
     "URL_FORMAT_OVERRIDE": None,

@@ -7,6 +7,7 @@ handler500 = monitoring.server_error
 
 urlpatterns = [
     path("health", monitoring.health),
+    path("accounts/", include("sentry_site.accounts.urls")),
     path("admin/", admin.site.urls),
     path("", include("cases.urls")),
     path("", include("agents.urls")),

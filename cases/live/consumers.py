@@ -20,6 +20,7 @@ from cases.live.announcing import group_of
 from cases.log.reading import read
 from cases.models import Scope, Stream
 from sentry_site.accounts.roles import Permission
+from sentry_site.accounts.sessions import outstanding_step
 from sentry_site.models import User
 
 RECHECK_SECONDS = 5.0
@@ -29,7 +30,7 @@ FORBIDDEN = 4403
 class LogConsumer(AsyncJsonWebsocketConsumer):
     """Calls `catch_up` on connecting, when the log grows, and every few seconds in case a wake-up was lost.
 
-    Each time, it first checks the session or key afresh, so that signing out or being deactivated ends the socket.
+    Each time, it first checks the session or key afresh, so that a sign-out, idleness or deactivation ends it.
     """
 
     required_permission: ClassVar[Permission]
@@ -105,7 +106,7 @@ class LogConsumer(AsyncJsonWebsocketConsumer):
         session_key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
         session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
         user = get_user(cast(HttpRequest, SimpleNamespace(session=session)))
-        self.user = user if isinstance(user, User) else None
+        self.user = user if isinstance(user, User) and not outstanding_step(user) else None
         return self.user is not None and self.user.can(self.required_permission)
 
 

@@ -8,6 +8,7 @@ from django.db import models
 class Permission(StrEnum):
     SIGNED_IN = "signed_in"
     SUBMIT_ALERTS = "submit_alerts"
+    READ_VERDICTS = "read_verdicts"  # through the API, without the ledger that the pages show
     VIEW_CASES = "view_cases"
     DECIDE_CASES = "decide_cases"
     SUPERVISE_REVIEW = "supervise_review"
@@ -28,14 +29,15 @@ class Role(models.TextChoices):
     API_CLIENT = "api_client", "API client"
 
 
-_REVIEWING = frozenset({Permission.VIEW_CASES, Permission.DECIDE_CASES})
+_VIEWING = frozenset({Permission.READ_VERDICTS, Permission.VIEW_CASES})
+_REVIEWING = _VIEWING | {Permission.DECIDE_CASES}
 _REPORTING = frozenset({Permission.VIEW_REPORTS, Permission.WRITE_REPORTS, Permission.APPROVE_REPORTS})
 
 GRANTS: dict[str, frozenset[Permission]] = {
     Role.REVIEWER: _REVIEWING,
     Role.SENIOR_REVIEWER: _REVIEWING | {Permission.SUPERVISE_REVIEW},
-    Role.REPORT_OFFICER: _REPORTING | {Permission.VIEW_CASES},
+    Role.REPORT_OFFICER: _VIEWING | _REPORTING,
     Role.COMPLIANCE_ADMIN: frozenset(Permission),
-    Role.AUDITOR: frozenset({Permission.VIEW_CASES, Permission.VIEW_REPORTS, Permission.VIEW_GOVERNANCE}),
-    Role.API_CLIENT: frozenset({Permission.SUBMIT_ALERTS, Permission.VIEW_CASES}),
+    Role.AUDITOR: _VIEWING | {Permission.VIEW_REPORTS, Permission.VIEW_GOVERNANCE},
+    Role.API_CLIENT: frozenset({Permission.SUBMIT_ALERTS, Permission.READ_VERDICTS}),
 }

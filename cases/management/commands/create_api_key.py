@@ -4,8 +4,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from cases.keys import KeyRefusedError, create_key
 from cases.models import Scope
-from sentry_site.accounts.actors import command_actor
-from sentry_site.models import User
+from sentry_site.accounts.actors import command_actor, user_named
 
 
 class Command(BaseCommand):
@@ -17,9 +16,7 @@ class Command(BaseCommand):
         parser.add_argument("--reviewer", metavar="USERNAME", help="binds the key to a user, to read and decide")
 
     def handle(self, *args: Any, name: str, scope: list[str] | None, reviewer: str | None, **options: Any) -> None:
-        user = User.objects.filter(username=reviewer).first() if reviewer else None
-        if reviewer and user is None:
-            raise CommandError(f"There is no user named {reviewer}.")
+        user = user_named(reviewer) if reviewer else None
         scopes = scope or [Scope.READ, Scope.DECIDE if user else Scope.SUBMIT]
         try:
             key, secret = create_key(name=name, scopes=scopes, user=user, actor=command_actor())

@@ -1,8 +1,8 @@
 from typing import Any
 
+from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandParser
 
-from sentry_site.accounts.first_users import create_first_users
 from sentry_site.services import schema
 
 
@@ -14,5 +14,4 @@ class Command(BaseCommand):
 
     def handle(self, *, demo: bool, **options: Any) -> None:
         schema.prepare()
-        for username, password in create_first_users(demo=demo):
-            self.stdout.write(f"Sign in as {username} with password {password}")
+        call_command("create_first_users", demo=demo, stdout=self.stdout)

@@ -1,0 +1,182 @@
+"""The base of every ModelAdmin here. It saves and deletes nothing: a change is an operation, which calls an action."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from functools import partial
+from inspect import getmembers
+from typing import Any, ClassVar, TypeVar
+
+from django import forms
+from django.contrib import admin
+from django.contrib.admin.utils import quote, unquote
+from django.core.exceptions import ValidationError
+from django.db.models import Model
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.utils.text import capfirst
+
+from sentry_site.accounts.access import UserRequest, requires
+from sentry_site.accounts.roles import Permission
+from sentry_site.models import User
+
+M = TypeVar("M", bound=Model)
+
+
+class Section(Enum):
+    REVIEW = "Review"
+    POLICY = "Policy"
+    REPORTS = "Reports"
+    ACCESS = "Access and integrations"
+    AUDIT = "Audit"
+
+
+@dataclass(frozen=True)
+class Done:
+    """What an operation tells the admin. A secret is shown in that one response, and kept nowhere."""
+
+    message: str
+    secret: str | None = None
+    subject: Model | None = None
+
+
+@dataclass(frozen=True)
+class Operation:
+    perform: Callable[[Any, UserRequest, Any, Any], Done]
+    label: str
+    explanation: str
+    form: Callable[..., forms.BaseForm]
+    permission: Permission
+    on_list: bool
+    when: Callable[[Any], object]
+    initial: Callable[[Any], dict[str, Any]]
+    template: str
+
+    @property
+    def slug(self) -> str:
+        return self.perform.__name__.replace("_", "-")
+
+
+def operation(
+    label: str,
+    explanation: str = "",
+    *,
+    form: Callable[..., forms.BaseForm] = forms.Form,
+    permission: Permission = Permission.GOVERN,
+    on_list: bool = False,
+    when: Callable[[Any], object] = lambda row: True,
+    initial: Callable[[Any], dict[str, Any]] = lambda row: {},
+    template: str = "admin/operation.html",
+) -> Callable[[Callable[[Any, UserRequest, Any, Any], Done]], Operation]:
+    """Gives `method(self, request, row, cleaned_data)` a button and a page with a form.
+
+    The button is on a row's page `when` it applies to that row, or else `on_list`, and the row is then None.
+    """
+    return lambda perform: Operation(perform, label, explanation, form, permission, on_list, when, initial, template)
+
+
+def can(request: HttpRequest, permission: Permission) -> bool:
+    return isinstance(request.user, User) and request.user.can(permission)
+
+
+class ReadOnlyAdmin(admin.ModelAdmin[M]):
+    section: ClassVar[Section] = Section.POLICY
+    about: ClassVar[str] = ""
+    view_permission: ClassVar[Permission] = Permission.VIEW_GOVERNANCE
+    # The errors with which this admin's actions refuse, to be shown on the form.
+    refusals: ClassVar[tuple[type[Exception], ...]] = ()
+
+    change_list_template = "admin/list.html"
+    change_form_template = "admin/row.html"
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+    list_per_page = 50
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return can(request, self.view_permission)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+    def has_govern_permission(self, request: HttpRequest) -> bool:
+        """For bulk actions: `@admin.action(permissions=["govern"])`."""
+        return can(request, Permission.GOVERN)
+
+    def row_context(self, request: HttpRequest, row: M) -> dict[str, Any]:
+        """More for the template of a row's page."""
+        return {}
+
+    def url_of(self, row: Model | None) -> str:
+        if row is None:
+            return reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
+        return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[quote(row.pk)])
+
+    def get_urls(self) -> list[URLPattern]:
+        pages = [
+            path(
+                f"{each.slug}/" if each.on_list else f"<path:object_id>/{each.slug}/",
+                requires(each.permission)(self.admin_site.admin_view(partial(self._operate, each))),
+                name=self._url_name(each),
+            )
+            for each in self._operations()
+        ]
+        return pages + [each for each in super().get_urls() if str(each.name).endswith(("_changelist", "_change"))]
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        context = {"title": capfirst(self.opts.verbose_name_plural), "about": self.about, "buttons": self._buttons(request, None)}
+        return super().changelist_view(request, context | (extra_context or {}))
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        row = context["original"]
+        context |= {"title": str(row), "buttons": self._buttons(request, row)}
+        return super().render_change_form(request, context | self.row_context(request, row), *args, **kwargs)
+
+    def _operations(self) -> list[Operation]:
+        found = [each for _, each in getmembers(type(self), lambda member: isinstance(member, Operation))]
+        return sorted(found, key=lambda each: each.perform.__code__.co_firstlineno)
+
+    def _url_name(self, each: Operation) -> str:
+        return f"{self.opts.app_label}_{self.opts.model_name}_{each.perform.__name__}"
+
+    def _buttons(self, request: HttpRequest, row: M | None) -> list[tuple[str, str]]:
+        return [
+            (each.label, reverse(f"admin:{self._url_name(each)}", args=[] if row is None else [quote(row.pk)]))
+            for each in self._operations()
+            if each.on_list == (row is None) and can(request, each.permission) and each.when(row)
+        ]
+
+    def _operate(self, each: Operation, request: UserRequest, object_id: str | None = None) -> HttpResponseBase:
+        row = None if object_id is None else self.get_object(request, unquote(object_id))
+        if not self.has_view_permission(request, row) or (row is None and not each.on_list):
+            raise Http404
+        if not each.when(row):
+            self.message_user(request, f"“{each.label}” does not apply now, so nothing was changed.", "warning")
+            return redirect(self.url_of(row))
+        posted = (request.POST, request.FILES) if request.method == "POST" else ()
+        form = each.form(*posted, initial=each.initial(row))
+        context = self.admin_site.each_context(request) | {"opts": self.opts, "title": each.label, "original": row}
+        if form.is_valid():
+            try:
+                done = each.perform(self, request, row, form.cleaned_data)
+            except ValidationError as error:
+                form.add_error(None, error.messages)  # type: ignore[arg-type]
+            except self.refusals as error:
+                form.add_error(None, str(error))
+            else:
+                back = self.url_of(done.subject or row)
+                if done.secret:
+                    return TemplateResponse(request, "admin/secret.html", context | {"done": done, "back": back})
+                self.message_user(request, done.message, "success")
+                return redirect(back)
+        return TemplateResponse(request, each.template, context | {"operation": each, "form": form, "back": self.url_of(row)})
