@@ -134,7 +134,11 @@ class ReadOnlyAdmin(admin.ModelAdmin[M]):
         return pages + [each for each in super().get_urls() if str(each.name).endswith(("_changelist", "_change"))]
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        context = {"title": capfirst(self.opts.verbose_name_plural), "about": self.about, "buttons": self._buttons(request, None)}
+        context = {
+            "title": capfirst(self.opts.verbose_name_plural),
+            "about": self.about,
+            "buttons": self._buttons(request, None),
+        }
         return super().changelist_view(request, context | (extra_context or {}))
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
@@ -179,4 +183,6 @@ class ReadOnlyAdmin(admin.ModelAdmin[M]):
                     return TemplateResponse(request, "admin/secret.html", context | {"done": done, "back": back})
                 self.message_user(request, done.message, "success")
                 return redirect(back)
-        return TemplateResponse(request, each.template, context | {"operation": each, "form": form, "back": self.url_of(row)})
+        return TemplateResponse(
+            request, each.template, context | {"operation": each, "form": form, "back": self.url_of(row)}
+        )

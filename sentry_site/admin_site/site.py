@@ -25,7 +25,9 @@ class ComplianceSite(admin.AdminSite):
         super().__init__(name)
         self.disable_action("delete_selected")
 
-    def register(self, model_or_iterable: type[Model] | Iterable[type[Model]], admin_class: Any = None, **options: Any) -> None:
+    def register(
+        self, model_or_iterable: type[Model] | Iterable[type[Model]], admin_class: Any = None, **options: Any
+    ) -> None:
         """Leaves out the editors that Django and allauth register, which would change things without an event."""
         if admin_class and issubclass(admin_class, ReadOnlyAdmin):
             super().register(model_or_iterable, admin_class, **options)
