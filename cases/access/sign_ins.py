@@ -22,7 +22,7 @@ ANONYMOUS = "anonymous"
 
 @receiver(account.user_logged_in)
 def signed_in(request: HttpRequest, user: User, **kwargs: Any) -> None:
-    proofs = [proof.get("type", proof["method"]) for proof in get_authentication_records(request)]
+    proofs = [proof.get("type", proof["method"]) for proof in get_authentication_records(request, user)]
     methods = [METHODS.get(proof, proof) for proof in dict.fromkeys(proofs)]
     note(user, SignedIn(user=user.username, methods=methods, address=get_adapter().get_client_ip(request)))
     request.session.clear_expired()

@@ -33,10 +33,13 @@ class AccountAdapter(DefaultAccountAdapter):
         user.save(update_fields=["password", "password_is_temporary"])
 
     def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
-        """Not straight after signing in, which is the only proof that a user of single sign-on can give."""
-        proofs = get_authentication_records(self.request)
+        """Not straight after signing in, nor of a user of single sign-on who has no password or code to give."""
+        user = self.request.user
+        proofs = get_authentication_records(self.request, user)
         fresh = proofs and time.time() - proofs[-1]["at"] < app_settings.REAUTHENTICATION_TIMEOUT
-        return not fresh and super().is_reauthentication_required(app=app, **kwargs)
+        if fresh or not self.get_reauthentication_methods(user):
+            return False
+        return super().is_reauthentication_required(app=app, **kwargs)
 
 
 class MfaAdapter(DefaultMFAAdapter):
