@@ -7,5 +7,5 @@ class CasesConfig(AppConfig):
     def ready(self) -> None:
         # Importing these registers their event kinds, reducers, reactions and jobs.
         from cases import events, keys  # noqa: F401
-        from cases.importing import events as import_events  # noqa: F401
         from cases.access import sign_ins  # noqa: F401
+        from cases.importing import events as import_events  # noqa: F401
