@@ -1,6 +1,7 @@
 // Behaviour that every page shares: dialogs, the drawer, tabs, messages and live elements.
 
 import "./keys.js";
+import { prepareViewers } from "./graph.js";
 import { follow } from "./live.js";
 
 const TOAST_SECONDS = 6;
@@ -57,13 +58,14 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   complain(plain ? xhr.responseText : `That did not work (error ${xhr.status}). Reload the page and try again.`);
 });
 
-document.addEventListener("htmx:afterSettle", followNew);
-function followNew() {
+document.addEventListener("htmx:afterSettle", prepareNew);
+function prepareNew() {
+  prepareViewers();
   for (const element of document.querySelectorAll("[data-live]:not([data-connection])")) {
     element.dataset.connection = "opening";
     follow(element);
   }
 }
 
-followNew();
+prepareNew();
 [...toasts.children].forEach(expire);
