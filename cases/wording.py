@@ -36,3 +36,8 @@ def duration(span: timedelta) -> str:
 def day(time: datetime) -> str:
     local = time.astimezone(timezone.get_default_timezone())
     return f"{local.day} {local:%b %Y}"
+
+
+def moment(time: datetime) -> str:
+    """5 Mar 2026, 14:02 UTC."""
+    return f"{day(time)}, {time.astimezone(timezone.get_default_timezone()):%H:%M %Z}"

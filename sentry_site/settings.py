@@ -210,6 +210,7 @@ CELERY_TASK_DEFAULT_QUEUE = "slow"
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "cases.sweep", "schedule": 2.0, "options": {"queue": "quick", "expires": 10}},
     "trace-outcomes": {"task": "cases.trace_outcomes", "schedule": 10.0, "options": {"expires": 10}},
+    "compact-tallies": {"task": "review.compact_tallies", "schedule": 10.0, "options": {"expires": 10}},
     "checkpoint": {"task": "cases.checkpoint", "schedule": 60.0, "options": {"expires": 60}},
 }
 

@@ -31,3 +31,9 @@ def api(db):
     client.default_format = "json"
     client.credentials(HTTP_AUTHORIZATION=f"Bearer {create_key(name='tests', actor='system:tests')[1]}")
     return client
+
+
+@pytest.fixture(autouse=True)
+def no_blind_sample(monkeypatch):
+    """The draw is random, and a sampled case has another event and hides its verdict from reviewers."""
+    monkeypatch.setattr("review.admission.draw", lambda: 1.0)

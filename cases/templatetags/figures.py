@@ -29,8 +29,7 @@ def day(time: datetime | None) -> str:
 
 @register.filter
 def moment(time: datetime | None) -> str:
-    """5 Mar 2026, 14:02 UTC."""
-    return f"{wording.day(time)}, {timezone.localtime(time):%H:%M %Z}" if time else UNKNOWN
+    return wording.moment(time) if time else UNKNOWN
 
 
 @register.filter

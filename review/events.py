@@ -1,0 +1,163 @@
+"""What people do to a case. `reviewer` names the person, also where the event's actor is their API key."""
+
+from datetime import datetime
+from enum import StrEnum
+
+import msgspec
+
+from cases.log.payloads import Payload, event_kind
+from cases.models import Status
+from cases.wording import moment
+
+
+class Action(StrEnum):
+    APPROVE = "approve"
+    DECLINE = "decline"
+
+    @property
+    def status(self) -> Status:
+        return Status.APPROVED if self is Action.APPROVE else Status.DECLINED
+
+    @property
+    def label(self) -> str:
+        """The outcome that this action teaches."""
+        return "legitimate" if self is Action.APPROVE else "fraud"
+
+
+class Placing(msgspec.Struct, frozen=True, kw_only=True):
+    """Where a case stands in the queue."""
+
+    due_at: datetime
+    risk: float
+    size: float
+    party: str
+
+
+@event_kind("case.queued")
+class CaseQueued(Payload, frozen=True, kw_only=True):
+    placing: Placing
+
+    def describe(self) -> str:
+        return f"Queued for review, due {moment(self.placing.due_at)}."
+
+
+@event_kind("case.reopened")
+class CaseReopened(Payload, frozen=True, kw_only=True):
+    placing: Placing
+    reviewer: str
+    reason: str
+
+    def describe(self) -> str:
+        return f"{self.reviewer} reopened the case: {self.reason}"
+
+
+@event_kind("case.claimed")
+class CaseClaimed(Payload, frozen=True, kw_only=True):
+    reviewer: str
+    until: datetime
+    assigned_by: str | None = None
+
+    def describe(self) -> str:
+        how = f"{self.assigned_by} assigned the case to {self.reviewer}"
+        return f"{how if self.assigned_by else f'{self.reviewer} claimed the case'} until {moment(self.until)}."
+
+
+@event_kind("case.released")
+class CaseReleased(Payload, frozen=True, kw_only=True):
+    reviewer: str
+
+    def describe(self) -> str:
+        return f"The claim of {self.reviewer} was released."
+
+
+class Judgement(Payload, frozen=True, kw_only=True):
+    action: Action
+    reviewer: str
+    reason: str
+    typology: str | None = None
+
+
+@event_kind("case.decision_proposed")
+class DecisionProposed(Judgement, frozen=True, kw_only=True):
+    """A decision on a large amount, which stands only once a second person confirms it."""
+
+    def describe(self) -> str:
+        return f"{self.reviewer} proposed to {self.action}, which needs a second person: {self.reason}"
+
+
+@event_kind("case.proposal_returned")
+class ProposalReturned(Payload, frozen=True, kw_only=True):
+    reviewer: str
+    reason: str
+
+    def describe(self) -> str:
+        return f"{self.reviewer} did not confirm the decision, and sent the case back: {self.reason}"
+
+
+@event_kind("case.decided")
+class CaseDecided(Judgement, frozen=True, kw_only=True):
+    """A person's decision is final. A case that is reopened and decided again has another."""
+
+    confirmed_by: str | None = None
+    remark: str | None = None  # the confirmer's
+    overrides: bool = False  # it reverses an automatic verdict
+    waited_seconds: int | None = None  # in the queue
+
+    def describe(self) -> str:
+        verb = f"overrode the automatic verdict and {self.action.status}" if self.overrides else self.action.status
+        second = f", and {self.confirmed_by} confirmed it" if self.confirmed_by else ""
+        remark = f" ({self.confirmed_by}: {self.remark})" if self.remark else ""
+        return f"{self.reviewer} {verb} the case{second}: {self.reason}{remark}"
+
+
+@event_kind("case.sampled")
+class CaseSampled(Payload, frozen=True, kw_only=True):
+    due_at: datetime
+
+    def describe(self) -> str:
+        return "Drawn at random for blind review. The verdict stands meanwhile."
+
+
+@event_kind("case.unblinded")
+class CaseUnblinded(Payload, frozen=True, kw_only=True):
+    reviewer: str
+
+    def describe(self) -> str:
+        return f"{self.reviewer} chose to see the verdict, and so cannot review it blind."
+
+
+@event_kind("case.sample_reviewed")
+class SampleReviewed(Judgement, frozen=True, kw_only=True):
+    agrees: bool
+
+    def describe(self) -> str:
+        result = "agrees" if self.agrees else "disagrees"
+        return f"Reviewing blind, {self.reviewer} would {self.action}, which {result} with the verdict: {self.reason}"
+
+
+@event_kind("case.note_added")
+class NoteAdded(Payload, frozen=True, kw_only=True):
+    text: str
+
+    def describe(self) -> str:
+        return f"Note: {self.text}"
+
+
+@event_kind("case.file_attached")
+class FileAttached(Payload, frozen=True, kw_only=True):
+    name: str
+    size: int
+    sha256: str
+
+    def describe(self) -> str:
+        return f"The file {self.name} was attached."
+
+
+@event_kind("access.exported")
+class Exported(Payload, frozen=True, kw_only=True):
+    """Kept out of the case's own stream, where a report officer's interest would hint at a report."""
+
+    what: str
+
+    def describe(self) -> str:
+        return f"Exported {self.what}."
