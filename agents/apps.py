@@ -6,4 +6,4 @@ class AgentsConfig(AppConfig):
 
     def ready(self) -> None:
         # Importing these registers their event kinds, reducers, reactions and jobs.
-        from agents.policy import versions  # noqa: F401
+        from agents import detail, precedents, supervisor  # noqa: F401

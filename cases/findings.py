@@ -1,5 +1,6 @@
 """What the panel says about a case, as the log, the API and the pages know it."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from enum import StrEnum
 
@@ -75,3 +76,7 @@ class Subject(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     customer_name: str | None = None
     amount: Decimal | None = None
     currency: str | None = None
+
+
+def signals_of(findings: Iterable[Finding]) -> dict[str, float]:
+    return {name: value for finding in findings for name, value in finding.signals.items()}

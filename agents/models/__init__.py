@@ -1,1 +1,2 @@
 from agents.models.policy import PolicyVersion as PolicyVersion
+from agents.models.precedent import Precedent as Precedent

@@ -3,7 +3,10 @@
 An outcome may arrive before the row that it names. It then waits, and each import and a periodic task try again.
 """
 
-from cases import sql
+from cases import jobs, sql
+
+# The job that makes precedents of the alerts that an outcome labels.
+STUDY = "study"
 
 TRACE = """
 WITH traced AS (
@@ -34,8 +37,11 @@ SELECT id, 1, %s, known_at, fraud, about, account,
     CASE WHEN account = from_account THEN to_account WHEN account = to_account THEN from_account END,
     transaction, occurred_at, amount, currency, source
 FROM traced ORDER BY account
+RETURNING id, about NOT LIKE 'account %%'
 """
 
 
 def trace_outcomes(*, load_id: int) -> int:
-    return sql.execute(TRACE, [load_id], prepare=False).rowcount
+    traced = sql.execute(TRACE, [load_id], prepare=False).fetchall()
+    jobs.enqueue(STUDY, [outcome for outcome, may_label_alerts in traced if may_label_alerts])
+    return len(traced)

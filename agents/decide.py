@@ -1,0 +1,84 @@
+"""The supervisor's rule. It is a pure function, so a verdict can be worked out again from the log."""
+
+from collections.abc import Iterator, Sequence
+
+from agents.policy.policy import Decisions, Policy
+from agents.specialists.sheet import listed, noisy_or
+from cases.findings import Finding, FindingState, Ground, Specialist, Verdict
+from cases.models import Decision
+
+LEAST_CONTRADICTING_PRECEDENTS = 5
+
+
+def decide(findings: Sequence[Finding], policy: Policy) -> Verdict:
+    # An abstention is left out: it is no vote for either side. Nor does a low score offset a high one.
+    reported = [finding for finding in findings if finding.state is FindingState.REPORTED]
+    risks = [finding.risk or 0 for finding in reported]
+    risk = 100 * noisy_or(one / 100 for one in risks)
+    confidence = noisy_or(finding.confidence or 0 for finding in reported)
+    decision, grounds = _by_starting_rules(reported, risk, confidence, policy.decisions)
+    if stops := list(_stops(findings)):
+        decision, grounds = Decision.ESCALATE, stops + (grounds if decision == Decision.ESCALATE else [])
+    return Verdict(
+        decision=decision,
+        risk=risk,
+        confidence=round(confidence, 4),
+        grounds=grounds,
+        hard_stop=any(ground.code == "hard_stop" for ground in grounds),
+        spread=round(max(risks) - min(risks), 2) if risks else 0.0,
+    )
+
+
+def _stops(findings: Sequence[Finding]) -> Iterator[Ground]:
+    for finding in findings:
+        yield from (Ground("hard_stop", f"Hard stop: {reason.text}") for reason in finding.reasons if reason.hard_stop)
+        if finding.state is FindingState.FAILED:
+            yield Ground("specialist_failed", f"The {finding.specialist.label.lower()} specialist failed.")
+
+
+def _by_starting_rules(
+    reported: Sequence[Finding], risk: float, confidence: float, rules: Decisions
+) -> tuple[Decision, list[Ground]]:
+    declining, doubts = risk >= rules.decline_from, []
+    signals = [
+        reason for finding in reported for reason in finding.reasons if 100 * reason.weight >= rules.corroborating_risk
+    ]
+    if risk >= rules.approve_below and len(signals) == 1:
+        doubts.append(
+            Ground("lone_signal", f"One signal stands alone, with nothing to corroborate it: {signals[0].text}")
+        )
+    elif risk >= rules.approve_below and not (declining and signals):
+        text = f"A risk of {risk:.0f} is too high to approve, and the signals are too weak to decline."
+        doubts.append(Ground("uncertain", text))
+    if confidence < rules.minimum_confidence:
+        text = (
+            f"Too little is known: confidence is {confidence:.0%}, and the "
+            f"policy asks for {rules.minimum_confidence:.0%}."
+        )
+        doubts.append(Ground("low_confidence", text))
+    doubts += _contradicting_precedent(reported, rules)
+    if doubts:
+        return Decision.ESCALATE, doubts
+    if declining:
+        names = listed([reason.code.replace("_", " ") for reason in signals])
+        text = (
+            f"A risk of {risk:.0f} reaches the policy's {rules.decline_from:g}, "
+            f"on {len(signals)} separate signals: {names}."
+        )
+        return Decision.AUTO_DECLINE, [Ground("corroborated", text)]
+    text = f"A risk of {risk:.0f} is below the policy's {rules.approve_below:g}, and nothing calls for a person."
+    return Decision.AUTO_APPROVE, [Ground("low_risk", text)]
+
+
+def _contradicting_precedent(reported: Sequence[Finding], rules: Decisions) -> list[Ground]:
+    precedent = next((finding for finding in reported if finding.specialist is Specialist.PRECEDENT), None)
+    if precedent is None or precedent.signals.get("precedents", 0) < LEAST_CONTRADICTING_PRECEDENTS:
+        return []
+    others = 100 * noisy_or((finding.risk or 0) / 100 for finding in reported if finding is not precedent)
+    fraud_share = precedent.signals.get("precedent_fraud_share", 0)
+    against = (
+        fraud_share if others < rules.approve_below else 1 - fraud_share if others >= rules.corroborating_risk else 0
+    )
+    if against >= rules.contradicting_share:
+        return [Ground("precedent_contradicts", f"Precedent contradicts the panel. {precedent.reasons[0].text}")]
+    return []

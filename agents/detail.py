@@ -1,0 +1,71 @@
+"""A reviewer's request for detail: one specialist looks again, at the ledger as it is today."""
+
+from uuid import UUID
+
+import msgspec
+from django.db import transaction
+from django.utils import timezone
+
+from agents import panel
+from agents.dossier import Dossier
+from agents.policy.versions import active_policy
+from agents.supervisor import specialist_entries
+from cases import jobs
+from cases.events import CaseOpened, FindingMade
+from cases.findings import Specialist
+from cases.ledger.loading import current_position
+from cases.log.payloads import Payload, event_kind
+from cases.log.reading import of_kind, read
+from cases.log.writing import append, record
+from cases.models import Case
+
+DETAIL = "detail"
+
+
+@event_kind("case.detail_requested")
+class DetailRequested(Payload, frozen=True, kw_only=True):
+    specialist: Specialist
+    question: str
+
+    def describe(self) -> str:
+        asked = f": {self.question}" if self.question else "."
+        return f"The {self.specialist.label.lower()} specialist was asked to look again{asked}"
+
+
+class Request(msgspec.Struct):
+    case: UUID
+    specialist: Specialist
+    question: str
+
+
+@transaction.atomic
+def request_detail(*, case: Case, specialist: Specialist, question: str, actor: str) -> None:
+    record(case.id, DetailRequested(specialist=Specialist(specialist), question=question), actor=actor)
+    jobs.enqueue(DETAIL, [Request(case.id, specialist, question)])
+
+
+def give_up(claimed: list[jobs.Claimed]) -> None:
+    request = msgspec.convert(claimed[0].argument, Request)
+    finding = panel.failure(request.specialist, "The second look failed repeatedly.")
+    record(request.case, FindingMade(finding=finding, question=request.question), actor=f"agent:{request.specialist}")
+
+
+@jobs.handles(DETAIL, queue="quick", give_up=give_up)
+def look_again(claimed: list[jobs.Claimed]) -> None:
+    request = msgspec.convert(claimed[0].argument, Request)
+    dossier = second_look(request.case, request.specialist)
+    append(list(specialist_entries(dossier, request.specialist, question=request.question)))
+
+
+def second_look(case: UUID, specialist: Specialist) -> Dossier:
+    """Sees every row and outcome loaded since the alert, and up to 30 days of what the account did next."""
+    events = read(case)
+    alert = of_kind(CaseOpened, events)[0].payload.alert
+    dossier = Dossier(alert, max(timezone.now(), alert.raised_at), current_position(), active_policy().policy)
+    if specialist is Specialist.PRECEDENT:
+        findings = (event.payload.finding for event in of_kind(FindingMade, events))
+        dossier.findings = {
+            finding.specialist: finding for finding in findings if finding.specialist in panel.MEASURERS
+        }
+    panel.consult(specialist, [dossier])
+    return dossier

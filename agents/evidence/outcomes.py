@@ -1,0 +1,58 @@
+"""Evidence about what was already known to be fraud, or not, at the time."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+from cases.evidence.query import Query
+
+
+class KnownOutcome(msgspec.Struct, gc=False):
+    id: str
+    known_at: datetime
+    fraud: bool
+    about: str
+    account: str
+    counterparty: str | None
+    occurred_at: datetime | None
+    amount: Decimal | None
+    currency: str | None
+
+
+def _counts(rows: list[KnownOutcome]) -> dict[str, Any]:
+    return {"fraud": sum(row.fraud for row in rows)}
+
+
+def _outcomes(name: str, title: str, *, condition: str, limit: int) -> Query[KnownOutcome]:
+    def side(column: str) -> str:
+        return f"""(SELECT * FROM labels_at(:position) WHERE {column} = asked.account AND known_at <= :as_of{condition}
+         ORDER BY known_at DESC, id LIMIT {limit})"""
+
+    sql = f"""
+    SELECT DISTINCT label.id, known_at, fraud, about, label.account, counterparty, occurred_at, amount, currency
+    FROM unnest(:accounts) AS asked (account), LATERAL (
+        {side("account")}
+        UNION ALL
+        {side("counterparty")}
+    ) label
+    -- The latest word on a thing stands, and fraud wins a tie.
+    WHERE label.id = (
+        SELECT id FROM labels_at(:position) WHERE about = label.about AND known_at <= :as_of
+        ORDER BY known_at DESC, fraud DESC, id LIMIT 1
+    )
+    ORDER BY known_at DESC, label.id
+    """
+    return Query(name, title, sql, {"accounts": "text[]", "as_of": "timestamptz"}, KnownOutcome, _counts)
+
+
+PARTY_OUTCOMES = _outcomes(
+    "party_outcomes", "Outcomes on the account and on the other party to the alert", condition="", limit=40
+)
+NEARBY_FRAUD = _outcomes(
+    "nearby_fraud",
+    "Known fraud on counterparties and on accounts that share an identifier",
+    condition=" AND fraud",
+    limit=5,
+)

@@ -1,0 +1,168 @@
+"""The company that the account keeps: rings over shared identifiers, and nearness to known fraud."""
+
+from collections.abc import Sequence
+
+from agents.detectors.activity import DAY
+from agents.dossier import Dossier, Parameters
+from agents.evidence.network import COUNTERPARTY, ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
+from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES, KnownOutcome
+from agents.specialists.households import ring_of, strangers
+from agents.specialists.sheet import Sheet, listed, ramp
+from cases.wording import day, plural
+
+NEIGHBOURS = 25
+
+
+def other_party(dossier: Dossier) -> str | None:
+    party = dossier.activity.counterparty(dossier.transaction) if dossier.transaction else None
+    return None if party in dossier.accounts else party
+
+
+def counterparty_to_read(dossier: Dossier) -> Parameters | None:
+    """How widely a party is paid matters once it has been near fraud: so has every supermarket."""
+    party = other_party(dossier)
+    return (
+        {"account": party} if party and any(row.fraud for row in _about(dossier.rows(PARTY_OUTCOMES), party)) else None
+    )
+
+
+def neighbours(dossier: Dossier) -> list[str]:
+    activity = dossier.activity
+    sharers = [row.id for member in ring_of(dossier) for row in member.rows]
+    transfers = [*activity.recent(activity.transfers_in), *activity.recent(activity.transfers_out)]
+    transfers.sort(key=lambda row: row.occurred_at, reverse=True)
+    trail = [
+        account
+        for query in (ONWARD_TRAIL, SOURCE_TRAIL)
+        for row in dossier.rows(query)
+        for account in (row.from_account, row.to_account)
+    ]
+    skipped = {dossier.alert.account, other_party(dossier)}
+    groups = (dossier.accounts, sharers, [activity.counterparty(row) for row in transfers], trail)
+    return sorted(
+        {
+            account
+            for group in groups
+            for account in [*dict.fromkeys(group)][:NEIGHBOURS]
+            if account and account not in skipped
+        }
+    )
+
+
+def judge_ring(sheet: Sheet) -> None:
+    dossier = sheet.dossier
+    ring, outsiders = ring_of(dossier), strangers(dossier)
+    sheet.measure(ring_size=len(ring), ring_tie=sum(member.tie for member in outsiders))
+    if not ring:
+        return
+    members = outsiders or ring
+    rows = [row for member in members for row in member.rows]
+    shared = listed(sorted({row.kind.replace("ip", "IP address") for row in rows}))
+    if not outsiders:
+        text = f"The customer shares {shared} with {plural(len(ring), 'other')}, who look like one household."
+        sheet.clear("household", text, [SHARERS], rows)
+        return
+    text = (
+        f"The customer shares {shared} with {plural(len(outsiders), 'other customer')} "
+        "who do not look like a household."
+    )
+    weight = ramp(sum(member.tie for member in outsiders), (0.3, 0.04), (0.8, 0.2), (1.3, 0.4), (2.5, 0.62), (5, 0.75))
+    sheet.concern("ring", weight, text, [SHARERS], rows)
+    new_since = dossier.raised_at - 2 * dossier.policy.detection.new_account_days * DAY
+    thin = [
+        row
+        for row in (member.rows[0] for member in outsiders if member.tie >= 0.4)
+        if row.kyc_status in ("failed", "unverified", "pending") or (row.opened_at and row.opened_at > new_since)
+    ]
+    if len(thin) >= 2:
+        text = f"{len(thin)} of them are newly opened or have not passed KYC."
+        sheet.concern("thin_ring", ramp(len(thin), (2, 0.3), (4, 0.45)), text, [SHARERS], thin)
+
+
+def judge_known_fraud(sheet: Sheet) -> None:
+    dossier = sheet.dossier
+    outcomes, party = dossier.rows(PARTY_OUTCOMES), other_party(dossier)
+    if frauds := _measure_outcomes(sheet, "account", _about(outcomes, dossier.alert.account)):
+        # A victim's card is replaced, and the victim goes on. An account that was itself found fraudulent does not.
+        guilty = any(_guilt(row, dossier.alert.account) == 1 for row in frauds)
+        weight = 0.6 if guilty else ramp((dossier.until - frauds[0].known_at) / DAY, (7, 0.4), (45, 0.08))
+        text = (
+            f"The account was in {plural(len(frauds), 'confirmed fraud')}, "
+            f"the latest known on {day(frauds[0].known_at)}."
+        )
+        sheet.concern("account_in_fraud", weight, text, [PARTY_OUTCOMES], frauds)
+    if party and (frauds := _measure_outcomes(sheet, "party", known := _about(outcomes, party))):
+        [popularity] = dossier.rows(COUNTERPARTY)
+        sheet.measure(party_payers=popularity.recent_payers)
+        weight = 0.65 * max(_guilt(row, party) for row in frauds)
+        if not any(row.about.startswith("account") for row in frauds):
+            weight *= sum(row.fraud for row in known[:5]) / len(known[:5])
+            weight *= ramp(len(frauds) / max(popularity.recent_payers, 1), (0.02, 0.25), (0.2, 1))
+        text = (
+            f"{party} was in {plural(len(frauds), 'confirmed fraud')} among its latest "
+            f"{plural(len(known), 'outcome')}, the last known on {day(frauds[0].known_at)}."
+        )
+        sheet.concern("party_in_fraud", weight, text, [PARTY_OUTCOMES, COUNTERPARTY], frauds)
+    if nearby := dossier.rows(NEARBY_FRAUD):
+        _judge_neighbours(sheet, nearby)
+
+
+def _judge_neighbours(sheet: Sheet, frauds: Sequence[KnownOutcome]) -> None:
+    dossier, activity = sheet.dossier, sheet.dossier.activity
+    ties = {row.id: member.tie for member in ring_of(dossier) for row in member.rows}
+    dealt_with = {activity.counterparty(row) for row in activity.recent(activity.rows)}
+    guilt = {
+        account: max((_guilt(row, account) for row in _about(frauds, account)), default=0)
+        for account in neighbours(dossier)
+    }
+    groups = (
+        (
+            "fraud_shares_identifier",
+            "share an identifier with it",
+            0.75,
+            {a: ties.get(a, a in dossier.accounts) for a in guilt},
+        ),
+        ("fraud_counterparty", "dealt with it lately", 0.4, {a: a in dealt_with for a in guilt}),
+        (
+            "fraud_on_trail",
+            "lie on the trail of its money",
+            0.3,
+            {a: a not in dealt_with and a not in ties and a not in dossier.accounts for a in guilt},
+        ),
+    )
+    for code, relation, most, nearness in groups:
+        if scores := {account: near * guilt[account] for account, near in nearness.items() if near and guilt[account]}:
+            weight = most * max(scores.values()) * ramp(len(scores), (1, 1), (3, 1.25))
+            text = (
+                f"Of the accounts that {relation}, {len(scores)} had been in "
+                f"confirmed fraud: {listed(sorted(scores)[:5])}."
+            )
+            sheet.concern(
+                code, weight, text, [NEARBY_FRAUD], [row for account in scores for row in _about(frauds, account)]
+            )
+
+
+def _about(outcomes: Sequence[KnownOutcome], account: str) -> list[KnownOutcome]:
+    return [row for row in outcomes if account in (row.account, row.counterparty)]
+
+
+def _guilt(outcome: KnownOutcome, account: str) -> float:
+    """Either side of a fraudulent payment may be its victim, and the side that pays more often is."""
+    if outcome.counterparty is None:
+        return 1
+    return 0.8 if account == outcome.counterparty else 0.5
+
+
+def _measure_outcomes(sheet: Sheet, whose: str, outcomes: list[KnownOutcome]) -> list[KnownOutcome]:
+    """Measures how lately and how often there was fraud, and returns those outcomes, the latest first."""
+    frauds = [row for row in outcomes if row.fraud]
+    ages = [(sheet.dossier.until - row.known_at) / DAY for row in frauds]
+    sheet.measure(
+        **{
+            f"{whose}_outcomes": len(outcomes),
+            f"{whose}_frauds": len(frauds),
+            f"{whose}_frauds_14d": sum(age <= 14 for age in ages),
+            f"{whose}_fraud_days_ago": ages[0] + 0.001 if ages else None,
+        }
+    )
+    return frauds

@@ -1,0 +1,102 @@
+"""The job that takes pending cases to their verdicts. Evidence, findings and verdict are committed together."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from agents import panel
+from agents.decide import decide
+from agents.detectors.activity import by_currency, total
+from agents.dossier import Dossier
+from agents.evidence.activity import Movement
+from agents.evidence.identity import PROFILE
+from agents.policy.versions import Versioned, active_policy
+from cases.events import EvidenceRead, FindingMade, VerdictReached
+from cases.findings import Finding, Specialist, Subject
+from cases.intake import INVESTIGATE, case_id
+from cases.jobs import Claimed, handles
+from cases.ledger.loading import current_position
+from cases.ledger.rows import AlertRow
+from cases.log.writing import Entry, append
+
+SUPERVISOR = "agent:supervisor"
+BATCH = 100
+
+
+def give_up(jobs: list[Claimed]) -> None:
+    active = active_policy()
+    dossiers = [Dossier(alert, alert.raised_at, 0, active.policy) for alert in _alerts(jobs)]
+    for dossier in dossiers:
+        dossier.findings = {one: panel.failure(one, "The investigation failed repeatedly.") for one in Specialist}
+    _commit(dossiers, active)
+
+
+@handles(INVESTIGATE, queue="quick", batch=BATCH, give_up=give_up)
+def investigate_cases(jobs: list[Claimed]) -> None:
+    active = active_policy()
+    _commit(panel.investigate(_alerts(jobs), active.policy, current_position()), active)
+
+
+def _alerts(jobs: list[Claimed]) -> list[AlertRow]:
+    return msgspec.convert([job.argument for job in jobs], list[AlertRow])
+
+
+def _commit(dossiers: Sequence[Dossier], active: Versioned) -> None:
+    append([entry for dossier in dossiers for entry in entries_of(dossier, conclude(dossier, active))])
+
+
+def conclude(dossier: Dossier, active: Versioned) -> VerdictReached:
+    findings = list(dossier.findings.values())
+    return VerdictReached(
+        verdict=decide(findings, active.policy),
+        subject=_subject(dossier),
+        headline=_headline(findings),
+        policy_version=active.version,
+    )
+
+
+def entries_of(dossier: Dossier, verdict: VerdictReached) -> Iterator[Entry]:
+    for specialist in dossier.findings:
+        yield from specialist_entries(dossier, specialist)
+    yield Entry(case_id(dossier.alert.id), verdict, SUPERVISOR)
+
+
+def specialist_entries(dossier: Dossier, specialist: Specialist, *, question: str | None = None) -> Iterator[Entry]:
+    stream, actor = case_id(dossier.alert.id), f"agent:{specialist}"
+    for name, readers in dossier.read_by.items():
+        if readers[0] is specialist:
+            yield Entry(stream, EvidenceRead(specialist=specialist, evidence=dossier.evidence[name].record()), actor)
+    yield Entry(stream, FindingMade(finding=dossier.findings[specialist], question=question), actor)
+
+
+def _headline(findings: Sequence[Finding]) -> str:
+    reasons = [reason for finding in findings for reason in finding.reasons]
+    strongest = max(
+        reasons, key=lambda reason: (reason.hard_stop, reason.weight >= 0.2 and reason.weight, reason.clears)
+    )
+    return strongest.text
+
+
+def _subject(dossier: Dossier) -> Subject:
+    if not dossier.rows(PROFILE):
+        return Subject()
+    profile = dossier.profile
+    rows = [dossier.transaction] if dossier.transaction else _flagged_rows(dossier)
+    return Subject(
+        customer=profile.customer,
+        customer_name=profile.name,
+        amount=total(rows) if rows else None,
+        currency=rows[0].currency if rows else None,
+    )
+
+
+def _flagged_rows(dossier: Dossier) -> list[Movement]:
+    """Of the rows that the findings point to, the largest group in one direction and one currency."""
+    activity = dossier.activity
+    named = {row for finding in dossier.findings.values() for reason in finding.reasons for row in reason.rows}
+    groups = [
+        group
+        for side in (activity.credits, activity.debits)
+        for group in by_currency(row for row in activity.recent(side) if row.id in named).values()
+    ]
+    return max(groups, key=lambda rows: activity.size(total(rows), rows[0].currency) or 0, default=[])

@@ -1,0 +1,107 @@
+"""Replaying a dataset's alerts through the production panel, in a scratch database."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.db import connection
+from tqdm import tqdm
+
+from agents import panel, supervisor
+from agents.policy.versions import Versioned, active_policy
+from agents.precedents import ALERT_COLUMNS, study
+from cases import sql
+from cases.events import VerdictReached
+from cases.findings import Finding
+from cases.importing.importer import import_paths
+from cases.jobs import Claimed
+from cases.ledger.labels import STUDY
+from cases.ledger.loading import current_position
+from cases.ledger.rows import AlertRow
+from cases.log.payloads import Payload
+from cases.models import Job
+from sentry_site.services.scratch import scratch_database
+
+T = TypeVar("T")
+BATCH = 200
+
+
+@dataclass(frozen=True)
+class Replayed:
+    alert: AlertRow
+    findings: list[Finding]
+    verdict: VerdictReached
+    trace: list[Payload]  # empty unless asked for
+
+
+@dataclass(frozen=True)
+class Backtest:
+    active: Versioned
+    results: Iterator[Replayed]  # in the order in which the alerts were raised
+
+
+@contextmanager
+def backtest(dataset: Path, *, start: datetime | None = None, traces: bool = False) -> Iterator[Backtest]:
+    """Read the results inside the block, where the scratch database is still there."""
+    with scratch_database():
+        import_paths([dataset], actor="system:backtest", open_cases=False)
+        active = active_policy()
+        _make_precedents()
+        replay = partial(_replay, active=active, position=current_position(), traces=traces)
+        yield Backtest(active, _in_parallel(replay, _alerts_from(start), "Replaying alerts"))
+
+
+def _make_precedents() -> None:
+    """Precedents are made for every outcome. Each alert's evidence then sees those that were known in its time."""
+    jobs = [Claimed(pk, outcome, 1) for pk, outcome in Job.objects.filter(kind=STUDY).values_list("id", "argument")]
+    for _ in _in_parallel(_study, jobs, "Studying outcomes"):
+        pass
+    sql.execute("ANALYZE agents_precedent, cases_label, cases_load", prepare=False)
+
+
+def _study(jobs: list[Claimed]) -> list[None]:
+    study(jobs)
+    return [None] * len(jobs)
+
+
+def _alerts_from(start: datetime | None) -> list[AlertRow]:
+    rows = sql.execute(
+        f"""SELECT {sql.column_list(ALERT_COLUMNS)} FROM alerts_at(%s)
+        WHERE raised_at >= coalesce(%s::timestamptz, '-infinity') ORDER BY raised_at, id""",
+        [current_position(), start],
+    )
+    return [AlertRow(**dict(zip(ALERT_COLUMNS, row, strict=True))) for row in rows]
+
+
+def _replay(alerts: list[AlertRow], *, active: Versioned, position: int, traces: bool) -> list[Replayed]:
+    results = []
+    for dossier in panel.investigate(alerts, active.policy, position):
+        verdict = supervisor.conclude(dossier, active)
+        trace = [entry.payload for entry in supervisor.entries_of(dossier, verdict)] if traces else []
+        results.append(Replayed(dossier.alert, list(dossier.findings.values()), verdict, trace))
+    return results
+
+
+def _in_parallel(work: Callable[[list[Any]], list[T]], items: Sequence[Any], title: str) -> Iterator[T]:
+    """Does the work in batches on every core, and gives the results in order."""
+    batches = [list(items[first : first + BATCH]) for first in range(0, len(items), BATCH)]
+
+    def counted(results: Iterable[list[T]]) -> Iterator[T]:
+        with tqdm(total=len(items), desc=title, unit="", disable=None) as progress:
+            for batch in results:
+                progress.update(len(batch))
+                yield from batch
+
+    if len(batches) < 10:
+        yield from counted(map(work, batches))
+        return
+    # Forked children inherit the scratch database's settings, and must not inherit the open connection.
+    connection.close()
+    with multiprocessing.get_context("fork").Pool(min(os.cpu_count() or 1, 8)) as pool:
+        yield from counted(pool.imap(work, batches))

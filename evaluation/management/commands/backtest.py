@@ -1,0 +1,39 @@
+import csv
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from cases.importing.problems import ImportRefused
+from cases.ledger.values import parse_time
+from evaluation.backtest import backtest
+
+
+class Command(BaseCommand):
+    help = "Replays a dataset folder's alerts through the panel, in a scratch database, and writes the decisions."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("dataset", type=Path, metavar="DIR")
+        parser.add_argument("--from", dest="start", metavar="TIME", help="replay the alerts raised from then on")
+        parser.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+    def handle(self, *args: Any, dataset: Path, start: str | None, out: Path, **options: Any) -> None:
+        try:
+            time = parse_time(start) if start else None
+        except ValueError as error:
+            raise CommandError(f"--from {error}.") from error
+        if out.is_dir() or not out.absolute().parent.is_dir():
+            raise CommandError(f"--out must name a file in a folder that exists, and {out} does not.")
+        try:
+            with backtest(dataset, start=time) as run:
+                verdicts = ((one.alert.id, one.verdict.verdict) for one in run.results)
+                rows = [
+                    (alert, verdict.decision.value, verdict.risk, verdict.confidence) for alert, verdict in verdicts
+                ]
+        except ImportRefused as error:
+            raise CommandError(str(error)) from error
+        with out.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("alert", "decision", "risk", "confidence"), *rows])
+        counts = ", ".join(f"{count:,} {decision}" for decision, count in Counter(row[1] for row in rows).most_common())
+        self.stdout.write(f"Wrote {len(rows):,} decisions to {out}{': ' if rows else ''}{counts}.")
