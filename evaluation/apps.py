@@ -3,3 +3,11 @@ from django.apps import AppConfig
 
 class EvaluationConfig(AppConfig):
     name = "evaluation"
+
+    def ready(self) -> None:
+        from evaluation import runs  # noqa: F401 (it registers a job)
+        from sentry_site.accounts.roles import Permission
+        from sentry_site.navigation import add_link
+
+        add_link(label="Demo", path="/demo", permission=Permission.VIEW_CASES, order=60)
+        add_link(label="Evaluation", path="/evaluation", permission=Permission.VIEW_GOVERNANCE, order=75, key="e")

@@ -52,7 +52,7 @@ def generate(*, seed: int, cases: int, history: int = 0, days: float = 30, end: 
     # Sorted, so that the order of rows says nothing of the scenario that made them.
     for table, column in _ORDER.items():
         world.tables[table].sort(key=itemgetter(column))
-    tables = {table: world.tables[table] for table in _ORDER if world.tables[table]}
+    tables = {table: world.tables[table] for table in _ORDER}
     return Bank(tables, sorted(answers, key=lambda answer: answer.alert), starts)
 
 
@@ -111,7 +111,8 @@ def write_bank(bank: Bank, folder: Path) -> None:
     """Write the tables into the folder, and the answers beside it, where no importer will find them."""
     folder.mkdir(parents=True, exist_ok=True)
     for table, rows in bank.tables.items():
-        _write_csv(folder / f"{table}.csv", rows)
+        if rows:
+            _write_csv(folder / f"{table}.csv", rows)
     _write_csv(truth_file(folder), [asdict(answer) for answer in bank.answers])
 
 

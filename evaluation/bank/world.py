@@ -7,8 +7,6 @@ from datetime import datetime
 from ipaddress import IPv4Network
 from random import Random
 
-from faker import Faker
-
 from evaluation.bank.places import MARKETS, Market, Trade
 
 Row = dict[str, str]
@@ -45,6 +43,8 @@ def stamp(moment: datetime) -> str:
 
 class World:
     def __init__(self, *, seed: int, end: datetime) -> None:
+        from faker import Faker  # Slow to import, and the pages load this module only for the scenarios' names.
+
         self.rng = Random(seed)
         self.end = end
         self.tables: dict[str, list[Row]] = defaultdict(list)

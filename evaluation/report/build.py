@@ -25,6 +25,7 @@ def build_report(setting: Setting, runs: Sequence[Sequence[Result]]) -> Report:
         fraud=decisions.share(result.label == FRAUD for result in decisive),
         escalated_when_ambiguous=decisions.share(result.decision == ESCALATE for result in ambiguous),
         escalated_when_decisive=decisions.share(result.decision == ESCALATE for result in decisive),
+        by_answer=[decisions.measure(*group) for group in decisions.grouped(results, "label").items()],
         slices=decisions.slices(results),
         ranking=ranked,
         money=decisions.money(results),

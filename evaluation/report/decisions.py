@@ -29,6 +29,8 @@ def measure(name: str, results: Sequence[Result]) -> Slice:
     return Slice(
         name=name,
         cases=len(results),
+        approved=sum(result.decision == APPROVE for result in results),
+        declined=sum(result.decision == DECLINE for result in results),
         escalated=share(result.decision == ESCALATE for result in results),
         missed=share(result.missed for result in results if result.label == FRAUD),
         wrongly_declined=share(result.wrongly_declined for result in results if result.label == LEGITIMATE),

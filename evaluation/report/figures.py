@@ -3,7 +3,7 @@
 from datetime import datetime
 from decimal import Decimal
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 
 class Rate(Struct, frozen=True):
@@ -41,6 +41,8 @@ class Slice(Struct, frozen=True):
 
     name: str
     cases: int
+    approved: int
+    declined: int
     escalated: Rate
     missed: Rate
     wrongly_declined: Rate
@@ -138,6 +140,7 @@ class Report(Struct, frozen=True):
     fraud: Rate
     escalated_when_ambiguous: Rate
     escalated_when_decisive: Rate
+    by_answer: list[Slice]
     slices: dict[str, list[Slice]]
     ranking: Ranking | None
     money: list[Money]
@@ -146,3 +149,6 @@ class Report(Struct, frozen=True):
     ablations: list[Ablation]
     repeats: Repeats | None
     scrutiny: list[Doubt]
+
+    def as_json(self) -> str:
+        return json.format(json.encode(self)).decode() + "\n"

@@ -36,3 +36,4 @@ STORIES: dict[Label, tuple[Story, ...]] = {
     Label.LEGITIMATE: honest_people.STORIES + honest_businesses.STORIES,
     Label.AMBIGUOUS: ambiguous.STORIES,
 }
+DESCRIPTIONS = {story.__name__: story.__doc__ or "" for stories in STORIES.values() for story in stories}

@@ -1,0 +1,70 @@
+"""The demo: a small bank dated up to today, of which one case of each scenario is left for a newcomer to submit."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from cases import intake, sql
+from cases.importing.importer import import_paths
+from cases.ledger.tables import ALERTS
+from cases.models import Load
+from evaluation.bank.generate import generate, write_bank
+from evaluation.bank.world import Row, stamp
+from evaluation.models import BankCase
+
+SEED, CASES, HISTORY, DAYS = 2, 240, 200, 10
+ACTOR = "system:demo"
+
+
+class DemoCaseRefusedError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Loaded:
+    submitted: int
+    waiting: int
+    history: int
+
+
+@transaction.atomic
+def load_demo(*, cases: int = CASES, history: int = HISTORY) -> Loaded | None:
+    """Loads the demo bank, or returns None where it is already there."""
+    sql.execute("LOCK TABLE evaluation_bankcase IN EXCLUSIVE MODE", prepare=False)
+    if BankCase.objects.exists():
+        return None
+    # Invented outcomes must not become the precedents and training data of someone's real alerts.
+    history = 0 if Load.objects.exists() else history
+    bank = generate(seed=SEED, cases=cases, history=history, days=DAYS, end=timezone.now())
+    earlier = [alert for alert in bank.tables["alerts"] if alert["raised_at"] < stamp(bank.starts)]
+    with TemporaryDirectory() as temporary:
+        folder = Path(temporary, "synthetic")
+        write_bank(replace(bank, tables=bank.tables | {"alerts": earlier}), folder)
+        import_paths([folder], actor=ACTOR)
+    answers = {answer.alert: answer for answer in bank.answers}
+    listed = [_bank_case(alert, **vars(answers[alert["id"]])) for alert in bank.tables["alerts"][len(earlier) :]]
+    waiting = {case.scenario: case for case in listed}.values()
+    for case in waiting:
+        case.held_back = True
+    BankCase.objects.bulk_create(listed)
+    submit_demo_cases([case for case in listed if not case.held_back], actor=ACTOR)
+    return Loaded(len(listed) - len(waiting), len(waiting), history)
+
+
+def _bank_case(row: Row, /, **answer: str) -> BankCase:
+    submission = {column: value for column, value in row.items() if value}
+    return BankCase(case_id=intake.case_id(row["id"]), submission=submission, **answer)
+
+
+def submit_demo_cases(cases: list[BankCase], *, actor: str) -> list[UUID]:
+    """Sends the alerts through the ordinary intake. Sending one again gives the same case."""
+    submissions = [intake.Submission(ALERTS.clean(case.submission)) for case in cases]
+    results = intake.submit(submissions, actor=actor, synthetic=True)
+    for case, result in zip(cases, results, strict=True):
+        if isinstance(result, intake.Refused):
+            raise DemoCaseRefusedError(f"Alert {case.alert} was refused: its {result.field} {result.problem}.")
+    return [intake.case_id(case.alert) for case in cases]

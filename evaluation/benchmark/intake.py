@@ -1,0 +1,65 @@
+"""From submission to a durable verdict: under load, when idle, over a WebSocket, and for a long time."""
+
+import time
+from collections.abc import Iterator
+from statistics import mean
+
+import msgspec
+from websockets.sync.client import connect
+
+from cases.events import VerdictReached
+from evaluation.benchmark.bench import Bench
+from evaluation.benchmark.clients import PATIENCE_SECONDS
+from evaluation.benchmark.measurements import Measurement, p95_ms, seconds
+
+IDLE_SECONDS = 0.03
+# For something that climbs without end, a tenth in half a soak is soon a great deal.
+FLAT = 1.1
+
+
+def throughput(bench: Bench) -> Iterator[Measurement]:
+    size, stored = bench.size, bench.installation.database_bytes()
+    for name, number, batch, multiple in (("Batches of 200", size.batched, 200, 2), ("Single", size.singles, 1, 0.8)):
+        rate = number / seconds(bench.api.decide_all, bench.fresh_alerts(number), batch)
+        what = f"{name}, {number:,} alerts, submission to verdict"
+        yield Measurement(what, rate, "cases/s", at_least=round(multiple * bench.baseline))
+    grown = bench.installation.database_bytes() - stored
+    yield Measurement("Storage, with indexes", grown / (size.batched + size.singles) / 1000, "kB a case", at_most=10)
+
+
+def latency(bench: Bench) -> Iterator[Measurement]:
+    times = []
+    for alert in bench.fresh_alerts(5 * bench.size.repeats):
+        time.sleep(IDLE_SECONDS)
+        times.append(seconds(bench.api.decide_one, alert))
+    yield Measurement("One alert when idle, submission to verdict by polling, p95", p95_ms(times), "ms", at_most=50)
+
+
+def websocket(bench: Bench) -> Iterator[Measurement]:
+    def follow(case: str) -> None:
+        address = f"ws://127.0.0.1:{bench.api.port}/ws/cases/{case}"
+        with connect(address, additional_headers=bench.api.authorization, proxy=None) as socket:
+            while msgspec.json.decode(socket.recv(PATIENCE_SECONDS))["kind"] != VerdictReached.kind:
+                pass
+
+    live, replayed = [], []
+    for alert in bench.fresh_alerts(2 * bench.size.repeats):
+        began = time.perf_counter()
+        follow(case := bench.api.call("/api/cases", alert)["id"])
+        live.append(time.perf_counter() - began)
+        replayed.append(seconds(follow, case))
+    yield Measurement("WebSocket, submission to the verdict's event, p95", p95_ms(live), "ms")
+    yield Measurement("WebSocket, connecting and replaying a trace, p95", p95_ms(replayed), "ms", at_most=150)
+
+
+def soak(bench: Bench) -> Iterator[Measurement]:
+    end, samples = time.monotonic() + bench.size.soak_seconds, list[float]()
+    while time.monotonic() < end or len(samples) < 4:
+        bench.api.decide_all(bench.fresh_alerts(bench.size.bank_cases))
+        samples.append(bench.installation.memory_mb())
+    # The first quarter is left out: caches and the database's buffers are still filling.
+    quarter = len(samples) // 4
+    cases = len(samples) * bench.size.bank_cases
+    yield Measurement(f"Memory of all processes, peak over a soak of {cases:,} cases", max(samples), "MB", at_most=1500)
+    climb = mean(samples[-quarter:]) / mean(samples[quarter : 2 * quarter])
+    yield Measurement("Memory in the soak's last quarter against its second", climb, "times", at_most=FLAT)

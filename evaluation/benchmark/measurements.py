@@ -1,0 +1,66 @@
+"""Measured figures, their targets, and the sizes that they are measured at."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+class BenchmarkError(Exception):
+    """The product gave an error where a timing was wanted."""
+
+
+@dataclass(frozen=True)
+class Size:
+    bank_cases: int
+    few_cases: int
+    many_cases: int
+    batched: int
+    singles: int
+    repeats: int
+    hub_rows: int
+    soak_seconds: int
+    report_rows: int
+
+
+SIZES = {
+    "small": Size(100, 100, 2_000, 400, 100, 10, 2_000, 6, 200),
+    "full": Size(1_000, 1_000, 100_000, 10_000, 2_000, 20, 100_000, 60, 5_000),
+}
+
+
+@dataclass(frozen=True)
+class Measurement:
+    what: str
+    value: float
+    unit: str
+    at_most: float | None = None
+    at_least: float | None = None
+
+    @property
+    def met(self) -> bool | None:
+        if self.at_most is not None:
+            return self.value <= self.at_most
+        return None if self.at_least is None else self.value >= self.at_least
+
+    def __str__(self) -> str:
+        """A row of a Markdown table."""
+        limits = {"at most": self.at_most, "at least": self.at_least}
+        target = "".join(f"{word} {limit:,g}" for word, limit in limits.items() if limit is not None)
+        figure = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
+        return table_row(self.what, f"{figure} {self.unit}", target, {True: "met", False: "MISSED", None: ""}[self.met])
+
+
+def table_row(what: str, figure: str, target: str, result: str) -> str:
+    return f"| {what:<76} | {figure:>16} | {target:<14} | {result:<6} |"
+
+
+def seconds(action: Callable[..., object], *arguments: object) -> float:
+    began = time.perf_counter()
+    action(*arguments)
+    return time.perf_counter() - began
+
+
+def p95_ms(times: Sequence[float]) -> float:
+    return float(np.percentile(times, 95)) * 1000

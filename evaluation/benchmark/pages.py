@@ -1,0 +1,90 @@
+"""Every page, admin list and API list, with few cases and with many.
+
+They are found by walking the URLs, so a new page is timed without being named here.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from statistics import median
+from typing import Any
+
+from django.urls import NoReverseMatch, URLResolver, get_resolver, reverse
+
+from evaluation.benchmark.bench import Bench
+from evaluation.benchmark.clients import Alert
+from evaluation.benchmark.measurements import Measurement, p95_ms, seconds
+
+OUR_APPS = ("cases", "agents", "review", "sar", "evaluation")
+# Documents that are built from the code and do not read the database.
+LEFT_OUT = ("cases:api-schema", "cases:api-docs")
+FILL_AT_ONCE = 20_000
+
+
+def few_cases(bench: Bench) -> Iterator[Measurement]:
+    bench.few_cases_times = _time_pages(bench)
+    name, times = max(bench.few_cases_times.items(), key=lambda page: p95_ms(page[1]))
+    what = f"Slowest of {len(bench.few_cases_times)} pages at {bench.api.decided():,} cases, p95: {name}"
+    yield Measurement(what, p95_ms(times), "ms", at_most=150)
+
+
+def many_cases(bench: Bench) -> Iterator[Measurement]:
+    while (missing := bench.size.many_cases - bench.api.decided()) > 0:
+        bench.api.decide_all([_light_alert(bench) for _ in range(min(missing, FILL_AT_ONCE))], batch=1000)
+    cases, growth = bench.api.decided(), {}
+    for name, times in _time_pages(bench).items():
+        yield Measurement(f"{name} at {cases:,} cases, p95", p95_ms(times), "ms", at_most=150)
+        if before := bench.few_cases_times.get(name):
+            growth[name] = median(times) / median(before)
+    # Only the worst is listed, unless several miss.
+    for name, ratio in growth.items():
+        if ratio > 2 or ratio == max(growth.values()):
+            yield Measurement(f"{name}, median against {bench.size.few_cases:,} cases", ratio, "times", at_most=2)
+
+
+def _light_alert(bench: Bench) -> Alert:
+    """An alert on a new account with one payment: a real case for the lists, and the quickest to decide."""
+    name = bench.new_id()
+    payment = {
+        "id": name,
+        "occurred_at": bench.moment(within_days=1),
+        "from_account": name,
+        "amount": f"{bench.rng.lognormvariate(5, 2):.2f}",
+        "currency": "USD",
+    }
+    return bench.alert_on(name, name) | {"transactions": [payment]}
+
+
+def _time_pages(bench: Bench) -> dict[str, list[float]]:
+    # The same case each time, so that only the number of other cases differs.
+    first = bench.api.call("/api/cases?alert=SYN-B0")["results"][0]
+    values = {"case_id": first["id"], "customer_id": first["customer"]}
+    timed = {}
+    for path in _paths(values, search=first["account"]):
+        fetch = bench.api.call if path.startswith("/api/") else bench.browser.get
+        headers = bench.api.authorization if path.startswith("/api/") else {}
+        # This first request also warms the page. Any other status means that it is no page to GET.
+        if bench.browser.get(path, headers).status_code == 200:
+            name = path.replace(first["id"], "CASE").replace(first["account"], "ACCOUNT")
+            timed[f"GET {name}"] = [seconds(fetch, path) for _ in range(bench.size.repeats)]
+    return timed
+
+
+def _paths(values: dict[str, Any], search: str) -> Iterator[str]:
+    for name, parameters in dict(_routes(get_resolver(), "")).items():
+        app = name.partition(":")[0]
+        wanted = app in OUR_APPS or name == "admin:index" or name.endswith("_changelist")
+        if wanted and name not in LEFT_OUT and parameters <= values.keys():
+            with suppress(NoReverseMatch):
+                yield reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})
+    yield from ("/api/cases?decision=escalate", "/api/cases?min_risk=95", f"/api/cases?account={search}")
+
+
+def _routes(resolver: URLResolver, prefix: str) -> Iterator[tuple[str, set[str]]]:
+    """Each named route, with the names of its parameters."""
+    for entry in resolver.url_patterns:
+        own = set(entry.pattern.regex.groupindex)
+        if isinstance(entry, URLResolver):
+            inner = _routes(entry, f"{prefix}{entry.namespace}:" if entry.namespace else prefix)
+            yield from ((name, own | parameters) for name, parameters in inner)
+        elif entry.name:
+            yield prefix + entry.name, own

@@ -1,0 +1,38 @@
+"""The page on which a newcomer submits a synthetic alert and watches the panel work."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from cases.models import Case
+from evaluation.bank.demo import DemoCaseRefusedError, submit_demo_cases
+from evaluation.bank.scenarios import Label
+from evaluation.models import BankCase
+from sentry_site.accounts.access import UserRequest, requires
+from sentry_site.accounts.roles import Permission
+
+GROUPS = {
+    Label.FRAUD: ("Fraud and laundering", "The panel should decline these, or escalate them."),
+    Label.LEGITIMATE: ("Innocent look-alikes", "These trip the same monitor. The panel should approve them."),
+    Label.AMBIGUOUS: ("Too close to call", "The ledger cannot settle these. The panel should escalate them."),
+}
+
+
+@requires(Permission.VIEW_CASES)
+@require_safe
+def demo(request: UserRequest) -> HttpResponse:
+    cases = list(BankCase.objects.filter(held_back=True).select_related("case").order_by("scenario"))
+    groups = [(*words, [case for case in cases if case.label == label]) for label, words in GROUPS.items()]
+    return render(request, "evaluation/demo.html", {"groups": groups if cases else []})
+
+
+@requires(Permission.DECIDE_CASES)
+@require_POST
+def submit(request: UserRequest, alert: str) -> HttpResponse:
+    try:
+        [case_id] = submit_demo_cases([get_object_or_404(BankCase, alert=alert)], actor=request.user.actor)
+    except DemoCaseRefusedError as error:
+        messages.error(request, str(error))
+        return redirect("evaluation:demo")
+    return redirect(Case(id=case_id))

@@ -1,0 +1,108 @@
+"""Evaluation reports, and the cases behind their figures."""
+
+from django import forms
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST, require_safe
+
+from cases.events import FindingMade, VerdictReached
+from cases.models import Decision
+from evaluation import runs
+from evaluation.bank.scenarios import DESCRIPTIONS, Label
+from evaluation.models import Run
+from evaluation.report.charts import charts
+from evaluation.report.markdown import as_markdown
+from evaluation.report.tables import tables
+from sentry_site.accounts.access import UserRequest, requires
+from sentry_site.accounts.roles import Permission
+
+ANY = [("", "Any")]
+
+
+class NewRunForm(forms.Form):
+    seed = forms.IntegerField(initial=1, min_value=0, max_value=10**9)
+    cases = forms.IntegerField(initial=1000, min_value=50, max_value=5000)
+
+
+class CaseFilterForm(forms.Form):
+    label = forms.ChoiceField(  # type: ignore[assignment]
+        label="Answer", required=False, choices=ANY + [(label, label.capitalize()) for label in Label]
+    )
+    decision = forms.ChoiceField(required=False, choices=ANY + Decision.choices)
+    category = forms.CharField(required=False)
+    difficulty = forms.CharField(required=False)
+    rule = forms.CharField(required=False)
+    wrong = forms.BooleanField(label="Wrong decisions only", required=False)
+
+
+def _index(request: UserRequest, form: NewRunForm, status: int = 200) -> HttpResponse:
+    context = {
+        "page": Paginator(Run.objects.order_by("-id"), 20).get_page(request.GET.get("page")),
+        "form": form,
+        "waiting": runs.run_is_waiting(),
+        "failed": runs.run_has_failed(),
+    }
+    return render(request, "evaluation/runs.html", context, status=status)
+
+
+@requires(Permission.VIEW_GOVERNANCE)
+@require_safe
+def index(request: UserRequest) -> HttpResponse:
+    return _index(request, NewRunForm())
+
+
+@requires(Permission.GOVERN)
+@require_POST
+def start(request: UserRequest) -> HttpResponse:
+    form = NewRunForm(request.POST)
+    if not form.is_valid():
+        return _index(request, form, status=422)
+    runs.request_run(**form.cleaned_data)
+    return redirect("evaluation:runs")
+
+
+@requires(Permission.VIEW_GOVERNANCE)
+@require_safe
+def report(request: UserRequest, run_id: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=run_id)
+    context = {"run": run, "report": run.report, "tables": list(tables(run.report)), "charts": [*charts(run.report)]}
+    return render(request, "evaluation/report.html", context)
+
+
+@requires(Permission.VIEW_GOVERNANCE)
+@require_safe
+def download(request: UserRequest, run_id: int, suffix: str) -> HttpResponse:
+    figures = get_object_or_404(Run, pk=run_id).report
+    content, kind = (
+        (as_markdown(figures), "text/markdown") if suffix == "md" else (figures.as_json(), "application/json")
+    )
+    disposition = content_disposition_header(as_attachment=True, filename=f"evaluation-{run_id}.{suffix}")
+    return HttpResponse(content, f"{kind}; charset=utf-8", headers={"Content-Disposition": disposition})
+
+
+@requires(Permission.VIEW_GOVERNANCE)
+@require_safe
+def cases(request: UserRequest, run_id: int) -> HttpResponse:
+    run, form = get_object_or_404(Run, pk=run_id), CaseFilterForm(request.GET)
+    found = runs.cases_of(run, **form.cleaned_data) if form.is_valid() else run.cases.none()
+    page = Paginator(found.order_by("-risk", "alert"), 50).get_page(request.GET.get("page"))
+    return render(request, "evaluation/cases.html", {"run": run, "form": form, "page": page, "kept": runs.KEPT_RUNS})
+
+
+@requires(Permission.VIEW_GOVERNANCE)
+@require_safe
+def case(request: UserRequest, run_id: int, result_id: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=run_id)
+    result = get_object_or_404(run.cases, pk=result_id)
+    trace = runs.trace_of(result)
+    context = {
+        "run": run,
+        "result": result,
+        "story": DESCRIPTIONS.get(result.category) if run.report.setting.synthetic else None,
+        "findings": [event["payload"]["finding"] for event in trace if event["kind"] == FindingMade.kind],
+        "verdicts": [event["payload"]["verdict"] for event in trace if event["kind"] == VerdictReached.kind],
+        "trace": trace,
+    }
+    return render(request, "evaluation/case.html", context)

@@ -1,0 +1,3 @@
+from sentry_site.cli import main
+
+main()
