@@ -8,4 +8,6 @@ class CasesConfig(AppConfig):
         # Importing these registers their event kinds, reducers, reactions and jobs.
         from cases import events, keys  # noqa: F401
         from cases.access import sign_ins  # noqa: F401
-        from cases.importing import events as import_events  # noqa: F401
+        from cases.importing import registration
+
+        registration.register()

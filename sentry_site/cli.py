@@ -57,7 +57,9 @@ def main() -> None:
 def needs_services(arguments: list[str]) -> bool:
     if not arguments or arguments[0] not in get_commands().keys() - WITHOUT_SERVICES:
         return False
-    return not {"-h", "--help", "--preview"} & set(arguments) and not {"makemigrations", "--check"} <= set(arguments)
+    if "--preview" in arguments and not any(argument.startswith("--mapping") for argument in arguments):
+        return False
+    return not {"-h", "--help"} & set(arguments) and not {"makemigrations", "--check"} <= set(arguments)
 
 
 def start_services(stack: ExitStack, *, with_schema: bool) -> None:

@@ -1,7 +1,9 @@
 """Telling the formats apart, by content: a file's name is often wrong."""
 
 import re
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from cases.importing import grids
 from cases.importing.iso20022 import Iso20022Reading
@@ -11,6 +13,7 @@ from cases.importing.reading import Reading, check_options
 from cases.importing.source import Source
 from cases.importing.swift import Mt940Reading
 from cases.importing.tabular import TableReading
+from cases.ledger.tables import Table
 
 UNSUPPORTED = {
     b"%PDF": "it is a PDF. Ask the bank for CSV, camt.053 or MT940",
@@ -19,7 +22,8 @@ UNSUPPORTED = {
 }
 
 
-def open_reading(path: Path, options: Options) -> Reading:
+def open_reading(path: Path, options: Options, *, table: Table[Any] | None = None) -> Reading:
+    """`table` is for a file that must hold a table that is not the dataset's."""
     check_options(options)
     source = Source(path, encoding=options.encoding)
     # Without a byte-order mark and the zeros of UTF-16, what marks each format is plain ASCII.
@@ -29,14 +33,17 @@ def open_reading(path: Path, options: Options) -> Reading:
             raise ImportRefused(cause)
     if not head:
         raise ImportRefused("it is empty")
+    as_table = partial(TableReading, source, options, table=table)
     if head.startswith(b"PK\x03\x04"):
-        return TableReading(source, options, grids=grids.workbook_grids(source), format="xlsx")
+        return as_table(grids=grids.workbook_grids(source), format="xlsx")
     if head.startswith(b"<"):
+        if table:
+            raise ImportRefused(f"it is XML, and a {table.name} is read from CSV, xlsx or JSON Lines")
         return Iso20022Reading(source, options)
     if re.search(rb"[\r\n]:(25|60[FM]|61):", head):
         return Mt940Reading(source, options)
     if re.match(rb"\[\s*\{", head):
         raise ImportRefused("it is one JSON array. Write it as JSON Lines, with one object on each line")
     if head.startswith(b"{"):
-        return TableReading(source, options, grids=grids.json_grids(source), format="JSON Lines")
-    return TableReading(source, options, grids=grids.csv_grids(source), format="CSV")
+        return as_table(grids=grids.json_grids(source), format="JSON Lines")
+    return as_table(grids=grids.csv_grids(source), format="CSV")

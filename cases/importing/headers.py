@@ -58,19 +58,24 @@ def fields_of(table: Table[Any]) -> list[str]:
     return [*vocabulary.STATEMENT_FIELDS, "channel"] if table is TRANSACTIONS else list(table.columns)
 
 
-def find_layout(grids: list[Grid], *, file_name: str, options: Options) -> Layout:
+def find_layout(grids: list[Grid], table: Table[Any] | None, options: Options) -> Layout:
     """The reading, among delimiters or sheets, in which the most columns are recognised."""
     if sheets := [grid.sheet for grid in grids if grid.sheet and options.sheet]:
         grids = [grid for grid in grids if grid.sheet == options.sheet]
         if not grids:
             raise ImportRefused(f"it has no sheet {options.sheet}. Its sheets are {', '.join(sheets)}")
-    table = TABLES.get(options.table or file_name.lower().partition(".")[0])
     layouts = [_lay_out(grid, sample, table, options) for grid in grids if (sample := grid.sample())]
     if not layouts:
         raise ImportRefused("it holds no rows")
     if len(usable := [layout.grid.sheet for layout in layouts if layout.grid.sheet and not layout.missing]) > 1:
         raise ImportRefused(f"several sheets hold tables ({', '.join(usable)}). Choose one with --sheet")
-    return max(layouts, key=lambda layout: (not layout.missing, len(layout.fields), len(layout.headers)))
+    return max(layouts, key=lambda layout: (not layout.missing, len(layout.fields), _rows_that_fit(layout)))
+
+
+def _rows_that_fit(layout: Layout) -> tuple[int, int]:
+    """With no header recognised, the widest reading is the likeliest. With one, the one that splits no value."""
+    fitting = sum(len(cells) <= len(layout.headers) for _, cells in layout.sample)
+    return 0 if layout.missing else fitting, len(layout.headers)
 
 
 def _lay_out(grid: Grid, sample: list[Line], named: Table[Any] | None, options: Options) -> Layout:

@@ -92,7 +92,7 @@ class Bookkeeper:
 
     def _open_account(self, party: Party) -> str | None:
         name = mask_cards(memo_of(party.name))[:LONGEST_NAME]
-        account = party.account or (f"name:{name.upper()}" if name else None)
+        account = mask_cards(party.account or "") or (f"name:{name.upper()}" if name else None)
         if name:
             details = {"id": account, "holder": name, "institution": party.institution, "country": party.country}
             self.scratch.remember(ACCOUNTS.clean(details))

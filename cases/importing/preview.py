@@ -2,15 +2,26 @@
 
 import csv
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
+from itertools import compress, islice
+from pathlib import Path
 from typing import IO
 
-from cases.importing.problems import Rejection
+from cases.importing.formats import open_reading
+from cases.importing.headers import Layout
+from cases.importing.options import Options
+from cases.importing.problems import ImportRefused, Rejection
 from cases.importing.reading import Reading, Record
 from cases.importing.scratch import Scratch
-from cases.importing.sifting import good_rows
+from cases.importing.sifting import good_rows, rejection
+from cases.importing.tabular import TableReading
+from cases.ledger.cards import mask_cards
 from cases.ledger.rows import Row, RowError, content_id
+
+ROWS_SHOWN = 15
+RECORDS_CHECKED = 2_000
 
 
 def write_preview(reading: Reading, out: IO[str], *, skip_bad_rows: bool = False) -> list[Rejection]:
@@ -52,3 +63,47 @@ def _cell(value: object, exact: bool) -> str:
         case Decimal():
             return f"{value:f}" if exact or not value.as_tuple().exponent else f"{value:f}".rstrip("0").rstrip(".")
     return str(value)
+
+
+@dataclass
+class Glimpse:
+    """The start of a file as it would be stored, and whatever stands in the way."""
+
+    format: str = ""
+    table: str = ""
+    layout: Layout | None = None
+    columns: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    read: int = 0
+    rejections: list[Rejection] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    refusal: str = ""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.read < RECORDS_CHECKED
+
+    @property
+    def headers(self) -> list[str]:
+        return [mask_cards(header) for header in self.layout.headers] if self.layout else []
+
+
+def glimpse(path: Path, options: Options) -> Glimpse:
+    seen = Glimpse()
+    try:
+        reading = open_reading(path, options)
+        seen.format, seen.table = reading.format, reading.table.name
+        seen.layout = reading.layout if isinstance(reading, TableReading) else None
+        for line, row in islice(once_each(reading), RECORDS_CHECKED):
+            seen.read += 1
+            if isinstance(row, RowError):
+                seen.rejections.append(rejection(reading, line, row))
+            elif len(seen.rows) < ROWS_SHOWN:
+                seen.rows.append(cells_of(reading, row))
+    except ImportRefused as error:
+        seen.refusal = str(error)
+        return seen
+    filled = [any(column) for column in zip(*seen.rows, strict=True)]
+    seen.columns = list(compress(reading.table.columns, filled))
+    seen.rows, seen.notes = [list(compress(row, filled)) for row in seen.rows], reading.notes
+    return seen

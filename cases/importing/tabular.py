@@ -21,7 +21,7 @@ from cases.importing.source import Source
 from cases.importing.vocabulary import key
 from cases.ledger.cards import mask_cards
 from cases.ledger.rows import Row, RowError
-from cases.ledger.tables import ACCOUNTS, TRANSACTIONS, Column
+from cases.ledger.tables import ACCOUNTS, TABLES, TRANSACTIONS, Column, Table
 
 REMEMBERED_CELLS = 1 << 15
 # Words, and not a row that has another delimiter than the rest.
@@ -29,10 +29,14 @@ PROSE = re.compile(r"[^\d;|\t,]+ [^;|\t]*")
 
 
 class TableReading(Reading):
-    def __init__(self, source: Source, options: Options, *, grids: list[Grid], format: str) -> None:
+    def __init__(
+        self, source: Source, options: Options, *, grids: list[Grid], format: str, table: Table[Any] | None
+    ) -> None:
         super().__init__(source, options)
         self.format = format
-        self.layout = find_layout(grids, file_name=source.name, options=options)
+        self.layout = find_layout(
+            grids, table or TABLES.get(options.table or source.name.lower().partition(".")[0]), options
+        )
         self.table = self.layout.table
         self.spelling = Spelling(self.layout, options, self.zone)
         self.other_sheets = [grid.sheet for grid in grids if grid.sheet and grid is not self.layout.grid]

@@ -19,3 +19,10 @@ from cases.models.log import Checkpoint as Checkpoint
 from cases.models.log import Event as Event
 from cases.models.log import EvidenceQuery as EvidenceQuery
 from cases.models.log import Stream as Stream
+from cases.models.upload import SavedMapping as SavedMapping
+from cases.models.upload import Upload as Upload
+from cases.models.upload import UploadPart as UploadPart
+from cases.models.upload import UploadState as UploadState
+from cases.models.watchlist import Clearance as Clearance
+from cases.models.watchlist import Watchlist as Watchlist
+from cases.models.watchlist import WatchlistEntry as WatchlistEntry

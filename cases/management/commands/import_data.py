@@ -10,10 +10,13 @@ from tqdm import tqdm
 
 from cases.importing.formats import open_reading
 from cases.importing.importer import find_files, import_paths
+from cases.importing.mappings import saved_options
 from cases.importing.options import DateOrder, DecimalMark, Options
 from cases.importing.preview import write_preview
 from cases.importing.problems import BadRows, ImportRefused, Rejection, about, write_rejections
 from cases.ledger.tables import TABLES
+from cases.watchlists.loading import load_watchlist
+from cases.watchlists.ofac import is_ofac
 from sentry_site.accounts.actors import command_actor
 
 
@@ -35,6 +38,7 @@ class Command(BaseCommand):
         parser.add_argument("--rejects", type=Path, metavar="FILE", help="write the bad rows' lines and causes as CSV")
         parser.add_argument("--correct", action="store_true", help="store changed rows as corrections")
         add = parser.add_argument_group("what the file does not say itself").add_argument
+        add("--mapping", metavar="NAME", help="start from a mapping that was saved on the upload page")
         add("--account", help="the account whose statement this is")
         add("--currency", help="the currency of rows that name none")
         add("--timezone", "--time-zone", help="the zone of times that name none, such as Europe/Berlin")
@@ -53,7 +57,11 @@ class Command(BaseCommand):
         )
         rejections: list[Rejection] = []
         try:
-            if preview:
+            if given["mapping"]:
+                options = options.over(saved_options(given["mapping"]))
+            if not preview and all(map(is_ofac, find_files(paths)[0])):
+                self.stdout.write(load_watchlist(paths, actor=command_actor()).describe())
+            elif preview:
                 rejections = self.preview(paths, options, skip_bad_rows=given["skip_bad_rows"])
             else:
                 rejections = self.store(paths, options, skip_bad_rows=given["skip_bad_rows"], correct=given["correct"])

@@ -1,0 +1,153 @@
+"""An uploaded file's life: received, set up, imported by a worker, and erased."""
+
+from base64 import urlsafe_b64encode
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from cryptography.fernet import Fernet
+from django.core.cache import cache
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.utils.crypto import salted_hmac
+from redis import RedisError
+
+from cases import jobs
+from cases.importing.importer import import_paths
+from cases.importing.options import Options
+from cases.importing.problems import BadRows, ImportRefused
+from cases.ledger.cards import mask_cards
+from cases.models import Upload, UploadPart, UploadState
+
+IMPORT, EXPIRE = "import_upload", "expire_upload"
+KEPT_FOR = timedelta(days=1)
+PART_BYTES = 1 << 20
+EDITABLE = (UploadState.DRAFT, UploadState.REFUSED)
+
+
+class ImportJob(msgspec.Struct, frozen=True):
+    upload: UUID
+    actor: str
+    skip_bad_rows: bool
+    correct: bool
+
+
+@transaction.atomic
+def receive(*, file: UploadedFile, actor: str) -> Upload:
+    upload = Upload.objects.create(name=mask_cards(file.name or "upload"), size=file.size or 0, actor=actor)
+    for part in iter(partial(file.read, PART_BYTES), b""):
+        UploadPart.objects.create(upload=upload, sealed=_cipher().encrypt(part))
+    jobs.enqueue(EXPIRE, [upload.id], delay=KEPT_FOR)
+    return upload
+
+
+def set_options(*, upload: Upload, options: Options) -> None:
+    upload.options = msgspec.to_builtins(options)
+    Upload.objects.filter(id=upload.id, state__in=EDITABLE).update(options=upload.options)
+
+
+def options_of(upload: Upload) -> Options:
+    return msgspec.convert(upload.options, Options)
+
+
+@transaction.atomic
+def start_import(*, upload: Upload, actor: str, skip_bad_rows: bool = False, correct: bool = False) -> None:
+    """A second click finds the upload already importing, and does nothing."""
+    editable = Upload.objects.filter(id=upload.id, state__in=EDITABLE)
+    if editable.update(state=UploadState.IMPORTING, refusal="", rejections=[]):
+        jobs.enqueue(IMPORT, [ImportJob(upload.id, actor, skip_bad_rows, correct)])
+
+
+def discard(*, upload: Upload) -> None:
+    Upload.objects.filter(id=upload.id, state__in=EDITABLE).delete()
+
+
+@contextmanager
+def as_file(upload: Upload) -> Iterator[Path]:
+    parts = upload.parts.order_by("id").values_list("sealed", flat=True).iterator(8)
+    with TemporaryDirectory() as folder:
+        yield write_file(Path(folder), upload.name, (_cipher().decrypt(bytes(part)) for part in parts))
+
+
+def write_file(folder: Path, name: str, chunks: Iterable[bytes]) -> Path:
+    """The name is kept, since it can say which table a file holds. Django has taken any path off it."""
+    path = folder / name.encode()[-250:].decode(errors="ignore")
+    with path.open("wb") as file:
+        file.writelines(chunks)
+    return path
+
+
+def progress_of(upload: Upload) -> tuple[str, int]:
+    with suppress(RedisError):
+        return cache.get(f"import:{upload.id}") or ("Waiting for a worker", 0)
+    return "Importing", 0
+
+
+def _report(upload: Upload, step: str, done: int, total: int) -> None:
+    # In the cache, since nothing that the import's transaction writes can be seen before it ends.
+    with suppress(RedisError):
+        cache.set(f"import:{upload.id}", (step, 100 * done // max(total, 1)), 600)
+
+
+def _give_up(claimed: list[jobs.Claimed]) -> None:
+    Upload.objects.filter(id=claimed[0].argument["upload"], state=UploadState.IMPORTING).update(
+        state=UploadState.REFUSED,
+        refusal="The import failed unexpectedly, and nothing was stored. The log has the cause.",
+    )
+
+
+@jobs.handles(IMPORT, give_up=_give_up, atomic=False, attempts=3)
+def _import(claimed: list[jobs.Claimed]) -> None:
+    job = msgspec.convert(claimed[0].argument, ImportJob)
+    with transaction.atomic():
+        upload = Upload.objects.select_for_update().filter(id=job.upload, state=UploadState.IMPORTING).first()
+        if upload is not None:
+            Upload.objects.filter(id=upload.id).update(**_outcome(upload, job))
+
+
+def _outcome(upload: Upload, job: ImportJob) -> dict[str, Any]:
+    try:
+        with as_file(upload) as path:
+            result = import_paths(
+                [path],
+                actor=job.actor,
+                options=options_of(upload),
+                skip_bad_rows=job.skip_bad_rows,
+                correct=job.correct,
+                progress=partial(_report, upload),
+            )
+    except BadRows as error:
+        return {
+            "state": UploadState.REFUSED,
+            "refusal": error.advice,
+            "rejections": list(map(asdict, error.rejections)),
+        }
+    except ImportRefused as error:
+        return {"state": UploadState.REFUSED, "refusal": str(error).replace("\0", "")}
+    upload.parts.all().delete()
+    return {
+        "state": UploadState.IMPORTED,
+        "result": msgspec.to_builtins(result.files[0]),
+        "cases_opened": result.cases_opened,
+        "rejections": list(map(asdict, result.rejections)),
+    }
+
+
+@jobs.handles(EXPIRE, give_up=lambda claimed: None)
+def _expire(claimed: list[jobs.Claimed]) -> None:
+    upload = Upload.objects.filter(id=claimed[0].argument)
+    if upload.filter(state=UploadState.IMPORTING).exists():
+        jobs.enqueue(EXPIRE, [claimed[0].argument], delay=KEPT_FOR)
+    else:
+        upload.delete()
+
+
+def _cipher() -> Fernet:
+    return Fernet(urlsafe_b64encode(salted_hmac("upload", "", algorithm="sha256").digest()))

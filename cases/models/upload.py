@@ -1,0 +1,56 @@
+"""Files on their way in from the upload page. They wait in PostgreSQL, so that any machine can import them."""
+
+from uuid import uuid4
+
+from django.db import models
+from django.db.models.functions import Now
+
+
+class UploadState(models.TextChoices):
+    DRAFT = "draft", "Not imported yet"
+    IMPORTING = "importing", "Importing"
+    REFUSED = "refused", "Refused"
+    IMPORTED = "imported", "Imported"
+
+
+class Upload(models.Model):
+    """Working state, and no projection: the record of an import is its event."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    name = models.TextField()
+    size = models.BigIntegerField()
+    actor = models.TextField()
+    uploaded_at = models.DateTimeField(db_default=Now())
+    state = models.TextField(choices=UploadState, default=UploadState.DRAFT)
+    options = models.JSONField(default=dict)
+    result = models.JSONField(null=True)
+    cases_opened = models.IntegerField(default=0)
+    refusal = models.TextField(default="")
+    rejections = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/imports/{self.id}"
+
+
+class UploadPart(models.Model):
+    """A piece of the file, encrypted, since it may hold card numbers. It is deleted once the file is imported."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts")
+    sealed = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Part {self.id}"
+
+
+class SavedMapping(models.Model):
+    """The options that suit one bank's export, under a name."""
+
+    name = models.TextField(unique=True)
+    headers = models.JSONField()
+    options = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.name
