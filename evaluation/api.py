@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema, extend_schema_field, inline_serializer
+from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -15,8 +15,8 @@ from cases.api.serializers import EventSerializer
 from cases.api.views import ERRORS
 from cases.models import Decision, Scope
 from evaluation import runs
-from evaluation.bank.scenarios import Label
 from evaluation.models import BankCase, Run, RunCase
+from evaluation.truth import Label
 
 
 class BankCaseSerializer(serializers.ModelSerializer[BankCase]):
@@ -35,16 +35,18 @@ class RunCaseSerializer(serializers.ModelSerializer[RunCase]):
         exclude = ["id", "trace"]
 
 
+class ReplayedEventSerializer(EventSerializer):
+    """A replayed event never entered a log, so it has no time or actor."""
+
+    at = actor = None  # type: ignore[assignment]
+
+
 class RunCaseDetailSerializer(serializers.ModelSerializer[RunCase]):
-    trace = serializers.SerializerMethodField()
+    trace = ReplayedEventSerializer(source="events", many=True)
 
     class Meta:
         model = RunCase
         exclude = ["id"]
-
-    @extend_schema_field(EventSerializer(many=True))
-    def get_trace(self, case: RunCase) -> Any:
-        return runs.trace_of(case)
 
 
 class RunChoiceSerializer(serializers.Serializer[Any]):

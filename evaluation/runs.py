@@ -1,9 +1,7 @@
 """Stored evaluations: keeping them, finding them, and asking a worker for a new one."""
 
 import subprocess
-import zlib
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
 
 import msgspec
 from django.core.cache import cache
@@ -11,8 +9,6 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from cases import jobs
-from cases.api.serializers import EventSerializer
-from cases.log.payloads import Recorded
 from cases.models import Decision, Job
 from evaluation.models import Run, RunCase
 from evaluation.report.figures import Report
@@ -35,15 +31,6 @@ def store_run(*, report: Report, cases: Iterable[RunCase]) -> Run:
     RunCase.objects.bulk_create(rows, batch_size=500)
     RunCase.objects.filter(run__in=Run.objects.order_by("-id")[KEPT_RUNS:]).delete()
     return run
-
-
-def pack_trace(events: Sequence[Recorded[Any]]) -> bytes:
-    return zlib.compress(msgspec.json.encode(list(EventSerializer(events, many=True).data)), 3)
-
-
-def trace_of(case: RunCase) -> list[dict[str, Any]]:
-    """The events in the shape that GET /api/cases/ID/trace gives."""
-    return msgspec.json.decode(zlib.decompress(case.trace))
 
 
 def cases_of(run: Run, *, wrong: bool = False, **exact: str) -> QuerySet[RunCase]:

@@ -11,23 +11,16 @@ from random import Random
 
 from evaluation.bank.monitor import raise_alert
 from evaluation.bank.places import MARKETS
-from evaluation.bank.scenarios import STORIES, Label, Scenario
+from evaluation.bank.scenarios import STORIES, Scenario
 from evaluation.bank.scene import Difficulty, Scene, waking_hour
 from evaluation.bank.world import Row, World, stamp
+from evaluation.truth import Answer, Label, truth_file
 
 # Fixed, so that a seed gives the same bank on any day.
 DEFAULT_END = datetime(2026, 6, 30, tzinfo=UTC)
 FRAUD_SHARE, AMBIGUOUS_SHARE = 0.28, 0.07
 HISTORY_DAYS = 180
 LONGEST_OUTCOME_DAYS = 10
-
-
-@dataclass(frozen=True)
-class Answer:
-    alert: str
-    label: str
-    scenario: str
-    difficulty: str
 
 
 @dataclass(frozen=True)
@@ -114,10 +107,6 @@ def write_bank(bank: Bank, folder: Path) -> None:
         if rows:
             _write_csv(folder / f"{table}.csv", rows)
     _write_csv(truth_file(folder), [asdict(answer) for answer in bank.answers])
-
-
-def truth_file(folder: Path) -> Path:
-    return Path(f"{folder.resolve()}.truth.csv")
 
 
 def _write_csv(path: Path, rows: list[Row]) -> None:

@@ -1,12 +1,22 @@
 """Command-line options that several commands share."""
 
 from argparse import ArgumentParser, ArgumentTypeError
+from datetime import datetime
+
+from cases.ledger.values import parse_time
 
 
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
     return int(text)
+
+
+def moment(text: str) -> datetime:
+    try:
+        return parse_time(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from error
 
 
 def add_bank_options(parser: ArgumentParser) -> None:

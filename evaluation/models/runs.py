@@ -1,9 +1,13 @@
+import zlib
+from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import msgspec
 from django.db import models
 from django.urls import reverse
 
+from cases.log.payloads import Payload, decode
 from cases.models import Decision
 from evaluation.report.figures import Report
 
@@ -25,6 +29,15 @@ class Run(models.Model):
         return msgspec.convert(self.figures, Report)
 
 
+class ReplayedEvent(NamedTuple):
+    sequence: int
+    payload: Payload
+
+
+def pack_trace(trace: Sequence[Payload]) -> bytes:
+    return zlib.compress(msgspec.json.encode([(payload.kind, payload.version, payload) for payload in trace]), 3)
+
+
 class RunCase(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, db_index=False, related_name="cases")
     alert = models.TextField()
@@ -44,3 +57,9 @@ class RunCase(models.Model):
 
     def __str__(self) -> str:
         return self.alert
+
+    @property
+    def events(self) -> list[ReplayedEvent]:
+        stored = msgspec.json.decode(zlib.decompress(self.trace), type=list[tuple[str, int, msgspec.Raw]])
+        payloads = (decode(kind, version, bytes(payload).decode()) for kind, version, payload in stored)
+        return [ReplayedEvent(*numbered) for numbered in enumerate(payloads, start=1)]

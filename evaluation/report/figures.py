@@ -73,7 +73,7 @@ class Ranking(Struct, frozen=True):
 
 
 class Money(Struct, frozen=True):
-    """The alerted transactions' amounts in one currency."""
+    """The cases' amounts in one currency."""
 
     currency: str
     fraud_lost: Decimal

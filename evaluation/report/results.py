@@ -4,8 +4,11 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-APPROVE, DECLINE, ESCALATE = "auto_approve", "auto_decline", "escalate"
-FRAUD, LEGITIMATE, AMBIGUOUS = "fraud", "legitimate", "ambiguous"
+from cases.models import Decision
+from evaluation.truth import Label
+
+APPROVE, DECLINE, ESCALATE = Decision.AUTO_APPROVE, Decision.AUTO_DECLINE, Decision.ESCALATE
+FRAUD, LEGITIMATE, AMBIGUOUS = Label.FRAUD, Label.LEGITIMATE, Label.AMBIGUOUS
 LOUDEST = "each case's loudest"
 
 

@@ -85,7 +85,7 @@ def _selection(report: Report) -> Iterator[str]:
         )
     if setting.unlabelled:
         yield (
-            f"{setting.unlabelled:,} replayed alerts have no answer and are left out. If answers exist mainly for "
+            f"Alerts with no answer are left out: {setting.unlabelled:,}. If answers exist mainly for "
             "alerts that someone chose to review, the rest may behave differently."
         )
     if (report.fraud.share or 0) > RICH_IN_FRAUD:
@@ -104,8 +104,8 @@ def _selection(report: Report) -> Iterator[str]:
 def _leaks(report: Report, results: Sequence[Result]) -> Iterator[str]:
     if early := report.setting.answered_early:
         yield (
-            f"{early:,} alerts have an outcome of their own dated at or before the alert, so the panel could "
-            "read the answer. Check the outcomes' known_at."
+            "Some alerts have an outcome of their own dated at or before the alert, so that the panel "
+            f"could read the answer: {early:,}. Check the outcomes' known_at."
         )
     decisive = [result for result in results if result.label != AMBIGUOUS]
     rules = grouped(decisive, "rule")
@@ -133,7 +133,7 @@ def _scores(report: Report) -> Iterator[str]:
             "on average. Read it as a ranking, not as a probability."
         )
     if idle := [ablation.without for ablation in report.ablations if not ablation.changed]:
-        yield f"No decision changes without: {_some(idle)}. This run is no evidence that they help."
+        yield f"No decision changes without: {_some(idle)}. This run does not show their worth."
     unclear, clear = report.escalated_when_ambiguous, report.escalated_when_decisive
     if unclear.low is not None and clear.high is not None and unclear.low <= clear.high:
         yield (

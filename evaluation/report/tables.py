@@ -76,8 +76,8 @@ def _decisions(report: Report) -> Iterator[Table]:
 def _costs(report: Report) -> Iterator[Table]:
     yield Table(
         "Money",
-        "The amounts of the alerted transactions, not of whole schemes. Held means waiting for a person. "
-        f"{report.without_amount:,} alerts name no transaction.",
+        "Each case's own amount, which is its transaction's if it names one, not a whole scheme's. "
+        f"Held means waiting for a person. {report.without_amount:,} cases have no amount.",
         ("Currency", "Fraud lost", "Fraud held", "Fraud declined", "Legitimate held", "Legitimate declined"),
         [
             (

@@ -7,8 +7,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from cases.models import Case
 from evaluation.bank.demo import DemoCaseRefusedError, submit_demo_cases
-from evaluation.bank.scenarios import Label
 from evaluation.models import BankCase
+from evaluation.truth import Label
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
 

@@ -10,11 +10,12 @@ from django.views.decorators.http import require_POST, require_safe
 from cases.events import FindingMade, VerdictReached
 from cases.models import Decision
 from evaluation import runs
-from evaluation.bank.scenarios import DESCRIPTIONS, Label
+from evaluation.bank.scenarios import DESCRIPTIONS
 from evaluation.models import Run
 from evaluation.report.charts import charts
 from evaluation.report.markdown import as_markdown
 from evaluation.report.tables import tables
+from evaluation.truth import Label
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
 
@@ -96,13 +97,13 @@ def cases(request: UserRequest, run_id: int) -> HttpResponse:
 def case(request: UserRequest, run_id: int, result_id: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id)
     result = get_object_or_404(run.cases, pk=result_id)
-    trace = runs.trace_of(result)
+    trace = [event.payload for event in result.events]
     context = {
         "run": run,
         "result": result,
         "story": DESCRIPTIONS.get(result.category) if run.report.setting.synthetic else None,
-        "findings": [event["payload"]["finding"] for event in trace if event["kind"] == FindingMade.kind],
-        "verdicts": [event["payload"]["verdict"] for event in trace if event["kind"] == VerdictReached.kind],
+        "findings": [payload.finding for payload in trace if isinstance(payload, FindingMade)],
+        "verdicts": [payload.verdict for payload in trace if isinstance(payload, VerdictReached)],
         "trace": trace,
     }
     return render(request, "evaluation/case.html", context)

@@ -2,19 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
 
 from evaluation.bank.monitor import Trigger
 from evaluation.bank.scenarios import ambiguous, fraud, honest_businesses, honest_people, laundering
 from evaluation.bank.scene import Scene
+from evaluation.truth import Label
 
 Story = Callable[[Scene], Trigger]
-
-
-class Label(StrEnum):
-    FRAUD = "fraud"
-    LEGITIMATE = "legitimate"
-    AMBIGUOUS = "ambiguous"
 
 
 @dataclass(frozen=True)

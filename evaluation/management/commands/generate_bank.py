@@ -4,8 +4,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from evaluation.bank.generate import generate, truth_file, write_bank
+from evaluation.bank.generate import generate, write_bank
 from evaluation.management.arguments import add_bank_options
+from evaluation.truth import truth_file
 
 
 class Command(BaseCommand):
@@ -24,7 +25,7 @@ class Command(BaseCommand):
             write_bank(bank, out)
         except OSError as error:
             raise CommandError(f"Cannot write the bank: {error}") from error
-        counts = ", ".join(f"{len(rows):,} {table}" for table, rows in bank.tables.items())
+        counts = ", ".join(f"{len(rows):,} {table}" for table, rows in bank.tables.items() if rows)
         self.stdout.write(f"Wrote synthetic data to {out}: {counts}. Answers are in {truth_file(out)}.")
         if history:
             self.stdout.write(f"To learn from the history, backtest with --from {bank.starts.date()}.")

@@ -4,6 +4,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from cases.importing.problems import ImportRefused
 from evaluation.bank.demo import DemoCaseRefusedError, load_demo
+from evaluation.runs import request_run
 
 
 class Command(BaseCommand):
@@ -18,6 +19,7 @@ class Command(BaseCommand):
         if loaded is None:
             self.stdout.write("The synthetic demo bank is already loaded.")
             return
+        request_run(seed=1, cases=300)  # so that the Evaluation page has something to show
         history = (
             f"{loaded.history} earlier alerts with outcomes"
             if loaded.history
