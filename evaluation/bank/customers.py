@@ -73,7 +73,7 @@ def person(
         "name": f"{s.faker.first_name()} {surname}",
         "kind": "person",
         "born_on": s.ago(days=365.25 * s.rng.uniform(*years)).date().isoformat(),
-        "occupation": occupation or (s.rng.choice(_OCCUPATIONS) if s.chance(0.85) else ""),
+        "occupation": occupation or (s.rng.choice(_OCCUPATIONS) if s.knows_customers else ""),
     }
     _file_profile(s, customer, profile, kyc, flags, declares=s.chance(0.75))
     return customer
@@ -104,7 +104,7 @@ def _enrol(
     s: Scene, surname: str, home: Home, income: float, age_days: float, kind: str, shares: dict[str, str]
 ) -> Customer:
     opened = s.ago(days=age_days or s.rng.uniform(300, 4000))
-    since = max(opened, s.ago(days=s.between((140, 200), (110, 170), (95, 130))))
+    since = max(opened, s.ago(days=s.history_days))
     identifiers = {"device": s.world.device(), "ip": home.ip}
     optional = {
         "phone": s.world.phone(),
@@ -136,8 +136,8 @@ def _file_profile(s: Scene, customer: Customer, profile: Row, kyc: str, flags: s
             "region": home.region,
             "postcode": home.postcode,
             "country": s.market.country,
-            "expected_monthly_volume": f"{volume:.2f}" if declares else "",
-            "kyc_status": kyc if kyc != "verified" or s.chance(0.92) else "",
+            "expected_monthly_volume": f"{volume:.2f}" if declares and s.knows_customers else "",
+            "kyc_status": kyc if kyc != "verified" or s.knows_customers else "",
             "kyc_flags": flags or (s.rng.choice(_HARMLESS_FLAGS) if s.chance(0.03) else ""),
         }
     )

@@ -28,6 +28,7 @@ class Trigger:
     customer: Customer
     payment: Payment
     session: Session | None = None
+    vendors_silent: bool = False
 
 
 def usual_session(s: Scene, customer: Customer) -> Session:
@@ -49,7 +50,7 @@ def raise_alert(s: Scene, trigger: Trigger) -> Row:
         "transaction": payment.id,
         "rule": _rule(s, trigger),
     }
-    if session:
+    if session and not trigger.vendors_silent:
         seen = asdict(session) | {"distance_km": round(session.distance_km)}
         # Vendors leave out what they could not measure, but always report what they found.
         alert |= {
@@ -71,7 +72,7 @@ def _rule(s: Scene, trigger: Trigger) -> str:
     tripped = {
         "Cash activity": payment.channel == "cash",
         "Payment velocity": sum(payment.at - other.at <= timedelta(days=1) for other in sent) >= 4,
-        "Session risk": trigger.session is not None,
+        "Session risk": trigger.session is not None and not trigger.vendors_silent,
         "Cross-border payment": any(
             side and side.country != s.market.country for side in (payment.source, payment.target)
         ),

@@ -41,6 +41,10 @@ class Scene:
         self.rng = self.world.rng
         self.faker = self.world.fakers[self.market]
         self._records_countries = self.chance(0.7)
+        # Some institutions export little: a short history, or no due-diligence details.
+        short = self.chance(self.pick(0, 0.15, 0.4))
+        self.history_days = self.rng.uniform(68, 95) if short else self.between((140, 200), (110, 170), (95, 130))
+        self.knows_customers = self.chance(self.pick(1, 0.9, 0.75))
 
     @property
     def easy(self) -> bool:

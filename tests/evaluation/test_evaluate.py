@@ -53,13 +53,13 @@ def test_a_run_agrees_with_the_backtest_and_is_served_as_files_api_and_pages(
 
     client.force_login(compliance_admin)
     run = Run.objects.get().get_absolute_url()
+    assert client.get(run).text.count('class="chart"') == 4
     for path in ("/evaluation", run, f"{run}/cases", f"{run}/cases/{RunCase.objects.get(rule=MARKUP).pk}"):
         with django_assert_max_num_queries(6):
             page = client.get(path)
         assert page.status_code == 200
         assert "Synthetic" in page.text
         assert MARKUP not in page.text
-    assert client.get(run).text.count('class="chart"') == 4
     assert client.get(f"{run}.md").text == printed
     assert "No case matches" in client.get(f"{run}/cases?category=none").text
 

@@ -48,20 +48,20 @@ def card_testing(s: Scene) -> Trigger:
     else:
         amount = s.between((900, 3000), (500, 1800), (280, 900))
         payment = s.pay(victim.account, s.merchant(*places.RESELLABLE), amount, "card", last)
-    return Trigger(victim, payment, intruder(s))
+    return Trigger(victim, payment, intruder(s), vendors_silent=s.chance(s.pick(0.1, 0.3, 0.6)))
 
 
 def account_takeover(s: Scene) -> Trigger:
     """An intruder signs in, changes how the owner is reached, and sends the money to new payees."""
     victim = person(s)
-    live(s, victim, until=s.ago(days=s.rng.uniform(50, 80)) if s.chance(0.2) else None)
+    live(s, victim, until=s.ago(days=s.rng.uniform(0.4, 0.6) * s.history_days) if s.chance(0.2) else None)
     session, hours = intruder(s), s.between((0.3, 2), (1, 10), (8, 40))
     if s.chance(0.7):
         s.link(victim.account, "device", session.device, s.ago(hours=hours))
     changes = [("email", s.world.email()), ("phone", s.world.phone())]
     for kind, value in s.rng.sample(changes, s.count((1, 2), (1, 2), (2, 2))):
         s.link(victim.account, kind, value, s.ago(hours=hours * 0.95))
-    total = victim.income * s.between((3, 8), (1.5, 4), (0.7, 1.6))
+    total = victim.income * s.between((3, 8), (1.5, 4), (0.45, 1.3))
     if s.chance(0.5):
         s.pay(open_account(s, victim, "savings"), victim.account, s.rounded(total), "other", s.ago(hours=hours * 0.8))
     payee, channel = way_out(s)
@@ -98,7 +98,7 @@ def _invented_person(s: Scene, shares: dict[str, str], age: float, funder: Accou
 def _bust_out(s: Scene, who: Customer, *, days_ago: float) -> Trigger:
     count = s.count((4, 7), (3, 5), (2, 4))
     for at in s.moments(count, hours=s.between((3, 12), (12, 40), (24, 60)), until=s.ago(days=days_ago)):
-        amount = s.between((1200, 4000), (800, 2600), (600, 1800))
+        amount = s.between((1200, 4000), (800, 2600), (450, 1400))
         payment = s.pay(who.account, s.merchant(*places.RESELLABLE), amount, "card", at)
     return Trigger(who, payment)
 
@@ -111,7 +111,7 @@ def money_mule(s: Scene) -> Trigger:
     mule = live(s, person(s, income=s.about(1700), age_days=age, occupation=occupation, shares=shares), pace=0.7)
     for _ in range(s.rng.randint(2, 3) if shares else 0):
         live(s, person(s, income=1500, age_days=s.rng.uniform(10, 70), shares=shares), pace=0.2, salaried=False)
-    total = mule.income * s.between((8, 20), (5, 10), (3, 5))
+    total = mule.income * s.between((8, 20), (4, 9), (2, 4))
     senders, wait = s.count((5, 9), (3, 5), (2, 3)), s.between((1, 6), (6, 24), (24, 60))
     arrivals = s.moments(senders, hours=s.between((12, 48), (24, 72), (24, 96)), until=s.ago(hours=wait))
     for amount, at in zip(s.split(total, senders), arrivals, strict=True):

@@ -63,7 +63,7 @@ def layering(s: Scene) -> Trigger:
     upstream = [_far_firm(s), *(_go_between(s) for _ in range(s.rng.randint(1, 2))), firm.account]
     onward, end = [_go_between(s) for _ in range(s.count((1, 1), (1, 3), (2, 3)))], _far_firm(s)
     for turn in range(s.count((3, 5), (2, 3), (2, 3)) - 1, -1, -1):
-        amount = firm.income * s.between((5, 14), (3, 8), (1.5, 3))
+        amount = firm.income * s.between((5, 14), (2, 7), (0.6, 1.6))
         hop = timedelta(hours=s.between((1, 6), (8, 30), (30, 70)))
         leaves = s.daytime(turn * s.rng.uniform(6, 8)) if turn else s.at
         for step, (source, target) in enumerate(pairwise(upstream)):
@@ -80,7 +80,7 @@ def collection(s: Scene) -> Trigger:
     """Many strangers pay into one account, which is then emptied to a single place."""
     who = live(s, person(s, age_days=s.pick(s.rng.uniform(25, 90), 0, 0)), pace=s.pick(0.3, 1, 1), salaried=not s.easy)
     senders, days = s.count((18, 40), (11, 17), (7, 10)), s.between((2, 6), (5, 9), (9, 14))
-    ticket, total = s.between((900, 2500), (900, 2200), (1100, 2000)), 0.0
+    ticket, total = s.between((900, 2500), (600, 1800), (500, 1400)), 0.0
     for at in s.moments(senders, hours=days * 24, until=s.ago(hours=s.rng.uniform(6, 30))):
         amount = s.rounded(s.about(ticket, 0.35))
         s.pay(s.stranger(), who.account, amount, s.rng.choice(("p2p", "p2p", "ach")), at)
@@ -100,7 +100,7 @@ def round_trip(s: Scene) -> Trigger:
         route[s.rng.randint(1, 2)] = _far_firm(s)
     days = s.between((1, 3), (3, 8), (8, 14))
     for turn in range(s.count((3, 4), (2, 3), (1, 2)) - 1, -1, -1):
-        amount = firm.income * s.between((5, 12), (3, 7), (1.5, 3))
+        amount = firm.income * s.between((5, 12), (2, 6), (0.6, 1.6))
         times = s.moments(len(route) - 1, hours=days * 24, until=s.ago(days=turn * (days + 2)))
         for (source, target), at in zip(pairwise(route), times, strict=True):
             payment = s.pay(source, target, s.rounded(amount), "wire", at)
@@ -111,9 +111,9 @@ def round_trip(s: Scene) -> Trigger:
 def rapid_movement(s: Scene) -> Trigger:
     """Sums far beyond the customer's means arrive from strangers and are gone again within hours."""
     who = person(s)
-    live(s, who, until=s.ago(days=s.rng.uniform(60, 85)) if s.chance(s.pick(0.6, 0.2, 0)) else None)
+    live(s, who, until=s.ago(days=s.rng.uniform(0.5, 0.7) * s.history_days) if s.chance(s.pick(0.6, 0.2, 0)) else None)
     for turn in range(s.count((1, 2), (1, 3), (2, 3)) - 1, -1, -1):
-        amount = who.income * s.between((15, 50), (6, 14), (2.5, 5))
+        amount = who.income * s.between((15, 50), (5, 12), (1.8, 4))
         hours, leaves = s.between((0.5, 3), (4, 20), (20, 46)), s.ago(days=turn * s.rng.uniform(4, 6))
         s.pay(_far_firm(s), who.account, s.rounded(amount), "wire", leaves - timedelta(hours=hours))
         parts = s.count((1, 2), (2, 4), (2, 3))
