@@ -13,6 +13,16 @@ import urllib.request
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from unittest import mock
+
+from celery import Celery
+from django.conf import settings
+from django.test import override_settings
+
+from sentry_site.celery import app
+from sentry_site.database_url import database_settings
+from sentry_site.services.scratch import default_database
+from sentry_site.services.sockets import local_database_url, local_redis_url
 
 MANAGE = Path(__file__).resolve().parents[2] / "manage.py"
 
@@ -96,6 +106,28 @@ class Installation:
 
     def urls(self):
         """DATABASE_URL and REDIS_URL of this home's local services."""
-        from sentry_site.services.sockets import local_database_url, local_redis_url
-
         return {"DATABASE_URL": local_database_url(self.home), "REDIS_URL": local_redis_url(self.home)}
+
+    @contextmanager
+    def attached(self):
+        """Points this process's ORM, wake-ups and broadcasts at the installation, which must be running."""
+        urls = self.urls()
+        layer = settings.CHANNEL_LAYERS["default"] | {"CONFIG": {"hosts": [urls["REDIS_URL"]]}}
+        with (
+            Celery(broker=urls["REDIS_URL"].replace("unix://", "redis+socket://"), set_as_current=False) as sender,
+            mock.patch.object(app, "producer_or_acquire", sender.producer_or_acquire),
+            override_settings(CHANNEL_LAYERS={"default": layer}, SENTRYDESK_HOME=self.home),
+            default_database(**database_settings(urls["DATABASE_URL"])),
+        ):
+            yield
+
+
+def small_installation(home, **variables):
+    """One that shares this process's secrets, and that starts as few processes as it can."""
+    defaults = {
+        "SENTRYDESK_SECRET_KEY": settings.SECRET_KEY,
+        "SENTRYDESK_CHECKPOINT_KEY": settings.CHECKPOINT_KEY,
+        "SENTRYDESK_WEB_PROCESSES": "1",
+        "SENTRYDESK_QUICK_PROCESSES": "1",
+    }
+    return Installation(home, defaults | variables)

@@ -1,8 +1,36 @@
+"""The running product, as an operator meets it."""
+
+import stat
 from uuid import uuid4
 
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
 from cases.keys import create_key
-from sentry_site.accounts.roles import Role
-from sentry_site.models import User
+from cases.models import Event
+from tests.plugins.installation import Installation, small_installation, wait_for
+from tests.system.processes import children_of, frozen
+
+
+@pytest.fixture
+def key(product):
+    return create_key(name="tests", actor="system:tests")[1]
+
+
+def submit(server, key, count):
+    alerts = [{"id": uuid4().hex, "raised_at": "2026-06-01T12:00:00Z", "account": uuid4().hex} for _ in range(count)]
+    return [one["id"] for one in server.call("POST", "/api/cases/batch", {"alerts": alerts}, key=key).json()["results"]]
+
+
+def wait_for_verdicts(server, key, cases):
+    for case in cases:
+        wait_for(lambda: server.call("GET", f"/api/cases/{case}", key=key).json()["decision"], what="a verdict")  # noqa: B023
+
+
+def metrics(server, key):
+    text = server.call("GET", "/metrics", key=key).body.decode()
+    samples = (sample for family in text_string_to_metric_families(text) for sample in family.samples)
+    return {(sample.name, *sample.labels.values()): sample.value for sample in samples}
 
 
 def test_health_needs_no_key_and_names_each_part(product):
@@ -11,8 +39,59 @@ def test_health_needs_no_key_and_names_each_part(product):
     assert reply.json() == {"status": "ok", "database": True, "broker": True, "worker": True, "language_model": False}
 
 
-def test_browser_and_orm_share_the_running_product(product, page, sign_in):
-    sign_in(User.objects.create_user(uuid4().hex, roles=[Role.REVIEWER]))
-    _, key = create_key(name="tests", actor="system:tests")
-    assert page.request.get("/api/stats", headers={"Authorization": f"Bearer {key}"}).status == 200
-    assert page.request.get("/api/stats").status == 401
+def test_first_start_prints_a_sign_in_and_keeps_its_secrets_private(product, product_installation):
+    assert "Sign in as admin with password " in product.output()
+    for name in ("postgres", "run", "logs"):
+        assert stat.S_IMODE((product_installation.home / name).stat().st_mode) == 0o700
+
+
+def test_second_up_on_one_home_is_refused_and_leaves_the_first_running(product, product_installation):
+    refused = product_installation.run("up", "--port=0", check=False)
+    assert refused.returncode == 1
+    assert "already running" in refused.stderr
+    assert product.call("GET", "/health").status == 200
+
+
+def test_metrics_need_a_key_and_count_verdicts(product, key):
+    assert product.call("GET", "/metrics").status == 401
+    before = metrics(product, key)
+    wait_for_verdicts(product, key, submit(product, key, 3))
+    after = metrics(product, key)
+    assert after["sentrydesk_cases_submitted_total",] == before["sentrydesk_cases_submitted_total",] + 3
+    assert after["sentrydesk_verdict_seconds", "0.95"] > 0
+    assert after["sentrydesk_up", "worker"] == 1
+
+
+def test_second_web_and_worker_share_the_work(product, product_installation, key, tmp_path):
+    elsewhere = small_installation(tmp_path, **product_installation.urls())
+    with elsewhere.serving("web", "--port=0") as second_web, elsewhere.serving("worker"):
+        cases = [case for _ in range(5) for web in (product, second_web) for case in submit(web, key, 20)]
+        wait_for_verdicts(second_web, key, cases)
+        # With the first machine's workers frozen, only the second can decide.
+        first_workers = product_installation.pid("quick")
+        with frozen(first_workers, *children_of(first_workers)):
+            wait_for_verdicts(product, key, submit(product, key, 3))
+    assert Event.objects.filter(stream__in=cases, kind="case.verdict_reached").count() == len(cases)
+    assert not (tmp_path / "postgres").exists()
+
+
+def test_home_with_another_checkpoint_key_is_refused(product, product_installation, tmp_path):
+    refused = Installation(tmp_path, product_installation.urls()).run("create_api_key", "stranger", check=False)
+    assert refused.returncode == 1
+    assert "another checkpoint key" in refused.stderr
+
+
+def test_backup_of_the_running_product_restores_with_its_secrets_and_anchor(
+    product, product_installation, key, tmp_path
+):
+    wait_for_verdicts(product, key, cases := submit(product, key, 3))
+    backup = tmp_path / "backup.zip"
+    product_installation.run("backup", backup)
+    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+
+    restored = Installation(tmp_path / "restored")
+    report = restored.run("restore", backup).stdout
+    assert "The log verifies" in report
+    assert "holds no anchor" not in report
+    query = f"from cases.models import Case; print(Case.objects.filter(id__in={cases}).exclude(decision=None).count())"
+    assert restored.run("shell", "-v0", "-c", query).stdout == "3\n"

@@ -1,0 +1,37 @@
+import pytest
+from django.db import OperationalError, connection
+
+from sentry_site.broker import redis
+from sentry_site.monitoring.health import QUEUES, record_heartbeat
+
+
+@pytest.fixture(autouse=True)
+def no_workers():
+    redis().delete(*(f"heartbeat:{queue}" for queue in QUEUES))
+
+
+def test_health_needs_a_worker_on_each_queue(db, client):
+    record_heartbeat(queue="quick")
+    assert client.get("/health").status_code == 503
+    record_heartbeat(queue="slow")
+    assert client.get("/health").status_code == 200
+
+
+def test_health_says_that_a_language_model_is_in_use_but_not_where(db, client, monkeypatch):
+    monkeypatch.setenv("SENTRYDESK_LLM_BASE_URL", "http://model.invalid/v1")
+    monkeypatch.setenv("SENTRYDESK_LLM_MODEL", "any")
+    response = client.get("/health")
+    assert response.json()["language_model"] is True
+    assert b"invalid" not in response.content
+
+
+def test_lost_database_is_a_503_in_the_shape_of_other_api_errors(api):
+    def lost(*_):
+        raise OperationalError
+
+    api.raise_request_exception = False
+    with connection.execute_wrapper(lost):
+        response, health = api.get("/api/stats"), api.get("/health")
+    assert (response.status_code, response["Retry-After"]) == (503, "2")
+    assert response.json()["error"]["code"] == "unavailable"
+    assert (health.status_code, health.json()["database"]) == (503, False)

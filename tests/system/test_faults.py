@@ -1,0 +1,111 @@
+"""Kills each part of the real product under load, and checks that nothing it accepted is lost or done twice.
+
+FAULT_SEEDS=1,2,3 FAULT_ROUNDS=2 python manage.py test tests/system/test_faults.py
+"""
+
+import http.client
+import os
+import random
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from threading import Event as Flag
+
+import pytest
+from django.db import connection
+
+from cases.keys import create_key
+from cases.models import Event, Job
+from tests import ledgers
+from tests.plugins.installation import small_installation, wait_for
+from tests.system.processes import children_of, frozen, kill, parent_of
+
+SEEDS = [int(seed) for seed in os.environ.get("FAULT_SEEDS", "1").split(",")]
+ROUNDS = int(os.environ.get("FAULT_ROUNDS", "1"))
+PERSONAL = "Zebulon"
+
+
+def submission(chance):
+    account = f"{PERSONAL}-{chance.getrandbits(64):x}"
+    rows = chance.choice([ledgers.structured_cash(account), ledgers.steady_history(account, 12)])
+    return ledgers.alert(account, transaction=rows[0]["id"], transactions=rows)
+
+
+def send_until(stop, server, key, chance):
+    """Submits as a payment system does, repeating a call until it gets a 202. Returns the cases and all statuses."""
+    cases, statuses = [], Counter()
+    while not stop.wait(chance.uniform(0, 0.2)):
+        alerts = [submission(chance) for _ in range(chance.choice([1, 1, 10]))]
+        path, body = ("/api/cases", alerts[0]) if len(alerts) == 1 else ("/api/cases/batch", {"alerts": alerts})
+        # Some callers never repeat, which leaves their alert stored or not: either way it must be whole.
+        for _ in range(chance.choice([1, 20])):
+            with suppress(OSError, http.client.HTTPException):
+                reply = server.call("POST", path, body, key=key)
+                statuses[reply.status] += 1
+                if reply.status == 202:
+                    cases += [one["id"] for one in reply.json().get("results", [reply.json()])]
+                    break
+    return cases, statuses
+
+
+@contextmanager
+def killed(installation, name):
+    """Kills a process with all of its children, and keeps its supervisor from restarting it until the block ends."""
+    pid = installation.pid(name)
+    with frozen(parent_of(pid)):
+        kill(*children_of(pid), pid)
+        yield
+    wait_for(lambda: (installation.home / f"run/{name}.pid").exists() and installation.pid(name) != pid)
+
+
+def break_each_part(installation, server, key, chance):
+    for part in chance.sample(["quick", "quick child", "slow", "beat", "web-1", "valkey", "postgres"], 7):
+        time.sleep(chance.uniform(0.1, 0.8))
+        if part == "quick child":
+            kill(chance.choice(wait_for(lambda: children_of(installation.pid("quick")))))
+            continue
+        with killed(installation, part):
+            if part == "postgres":
+                assert server.call("POST", "/api/cases", submission(chance), key=key).status == 503
+            elif part == "valkey":
+                assert server.call("POST", "/api/cases", submission(chance), key=key).status == 202
+                assert server.call("GET", "/health").json()["broker"] is False
+        # Otherwise the next blow would land on a product that is doing nothing.
+        wait_for(lambda: answers(server, key), what=f"an answer after the loss of {part}")
+
+
+def answers(server, key):
+    with suppress(OSError, http.client.HTTPException):
+        return server.call("GET", "/api/stats", key=key).status == 200
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nothing_accepted_is_lost_or_repeated(seed, tmp_path, django_db_blocker):
+    chance, stop = random.Random(seed), Flag()
+    installation = small_installation(tmp_path, SENTRYDESK_QUICK_PROCESSES="2")
+    with installation.serving("up", "--port=0") as server, django_db_blocker.unblock(), installation.attached():
+        assert server.url
+        _, key = create_key(name="faults", actor="system:tests")
+        with ThreadPoolExecutor() as pool:
+            senders = [pool.submit(send_until, stop, server, key, random.Random(chance.random())) for _ in range(3)]
+            try:
+                for _ in range(ROUNDS):
+                    break_each_part(installation, server, key, chance)
+            finally:
+                stop.set()
+        accepted = [case for sender in senders for case in sender.result()[0]]
+        statuses = sum((sender.result()[1] for sender in senders), Counter())
+        print(f"seed {seed}: {len(accepted)} alerts accepted, statuses {dict(statuses)}")
+        connection.close()
+
+        wait_for(lambda: server.call("GET", "/health").status == 200, what="health")
+        wait_for(lambda: not Job.objects.exists(), seconds=120, what="every job to finish")
+        verdicts = Counter(map(str, Event.objects.filter(kind="case.verdict_reached").values_list("stream", flat=True)))
+        assert len(accepted) > 20
+        assert set(statuses) <= {202, 503}
+        assert set(accepted) <= set(verdicts)
+        assert set(verdicts.values()) == {1}
+        assert server.call("GET", "/api/stats", key=key).json()["submitted"] == len(verdicts)
+        assert "The log verifies" in installation.run("verify_log").stdout
+        assert PERSONAL not in server.output() + (tmp_path / "logs/postgres.log").read_text()
