@@ -2,7 +2,7 @@ from typing import Any, ClassVar
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema, inline_serializer
+from drf_spectacular.utils import extend_schema, extend_schema_view, inline_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -152,7 +152,7 @@ def rows_view(table: Table[Any]) -> Any:
         request=takes(schemas.rows_schema(table)),
         responses={202: AddedSerializer, **ERRORS},
     )
-    return describe(view).as_view()
+    return extend_schema_view(post=describe)(view).as_view()
 
 
 transactions = rows_view(TRANSACTIONS)

@@ -15,6 +15,7 @@ from threading import Event as Flag
 import pytest
 from django.db import connection
 
+from cases.intake import case_id
 from cases.keys import create_key
 from cases.models import Event, Job
 from tests import ledgers
@@ -71,13 +72,17 @@ def break_each_part(installation, server, key, chance):
             elif part == "valkey":
                 assert server.call("POST", "/api/cases", submission(chance), key=key).status == 202
                 assert server.call("GET", "/health").json()["broker"] is False
-        # Otherwise the next blow would land on a product that is doing nothing.
-        wait_for(lambda: answers(server, key), what=f"an answer after the loss of {part}")
+        # At once, because a later blow could restart a process that had not recovered by itself.
+        began = time.monotonic()
+        wait_for_a_fresh_verdict(server, key, chance)
+        print(f"{part}: a verdict after {time.monotonic() - began:.1f} s")
 
 
-def answers(server, key):
-    with suppress(OSError, http.client.HTTPException):
-        return server.call("GET", "/api/stats", key=key).status == 200
+def wait_for_a_fresh_verdict(server, key, chance):
+    body = submission(chance)
+    wait_for(lambda: server.call("POST", "/api/cases", body, key=key).status == 202, what="an alert to be accepted")
+    path = f"/api/cases/{case_id(body['id'])}"
+    wait_for(lambda: server.call("GET", path, key=key).json().get("decision"), what="a verdict")
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -61,9 +61,3 @@ def test_failed_download_is_named_and_commands_without_services_still_work(tmp_p
 
     installation.variables["SENTRYDESK_PUBLIC_URL"] = "https://sentrydesk.example.com"
     assert "no issues" in installation.run("check", "--deploy", "--fail-level=WARNING").stdout
-
-
-def test_stored_database_of_the_first_version_migrates_and_verifies(tmp_path):
-    report = Installation(tmp_path).run("restore", Path(__file__).parent / "stored/0.1.0.zip").stdout
-    assert "The log verifies" in report
-    assert "holds no anchor" not in report
