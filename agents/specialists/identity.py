@@ -1,5 +1,6 @@
 """The identity specialist: is this the customer, and is the customer who they say they are?"""
 
+from agents import screening
 from agents.detectors.activity import DAY, before, since
 from agents.dossier import SETTLED_AFTER, Dossier, Reader
 from agents.evidence.activity import Movement
@@ -19,16 +20,19 @@ def gather(reader: Reader) -> None:
     reader.read_subject()
     reader.read_activity()
     reader.read_sharers()
+    screening.gather(reader)
 
 
 def assess(dossier: Dossier) -> Finding:
     sheet = Sheet(Specialist.IDENTITY, dossier)
     known = [_judge_device(sheet), _judge_location(sheet), _judge_kyc(sheet), _judge_age(sheet)]
     _judge_contact_changes(sheet)
+    screening.judge_hits(sheet)
+    if any(known) and not sheet.has_reasons:
+        sheet.note("nothing_unusual", "Nothing known of the device, the place or the customer is amiss.", [PROFILE])
+    screening.note_coverage(sheet)
     if not any(known) and not sheet.risk:
         return sheet.abstain("Neither the alert nor the ledger says anything of the device, the place or the customer.")
-    if not sheet.has_reasons:
-        sheet.note("nothing_unusual", "Nothing known of the device, the place or the customer is amiss.", [PROFILE])
     return sheet.report(0.15 * sum(known))
 
 

@@ -1,9 +1,13 @@
 """What the log keeps of an import."""
 
+from uuid import NAMESPACE_URL, uuid5
+
 import msgspec
 
 from cases.log.payloads import Payload, event_kind
 from cases.wording import plural
+
+IMPORT_STREAM = uuid5(NAMESPACE_URL, "sentrydesk:imports")
 
 
 class FileResult(msgspec.Struct, frozen=True, kw_only=True):

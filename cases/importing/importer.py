@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from uuid import uuid4
 
 from django.db.models import Exists, OuterRef
 
 from cases import intake
-from cases.importing.events import FileResult, FilesImported
+from cases.importing.events import IMPORT_STREAM, FileResult, FilesImported
 from cases.importing.formats import open_reading
 from cases.importing.options import Options
 from cases.importing.problems import BadRows, ImportRefused, Rejection, about
@@ -72,7 +71,7 @@ def import_paths(
                 result.cases_opened += intake.open_cases(alerts, actor=actor, synthetic=synthetic)
         if load.changed:
             imported = FilesImported(load=load.id, files=result.files, cases_opened=result.cases_opened)
-            record(uuid4(), imported, actor=actor)
+            record(IMPORT_STREAM, imported, actor=actor)
     result.position = load.position
     return result
 

@@ -17,6 +17,7 @@ from cases.ledger.tables import ACCOUNTS, TRANSACTIONS
 
 LONGEST_NAME = 160
 LONGEST_MEMO = 2_000
+MENTIONED = "named in a bank file"  # The kind of an account of which nothing else is known.
 
 
 class Party(NamedTuple):
@@ -95,5 +96,5 @@ class Bookkeeper:
         account = mask_cards(party.account or "") or (f"name:{name.upper()}" if name else None)
         if name:
             details = {"id": account, "holder": name, "institution": party.institution, "country": party.country}
-            self.scratch.remember(ACCOUNTS.clean(details))
+            self.scratch.remember(ACCOUNTS.clean(details | {"kind": MENTIONED}))
         return account

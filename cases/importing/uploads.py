@@ -2,7 +2,7 @@
 
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
@@ -13,13 +13,11 @@ from uuid import UUID
 
 import msgspec
 from cryptography.fernet import Fernet
-from django.core.cache import cache
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils.crypto import salted_hmac
-from redis import RedisError
 
-from cases import jobs
+from cases import jobs, progress
 from cases.importing.importer import import_paths
 from cases.importing.options import Options
 from cases.importing.problems import BadRows, ImportRefused
@@ -84,18 +82,6 @@ def write_file(folder: Path, name: str, chunks: Iterable[bytes]) -> Path:
     return path
 
 
-def progress_of(upload: Upload) -> tuple[str, int]:
-    with suppress(RedisError):
-        return cache.get(f"import:{upload.id}") or ("Waiting for a worker", 0)
-    return "Importing", 0
-
-
-def _report(upload: Upload, step: str, done: int, total: int) -> None:
-    # In the cache, since nothing that the import's transaction writes can be seen before it ends.
-    with suppress(RedisError):
-        cache.set(f"import:{upload.id}", (step, 100 * done // max(total, 1)), 600)
-
-
 def _give_up(claimed: list[jobs.Claimed]) -> None:
     Upload.objects.filter(id=claimed[0].argument["upload"], state=UploadState.IMPORTING).update(
         state=UploadState.REFUSED,
@@ -121,7 +107,7 @@ def _outcome(upload: Upload, job: ImportJob) -> dict[str, Any]:
                 options=options_of(upload),
                 skip_bad_rows=job.skip_bad_rows,
                 correct=job.correct,
-                progress=partial(_report, upload),
+                progress=partial(progress.report, str(upload.id)),
             )
     except BadRows as error:
         return {

@@ -12,8 +12,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from cases import progress
 from cases.importing import uploads
-from cases.importing.events import FilesImported
+from cases.importing.events import IMPORT_STREAM
 from cases.importing.forms import OptionsForm, UploadForm, field_choices, mapped_columns
 from cases.importing.mappings import mapping_names, save_mapping, saved_options
 from cases.importing.preview import Glimpse, glimpse
@@ -40,7 +41,7 @@ def imports(request: UserRequest) -> HttpResponse:
         "form": form,
         "limit": settings.UPLOAD_LIMIT,
         "waiting": Upload.objects.exclude(state=UploadState.IMPORTED).defer("rejections").order_by("-uploaded_at"),
-        "history": recorded(Event.objects.filter(kind=FilesImported.kind).order_by("-at")[:RECENT_IMPORTS]),
+        "history": recorded(Event.objects.filter(stream_id=IMPORT_STREAM).order_by("-sequence")[:RECENT_IMPORTS]),
     }
     return render(request, "cases/importing/imports.html", context, status=422 if form.errors else 200)
 
@@ -51,7 +52,7 @@ def upload(request: UserRequest, upload_id: UUID) -> HttpResponse:
     upload = get_object_or_404(Upload, id=upload_id)
     context: dict[str, Any] = {"upload": upload, "rejections": upload.rejections[:SHOWN_REJECTIONS]}
     if upload.state == UploadState.IMPORTING:
-        context["step"], context["percent"] = uploads.progress_of(upload)
+        context["progress"] = progress.of(str(upload.id))
         return render(request, "cases/importing/importing.html", context)
     if request.headers.get("HX-Trigger") == "progress":
         return HttpResponseClientRefresh()

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from cases.events import EvidenceRead, FindingMade
+from cases.events import EvidenceRead
 from cases.ledger.loading import current_position, loading
 from cases.ledger.rows import content_id
 from cases.ledger.values import LONG_TEXT
@@ -39,7 +39,6 @@ class CaseHit:
     """A hit that the panel found in a case, with where it stands today."""
 
     hit: Hit
-    text: str
     entry: Entry
     clearance: Cleared | None
 
@@ -55,17 +54,17 @@ class CaseHit:
 def hits_of(case_id: UUID) -> list[CaseHit]:
     """The panel looks for a clearance of every hit, so that evidence names them all."""
     records = [event.payload.evidence for event in read_kind(EvidenceRead, [case_id])]
-    refs = {Hit(**one.parameters): one.ref for one in records if one.query == CLEARANCE.name}
-    if not refs:
+    asked = (one.parameters for one in records if one.query == CLEARANCE.name)
+    found = (Hit(*(parameters[name] for name in Hit._fields)) for parameters in asked)
+    # Of a hit that a second look found again, the later version of the entry counts.
+    if not (hits := list({hit[:3]: hit for hit in found}.values())):
         return []
-    findings = [event.payload.finding for event in read_kind(FindingMade, [case_id])]
-    texts = {ref: reason.text for finding in findings for reason in finding.reasons for ref in reason.evidence}
-    position = current_position()
-    entries = ENTRY.run([{"entry": hit.entry} for hit in refs], position)
-    clearances = CLEARANCE.run([hit._asdict() for hit in refs], position)
+    position, subjects = current_position(), [hit._asdict() for hit in hits]
     return [
-        CaseHit(hit, texts.get(ref, ""), entry.rows[0], next(iter(clearance.rows), None))
-        for (hit, ref), entry, clearance in zip(refs.items(), entries, clearances, strict=True)
+        CaseHit(hit, entry.rows[0], next(iter(clearance.rows), None))
+        for hit, entry, clearance in zip(
+            hits, ENTRY.run(subjects, position), CLEARANCE.run(subjects, position), strict=True
+        )
     ]
 
 

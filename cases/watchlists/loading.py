@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from uuid import UUID
+from uuid import NAMESPACE_URL, uuid5
 
 import msgspec
 
@@ -20,7 +20,7 @@ from cases.watchlists.evidence import EVERY_ENTRY
 from cases.watchlists.ofac import is_ofac, read_ofac
 from cases.watchlists.tables import ENTRIES, LISTED, WATCHLISTS, EntryRow, ListedRow, WatchlistRow
 
-WATCHLIST_STREAM = UUID(int=0x57A7C4)
+WATCHLIST_STREAM = uuid5(NAMESPACE_URL, "sentrydesk:watchlists")
 OFAC = "OFAC SDN"
 OWN = "Internal"
 LONGEST_NAME = 60

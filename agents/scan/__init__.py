@@ -1,0 +1,1 @@
+"""Raising alerts from imported activity, for an institution that has no monitor upstream."""

@@ -1,0 +1,151 @@
+"""A scan: detectors find suspects, the specialists rule out the innocent ones, and the rest become alerts once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from uuid import NAMESPACE_URL, uuid5
+
+from django.utils import timezone
+
+from agents import panel
+from agents.detectors.activity import DAY
+from agents.dossier import Dossier
+from agents.evidence.activity import HISTORY_DAYS
+from agents.policy.policy import Policy
+from agents.policy.versions import active_policy
+from agents.scan.subjects import ACTIVITY, ALERTS_RAISED, SUBJECTS, Raised, Subject
+from agents.scan.suspects import Suspect, find_suspects
+from agents.screening import PARTIES, find_hits
+from cases import intake
+from cases.findings import FindingState, Specialist
+from cases.importing.payments import MENTIONED
+from cases.ledger.loading import current_position, loading
+from cases.ledger.rows import AlertRow, content_id
+from cases.ledger.tables import ALERTS
+from cases.log.payloads import Payload, event_kind
+from cases.log.writing import record
+from cases.models import Case
+from cases.watchlists.clearing import hits_of
+from cases.watchlists.evidence import CLEARANCE, editions
+from cases.wording import day, plural
+
+SCAN_STREAM = uuid5(NAMESPACE_URL, "sentrydesk:scans")
+SUBJECTS_AT_ONCE = 200
+EVER = datetime.fromisoformat("1900-01-01T00:00Z")
+ALL_DAYS = 100_000
+PREFIX = "SCAN-"
+RULES = (
+    "structuring",
+    "rapid_movement",
+    "fan_in",
+    "fan_out",
+    "layering",
+    "cycle",
+    "round_trip",
+    "listed_country",
+    "card_testing",
+)
+
+
+@event_kind("scan.finished")
+class ScanFinished(Payload, frozen=True, kw_only=True):
+    position: int
+    policy_version: int
+    since: datetime | None = None
+    customers: int
+    alerts: int
+
+    def describe(self) -> str:
+        period = f" from {day(self.since)}" if self.since else ""
+        scanned = plural(self.customers, "customer or account", "customers and accounts")
+        return f"Scanned {scanned}{period}, and raised {plural(self.alerts, 'new alert')}."
+
+
+def scan(
+    *, actor: str, since: datetime | None = None, progress: Callable[[int, int], None] = lambda done, total: None
+) -> ScanFinished:
+    """Each batch is committed by itself. Scanning again takes up where an interrupted scan left off."""
+    active, position, start, raised = active_policy(), current_position(), since or EVER, 0
+    subjects = SUBJECTS.one(position, since=start, mentioned=MENTIONED).rows
+    for first in range(0, len(subjects), SUBJECTS_AT_ONCE):
+        progress(first, len(subjects))
+        batch = subjects[first : first + SUBJECTS_AT_ONCE]
+        if alerts := [*_on_activity(batch, active.policy, position, start), *_on_names(batch, position)]:
+            with loading(source="Scan", actor=actor) as load:
+                load.add_missing(ALERTS, alerts)
+                raised += intake.open_cases(alerts, actor=actor)
+    finished = ScanFinished(
+        position=position, policy_version=active.version, since=since, customers=len(subjects), alerts=raised
+    )
+    return record(SCAN_STREAM, finished, actor=actor).payload
+
+
+def _on_activity(subjects: list[Subject], policy: Policy, position: int, start: datetime) -> Iterator[AlertRow]:
+    period = policy.detection.review_days * DAY
+    earlier: defaultdict[str, list[Raised]] = defaultdict(list)
+    for account, alert in ALERTS_RAISED.one(position, accounts=[a for one in subjects for a in one.accounts]).rows:
+        earlier[account].append(alert)
+    wanted = [{"accounts": one.accounts, "since": start - HISTORY_DAYS * DAY} for one in subjects]
+    trials: list[tuple[Suspect, AlertRow, list[Raised]]] = []
+    for subject, activity in zip(subjects, ACTIVITY.run(wanted, position), strict=True):
+        raised = [alert for account in subject.accounts for alert in earlier[account]]
+        for suspect in find_suspects(subject.accounts, activity.rows[::-1], policy, start):
+            if not _is_covered(suspect, raised, period):
+                last = suspect.rows[-1]
+                account = next(one for one in subject.accounts if one in (last.from_account, last.to_account))
+                trials.append((suspect, AlertRow(id=last.id, raised_at=suspect.at, account=account), raised))
+    judges = (Specialist.PATTERN, Specialist.NETWORK)
+    dossiers = panel.investigate([alert for _, alert, _ in trials], policy, position, judges)
+    for (suspect, alert, raised), dossier in zip(trials, dossiers, strict=True):
+        rules = _rules_met(dossier)
+        if rules and not _is_covered(suspect, raised, period) and not _only_continues(suspect, rules, raised, period):
+            alert.id, alert.rule = _alert_id(alert.account, alert.id), ", ".join(rules)
+            raised.append(Raised(alert.id, alert.raised_at, alert.rule))
+            yield alert
+
+
+def _rules_met(dossier: Dossier) -> list[str]:
+    findings, least = dossier.findings.values(), dossier.policy.decisions.corroborating_risk / 100
+    if any(finding.state is FindingState.FAILED for finding in findings):
+        return ["unexplained"]  # A suspect that could not be judged is not dropped.
+    return [rule for rule in RULES if any(finding.signals.get(rule, 0) >= least for finding in findings)]
+
+
+def _is_covered(suspect: Suspect, raised: list[Raised], period: timedelta) -> bool:
+    """Whether the suspect lies in the period under review of an alert that there already is."""
+    return any(suspect.at <= alert.raised_at < suspect.at + period for alert in raised)
+
+
+def _only_continues(suspect: Suspect, rules: list[str], raised: list[Raised], period: timedelta) -> bool:
+    """A few more rows of what a recent alert already reported are no news."""
+    return any(
+        suspect.at - period < alert.raised_at < suspect.at
+        and {*rules} <= {*(alert.rule or "").split(", ")}
+        and 2 * sum(row.occurred_at > alert.raised_at for row in suspect.rows) < len(suspect.rows)
+        for alert in raised
+    )
+
+
+def _on_names(subjects: list[Subject], position: int) -> Iterator[AlertRow]:
+    """An alert for the watchlist hits that no case has shown and no reviewer has cleared."""
+    if not (lists := editions(position)):
+        return
+    now = timezone.now()
+    wanted = [{"accounts": one.accounts, "transaction": None, "days": ALL_DAYS, "as_of": now} for one in subjects]
+    for subject, parties in zip(subjects, PARTIES.run(wanted, position), strict=True):
+        if not (found := find_hits(parties.rows, lists, position)):
+            continue
+        cases = Case.objects.filter(account__in=subject.accounts, hard_stop=True).values_list("id", flat=True)
+        shown = {one.hit for case_id in cases for one in hits_of(case_id)}
+        found = [one for one in found if one.hit not in shown and not CLEARANCE.one(position, **one.hit._asdict()).rows]
+        # The panel looks back from an alert, so hits that lie too far apart for one look get an alert each.
+        while found:
+            at = found[0].party.last_dealing or now
+            hits = sorted(one.hit for one in found if at - (one.party.last_dealing or at) < HISTORY_DAYS * DAY)
+            account = subject.accounts[0]
+            yield AlertRow(id=_alert_id(account, hits), raised_at=at, account=account, rule="watchlist")
+            found = [one for one in found if one.hit not in hits]
+
+
+def _alert_id(*cause: object) -> str:
+    return PREFIX + content_id(*cause)[:12].upper()

@@ -1,0 +1,75 @@
+import pytest
+from django.core.management import call_command
+
+from agents.scan.scanning import scan
+from agents.scan.views import SCAN
+from cases import intake, jobs
+from cases.models import Case
+from cases.watchlists.loading import load_watchlist
+from tests.ledgers import ago, alert, investigate, load, payment, steady_history, structured_cash
+
+pytestmark = pytest.mark.django_db
+
+
+def raised():
+    return scan(actor="system:tests").alerts
+
+
+def test_structuring_raises_one_alert_however_often_it_is_scanned():
+    load(transactions=[*steady_history("steady"), *structured_cash("smurf", deposits=25)])
+    assert (raised(), raised()) == (1, 0)
+    jobs.run_due_jobs(intake.INVESTIGATE)
+    case = Case.objects.get()
+    assert (case.account, case.rule, case.hard_stop) == ("smurf", "structuring", True)
+
+
+def test_one_more_deposit_is_no_news_but_a_later_episode_is():
+    load(transactions=structured_cash("smurf"))
+    raised()
+    load(transactions=[payment(None, "smurf", 9400, ago(-1), "cash")])
+    assert raised() == 0
+    load(transactions=[payment(None, "smurf", 9400, ago(-60 - n), "cash") for n in range(4)])
+    assert raised() == 1
+
+
+def test_activity_that_a_monitor_already_alerted_on_is_not_raised_again():
+    load(transactions=structured_cash("smurf"))
+    investigate(alert("smurf"))
+    assert raised() == 0
+
+
+def test_a_customers_accounts_are_scanned_together():
+    load(
+        accounts=[{"id": name, "customer": "C1"} for name in ("one", "two")],
+        transactions=[payment(None, name, 6000, ago(hours=n), "cash") for n, name in enumerate(["one", "two"])],
+    )
+    assert raised() == 1
+
+
+def test_a_scan_can_start_from_a_date(capsys):
+    load(transactions=structured_cash("smurf"))
+    call_command("scan", "--from", "2026-07-01")
+    assert "0 new alerts" in capsys.readouterr().out
+
+
+def test_a_listed_counterparty_raises_one_alert(tmp_path):
+    (tmp_path / "own.csv").write_text("name\nBrindlewick Trading\n")
+    load(
+        accounts=[{"id": "far", "holder": "Brindlewick Trading Ltd"}],
+        transactions=[payment("ours", "far", 9, ago(400))],
+    )
+    assert raised() == 0
+    load_watchlist([tmp_path], actor="system:tests")
+    assert (raised(), raised()) == (1, 0)
+    jobs.run_due_jobs(intake.INVESTIGATE)
+    load(transactions=[payment("ours", "far", 9, ago())])
+    assert raised() == 0
+    assert Case.objects.get().hard_stop
+
+
+def test_the_page_runs_a_scan_as_a_job(client, compliance_admin):
+    load(transactions=structured_cash("smurf"))
+    client.force_login(compliance_admin)
+    assert "Waiting for a worker" in client.post("/imports/scan", follow=True).text
+    jobs.run_due_jobs(SCAN)
+    assert "raised 1 new alert" in client.get("/imports/scan").text
