@@ -4,6 +4,7 @@ from typing import Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, inline_serializer
+from msgspec.structs import asdict
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -101,7 +102,7 @@ class EvaluationReport(KeyView):
     def get(self, request: Request) -> Response:
         """An evaluation's figures, as the evaluate command writes them, with its `run` number and `made_at`."""
         run, _ = _run_and_filters(request, RunChoiceSerializer)
-        return Response({"run": run.pk, "made_at": run.made_at} | run.figures)
+        return Response({"run": run.pk, "made_at": run.made_at} | asdict(run.report))
 
 
 class EvaluationCases(KeyView):

@@ -40,7 +40,7 @@ def tables(report: Report) -> Iterator[Table]:
         )
     yield from _costs(report)
     yield from _variation(report)
-    for title, parts in report.slices.items():
+    for title, parts in sorted(report.slices.items()):
         yield _slices(title, parts)
 
 
