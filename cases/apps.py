@@ -9,5 +9,6 @@ class CasesConfig(AppConfig):
         from cases import events, keys  # noqa: F401
         from cases.access import sign_ins  # noqa: F401
         from cases.importing import registration
+        from cases.webhooks import endpoints  # noqa: F401
 
         registration.register()

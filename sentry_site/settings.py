@@ -2,6 +2,7 @@
 
 import os
 import sys
+from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -178,6 +179,9 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
+
+# The private networks that webhooks may be sent to, as in 10.20.0.0/16.
+WEBHOOK_NETWORKS = [ip_network(each.strip()) for each in env.list("SENTRYDESK_WEBHOOK_NETWORKS", default=[])]
 
 # Storage
 

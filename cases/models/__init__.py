@@ -26,3 +26,6 @@ from cases.models.upload import UploadState as UploadState
 from cases.models.watchlist import Clearance as Clearance
 from cases.models.watchlist import Watchlist as Watchlist
 from cases.models.watchlist import WatchlistEntry as WatchlistEntry
+from cases.models.webhook import Delivery as Delivery
+from cases.models.webhook import Topic as Topic
+from cases.models.webhook import Webhook as Webhook

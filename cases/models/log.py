@@ -5,6 +5,10 @@ from django.db.models import F, Q
 
 from cases.models.fields import append_only
 
+# The admin finds the rarer events through partial indexes, which cost the panel's many events nothing.
+ROUTINE = Q(kind__in=["case.opened", "case.evidence_read", "case.finding_made", "case.verdict_reached"])
+BY_A_USER = Q(actor__startswith="user:")
+
 
 class Stream(models.Model):
     """The head of one hash chain: a case, a report, the policy. Its row is the lock for appending."""
@@ -36,6 +40,10 @@ class Event(models.Model):
     class Meta:
         triggers = append_only()
         constraints = [models.UniqueConstraint(fields=["stream", "sequence"], name="event_sequence")]
+        indexes = [
+            models.Index(fields=["kind", "id"], condition=~ROUTINE, name="event_kind"),
+            models.Index(fields=["actor", "id"], condition=BY_A_USER, name="event_user"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} #{self.sequence}"

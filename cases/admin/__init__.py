@@ -1,0 +1,1 @@
+from cases.admin import events, keys, users, webhooks  # noqa: F401
