@@ -11,6 +11,7 @@ class PolicyVersion(models.Model):
     proposed_at = models.DateTimeField()
     activated_by = models.TextField(null=True)
     activated_at = models.DateTimeField(null=True)
+    withdrawn_by = models.TextField(null=True)
 
     def __str__(self) -> str:
         return f"Policy version {self.version}"

@@ -3,6 +3,8 @@
 from datetime import date
 from decimal import Decimal
 
+from babel import Locale
+
 # Cash at or above these is reported where the law says so; elsewhere they are about ten thousand US dollars.
 CASH_THRESHOLDS = {
     currency: Decimal(amount)
@@ -60,3 +62,7 @@ CATEGORY_WEIGHTS = {
 FATF_LISTS_AS_OF = date(2026, 10, 30)
 FATF_CALL_FOR_ACTION = ("IR", "KP", "MM")
 FATF_INCREASED_MONITORING = tuple("AO BA BO CM HT IQ KE KW LA LB NP PG SS SY VE VG VN YE".split())  # noqa: SIM905
+
+
+def is_country(code: str) -> bool:
+    return code.isalpha() and code in Locale("en").territories

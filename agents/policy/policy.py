@@ -13,7 +13,12 @@ Risk = Annotated[float, Meta(ge=0, le=100)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=2, le=1000)]
 Days = Annotated[int, Meta(ge=1, le=90)]
-Amounts = dict[Annotated[str, Meta(pattern="^[A-Z0-9]{2,12}$")], Decimal]
+Currency = Annotated[str, Meta(pattern="^[A-Z0-9]{2,12}$", title="Currency code")]
+Amounts = dict[Currency, Annotated[Decimal, Meta(title="Amount")]]
+Category = Annotated[str, Meta(pattern="^[0-9]{4}$", title="Category code")]
+Weight = Annotated[Share, Meta(title="Weight")]
+# The form checks `known`, since "UK" for "GB" would silently match nothing.
+Country = Annotated[str, Meta(pattern="^[A-Z]{2}$", title="Country code", extra={"known": defaults.is_country})]
 
 
 def about(title: str, description: str) -> Meta:
@@ -70,7 +75,7 @@ class Detection(Section, frozen=True, kw_only=True):
         ),
     ] = field(default_factory=lambda: dict(defaults.CASH_THRESHOLDS))
     category_weights: Annotated[
-        dict[Annotated[str, Meta(pattern="^[0-9]{4}$")], Share],
+        dict[Category, Weight],
         about("Merchant-category weights", "From 0 to 1, by merchant category code. Others weigh 0."),
     ] = field(default_factory=lambda: dict(defaults.CATEGORY_WEIGHTS))
     review_days: Annotated[
@@ -103,14 +108,22 @@ class Detection(Section, frozen=True, kw_only=True):
         Count, about("Hub", "An identifier or counterparty shared by more accounts than this links none of them.")
     ] = 30
 
+    def __post_init__(self) -> None:
+        if any(amount <= 0 for amount in self.cash_thresholds.values()):
+            raise ValueError("A cash-reporting threshold must be above zero")
+
 
 class CountryList(Section, frozen=True, kw_only=True):
-    name: str
-    countries: tuple[Annotated[str, Meta(pattern="^[A-Z]{2}$")], ...]
+    name: Annotated[str, Meta(min_length=1)]
+    countries: tuple[Country, ...]
     weight: Share
     as_of: date
     since: date | None = None
     until: date | None = None
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.until < self.since:
+            raise ValueError(f"The country list {self.name} ends before it starts")
 
     def holds(self, country: str | None, day: date) -> bool:
         return country in self.countries and (self.since or day) <= day <= (self.until or day)
@@ -154,6 +167,10 @@ class Policy(Section, frozen=True, kw_only=True):
     detection: Annotated[Detection, about("Detection", "What the specialists look for.")] = Detection()
     country_lists: Annotated[
         tuple[CountryList, ...],
-        about("Country lists", "High-risk jurisdictions. A list applies from `since` to `until`."),
+        about(
+            "Country lists",
+            "High-risk jurisdictions. "
+            "“As of” is when a list was published. Without “since” and “until” it applies to every date.",
+        ),
     ] = FATF_LISTS
     review: Annotated[Review, about("Review", "How people work the queue.")] = Review()

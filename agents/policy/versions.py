@@ -50,6 +50,15 @@ class PolicyActivated(Payload, frozen=True, kw_only=True):
         return f"Policy version {self.number} was activated."
 
 
+@event_kind("policy.withdrawn")
+class PolicyWithdrawn(Payload, frozen=True, kw_only=True):
+    number: int
+    reason: str
+
+    def describe(self) -> str:
+        return f"Policy version {self.number} was withdrawn: {self.reason}"
+
+
 @projects(PolicyVersion, PolicyProposed)
 def apply_proposal(row: PolicyVersion | None, event: Recorded[PolicyProposed]) -> PolicyVersion:
     proposal = event.payload
@@ -61,6 +70,11 @@ def apply_proposal(row: PolicyVersion | None, event: Recorded[PolicyProposed]) -
 @reduces(PolicyVersion, PolicyActivated)
 def apply_activation(row: PolicyVersion, event: Recorded[PolicyActivated]) -> None:
     row.activated_by, row.activated_at = event.actor, event.at
+
+
+@reduces(PolicyVersion, PolicyWithdrawn)
+def apply_withdrawal(row: PolicyVersion, event: Recorded[PolicyWithdrawn]) -> None:
+    row.withdrawn_by = event.actor
 
 
 def active_policy() -> Versioned:
@@ -93,15 +107,30 @@ def propose_policy(*, policy: Policy, note: str, admin: User) -> PolicyVersion:
 
 
 @transaction.atomic
-def activate_policy(*, version: int, admin: User) -> None:
+def activate_policy(*, version: int, admin: User, replacing: int | None = None) -> None:
+    """`replacing` is the version that the admin compared it with."""
+    row = _open_proposal(version, admin)
+    if row.proposed_by == admin.actor:
+        raise PolicyError("A policy must be activated by another admin than the one who proposed it.")
+    if replacing not in (None, active_policy().version):
+        raise PolicyError("Another version was activated meanwhile. Read what changes again before you confirm.")
+    record(row.id, PolicyActivated(number=version), actor=admin.actor)
+
+
+@transaction.atomic
+def withdraw_policy(*, version: int, reason: str, admin: User) -> None:
+    record(_open_proposal(version, admin).id, PolicyWithdrawn(number=version, reason=reason), actor=admin.actor)
+
+
+def _open_proposal(version: int, admin: User) -> PolicyVersion:
     require(admin, Permission.GOVERN)
     _lock()
     row = PolicyVersion.objects.get(version=version)
-    if row.proposed_by == admin.actor:
-        raise PolicyError("A policy must be activated by another admin than the one who proposed it.")
+    if row.withdrawn_by:
+        raise PolicyError(f"Version {version} was withdrawn.")
     if version <= active_policy().version:
-        raise PolicyError("Only a version newer than the active one can be activated. Propose it again to go back.")
-    record(row.id, PolicyActivated(number=version), actor=admin.actor)
+        raise PolicyError("Only a version newer than the active one is still open. Propose it again to go back.")
+    return row
 
 
 _PROPOSALS = "SELECT e.payload FROM agents_policyversion v JOIN cases_event e ON e.stream_id = v.id AND e.sequence = 1"

@@ -1,0 +1,1 @@
+from agents.admin import policy  # noqa: F401
