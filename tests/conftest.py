@@ -4,6 +4,14 @@ from rest_framework.test import APIClient
 from cases.keys import create_key
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
+from sentry_site.services.scratch import scratch_database
+
+
+@pytest.fixture
+def committing_db(django_db_blocker):
+    """For real commits and several threads. `transactional_db` cannot empty the append-only tables afterwards."""
+    with django_db_blocker.unblock(), scratch_database():
+        yield
 
 
 @pytest.fixture

@@ -115,7 +115,8 @@ def test_the_last_admin_cannot_lock_everyone_out(admin, compliance_admin, page, 
     assert User.objects.get().can(Permission.GOVERN)
 
 
-def test_two_admins_cannot_deactivate_each_other_at_once(transactional_db, user_with):
+def test_two_admins_cannot_deactivate_each_other_at_once(committing_db):
+    admins = [User.objects.create_user(name, roles=[Role.COMPLIANCE_ADMIN]) for name in ("first", "second")]
     together = Barrier(2)
 
     def deactivate(user):
@@ -128,7 +129,7 @@ def test_two_admins_cannot_deactivate_each_other_at_once(transactional_db, user_
             connection.close()
 
     with ThreadPoolExecutor(2) as pool:
-        results = set(pool.map(deactivate, [user_with(Role.COMPLIANCE_ADMIN), user_with(Role.COMPLIANCE_ADMIN)]))
+        results = set(pool.map(deactivate, admins))
     assert results == {None, "refused"}
 
 

@@ -28,9 +28,13 @@ def answering(status, headers=None):
     return lambda request: (status, headers or {}, b"")
 
 
-@pytest.fixture
-def receiver(db, settings):
+@pytest.fixture(autouse=True)
+def loopback_allowed(settings):
     settings.WEBHOOK_NETWORKS = [ip_network("127.0.0.0/8"), ip_network("::1")]
+
+
+@pytest.fixture
+def receiver(db):
     with listening(answering(204)) as listener:
         yield listener
 
@@ -157,13 +161,17 @@ def test_an_answer_that_trickles_for_ever_is_cut_off(receiver, monkeypatch):
     assert Delivery.objects.get().attempts[0]["error"] == "No answer in time."
 
 
-def test_a_slow_endpoint_holds_one_worker_and_delays_no_other(transactional_db, receiver):
+def test_a_slow_endpoint_holds_one_worker_and_delays_no_other(committing_db):
     def work():
         deliver()
         connection.close()
 
     released = Event()
-    with listening(lambda request: (200 if released.wait(30) else 500, {}, b"")) as slow, ThreadPoolExecutor() as pool:
+    with (
+        listening(answering(200)) as receiver,
+        listening(lambda request: (200 if released.wait(30) else 500, {}, b"")) as slow,
+        ThreadPoolExecutor() as pool,
+    ):
         subscribe(slow.url)
         investigate(alert("first"))
         stuck = pool.submit(work)
@@ -243,7 +251,13 @@ def test_a_private_address_is_refused_when_saved_and_again_when_connecting(recei
 
 @pytest.mark.parametrize(
     "address",
-    ["0.0.0.0", "10.1.2.3", "100.64.0.1", "127.8.8.8", "169.254.1.1", "172.16.0.1", "192.0.0.9", "192.168.1.1", "198.18.0.1", "224.0.0.1", "255.255.255.255", "::", "::1", "::a00:1", "::ffff:10.0.0.1", "64:ff9b::a00:1", "2002:a00:1::", "fc00::1", "fe80::1", "fec0::1", "ff0e::1"],
+    [
+        *("0.0.0.0", "10.1.2.3", "100.64.0.1", "127.8.8.8", "169.254.1.1"),
+        *("172.16.0.1", "192.0.0.9", "192.168.1.1", "198.18.0.1", "224.0.0.1"),
+        *("255.255.255.255", "::", "::1", "::a00:1", "::ffff:10.0.0.1"),
+        *("64:ff9b::a00:1", "2002:a00:1::", "fc00::1", "fe80::1", "fec0::1"),
+        *("ff0e::1",),
+    ],
 )
 def test_no_kind_of_private_address_passes_for_public(address):
     assert not addresses.is_public(ip_address(address))

@@ -29,7 +29,7 @@ def quick_and_unthrottled(settings):
 
 
 @pytest.fixture
-def auditor(transactional_db):
+def auditor(committing_db):
     """allauth reports a new authenticator only after the commit."""
     user, password = users.create_user(username="auditor", roles=[Role.AUDITOR], temporary=False, actor="system:tests")
     user.secret = password
