@@ -60,5 +60,5 @@ def _give_up(claimed: list[jobs.Claimed]) -> None:
 def evaluate_bank(claimed: list[jobs.Claimed]) -> None:
     # A scratch database replaces the connection of every thread in its process, so it cannot be a worker's.
     options = [f"--{name}={value}" for name, value in claimed[0].argument.items()]
-    command = ["nice", *python_module("sentry_site", "evaluate", *options)]
-    subprocess.run(command, env=python_environment(), stdout=subprocess.DEVNULL, check=True)
+    command = ["nice", *python_module("sentry_site", "evaluate", "--verbosity=0", *options)]
+    subprocess.run(command, env=python_environment(), check=True)

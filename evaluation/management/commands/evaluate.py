@@ -47,8 +47,9 @@ class Command(BaseCommand):
                 (out / "report.md").write_text(markdown, encoding="utf-8")
         except (ImportRefused, TruthError, OSError) as error:
             raise CommandError(str(error)) from error
-        self.stdout.write(markdown)
-        self.stderr.write(f"Stored as {run.get_absolute_url()}", style_func=str)
+        if options["verbosity"]:
+            self.stdout.write(markdown)
+            self.stderr.write(f"Stored as {run.get_absolute_url()}", style_func=str)
 
     def _folder(
         self, dataset: Path, truth: Path | None, *, start: datetime | None, llm: bool, repeats: int, **options: Any
