@@ -102,11 +102,15 @@ def line_chart(
     y_axis: Format = compact,
     size: tuple[int, int] = (620, 300),
 ) -> SafeString:
-    """Lines over two numeric axes, each of which includes zero. Every line needs a point."""
+    """Lines over two numeric axes, each of which includes zero. A line of one point is a dot."""
     chart = leather.Chart()
     for line in lines:
         points = [(float(x), float(y)) for x, y in line.points]
-        chart.add_line(points, name=line.name, stroke_color=line.tone, stroke_dasharray="5 4" if line.dashed else None)
+        if len(points) == 1:
+            chart.add_dots(points, name=line.name, fill_color=line.tone, radius=5)
+        else:
+            dashes = "5 4" if line.dashed else None
+            chart.add_line(points, name=line.name, stroke_color=line.tone, stroke_dasharray=dashes)
     xs, ys = zip(*(point for line in lines for point in line.points), strict=True)
     x_ticks, y_ticks = _ticks(min(0, *xs), max(0, *xs)), _ticks(min(0, *ys), max(0, *ys))
     chart.set_x_scale(_Span(x_ticks[0], x_ticks[-1]))

@@ -39,13 +39,13 @@ def _trade_off(report: Report, ranking: Ranking) -> Figure:
     points = [(point.missed, point.escalated) for point in ranking.curve if point.missed <= limit]
     lines = [
         Line("Best threshold, with hindsight", [*points, (limit, points[-1][1])]),
-        Line("This run", [(missed, 0), (missed, escalated), (limit, escalated)], Tone.WARN),
+        Line("This run", [(missed, escalated)], Tone.WARN),
         Line("Budget", [(budget, 0), (budget, max(points[0][1], escalated))], Tone.MUTED, dashed=True),
     ]
     svg = line_chart(
         title=title, lines=lines, x_name="Fraud missed", y_name="Escalated", x_axis=_percent, y_axis=_percent, size=SIZE
     )
-    note = "What moving the approval threshold would have done. This run stands at the corner of its line."
+    note = "What moving the approval threshold would have done. Declines and hard stops stay as they were."
     return Figure(title, note, svg)
 
 

@@ -133,7 +133,7 @@ def _scores(report: Report) -> Iterator[str]:
             "on average. Read it as a ranking, not as a probability."
         )
     if idle := [ablation.without for ablation in report.ablations if not ablation.changed]:
-        yield f"No decision changes without: {_some(idle)}. This run does not show their worth."
+        yield f"No decision changes without: {_some(idle)}. Other data is needed to judge that part of the panel."
     unclear, clear = report.escalated_when_ambiguous, report.escalated_when_decisive
     if unclear.low is not None and clear.high is not None and unclear.low <= clear.high:
         yield (

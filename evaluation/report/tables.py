@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from cases.wording import money
 from evaluation.report.figures import Rate, Report, Slice, View
 
 # A rate is shown with its interval; anything else is ready to print.
@@ -82,8 +83,8 @@ def _costs(report: Report) -> Iterator[Table]:
         [
             (
                 row.currency,
-                *(f"{amount:,.2f}" for amount in (row.fraud_lost, row.fraud_held, row.fraud_declined)),
-                *(f"{amount:,.2f}" for amount in (row.legitimate_held, row.legitimate_declined)),
+                *(money(amount, row.currency) for amount in (row.fraud_lost, row.fraud_held, row.fraud_declined)),
+                *(money(amount, row.currency) for amount in (row.legitimate_held, row.legitimate_declined)),
             )
             for row in report.money
         ],

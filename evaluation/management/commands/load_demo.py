@@ -19,7 +19,7 @@ class Command(BaseCommand):
         if loaded is None:
             self.stdout.write("The synthetic demo bank is already loaded.")
             return
-        request_run(seed=1, cases=300)  # so that the Evaluation page has something to show
+        request_run(seed=901, cases=300)  # so that the Evaluation page has something to show
         history = (
             f"{loaded.history} earlier alerts with outcomes"
             if loaded.history
