@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
+from typing import NamedTuple
 from uuid import NAMESPACE_URL, uuid5
 
 from django.utils import timezone
@@ -16,6 +17,7 @@ from agents.policy.versions import active_policy
 from agents.scan.subjects import ACTIVITY, ALERTS_RAISED, SUBJECTS, Raised, Subject
 from agents.scan.suspects import Suspect, find_suspects
 from agents.screening import PARTIES, find_hits
+from agents.specialists.habits import within_profile
 from cases import intake
 from cases.findings import FindingState, Specialist
 from cases.importing.payments import MENTIONED
@@ -34,17 +36,24 @@ SUBJECTS_AT_ONCE = 200
 EVER = datetime.fromisoformat("1900-01-01T00:00Z")
 ALL_DAYS = 100_000
 PREFIX = "SCAN-"
-RULES = (
-    "structuring",
-    "rapid_movement",
-    "fan_in",
-    "fan_out",
-    "layering",
-    "cycle",
-    "round_trip",
-    "listed_country",
-    "card_testing",
-)
+FLOWS = ("rapid_movement", "fan_in", "fan_out", "round_trip")
+RULES = ("structuring", *FLOWS, "layering", "cycle", "listed_country", "card_testing")
+# The specialists' innocent explanations, and the rule that each answers.
+HABITS = {
+    "cash_trade": "structuring",
+    "usual_turnover": "rapid_movement",
+    "usual_fan_in": "fan_in",
+    "usual_fan_out": "fan_out",
+    "usual_remittance": "listed_country",
+}
+
+
+class _Known(NamedTuple):
+    """Of one subject, as the scan works back through time."""
+
+    raised: list[Raised]
+    habits: set[str]
+    reported: set[str]  # the ids of rows that are part of an alert
 
 
 @event_kind("scan.finished")
@@ -86,29 +95,48 @@ def _on_activity(subjects: list[Subject], policy: Policy, position: int, start: 
     for account, alert in ALERTS_RAISED.one(position, accounts=[a for one in subjects for a in one.accounts]).rows:
         earlier[account].append(alert)
     wanted = [{"accounts": one.accounts, "since": start - HISTORY_DAYS * DAY} for one in subjects]
-    trials: list[tuple[Suspect, AlertRow, list[Raised]]] = []
+    trials: list[tuple[Suspect, AlertRow, _Known]] = []
     for subject, activity in zip(subjects, ACTIVITY.run(wanted, position), strict=True):
-        raised = [alert for account in subject.accounts for alert in earlier[account]]
-        for suspect in find_suspects(subject.accounts, activity.rows[::-1], policy, start):
-            if not _is_covered(suspect, raised, period):
+        known = _Known([alert for account in subject.accounts for alert in earlier[account]], set(), set())
+        suspects = find_suspects(subject.accounts, activity.rows[::-1], policy, start)
+        if not all(_is_covered(suspect, known.raised, period) for suspect in suspects):
+            for suspect in suspects:
                 last = suspect.rows[-1]
                 account = next(one for one in subject.accounts if one in (last.from_account, last.to_account))
-                trials.append((suspect, AlertRow(id=last.id, raised_at=suspect.at, account=account), raised))
+                trials.append((suspect, AlertRow(id=last.id, raised_at=suspect.at, account=account), known))
     judges = (Specialist.PATTERN, Specialist.NETWORK)
     dossiers = panel.investigate([alert for _, alert, _ in trials], policy, position, judges)
-    for (suspect, alert, raised), dossier in zip(trials, dossiers, strict=True):
-        rules = _rules_met(dossier)
-        if rules and not _is_covered(suspect, raised, period) and not _only_continues(suspect, rules, raised, period):
+    for (suspect, alert, (raised, habits, reported)), dossier in zip(trials, dossiers, strict=True):
+        rules = _rules_met(dossier, _explained_later(suspect, dossier, habits))
+        habits.update(HABITS[code] for finding in dossier.findings.values() for code in HABITS.keys() & finding.signals)
+        if not rules:
+            continue
+        is_part_of_later = all(row.id in reported for row in suspect.rows)
+        reported.update(row.id for row in suspect.rows)
+        if not (
+            is_part_of_later or _is_covered(suspect, raised, period) or _only_continues(suspect, rules, raised, period)
+        ):
             alert.id, alert.rule = _alert_id(alert.account, alert.id), ", ".join(rules)
             raised.append(Raised(alert.id, alert.raised_at, alert.rule))
             yield alert
 
 
-def _rules_met(dossier: Dossier) -> list[str]:
+def _explained_later(suspect: Suspect, dossier: Dossier, habits: set[str]) -> set[str]:
+    """Everyone is a stranger at the start of an export, so there the later months serve as the baseline."""
+    if not suspect.lacks_baseline or not within_profile(dossier):
+        return set()
+    explained = habits | {*FLOWS} if suspect.parties_recur else {*habits}
+    if dossier.findings[Specialist.PATTERN].signals.get("pass_throughs", 0) > 1 and "rapid_movement" not in habits:
+        explained.discard("rapid_movement")  # A conduit has regular parties too.
+    return explained
+
+
+def _rules_met(dossier: Dossier, explained: set[str]) -> list[str]:
     findings, least = dossier.findings.values(), dossier.policy.decisions.corroborating_risk / 100
     if any(finding.state is FindingState.FAILED for finding in findings):
         return ["unexplained"]  # A suspect that could not be judged is not dropped.
-    return [rule for rule in RULES if any(finding.signals.get(rule, 0) >= least for finding in findings)]
+    met = {code for finding in findings for code, weight in finding.signals.items() if weight >= least}
+    return [rule for rule in RULES if rule in met - explained]
 
 
 def _is_covered(suspect: Suspect, raised: list[Raised], period: timedelta) -> bool:

@@ -18,6 +18,10 @@ class Suspect(NamedTuple):
     """What the detectors found in one period, oldest first. An alert on it is raised at its last row."""
 
     rows: list[Movement]
+    lacks_baseline: bool
+    """The ledger begins too shortly before it to show what is usual."""
+    parties_recur: bool
+    """Most of its rows are with parties that the customer still deals with a period later."""
 
     @property
     def at(self) -> datetime:
@@ -28,12 +32,17 @@ def find_suspects(accounts: list[str], rows: Sequence[Movement], policy: Policy,
     """The latest first. Periods overlap by half, on a fixed grid, so that every scan cuts the activity alike."""
     length, own = policy.detection.review_days * DAY, frozenset(accounts)
     step = length / 2
+    last_dealing = {(row.from_account, row.to_account): row.occurred_at for row in rows}
     suspects: dict[datetime, Suspect] = {}
     for number in sorted({(row.occurred_at - EPOCH) // step for row in since(rows, start)}, reverse=True):
         end = EPOCH + (number + 1) * step
         history = _thinned(since(before(rows, end), end - HISTORY_DAYS * DAY))
         if found := {*_flagged(Activity(own, history, end - length, end, policy.detection), policy)}:
-            suspect = Suspect(sorted(found, key=when))
+            flagged = sorted(found, key=when)
+            later = flagged[-1].occurred_at + length
+            recurring = sum(last_dealing.get((row.from_account, row.to_account), EPOCH) > later for row in flagged)
+            lacks_baseline = flagged[0].occurred_at - rows[0].occurred_at < 2 * length
+            suspect = Suspect(flagged, lacks_baseline, parties_recur=2 * recurring > len(flagged))
             if suspect.at >= start:
                 suspects.setdefault(suspect.at, suspect)
     return sorted(suspects.values(), key=lambda suspect: suspect.at, reverse=True)

@@ -16,7 +16,7 @@ def raised():
 
 
 def test_structuring_raises_one_alert_however_often_it_is_scanned():
-    load(transactions=[*steady_history("steady"), *structured_cash("smurf", deposits=25)])
+    load(transactions=[*steady_history("steady"), *structured_cash("smurf", deposits=70)])
     assert (raised(), raised()) == (1, 0)
     jobs.run_due_jobs(intake.INVESTIGATE)
     case = Case.objects.get()
@@ -43,6 +43,14 @@ def test_a_customers_accounts_are_scanned_together():
         accounts=[{"id": name, "customer": "C1"} for name in ("one", "two")],
         transactions=[payment(None, name, 6000, ago(hours=n), "cash") for n, name in enumerate(["one", "two"])],
     )
+    assert raised() == 1
+
+
+def test_the_first_month_of_a_landlords_export_raises_nothing():
+    rents = [payment(f"tenant-{n}", "landlord", 1900, ago(30 * month + n)) for month in range(5) for n in range(8)]
+    load(transactions=rents)
+    assert raised() == 0
+    load(transactions=[payment(f"stranger-{n}", "collector", 1900, ago(n)) for n in range(8)])
     assert raised() == 1
 
 
