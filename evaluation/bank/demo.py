@@ -16,7 +16,7 @@ from evaluation.bank.generate import generate, write_bank
 from evaluation.bank.world import Row, stamp
 from evaluation.models import BankCase
 
-SEED, CASES, HISTORY, DAYS = 2, 240, 200, 10
+SEED, CASES, HISTORY, DAYS = 2, 250, 200, 10
 ACTOR = "system:demo"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from evaluation.bank.monitor import Trigger
-from evaluation.bank.scenarios import ambiguous, fraud, honest_businesses, honest_people, laundering
+from evaluation.bank.scenarios import ambiguous, fraud, honest_businesses, honest_people, laundering, life_events
 from evaluation.bank.scene import Scene
 from evaluation.truth import Label
 
@@ -27,7 +27,7 @@ class Scenario:
 
 STORIES: dict[Label, tuple[Story, ...]] = {
     Label.FRAUD: fraud.STORIES + laundering.STORIES,
-    Label.LEGITIMATE: honest_people.STORIES + honest_businesses.STORIES,
+    Label.LEGITIMATE: honest_people.STORIES + life_events.STORIES + honest_businesses.STORIES,
     Label.AMBIGUOUS: ambiguous.STORIES,
 }
 DESCRIPTIONS = {story.__name__: story.__doc__ or "" for stories in STORIES.values() for story in stories}

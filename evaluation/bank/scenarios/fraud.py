@@ -5,7 +5,7 @@ from evaluation.bank.customers import Customer, open_account, person
 from evaluation.bank.life import live, ordinary_person
 from evaluation.bank.monitor import Session, Trigger
 from evaluation.bank.scene import Scene
-from evaluation.bank.world import Account
+from evaluation.bank.world import Account, Payment
 
 
 def intruder(s: Scene) -> Session:
@@ -39,7 +39,7 @@ def card_testing(s: Scene) -> Trigger:
     probes = s.count((12, 30), (6, 11), (4, 6))
     *times, last = s.moments(probes + 1, hours=s.between((0.1, 0.5), (0.5, 3), (3, 18)))
     refused = s.rng.sample(range(probes), round(probes * s.between((0.5, 0.85), (0.3, 0.6), (0.2, 0.45))))
-    shops = [s.merchant(*places.SMALL_ONLINE) for _ in range(probes if s.hard else s.rng.randint(3, probes))]
+    shops = [s.merchant(*places.SMALL_ONLINE) for _ in range(probes if s.hard else s.rng.choice((1, 3, probes)))]
     for turn, at in enumerate(times):
         amount = s.between((0.3, 2), (0.5, 5), (1, 9))
         s.pay(victim.account, shops[turn % len(shops)], amount, "card", at, declined=turn in refused)
@@ -52,7 +52,7 @@ def card_testing(s: Scene) -> Trigger:
 
 
 def account_takeover(s: Scene) -> Trigger:
-    """An intruder signs in, changes how the owner is reached, and sends the money to new payees."""
+    """An intruder signs in, changes how the owner is reached, and sends or spends the money."""
     victim = person(s)
     live(s, victim, until=s.ago(days=s.rng.uniform(0.4, 0.6) * s.history_days) if s.chance(0.2) else None)
     session, hours = intruder(s), s.between((0.3, 2), (1, 10), (8, 40))
@@ -61,6 +61,8 @@ def account_takeover(s: Scene) -> Trigger:
     changes = [("email", s.world.email()), ("phone", s.world.phone())]
     for kind, value in s.rng.sample(changes, s.count((1, 2), (1, 2), (2, 2))):
         s.link(victim.account, kind, value, s.ago(hours=hours * 0.95))
+    if s.chance(0.25):
+        return Trigger(victim, _spree(s, victim, hours=hours * 0.5), session)
     total = victim.income * s.between((3, 8), (1.5, 4), (0.45, 1.3))
     if s.chance(0.5):
         s.pay(open_account(s, victim, "savings"), victim.account, s.rounded(total), "other", s.ago(hours=hours * 0.8))
@@ -81,10 +83,11 @@ def synthetic_identity(s: Scene) -> Trigger:
     shares = dict(s.rng.sample(sorted(kit.items()), s.pick(3, 2, s.rng.randint(1, 2))))
     age, funder = s.between((12, 45), (45, 110), (110, 200)), s.stranger()
     ring = [_invented_person(s, shares, age, funder) for _ in range(s.count((5, 8), (3, 5), (3, 4)))]
+    hours = s.between((3, 12), (12, 40), (24, 60))
     for member in ring[1:]:
         if s.chance(0.7):
-            _bust_out(s, member, days_ago=s.rng.uniform(0.5, 6))
-    return _bust_out(s, ring[0], days_ago=0)
+            _spree(s, member, hours=hours, days_ago=s.rng.uniform(0.5, 6))
+    return Trigger(ring[0], _spree(s, ring[0], hours=hours))
 
 
 def _invented_person(s: Scene, shares: dict[str, str], age: float, funder: Account) -> Customer:
@@ -95,12 +98,11 @@ def _invented_person(s: Scene, shares: dict[str, str], age: float, funder: Accou
     return live(s, who, pace=0.2, until=s.ago(days=3), salaried=False)
 
 
-def _bust_out(s: Scene, who: Customer, *, days_ago: float) -> Trigger:
-    count = s.count((4, 7), (3, 5), (2, 4))
-    for at in s.moments(count, hours=s.between((3, 12), (12, 40), (24, 60)), until=s.ago(days=days_ago)):
+def _spree(s: Scene, who: Customer, *, hours: float, days_ago: float = 0) -> Payment:
+    for at in s.moments(s.count((4, 7), (3, 5), (2, 4)), hours=hours, until=s.ago(days=days_ago)):
         amount = s.between((1200, 4000), (800, 2600), (450, 1400))
         payment = s.pay(who.account, s.merchant(*places.RESELLABLE), amount, "card", at)
-    return Trigger(who, payment)
+    return payment
 
 
 def money_mule(s: Scene) -> Trigger:

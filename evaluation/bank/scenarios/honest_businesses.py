@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from evaluation.bank import places
 from evaluation.bank.customers import business, open_account, person
-from evaluation.bank.life import at_random, live, trade
+from evaluation.bank.life import at_random, live, ordinary_business, trade
 from evaluation.bank.monitor import Trigger
 from evaluation.bank.scene import Scene
 
@@ -104,4 +104,35 @@ def contractor(s: Scene) -> Trigger:
     return Trigger(firm, payment)
 
 
-STORIES = (cash_business, payroll, landlord, escrow, online_seller, importer, contractor)
+def sister_companies(s: Scene) -> Trigger:
+    """Two trading companies under one roof lend to each other before payday, and settle after, every month."""
+    firm, sister, phone = ordinary_business(s), ordinary_business(s), s.world.phone()
+    for company in (firm, sister):
+        s.link(company.account, "phone", phone, company.since)
+        s.link(company.account, "address", f"{firm.home.street}, {firm.home.city}", company.since)
+    usual, days = firm.income * s.between((0.1, 0.2), (0.2, 0.4), (0.4, 0.7)), s.between((8, 12), (4, 8), (2, 4))
+    for settled in [*s.earlier(every=30.4, since=firm.since + timedelta(days=days)), s.at]:
+        amount = round(s.about(usual), -3) or 1000
+        s.pay(firm.account, sister.account, amount, "wire", settled - timedelta(days=days))
+        payment = s.pay(sister.account, firm.account, amount, "wire", settled)
+    return Trigger(firm, payment)
+
+
+def club_treasurer(s: Scene) -> Trigger:
+    """A club collects the same dues from the same members every month, and pays for its hall."""
+    members, dues = [s.stranger() for _ in range(s.count((8, 14), (14, 22), (22, 35)))], s.rng.choice((25, 40, 60, 90))
+    club = business(s, revenue=len(members) * dues, industry="Sports club", sign="Athletic Club")
+    hall = s.firm(sign="Properties")
+    for due in [*s.earlier(every=30.4, since=club.since + timedelta(days=6)), s.at]:
+        members += [s.stranger() for _ in range(s.count((0, 1), (0, 2), (2, 5)))]
+        paying = [member for member in members if s.chance(0.9)]
+        for member in paying:
+            s.pay(member, club.account, dues, "p2p", due - timedelta(hours=s.rng.uniform(2, 130)))
+        payment = s.pay(club.account, hall, s.rounded(len(paying) * dues * s.rng.uniform(0.75, 0.95)), "ach", due)
+    return Trigger(club, payment)
+
+
+STORIES = (
+    *(cash_business, payroll, landlord, escrow, online_seller),
+    *(importer, contractor, sister_companies, club_treasurer),
+)

@@ -81,10 +81,17 @@ def collection(s: Scene) -> Trigger:
     who = live(s, person(s, age_days=s.pick(s.rng.uniform(25, 90), 0, 0)), pace=s.pick(0.3, 1, 1), salaried=not s.easy)
     senders, days = s.count((18, 40), (11, 17), (7, 10)), s.between((2, 6), (5, 9), (9, 14))
     ticket, total = s.between((900, 2500), (600, 1800), (500, 1400)), 0.0
-    for at in s.moments(senders, hours=days * 24, until=s.ago(hours=s.rng.uniform(6, 30))):
+    # A quick monitor may fire while the money is still coming in. Some of it may come as cash, from nobody.
+    early, cash = not s.hard and s.chance(0.25), s.rng.choice((0, 0, 0.3, 0.7))
+    for at in s.moments(senders, hours=days * 24, until=s.ago(hours=0 if early else s.rng.uniform(6, 30))):
         amount = s.rounded(s.about(ticket, 0.35))
-        s.pay(s.stranger(), who.account, amount, s.rng.choice(("p2p", "p2p", "ach")), at)
+        if s.chance(cash):
+            payment = s.pay(None, who.account, round(amount, -1), "cash", at)
+        else:
+            payment = s.pay(s.stranger(), who.account, amount, s.rng.choice(("p2p", "p2p", "ach")), at)
         total += amount
+    if early:
+        return Trigger(who, payment)
     (payee, channel), parts = way_out(s), s.count((1, 1), (1, 2), (2, 3))
     passed = s.split(total * s.between((0.93, 0.99), (0.85, 0.97), (0.75, 0.9)), parts)
     for amount, at in zip(passed, s.moments(parts, hours=5), strict=True):
@@ -98,6 +105,8 @@ def round_trip(s: Scene) -> Trigger:
     route = [firm.account, *(_go_between(s) for _ in range(s.count((2, 2), (2, 3), (3, 4)))), firm.account]
     if not s.hard and s.chance(0.6):
         route[s.rng.randint(1, 2)] = _far_firm(s)
+    elif not s.hard and s.chance(0.5):
+        route[1:-1] = [_far_firm(s)]
     days = s.between((1, 3), (3, 8), (8, 14))
     for turn in range(s.count((3, 4), (2, 3), (1, 2)) - 1, -1, -1):
         amount = firm.income * s.between((5, 12), (2, 6), (0.6, 1.6))
