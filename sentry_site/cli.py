@@ -7,6 +7,7 @@ import sys
 from contextlib import ExitStack
 
 import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError, connections
@@ -39,7 +40,7 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:
-        django.setup()
+        load_settings()
         with ExitStack() as stack:
             if needs_services(sys.argv[1:]):
                 start_services(stack, with_schema=sys.argv[1] not in WITHOUT_SCHEMA)
@@ -52,6 +53,14 @@ def main() -> None:
         if "--traceback" in sys.argv:
             raise
         sys.exit(f"Error: {error}")
+
+
+def load_settings() -> None:
+    try:
+        settings.INSTALLED_APPS  # noqa: B018
+    except ValueError as error:
+        raise SetupError(f"A SENTRYDESK_ variable has a value that cannot be used: {error}") from error
+    django.setup()
 
 
 def needs_services(arguments: list[str]) -> bool:

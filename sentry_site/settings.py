@@ -4,6 +4,7 @@ import os
 import sys
 from ipaddress import ip_network
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
@@ -186,7 +187,9 @@ WEBHOOK_NETWORKS = [ip_network(each.strip()) for each in env.list("SENTRYDESK_WE
 # Storage
 
 DATABASE_URL = env.str("DATABASE_URL", default="") or local_database_url(SENTRYDESK_HOME)
-DATABASES = {"default": database_settings(DATABASE_URL) | {"CONN_HEALTH_CHECKS": True, "CONN_MAX_AGE": None}}
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": database_settings(DATABASE_URL) | {"CONN_HEALTH_CHECKS": True, "CONN_MAX_AGE": None}
+}
 if pool_size := env.int("SENTRYDESK_POOL_SIZE", default=0):
     # A short reconnect_timeout hands the retrying to new requests, instead of backing off for minutes.
     pool = {"min_size": 1, "max_size": pool_size, "timeout": 4, "reconnect_timeout": 1}
@@ -204,6 +207,11 @@ CHANNEL_LAYERS = {
 # Celery. PostgreSQL holds the work, so a task is only a wake-up and may be lost or repeated.
 
 CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://")
+if REDIS_URL.startswith("rediss://"):
+    # Celery would otherwise accept any certificate.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required"}
+# A request never waits for a lost broker, while a worker waits for as long as it takes.
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -17,7 +17,7 @@ from sentry_site.services.sockets import socket_folder
 
 PREPARE = {"postgres": postgres.prepare, "valkey": valkey.prepare}
 POLL_SECONDS = 0.05
-SETTLED_SECONDS = 1.0
+SETTLED_SECONDS = 10.0
 
 
 def users_lock(service: str) -> Path:
@@ -32,7 +32,8 @@ def keep(service: str, *, keeper_lock: int) -> None:
     try:
         with running([child]):
             while not (no_users := try_lock(users_lock(service))):
-                if not child.is_running() and time.monotonic() - began < SETTLED_SECONDS:
+                # A service that gives up at its start would do so again, and a command is waiting to hear why.
+                if (child.process.poll() or 0) > 0 and time.monotonic() - began < SETTLED_SECONDS:
                     raise SetupError(f"{service} ended with status {child.process.returncode}")
                 child.revive()
                 time.sleep(POLL_SECONDS)

@@ -38,12 +38,16 @@ SETTINGS = {
 
 def prepare() -> Child:
     """Make the cluster if it is new. The caller's lock proves that no server is using it."""
+    try:
+        owner = pwd.getpwuid(os.geteuid()).pw_name
+    except KeyError:
+        raise SetupError(f"PostgreSQL needs a user name, and user {os.geteuid()} has none.") from None
     data = home() / "postgres"
     if not data.exists():
         _create_cluster(data)
     (data / "postmaster.pid").unlink(missing_ok=True)
     (data / "pg_hba.conf").write_text("local all all peer map=owner\n")
-    (data / "pg_ident.conf").write_text(f'owner "{pwd.getpwuid(os.geteuid()).pw_name}" {DATABASE}\n')
+    (data / "pg_ident.conf").write_text(f'owner "{owner}" {DATABASE}\n')
     sockets = claim_socket_folder(home(), "postgres", owner=_account().pw_uid)
     for stale in sockets.iterdir():
         stale.unlink()
