@@ -92,8 +92,8 @@ def scan(
 def _on_activity(subjects: list[Subject], policy: Policy, position: int, start: datetime) -> Iterator[AlertRow]:
     period = policy.detection.review_days * DAY
     earlier: defaultdict[str, list[Raised]] = defaultdict(list)
-    for account, alert in ALERTS_RAISED.one(position, accounts=[a for one in subjects for a in one.accounts]).rows:
-        earlier[account].append(alert)
+    for account, before in ALERTS_RAISED.one(position, accounts=[a for one in subjects for a in one.accounts]).rows:
+        earlier[account].append(before)
     wanted = [{"accounts": one.accounts, "since": start - HISTORY_DAYS * DAY} for one in subjects]
     trials: list[tuple[Suspect, AlertRow, _Known]] = []
     for subject, activity in zip(subjects, ACTIVITY.run(wanted, position), strict=True):

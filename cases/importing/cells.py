@@ -54,7 +54,13 @@ def merchant_category(text: str) -> str:
 
 
 def currency(text: str) -> str:
-    return currency_in(text := keyword(text)) or text
+    text = keyword(text)
+    return currency_in(text) or (_currencies().get(key(text), text) if len(text) > 5 else text)
+
+
+@cache
+def _currencies() -> dict[str, str]:
+    return {key(name): code for code, name in Locale("en").currencies.items()}
 
 
 def country(text: str) -> str:

@@ -16,7 +16,7 @@ from cases.importing.vocabulary import key
 
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?", re.ASCII)
 PART, GAP = r"(\d{1,4}|[^\W\d]{3,12})(?:st|nd|rd|th|er)?", r"(?: de |[-/.,' 年月]{1,3})"
-SPELLED = re.compile(rf"(?:[^\W\d]{{2,12}}[., ]+)??{PART}({GAP}){PART}{GAP}(\d{{1,4}})[.日]?(?:(?:T|[-,: ]+)(.*))?")
+SPELLED = re.compile(rf"{PART}({GAP}){PART}{GAP}(\d{{1,4}})[.日]?(?:(?:T|[-,: ]+)(.*))?")
 UNSPACED = re.compile(r"(\d{1,2})([^\W\d]{3})(\d{2,4})\b")
 SERIAL = re.compile(r"\d{5}([.,]\d+)?")
 SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
@@ -84,6 +84,8 @@ def _normal(text: str) -> str:
         if day[:2] in ("19", "20") and day[4:6] <= "12":
             return f"{day[:4]}-{day[4:6]}-{day[6:]} {clock}".strip()
         return f"{day[:2]}/{day[2:4]}/{day[4:]} {clock}".strip()
+    if (weekday := re.match(r"([^\W\d]{2,12})[., ]+", text)) and key(weekday[1]) not in _months():
+        text = text[weekday.end() :]
     return UNSPACED.sub(r"\1 \2 \3", text)
 
 

@@ -29,7 +29,7 @@ FIELD_LABELS = {
 }
 
 
-def within_limit(file: UploadedFile) -> None:
+def within_limit(file: "UploadedFile[bytes]") -> None:
     if (file.size or 0) > settings.UPLOAD_LIMIT:
         limit = filesizeformat(settings.UPLOAD_LIMIT)
         raise forms.ValidationError(f"{file.name} is over the limit of {limit}. Import it with the command instead.")
@@ -43,7 +43,7 @@ class FilesField(forms.FileField):
     widget = SeveralFiles
     default_validators = [within_limit]
 
-    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+    def clean(self, data: Any, initial: Any = None) -> "list[UploadedFile[bytes]]":
         clean = super().clean
         return [clean(file, initial) for file in data or [None]]
 

@@ -49,8 +49,9 @@ def csv_grids(source: Source) -> list[Grid]:
 
 def csv_rows(source: Source, delimiter: str) -> Iterator[Line]:
     # Strictly, since an unclosed quote would otherwise swallow the rows after it.
-    reader = csv.reader(source.lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
-    end = 0
+    read = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    end, text = 0, ""
+    reader = read(((text := line) for line in source.lines()), strict=True)
     while True:
         try:
             for cells in reader:
@@ -58,8 +59,12 @@ def csv_rows(source: Source, delimiter: str) -> Iterator[Line]:
                 end = reader.line_num
             return
         except csv.Error as error:
-            reach = f", which takes in the lines up to {reader.line_num}" if reader.line_num > end + 1 else ""
-            yield end + 1, Unreadable([f"has a stray quotation mark or an overlong value{reach} ({error})"])
+            if reader.line_num == end + 1 and not text.count('"') % 2 and len(text) < csv.field_size_limit():
+                # Some banks do not escape the quotation marks within a value.
+                yield end + 1, next(read([text]))
+            else:
+                cause = f"has a stray quotation mark or an overlong value, which runs to line {reader.line_num}"
+                yield end + 1, Unreadable([f"{cause} ({error})"])
             end = reader.line_num
 
 

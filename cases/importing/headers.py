@@ -15,7 +15,9 @@ from cases.importing.vocabulary import key
 from cases.ledger.tables import TABLES, TRANSACTIONS, Table
 
 HEADER_WITHIN_ROWS = 40
-DATE_LIKE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
+DATE_LIKE = re.compile(r"\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3})[-/.]\d{1,4}\b|\d{1,2} [A-Za-z]{3,9} \d{4}")
+SUM_LIKE = re.compile(r"[-+(]?[$€£]?-?\d+([ ,.']\d{3})*[.,]\d\d\D{0,4}$|-\d+$")
+WORDY = re.compile(r"(?!\d{1,4}[-/. ]).*[^\W\d]{3}")
 # Banks use these for the statement's own account and for the other party's alike. The own one does not vary.
 EITHER_PARTY = {"iban", "kontonummer", "konto"}
 
@@ -32,7 +34,9 @@ class Layout:
     headers: list[str]
     fields: Fields
     sample: list[Line]
-    rows_above: list[int]
+    rows_above: list[Line]
+    inferred: list[str]
+    """The fields that were found by their values, as no header named them."""
 
     @cached_property
     def missing(self) -> list[str]:
@@ -83,22 +87,44 @@ def _lay_out(grid: Grid, sample: list[Line], named: Table[Any] | None, options: 
         return max(len(_recognise(table, sample[row][1], [], options.columns, by_number=False)) for table in tables)
 
     tables = [named] if named else [TRANSACTIONS, *TABLES.values()]
-    candidates = [row for row, (_, cells) in enumerate(sample[:HEADER_WITHIN_ROWS]) if not _holds_a_date(cells)]
+    candidates = [row for row, (_, cells) in enumerate(sample[:HEADER_WITHIN_ROWS]) if not _holds_data(cells)]
     row = max(candidates, key=recognised, default=None)
     if row is None or recognised(row) < 2:
         [(width, _)] = Counter(len(cells) for _, cells in sample).most_common(1)
         row = next(row for row, (_, cells) in enumerate(sample) if len(cells) >= width)
     line, cells = sample[row]
-    if _holds_a_date(cells):
+    if _holds_data(cells):
         line, cells, below = line - 1, [""] * len(cells), sample[row:]
     else:
         below = sample[row + 1 :]
     headers = [" ".join(cell.split()) or f"#{number}" for number, cell in enumerate(cells, 1)]
     readings = [(table, _recognise(table, headers, below, options.columns)) for table in tables]
-    table, fields = max(readings, key=lambda reading: _fit(*reading, headers))
+    table, fields = max(readings, key=lambda reading: _fit(reading[0], reading[1], headers))
     if _is_dataset(table, headers, fields):
         fields = {field: _own_first(field, fields[field], headers) for field in fields if field in table.columns}
-    return Layout(grid, table, line, headers, fields, below, [above for above, _ in sample[:row]])
+    inferred = _infer(fields, headers, below, options.columns) if table is TRANSACTIONS else {}
+    return Layout(grid, table, line, headers, fields | inferred, below, sample[:row], list(inferred))
+
+
+def _infer(fields: Fields, headers: list[str], sample: list[Line], stated: dict[str, str]) -> Fields:
+    """Under headers that say nothing, the only column of dates is the date, and the only one of sums the amount."""
+    if not (missing := _missing(TRANSACTIONS, fields)):
+        return {}
+    taken, spoken_for = {at for positions in fields.values() for at in positions}, set(map(key, stated))
+    free = {
+        at: values
+        for at, header in enumerate(headers)
+        if at not in taken and not {key(header), str(at + 1)} & spoken_for and (values := _filled(sample, at))
+    }
+
+    def columns_like(pattern: re.Pattern[str]) -> list[int]:
+        return [at for at, values in free.items() if 2 * sum(bool(pattern.match(v[:99])) for v in values) > len(values)]
+
+    found = {field: columns_like(DATE_LIKE if field == "occurred_at" else SUM_LIKE) for field in missing}
+    found = {field: positions for field, positions in found.items() if len(positions) == 1}
+    if "memo" not in fields and len(found) == len(missing) and (wordy := columns_like(WORDY)):
+        found["memo"] = wordy
+    return found
 
 
 def _fit(table: Table[Any], fields: Fields, headers: list[str]) -> float:
@@ -163,7 +189,7 @@ def _recognise(
         elif meaning := _meaning(table, header):
             rank, field = meaning
             if table is TRANSACTIONS and sample:
-                field = _judged_by_values(field, key(header), _filled(sample, position))
+                field = _judged_by_values(field, key(header), _filled(sample, position), len(sample))
             ranked.append((rank if field == meaning[1] else 999, position, field))
     fields: Fields = {}
     chosen = {field for rank, _, field in ranked if rank < 0}
@@ -175,19 +201,22 @@ def _recognise(
     return fields
 
 
-def _judged_by_values(field: str, header: str, values: list[str]) -> str:
+def _judged_by_values(field: str, header: str, values: list[str], rows: int) -> str:
     """Settles the headers that mean one thing at one bank and another at the next."""
     if field in ("time", "currency") and values and all(DATE_LIKE.search(value) for value in values):
         return "occurred_at"
-    if field == "type" and values and all(key(value) in vocabulary.DIRECTIONS for value in values):
+    if field == "type" and 2 * sum(key(value) in vocabulary.DIRECTIONS for value in values) > len(values):
         return "direction"
-    if field == "account" and header in EITHER_PARTY and len(set(values)) > 1:
+    if header == "info" and not all(key(value) in vocabulary.STATUSES for value in values):
+        return "memo"
+    is_often_empty = header == "accountnumber" and 2 * len(values) <= rows
+    if field == "account" and (is_often_empty or (header in EITHER_PARTY and len(set(values)) > 1)):
         return "counterparty"
     return field
 
 
-def _holds_a_date(cells: list[str]) -> bool:
-    return any(DATE_LIKE.match(cell.strip()) for cell in cells)
+def _holds_data(cells: list[str]) -> bool:
+    return any(DATE_LIKE.match(text := cell.strip()[:99]) or SUM_LIKE.match(text) for cell in cells)
 
 
 def _filled(sample: list[Line], position: int) -> list[str]:

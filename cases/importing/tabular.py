@@ -71,7 +71,7 @@ class TableReading(Reading):
             except ImportRefused as error:
                 raise ImportRefused(f"line {line}: {error}") from None
         if export:
-            export.reconcile()
+            export.balances.reconcile(self)
 
     def _reader(self, export: Export | None) -> Callable[[list[str]], Row]:
         """A dataset row goes straight through the ledger's parsers, each remembering the cells that it has seen."""
@@ -124,7 +124,13 @@ class TableReading(Reading):
             )
         names = Counter(map(key, layout.headers))
         for field in layout.fields.keys() - {"memo", *self.options.columns.values()}:
-            if names[key(layout.header(field))] > 1 and field in ("occurred_at", "amount", "debit", "credit"):
+            if names[key(layout.header(field))] > 1 and field in (
+                "occurred_at",
+                "amount",
+                "debit",
+                "credit",
+                "account",
+            ):
                 raise ImportRefused(
                     f"several columns are called {layout.header(field)}. "
                     f"Choose one by its number, as in --map '#{layout.fields[field][0] + 1}={field}'"
@@ -132,8 +138,10 @@ class TableReading(Reading):
 
     def _describe(self) -> None:
         layout = self.layout
-        for line in layout.rows_above:
+        for line, _ in layout.rows_above:
             self.leave_out(line, "a title above the header")
+        for field in layout.inferred:
+            self.note(f"No header names {field}, so it is read from {layout.header(field)}, whose values alone fit.")
         if self.other_sheets:
             self.note(f"Read the sheet {layout.grid.sheet}, and not {', '.join(self.other_sheets)}.")
         unused = [name for at, name in enumerate(layout.headers) if not layout.field(at) and layout.sampled(at)]
@@ -148,6 +156,8 @@ class TableReading(Reading):
         if not any(re.search(r"\w", text) for text in filled) or filled[0].startswith("```"):
             return "a line without data"
         day = self._cell(cells, "occurred_at")
+        if vocabulary.STATUSES.get(key(day)) == "pending":
+            return "pending, not yet booked"
         dated = re.search(r"\d", day) and not vocabulary.is_total(day) and not vocabulary.is_balance(day)
         priced = any(re.search(r"\d", self._cell(cells, field)) for field in ("amount", "debit", "credit"))
         if key(filled[0]) == "total" or (priced and not dated and vocabulary.is_total(filled[0])):

@@ -38,7 +38,7 @@ class ImportJob(msgspec.Struct, frozen=True):
 
 
 @transaction.atomic
-def receive(*, file: UploadedFile, actor: str) -> Upload:
+def receive(*, file: "UploadedFile[bytes]", actor: str) -> Upload:
     upload = Upload.objects.create(name=mask_cards(file.name or "upload"), size=file.size or 0, actor=actor)
     for part in iter(partial(file.read, PART_BYTES), b""):
         UploadPart.objects.create(upload=upload, sealed=_cipher().encrypt(part))

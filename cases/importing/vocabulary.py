@@ -11,8 +11,8 @@ _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 def key(text: str) -> str:
-    """What is left of a word without case, accents, spaces and punctuation. A bare sign stays itself."""
-    return re.sub("[^a-z0-9]", "", anyascii(text).lower()) or text.strip()
+    """What is left of a word without case, accents (ä or ae), spaces and punctuation. A bare sign stays itself."""
+    return re.sub("[^a-z0-9]|(?<=[aou])e", "", anyascii(text).lower()) or text.strip()
 
 
 def _keys(name: str, listed: str) -> list[str]:

@@ -60,7 +60,8 @@ class Index:
 
     def _matches(self, name: str, *, in_text: bool = False) -> list[Match]:
         """The entries that a name matches, the closest first."""
-        words, best = words_of(name), {}
+        words = words_of(name)
+        best: dict[str, tuple[int, str, Match]] = {}
         for number in sorted(self._candidates(words, in_text=in_text)):
             listed, entry = self._names[number]
             if not in_text and self._is_chance(words, listed):

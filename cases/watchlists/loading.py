@@ -118,7 +118,7 @@ def _entries(watchlist: str, listed: list[ListedRow]) -> dict[str, EntryRow]:
     entries: dict[str, EntryRow] = {}
     for row in listed:
         entry_id = f"{watchlist}/{row.id or content_id(row.name.casefold(), row.born)[:10]}"
-        entry = EntryRow(**msgspec.structs.asdict(row) | {"id": entry_id, "watchlist": watchlist, "listed": True})
+        entry = EntryRow(**{**msgspec.structs.asdict(row), "id": entry_id}, watchlist=watchlist, listed=True)
         if (first := entries.setdefault(entry_id, entry)) is not entry:
             names = f"{first.aliases or ''}|{entry.name}|{entry.aliases or ''}".split("|")
             first.aliases = "|".join(dict.fromkeys(name for name in names if name and name != first.name))

@@ -28,7 +28,9 @@ RECENT_LOADS = 20
 
 
 class WatchlistForm(forms.Form):
-    files = FilesField(help_text="OFAC's SDN.CSV, ALT.CSV and ADD.CSV together, or your own table with a name column.")
+    edition = FilesField(
+        label="Files", help_text="OFAC's SDN.CSV, ALT.CSV and ADD.CSV together, or your own table with a name column."
+    )
     name = forms.CharField(
         label="List",
         required=False,
@@ -57,11 +59,11 @@ def watchlists(request: UserRequest) -> HttpResponse:
 def _load(request: UserRequest, form: WatchlistForm) -> bool:
     given = form.cleaned_data
     with TemporaryDirectory() as folder:
-        paths = [write_file(Path(folder), file.name, file.chunks()) for file in given["files"]]
+        paths = [write_file(Path(folder), file.name, file.chunks()) for file in given["edition"]]
         try:
             loaded = load_watchlist(paths, actor=request.user.actor, name=given["name"] or None, shrink=given["shrink"])
         except ImportRefused as error:
-            form.add_error("files", str(error))
+            form.add_error("edition", str(error))
             return False
     messages.success(request, loaded.describe())
     return True

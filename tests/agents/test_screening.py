@@ -221,7 +221,7 @@ def test_an_own_list_is_loaded_and_not_emptied_by_mistake(db, tmp_path: Path, ca
 def test_only_an_importer_loads_a_list_on_the_page_and_a_reviewer_searches_it(client, reviewer, compliance_admin):
     def send():
         files = [SimpleUploadedFile("SDN.CSV", SDN.encode()), SimpleUploadedFile("ALT.CSV", ALT.encode())]
-        return client.post("/imports/watchlists", {"files": files})
+        return client.post("/imports/watchlists", {"edition": files})
 
     client.force_login(compliance_admin)
     assert send().status_code == 302

@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, get_args
 
+import msgspec
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
@@ -52,9 +53,7 @@ class Command(BaseCommand):
         add("--map", dest="columns", action="append", default=[], type=column_and_field, metavar="COLUMN=FIELD")
 
     def handle(self, *, paths: list[Path], preview: bool, rejects: Path | None, **given: Any) -> None:
-        options = Options(
-            **{name: given[name] for name in Options.__struct_fields__} | {"columns": dict(given["columns"])}
-        )
+        options = msgspec.convert(given | {"columns": dict(given["columns"])}, Options)
         rejections: list[Rejection] = []
         try:
             if given["mapping"]:

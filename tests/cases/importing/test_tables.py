@@ -39,6 +39,9 @@ SAME_AS_CLEAN = {
     "indian": 'Txn Date,Narration,Amount\n04-Mar-2026,Café Noël,"1,234.50 Dr"\n25-Mar-2026,Salary,20.00 Cr\n',
     "swiss": "Datum;Text;Betrag\n4. März 2026;Café Noël;1'234.50-\n25. März 2026;Salary;20.00\n",
     "serial days": "Date|Description|Amount\n46085|Café Noël|−1234.50\n46106|Salary|2.000E+1\n",
+    "unknown headers": "Kiam,Kio,Kiom\n2026-03-04,Café Noël,-1234.50\n2026-03-25,Salary,20.00\n",
+    "no headers": '"03/04/2026","-1234.50","*","Café Noël"\n"03/25/2026","20.00","*","Salary"\n',
+    "weekdays": 'Date,Text,Amount\n"Wed, March 4, 2026","Café Noël" ,-1234.50\nWednesday 25 Mar 2026,Salary,20.00\n',
     "json lines": '{"date": "2026-03-04", "memo": "Café Noël", "amount": -1234.50}\n\n'
     '{"amount": "20.00", "date": "Mar 25, 2026", "memo": "Salary"}\n',
 }
@@ -69,7 +72,7 @@ def test_ordinary_variation_gives_the_rows_and_ids_of_a_clean_file(preview, cont
         ("Date,From,To,Amount\n2026-03-04,A,B,-5\n", "--negative", "reversal", ("2026-03-04", "B", "A", "5")),
         ("Date,From,To,Amount\n2026-03-04,A,B,-5\n", "--negative", "unsigned", ("2026-03-04", "A", "B", "5")),
         ("Date,Debit,Credit\n2026-03-04,,-5\n", "--negative", "unsigned", ("2026-03-04", "", "ME", "5")),
-        ("Tag,Amount\n2026-03-04,-5\n", "--map", "tag=occurred_at", ("2026-03-04", "ME", "", "5")),
+        ("Tag,Wann,Amount\n2026-03-04,2026-03-09,-5\n", "--map", "tag=occurred_at", ("2026-03-04", "ME", "", "5")),
         ("Date,Amount,Amount\n2026-03-04,-5,-6\n", "--map", "#3=amount", ("2026-03-04", "ME", "", "6")),
     ],
 )
@@ -94,10 +97,11 @@ def test_every_missing_option_is_named_at_once(preview):
         preview("Date,Amount\n03/04/2026,-$5\n")
 
 
-def test_a_file_without_headers_is_mapped_by_number_and_keeps_its_first_row(preview):
-    content = '"03/14/2026","-5.00","*","SHOP"\n"03/15/2026","7.00","*","REFUND"\n'
-    seen = preview(content, *OURS, "--map", "#1=occurred_at", "--map", "#2=amount")
-    assert [flow[3] for flow in seen.flows] == ["5.00", "7.00"]
+def test_an_account_is_taken_from_the_title(preview):
+    content = "IBAN;DE89 3704 0044 0532 0130 00\n\nBuchung;Betrag;Waehrung\n04.03.2026;-4,00;EUR\noffen;-1,00;EUR\n"
+    seen = preview(content)
+    assert seen.flows == [("2026-03-04", "DE89370400440532013000", "", "4.00", "EUR")]
+    assert "pending, not yet booked: line 5" in seen.notes
 
 
 def test_a_negative_debit_among_positive_ones_is_a_reversal(preview):

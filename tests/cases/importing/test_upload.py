@@ -86,10 +86,14 @@ def test_a_reviewer_cannot_import(client, reviewer):
 def test_a_user_corrects_the_mapping_and_imports_in_the_browser(product, page, sign_in):
     sign_in(User.objects.create_user(uuid4().hex, roles=[Role.COMPLIANCE_ADMIN]))
     account = uuid4().hex
-    rows = "".join(f"0{day}/03/2026;Cash deposit;9.{day}00,00\n" for day in range(1, 9))
+    rows = "".join(f"0{day}/03/2026;31/03/2026;Cash deposit;9.{day}00,00\n" for day in range(1, 9))
     page.goto("/imports")
     page.get_by_label("File", exact=True).set_input_files(
-        {"name": "bank.csv", "mimeType": "text/csv", "buffer": f"Tag;Text;Betrag\n{rows}09/03/2026;Fee;-1,00".encode()}
+        {
+            "name": "bank.csv",
+            "mimeType": "text/csv",
+            "buffer": f"Tag;Ende;Text;Betrag\n{rows}09/03/2026;;Fee;-1,00".encode(),
+        }
     )
     page.get_by_role("button", name="Upload and preview").click()
     page.get_by_label("Tag", exact=True).select_option("occurred_at")
