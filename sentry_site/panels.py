@@ -30,6 +30,7 @@ class Panel:
     permission: Permission
     context: Callable[[UserRequest, Any], dict[str, Any] | None]
     order: int = 50
+    while_blind: bool = False  # a tab that gives nothing of the verdict away
 
     @property
     def name(self) -> str:

@@ -1,6 +1,7 @@
 """WebSockets that follow the log."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from types import SimpleNamespace
@@ -12,6 +13,7 @@ from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth import get_user
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, parse_cookie
 
 from cases.api.serializers import EventSerializer
@@ -88,6 +90,8 @@ class LogConsumer(AsyncJsonWebsocketConsumer):
                 woken = self._woken.is_set()
                 self._woken.clear()
             code = FORBIDDEN
+        except PermissionDenied:
+            code = FORBIDDEN
         finally:
             # The client reconnects after any other close, and resumes where it was.
             with suppress(Exception):
@@ -140,3 +144,18 @@ class TraceConsumer(StreamConsumer):
     required_permission = Permission.VIEW_CASES
     stream_kind = "case"
     key_scope = Scope.READ
+    # Higher apps add reasons to keep a case's trace from a user.
+    withheld: ClassVar[list[Callable[[User, UUID], bool]]] = []
+
+    def exists(self) -> bool:
+        return super().exists() and not self._withheld()
+
+    def catch_up(self, *, woken: bool) -> list[Any]:
+        messages = super().catch_up(woken=woken)
+        # Asked after reading, since the events just read may be the very reason.
+        if messages and self._withheld():
+            raise PermissionDenied
+        return messages
+
+    def _withheld(self) -> bool:
+        return any(self.user and reason(self.user, self.stream) for reason in self.withheld)

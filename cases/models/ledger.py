@@ -1,10 +1,14 @@
 """The ledger: facts, append-only, keyed by id and version. Read it through `cases.evidence`."""
 
+from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.search import SearchVector
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
 from cases.models.fields import IdentifierField, MoneyField, append_only
+
+NAME_WORDS = SearchVector("name", config="simple")
 
 
 class Load(models.Model):
@@ -174,6 +178,9 @@ class Customer(LedgerRow):
     expected_monthly_volume = MoneyField(null=True)
     kyc_status = models.TextField(null=True)
     kyc_flags = models.TextField(null=True, help_text="Separated by |")
+
+    class Meta(LedgerRow.Meta):
+        indexes = [*LedgerRow.Meta.indexes, GinIndex(NAME_WORDS, name="customer_name")]
 
 
 class Rate(LedgerRow):

@@ -19,12 +19,12 @@ from review.events import Action, CaseDecided, SampleReviewed
 from review.models import DayTally
 
 SPANS = {
-    "Under 15 min": timedelta(minutes=15),
-    "To 1 h": timedelta(hours=1),
-    "To 4 h": timedelta(hours=4),
-    "To 1 day": timedelta(days=1),
-    "To 2 days": timedelta(days=2),
-    "To 7 days": timedelta(days=7),
+    "< 15 min": timedelta(minutes=15),
+    "< 1 h": timedelta(hours=1),
+    "< 4 h": timedelta(hours=4),
+    "< 1 day": timedelta(days=1),
+    "< 2 days": timedelta(days=2),
+    "< 7 days": timedelta(days=7),
     "Longer": timedelta(days=36_500),
 }
 

@@ -1,5 +1,5 @@
 // An element with data-live="/ws/..." gets a "live" event for each message, with the message as its detail.
-// Given data-after="SEQUENCE", a dropped connection resumes after the last event seen.
+// Given data-after="SEQUENCE", a dropped connection resumes after the last event seen, and fires "resumed".
 
 const FORBIDDEN = 4403;
 
@@ -9,6 +9,7 @@ export function follow(element, failures = 0) {
   if (element.dataset.after) url.searchParams.set("after", element.dataset.after);
   const socket = new WebSocket(url);
   socket.onopen = () => {
+    if (failures) element.dispatchEvent(new Event("resumed"));
     failures = 0;
     element.dataset.connection = "open";
   };

@@ -9,13 +9,17 @@ const toasts = document.getElementById("messages");
 const drawer = document.getElementById("drawer");
 
 function expire(toast) {
+  toast.dataset.shown = "";
   toast.addEventListener("click", () => toast.remove());
   if (!toast.matches(".error")) setTimeout(() => toast.remove(), TOAST_SECONDS * 1000);
 }
 
 function complain(text) {
   const toast = Object.assign(document.createElement("p"), { className: "toast error", textContent: text });
-  toasts.replaceChildren(toast);
+  document.querySelector(".toast.error")?.remove();
+  // An open dialog covers the page's own messages.
+  toast.role = "alert";
+  (document.querySelector("dialog[open]") ?? toasts).append(toast);
   expire(toast);
 }
 
@@ -61,6 +65,7 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
 document.addEventListener("htmx:afterSettle", prepareNew);
 function prepareNew() {
   prepareViewers();
+  toasts.querySelectorAll(".toast:not([data-shown])").forEach(expire);
   for (const element of document.querySelectorAll("[data-live]:not([data-connection])")) {
     element.dataset.connection = "opening";
     follow(element);
@@ -68,4 +73,3 @@ function prepareNew() {
 }
 
 prepareNew();
-[...toasts.children].forEach(expire);

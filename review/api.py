@@ -1,0 +1,132 @@
+from typing import Any, cast
+from uuid import UUID
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import BadRequest
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from cases.api.access import KeyView, key_of
+from cases.api.errors import InvalidError
+from cases.api.paging import Pages
+from cases.api.serializers import CaseSerializer
+from cases.api.views import ERRORS
+from cases.findings import Specialist
+from cases.models import Case, Scope
+from review import decisions
+from review.detail import ask_specialists
+from review.events import Action
+from review.filters import QueueFilter
+from review.guards import TEXT_LIMIT, ReviewError
+from review.models import Need
+from review.paging import PAGE_SIZE, page_of
+from review.queue import ORDERS
+from sentry_site.models import User
+
+
+class RefusedError(exceptions.APIException):
+    status_code = 409
+    default_code = "conflict"
+
+
+class QueuedCaseSerializer(CaseSerializer):
+    """The last five are null once the case has left the queue."""
+
+    need = serializers.ChoiceField(Need.choices, source="item.need", allow_null=True)
+    queued_at = serializers.DateTimeField(source="item.queued_at", allow_null=True)
+    due_at = serializers.DateTimeField(source="item.due_at", allow_null=True)
+    overdue = serializers.BooleanField(source="item.overdue", allow_null=True)
+    claimed_by = serializers.CharField(source="item.holder", allow_null=True)
+
+
+class QueueQuerySerializer(serializers.Serializer[Any]):
+    q = serializers.CharField(required=False, max_length=200, help_text="A case, name, account or transaction")
+    view = serializers.ChoiceField(["open", "mine", "overdue", "confirm"], default="open")
+    order = serializers.ChoiceField(list(ORDERS), default="risk")
+    min_risk = serializers.FloatField(required=False, min_value=0, max_value=100)
+    min_amount = serializers.DecimalField(max_digits=38, decimal_places=18, required=False, min_value=0)
+    rule = serializers.CharField(required=False, max_length=300)
+    unclaimed = serializers.BooleanField(default=False)
+    hard_stop = serializers.BooleanField(default=False)
+    limit = serializers.IntegerField(default=PAGE_SIZE, min_value=1, max_value=Pages.max_page_size)
+    cursor = serializers.CharField(required=False)
+
+
+class ReviewSerializer(serializers.Serializer[Any]):
+    action = serializers.ChoiceField(["approve", "decline", "request_detail", "confirm", "send_back"])
+    reason = serializers.CharField(
+        max_length=TEXT_LIMIT, default="", allow_blank=True, help_text="Optional to request detail and to confirm"
+    )
+    specialist = serializers.ChoiceField(
+        [specialist.value for specialist in Specialist], required=False, help_text="Who looks again; else all four"
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not attrs["reason"] and attrs["action"] not in ("request_detail", "confirm"):
+            raise InvalidError({"reason": "is required"})
+        return attrs
+
+
+class Queue(KeyView):
+    scopes = {"GET": Scope.READ}
+
+    @extend_schema(
+        operation_id="list_review_queue",
+        parameters=[QueueQuerySerializer],
+        responses={
+            200: inline_serializer(
+                "QueuePage", {"next": serializers.URLField(allow_null=True), "results": QueuedCaseSerializer(many=True)}
+            ),
+            **ERRORS,
+        },
+    )
+    def get(self, request: Request) -> Response:
+        """The cases that wait for a person, by risk, amount and due time. Blind samples are not among them."""
+        query = QueueQuerySerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        given = query.validated_data
+        filters = QueueFilter(given)
+        items = filters.items(key_of(request).user or cast(User, AnonymousUser())).exclude(need=Need.BLIND_REVIEW)
+        try:
+            page = page_of(items.select_related("case"), filters.ordering, given.get("cursor"), given["limit"])
+        except BadRequest:
+            raise exceptions.NotFound(Pages.invalid_cursor_message) from None
+        following = page.next and replace_query_param(request.build_absolute_uri(), "cursor", page.next)
+        results = QueuedCaseSerializer([item.case for item in page.rows], many=True).data
+        return Response({"next": following, "results": results})
+
+
+class Review(KeyView):
+    scopes = {"POST": Scope.DECIDE}
+
+    @extend_schema(
+        operation_id="review_case", request=ReviewSerializer, responses={200: QueuedCaseSerializer, **ERRORS}
+    )
+    def post(self, request: Request, case_id: UUID) -> Response:
+        """Acts as the key's reviewer. Above the policy's limit, the case stays in review until it is confirmed."""
+        body = ReviewSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        get_object_or_404(Case, id=case_id)
+        key = key_of(request)
+        try:
+            _act(case_id, **body.validated_data, reviewer=key.user, actor=key.actor)
+        except ReviewError as error:
+            raise RefusedError(str(error)) from error
+        return Response(QueuedCaseSerializer(Case.objects.get(id=case_id)).data)
+
+
+def _act(case_id: UUID, *, action: str, reason: str, specialist: str | None = None, **who: Any) -> None:
+    match action:
+        case "request_detail":
+            specialists = [Specialist(specialist)] if specialist else list(Specialist)
+            ask_specialists(case_id=case_id, specialists=specialists, question=reason, **who)
+        case "confirm":
+            decisions.confirm_decision(case_id=case_id, remark=reason, **who)
+        case "send_back":
+            decisions.return_proposal(case_id=case_id, reason=reason, **who)
+        case _:
+            decisions.decide_cases(case_ids=[case_id], action=Action(action), reason=reason, **who)

@@ -1,0 +1,172 @@
+"""What a customer's accounts did, as a chart and as a table, on today's ledger."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import msgspec
+from django.utils import timezone
+from django.utils.safestring import SafeString
+
+from cases.charts import Columns, column_chart, compact
+from cases.evidence.query import Query
+from cases.svg import Tone
+from cases.wording import SIGNS, day, money
+from review.paging import Page, cut, read_cursor
+
+ORDER = ("-occurred_at", "-id")
+DAYS_BEFORE, DAYS_AFTER = 90, 14
+CURRENCIES_CHARTED = 3
+
+
+class Entry(msgspec.Struct):
+    id: str
+    occurred_at: datetime
+    from_account: str | None
+    to_account: str | None
+    amount: Decimal
+    currency: str
+    channel: str | None
+    status: str
+    mcc: str | None
+    from_country: str | None
+    to_country: str | None
+    memo: str | None
+    from_name: str | None
+    to_name: str | None
+
+
+class DayTotal(NamedTuple):
+    day: date
+    currency: str
+    received: Decimal
+    paid: Decimal
+    transactions: int
+
+
+def _name_of(account: str) -> str:
+    return f"""(SELECT coalesce((SELECT name FROM customers_at(:position) WHERE id = a.customer), a.holder)
+         FROM accounts_at(:position) a WHERE a.id = {account})"""
+
+
+ENTRY = f"""t.id, occurred_at, from_account, to_account, amount, currency, channel, status, mcc,
+        from_country, to_country, memo,
+        {_name_of("t.from_account")} AS from_name,
+        {_name_of("t.to_account")} AS to_name"""
+
+TRANSACTION = Query(
+    "transaction",
+    "One transaction",
+    f"SELECT {ENTRY} FROM transactions_at(:position) t WHERE id = :id",
+    {"id": "text"},
+    Entry,
+)
+
+NAMED_TRANSACTIONS = Query(
+    "named_transactions",
+    "The transactions with these ids",
+    f"SELECT {ENTRY} FROM transactions_at(:position) t WHERE id = ANY (:ids) ORDER BY occurred_at DESC, id DESC",
+    {"ids": "text[]"},
+    Entry,
+)
+
+
+def _side(own: str, other: str, direction: str) -> str:
+    return f"""
+        (SELECT * FROM transactions_at(:position) t
+         WHERE {own} = own.account AND coalesce(:direction, '{direction}') = '{direction}'
+           AND occurred_at BETWEEN coalesce(:since, '-infinity') AND least(:until, :last_at, 'infinity')
+           AND (:last_id IS NULL OR (occurred_at, id) < (:last_at, :last_id))
+           AND (:until IS NULL OR occurred_at < :until)
+           AND (:channel IS NULL OR channel = :channel) AND (:status IS NULL OR status = :status)
+           AND (:min_amount IS NULL OR amount >= :min_amount)
+           AND (:words IS NULL OR 0 < strpos(
+               lower(concat_ws(' ', memo, id, {other}, {_name_of(f"t.{other}")}) COLLATE "default"), lower(:words)
+           ))
+         ORDER BY occurred_at DESC, id DESC LIMIT :most)"""
+
+
+STATEMENT = Query(
+    "statement",
+    "The accounts' transactions that pass a reviewer's filters, the latest first",
+    f"""
+    SELECT {ENTRY}
+    FROM (
+        SELECT DISTINCT t.* FROM unnest(:accounts) AS own (account), LATERAL (
+            {_side("from_account", "to_account", "out")}
+            UNION ALL {_side("to_account", "from_account", "in")}
+        ) t
+        ORDER BY occurred_at DESC, id DESC LIMIT :most
+    ) t
+    ORDER BY occurred_at DESC, id DESC
+    """,
+    {"accounts": "text[]", "min_amount": "numeric", "most": "int"}
+    | dict.fromkeys(["since", "until", "last_at"], "timestamptz")
+    | dict.fromkeys(["last_id", "direction", "channel", "status", "words"], "text"),
+    Entry,
+)
+
+DAILY_TOTALS = Query(
+    "daily_totals",
+    "Completed money in and out for each day, less transfers between the accounts",
+    """
+    SELECT (occurred_at AT TIME ZONE :zone)::date AS day, currency,
+        coalesce(sum(amount) FILTER (WHERE to_account = ANY (:accounts)), 0) AS received,
+        coalesce(sum(amount) FILTER (WHERE from_account = ANY (:accounts)), 0) AS paid, count(*) AS transactions
+    FROM unnest(:accounts) AS own (account), LATERAL (
+        SELECT * FROM transactions_at(:position)
+        WHERE from_account = own.account AND occurred_at BETWEEN :since AND :until
+        UNION ALL
+        SELECT * FROM transactions_at(:position)
+        WHERE to_account = own.account AND occurred_at BETWEEN :since AND :until
+        OFFSET 0
+    ) t
+    WHERE status = 'completed' AND (from_account = ANY (:accounts) AND to_account = ANY (:accounts)) IS NOT TRUE
+    GROUP BY 1, 2 ORDER BY 1, 2
+    """,
+    {"accounts": "text[]", "since": "timestamptz", "until": "timestamptz", "zone": "text"},
+    DayTotal,
+)
+
+
+def statement(
+    accounts: Sequence[str], filters: Mapping[str, Any], *, position: int, size: int, cursor: str | None = None
+) -> Page[Entry]:
+    last = dict(zip(("last_at", "last_id"), read_cursor(cursor, ORDER), strict=False))
+    return cut(STATEMENT.one(position, accounts=accounts, most=size + 1, **last, **filters).rows, ORDER, size)
+
+
+def activity_charts(accounts: Sequence[str], around: datetime, *, position: int, mark: str = "") -> list[SafeString]:
+    """Money in and out by day, with a chart for each of the commonest currencies."""
+    middle = timezone.localtime(around).replace(hour=0, minute=0, second=0, microsecond=0)
+    since, until = middle - timedelta(days=DAYS_BEFORE), middle + timedelta(days=DAYS_AFTER + 1) - timedelta.resolution
+    zone = timezone.get_default_timezone_name()
+    totals = DAILY_TOTALS.one(position, accounts=accounts, since=since, until=until, zone=zone).rows
+    by_currency: dict[str, dict[date, DayTotal]] = defaultdict(dict)
+    counts: Counter[str] = Counter()
+    for total in totals:
+        by_currency[total.currency][total.day] = total
+        counts[total.currency] += total.transactions
+    length = (max([middle.date() + timedelta(days=2), *(total.day for total in totals)]) - since.date()).days + 1
+    days = [since.date() + timedelta(days=number) for number in range(length)]
+    title = f"Money in and out by day, around {day(around)}"
+    return [
+        _chart(title, days, by_currency[currency], currency, mark)
+        for currency, _ in counts.most_common(CURRENCIES_CHARTED)
+    ]
+
+
+def _chart(title: str, days: list[date], totals: Mapping[date, DayTotal], currency: str, mark: str) -> SafeString:
+    received = [float(totals[one].received) if one in totals else 0.0 for one in days]
+    paid = [-float(totals[one].paid) if one in totals else 0.0 for one in days]
+    return column_chart(
+        title=f"{title}, in {currency}",
+        labels=[f"{one.day} {one:%b}" for one in days],
+        series=[Columns(f"In, {currency}", received), Columns(f"Out, {currency}", paid, Tone.SOFT)],
+        axis=lambda value: SIGNS.get(currency, "") + compact(abs(value)),
+        exact=lambda value: money(abs(value), currency),
+        marked=(DAYS_BEFORE, mark) if mark else None,
+        size=(980, 180),
+    )

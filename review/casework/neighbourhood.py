@@ -1,0 +1,83 @@
+"""The accounts and identifiers around a case, from the queries that the network specialist uses."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+
+from agents.dossier import Dossier, Reader
+from agents.evidence.activity import Movement
+from agents.evidence.network import ONWARD_TRAIL, SHARERS, SOURCE_TRAIL, Sharer
+from agents.evidence.outcomes import NEARBY_FRAUD
+from agents.policy.versions import active_policy
+from cases.findings import Specialist
+from cases.graphs import Flow, Network, Node, Tie
+from review.casework.case_file import CaseFile
+
+TRAILS = 5
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    dossier: Dossier
+    movements: list[Movement]
+    sharers: list[Sharer]
+
+    def movements_of(self, node: Node) -> list[Movement]:
+        if node.kind == "cash":
+            return [row for row in self.movements if not (row.from_account if node.key == "in" else row.to_account)]
+        return [
+            row for row in self.movements if node.kind == "account" and node.key in (row.from_account, row.to_account)
+        ]
+
+    def sharers_of(self, node: Node) -> list[Sharer]:
+        return [row for row in self.sharers if node in (("account", row.id), (row.kind, row.value))]
+
+    def network(self) -> Network:
+        own, subject = self.dossier.accounts, self.dossier.alert.account
+        flows = [Flow(row.from_account, row.to_account, row.amount, row.currency) for row in self.movements]
+        ties = {Tie(account, row.kind, row.value) for row in self.sharers for account in (subject, row.id)}
+        accounts = {account for flow in flows for account in flow[:2] if account} | {tie.account for tie in ties}
+        risky = self._risky(accounts - {*own})
+        captions = {account: row.channel or "" for row in self.movements if (account := row.to_account)}
+        captions = {account: "Merchant" for account, channel in captions.items() if channel == "card"}
+        if alerted := self.dossier.transaction:
+            captions |= dict.fromkeys(filter(None, (alerted.from_account, alerted.to_account)), "In the alert")
+        captions |= risky | dict.fromkeys(own, "Same customer") | {subject: "Subject"}
+        subjects = [account for account in own if account in accounts or account == subject]
+        return Network(subjects=subjects, flows=flows, ties=sorted(ties), risky=risky, captions=captions)
+
+    def _risky(self, accounts: set[str]) -> dict[str, str]:
+        risky, lists = {}, self.dossier.policy.country_lists
+        for row in self.movements:
+            for account, country in ((row.from_account, row.from_country), (row.to_account, row.to_country)):
+                if account and any(one.holds(country, row.occurred_at.date()) for one in lists):
+                    risky[account] = f"Listed country: {country}"
+        known = NEARBY_FRAUD.one(self.dossier.position, accounts=sorted(accounts), as_of=self.dossier.until).rows
+        risky |= {row.counterparty: "Party to a fraud" for row in known if row.counterparty}
+        risky |= {row.account: "Known fraud" for row in known}
+        return {account: why for account, why in risky.items() if account in accounts}
+
+
+def neighbourhood_of(file: CaseFile, *, days: int, cards: bool) -> Neighbourhood:
+    """The completed transactions in the days up to the alert, where the largest led, and who shares identifiers."""
+    dossier = Dossier(file.alert, file.alert.raised_at, file.position, active_policy().policy)
+    reader, hub = Reader(Specialist.NETWORK, [dossier]), dossier.policy.detection.hub_accounts
+    reader.read_subject()
+    reader.read_activity()
+    reader.read_sharers()
+    since, pointed_at = dossier.raised_at - timedelta(days=days), file.cited_rows | {file.case.transaction}
+    movements = {
+        row.id: row
+        for row in dossier.activity.rows
+        if row.status == "completed"
+        and (row.id in pointed_at or (row.occurred_at >= since and (cards or row.channel != "card")))
+    }
+    transfers = [row for row in movements.values() if row.channel != "card" and row.from_account and row.to_account]
+    transfers.sort(key=lambda row: (row.id not in pointed_at, -row.amount))
+    for trail, outgoing in ((ONWARD_TRAIL, True), (SOURCE_TRAIL, False)):
+        starts = [row.id for row in transfers if (row.from_account in dossier.accounts) == outgoing][:TRAILS]
+        found = trail.one(file.position, transactions=starts, accounts=dossier.accounts, hub=hub, as_of=dossier.until)
+        movements |= {row.id: row for row in found.rows}
+    users = Counter((row.kind, row.value) for row in dossier.rows(SHARERS))
+    sharers = [row for row in dossier.rows(SHARERS) if users[row.kind, row.value] <= hub]
+    return Neighbourhood(dossier, list(movements.values()), sharers)

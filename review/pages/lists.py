@@ -1,0 +1,64 @@
+"""The queue, the list of all cases, and the dashboard."""
+
+from collections import defaultdict
+
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from review.dashboard.figures import Figures
+from review.filters import VIEWS, CaseFilter, QueueFilter, view_of
+from review.models import Need, QueueItem
+from review.paging import page_of
+from review.queue import bounded_count
+from sentry_site.accounts.access import UserRequest, requires
+from sentry_site.accounts.roles import Permission
+from sentry_site.navigation import links_for
+from sentry_site.panels import Slot, render_panels
+
+PERIODS = {"7": 7, "30": 30, "90": 90}
+
+
+@requires(Permission.SIGNED_IN)
+def home(request: UserRequest) -> HttpResponse:
+    links = links_for(request.user)
+    return redirect(links[0].path) if links else render(request, "review/no_pages.html")
+
+
+@requires(Permission.VIEW_CASES)
+def queue(request: UserRequest) -> HttpResponse:
+    filters = QueueFilter(request.GET)
+    page = page_of(filters.items(request.user).select_related("case"), filters.ordering, request.GET.get("cursor"))
+    # A customer's cases follow the first of them.
+    groups = defaultdict(list)
+    for item in page.rows:
+        groups[item.party or item.pk].append(item)
+    waiting = QueueItem.objects.filter(need=Need.DECISION, party__in={item.party for item in page.rows})
+    counts = dict(waiting.values_list("party").annotate(Count("pk")))
+    context = {
+        "filters": filters,
+        "view": filters.value("view") or "open",
+        "views": [(name, label, bounded_count(view_of(name, request.user))) for name, label in VIEWS.items()],
+        "groups": [(items, counts.get(party, 0)) for party, items in groups.items()],
+        "page": page,
+    }
+    return render(request, "review/queue.html", context)
+
+
+@requires(Permission.VIEW_CASES)
+def cases(request: UserRequest) -> HttpResponse:
+    filters = CaseFilter(request.GET)
+    page = page_of(filters.cases(request.user), ("-opened_at", "-id"), request.GET.get("cursor"))
+    return render(request, "cases/list.html", {"filters": filters, "page": page})
+
+
+@requires(Permission.VIEW_CASES)
+def dashboard(request: UserRequest) -> HttpResponse:
+    days = PERIODS.get(request.GET.get("days", ""), 30)
+    context = {
+        "figures": Figures(days),
+        "days": days,
+        "periods": PERIODS.values(),
+        "panels": render_panels(request, Slot.DASHBOARD),
+    }
+    return render(request, "review/dashboard.html", context)

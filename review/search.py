@@ -1,0 +1,40 @@
+"""Finding cases by id, name, account or transaction. Every way in has an index."""
+
+import re
+from uuid import UUID
+
+from django.contrib.postgres.search import SearchQuery
+from django.db.models import Q
+
+from cases.ledger.cards import mask_cards
+from cases.models import Customer, Transaction
+from cases.models.ledger import NAME_WORDS
+
+MOST_CUSTOMERS = 500
+
+
+def matching(text: str, *, through: str = "") -> Q:
+    """A condition on cases, or `through` a relation to them."""
+    accounts = {mask_cards(text)}
+    for parties in Transaction.objects.filter(id=text).values_list("from_account", "to_account"):
+        accounts.update(filter(None, parties))
+    ways: dict[str, object] = {
+        "alert": text,
+        "transaction": text,
+        "account__in": accounts,
+        "customer__in": [text, *_customers_named(text)],
+    }
+    if re.fullmatch("[0-9a-f]{8,32}", digits := text.lower().replace("-", "")):
+        ways["id__range"] = (UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f")))
+    return Q(*((through + lookup, value) for lookup, value in ways.items()), _connector=Q.OR)
+
+
+def _customers_named(text: str) -> list[str]:
+    """Each word typed must begin a word of the name."""
+    words = [word.replace("\\", "").replace("'", "''") for word in text.split() if any(map(str.isalnum, word))]
+    if not words:
+        return []
+    query = SearchQuery(" & ".join(f"'{word}':*" for word in words), search_type="raw", config="simple")
+    return list(
+        Customer.objects.alias(words=NAME_WORDS).filter(words=query).values_list("id", flat=True)[:MOST_CUSTOMERS]
+    )
