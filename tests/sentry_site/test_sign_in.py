@@ -86,7 +86,7 @@ def test_a_temporary_password_opens_nothing_until_a_good_one_replaces_it(client,
     temporary = out.getvalue().strip()
     sign_in(client, auditor, temporary)
     assert client.get("/admin/").url == "/accounts/password/"
-    for new in ("short", "123456789012345", "passwordpassword", temporary, CHOSEN):
+    for new in ("short", "123456789012345", "1qaz2wsx3edc", temporary, CHOSEN):
         client.post("/accounts/password/", {"oldpassword": temporary, "password1": new, "password2": new})
         assert is_in(client) == (new == CHOSEN), new
     assert told(auditor)[-1] == "auditor changed their password."
