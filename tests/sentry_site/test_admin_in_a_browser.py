@@ -1,0 +1,48 @@
+"""Sign-in, the admin and the API's page under the Content-Security-Policy, where a violation is a console error."""
+
+import time
+from uuid import uuid4
+
+from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from cases.access.users import create_user
+from sentry_site.accounts.roles import Role
+
+
+def serious_findings(page):
+    violations = Axe().run(page).response["violations"]
+    return [(each["id"], each["nodes"][0]["html"]) for each in violations if each["impact"] in ("serious", "critical")]
+
+
+def test_a_new_admin_sets_up_two_factor_and_proposes_a_policy(page):
+    details = {"username": f"admin-{uuid4().hex[:6]}", "roles": [Role.COMPLIANCE_ADMIN], "mfa_required": True}
+    user, password = create_user(**details, temporary=False, actor="system:tests")
+    page.goto("/admin/")
+    page.get_by_label("Username").fill(user.username)
+    page.get_by_label("Password").fill(password)
+    page.keyboard.press("Enter")
+    secret = page.locator("#secret").inner_text()
+    page.get_by_label("Authenticator code").fill(format_hotp_value(hotp_value(secret, int(time.time() // 30))))
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="I have saved them").click()
+
+    page.goto("/admin/sentry_site/user/")
+    assert serious_findings(page) == []
+    page.goto("/admin/agents/policyversion/add/")
+    weights = page.get_by_role("group", name="Merchant-category weights")
+    weights.get_by_role("button", name="Remove").first.click()
+    weights.get_by_role("button", name="Add a row").click()
+    page.keyboard.type("1234\t0.25")
+    page.get_by_label("Why this change").fill("A new category")
+    page.get_by_role("button", name="Propose a change").click()
+    expect(page.locator("ins")).to_have_text("0.25 (new)")
+    expect(page.locator("del")).to_have_count(1)
+    assert serious_findings(page) == []
+
+
+def test_the_api_page_works_under_the_policy(page):
+    assert "script-src 'self'" in page.goto("/api/docs").headers["content-security-policy"]
+    page.get_by_text("/api/cases/batch").click()
+    expect(page.get_by_role("button", name="Try it out")).to_be_visible()
