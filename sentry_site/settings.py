@@ -107,6 +107,8 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
+# The policy form posts a field for every cell of its tables.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5_000
 
 # Signing in
 

@@ -18,6 +18,7 @@ from cases.models.ledger import UntracedOutcome as UntracedOutcome
 from cases.models.log import Checkpoint as Checkpoint
 from cases.models.log import Event as Event
 from cases.models.log import EvidenceQuery as EvidenceQuery
+from cases.models.log import LoggedFinding as LoggedFinding
 from cases.models.log import Stream as Stream
 from cases.models.upload import SavedMapping as SavedMapping
 from cases.models.upload import Upload as Upload

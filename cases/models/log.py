@@ -49,6 +49,14 @@ class Event(models.Model):
         return f"{self.kind} #{self.sequence}"
 
 
+class LoggedFinding(Event):
+    """Gives the events that hold findings a list of their own in the admin."""
+
+    class Meta:
+        proxy = True
+        verbose_name = "finding"
+
+
 class Checkpoint(models.Model):
     """The signed heads of the streams that grew since the checkpoint before."""
 

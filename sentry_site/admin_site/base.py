@@ -10,9 +10,9 @@ from typing import Any, ClassVar, TypeVar
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.utils import quote, unquote
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Model
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
@@ -83,6 +83,7 @@ def can(request: HttpRequest, permission: Permission) -> bool:
 
 class ReadOnlyAdmin(admin.ModelAdmin[M]):
     section: ClassVar[Section] = Section.POLICY
+    title: ClassVar[str] = ""  # of the list, where the model's plural will not do
     about: ClassVar[str] = ""
     view_permission: ClassVar[Permission] = Permission.VIEW_GOVERNANCE
     # The errors with which this admin's actions refuse, to be shown on the form.
@@ -113,6 +114,10 @@ class ReadOnlyAdmin(admin.ModelAdmin[M]):
         """For bulk actions: `@admin.action(permissions=["govern"])`."""
         return can(request, Permission.GOVERN)
 
+    @property
+    def list_title(self) -> str:
+        return self.title or str(capfirst(self.opts.verbose_name_plural))
+
     def row_context(self, request: HttpRequest, row: M) -> dict[str, Any]:
         """More for the template of a row's page."""
         return {}
@@ -135,7 +140,7 @@ class ReadOnlyAdmin(admin.ModelAdmin[M]):
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         context = {
-            "title": capfirst(self.opts.verbose_name_plural),
+            "title": self.list_title,
             "about": self.about,
             "buttons": self._buttons(request, None),
         }
@@ -143,7 +148,7 @@ class ReadOnlyAdmin(admin.ModelAdmin[M]):
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         row = context["original"]
-        context |= {"title": str(row), "buttons": self._buttons(request, row)}
+        context |= {"title": str(row), "list_title": self.list_title, "buttons": self._buttons(request, row)}
         return super().render_change_form(request, context | self.row_context(request, row), *args, **kwargs)
 
     def _operations(self) -> list[Operation]:
@@ -162,27 +167,33 @@ class ReadOnlyAdmin(admin.ModelAdmin[M]):
 
     def _operate(self, each: Operation, request: UserRequest, object_id: str | None = None) -> HttpResponseBase:
         row = None if object_id is None else self.get_object(request, unquote(object_id))
-        if not self.has_view_permission(request, row) or (row is None and not each.on_list):
-            raise Http404
-        if not each.when(row):
-            self.message_user(request, f"“{each.label}” does not apply now, so nothing was changed.", "warning")
+        if not self.has_view_permission(request, row):
+            raise PermissionDenied
+        if (row is None and not each.on_list) or not each.when(row):
+            self.message_user(request, f"“{each.label}” no longer applies, so nothing was changed.", "warning")
             return redirect(self.url_of(row))
         posted = (request.POST, request.FILES) if request.method == "POST" else ()
         form = each.form(*posted, initial=each.initial(row))
-        context = self.admin_site.each_context(request) | {"opts": self.opts, "title": each.label, "original": row}
-        if form.is_valid():
-            try:
-                done = each.perform(self, request, row, form.cleaned_data)
-            except ValidationError as error:
-                form.add_error(None, error.messages)  # type: ignore[arg-type]
-            except self.refusals as error:
-                form.add_error(None, str(error))
-            else:
-                back = self.url_of(done.subject or row)
-                if done.secret:
-                    return TemplateResponse(request, "admin/secret.html", context | {"done": done, "back": back})
-                self.message_user(request, done.message, "success")
-                return redirect(back)
-        return TemplateResponse(
-            request, each.template, context | {"operation": each, "form": form, "back": self.url_of(row)}
-        )
+        context = self.admin_site.each_context(request) | {
+            "opts": self.opts,
+            "list_title": self.list_title,
+            "title": each.label,
+            "original": row,
+            "back": self.url_of(row),
+        }
+        if not form.is_valid() or (done := self._perform(each, request, row, form)) is None:
+            return TemplateResponse(request, each.template, context | {"operation": each, "form": form})
+        onward = self.url_of(done.subject or (row and self.get_object(request, str(row.pk))))
+        if done.secret:
+            return TemplateResponse(request, "admin/secret.html", context | {"done": done, "onward": onward})
+        self.message_user(request, done.message, "success")
+        return redirect(onward)
+
+    def _perform(self, each: Operation, request: UserRequest, row: M | None, form: forms.BaseForm) -> Done | None:
+        try:
+            return each.perform(self, request, row, form.cleaned_data)
+        except ValidationError as error:
+            form.add_error(None, " ".join(error.messages))
+        except self.refusals as error:
+            form.add_error(None, str(error))
+        return None

@@ -1,6 +1,7 @@
 """The admin site. Roles decide who enters, and signing in is allauth's business as everywhere else."""
 
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import Any
 
 from django.contrib import admin
@@ -23,6 +24,7 @@ class ComplianceSite(admin.AdminSite):
 
     def __init__(self, name: str = "admin") -> None:
         super().__init__(name)
+        self.empty_value_display = "–"
         self.disable_action("delete_selected")
 
     def register(
@@ -47,8 +49,12 @@ class ComplianceSite(admin.AdminSite):
         sections: dict[Section, list[Any]] = {section: [] for section in Section}
         for entry in entries:
             model_admin: Any = self.get_model_admin(entry["model"])
-            sections[model_admin.section].append(entry | {"about": model_admin.about})
-        return [{"name": section.value, "models": models} for section, models in sections.items() if models]
+            sections[model_admin.section].append(entry | {"name": model_admin.list_title, "about": model_admin.about})
+        return [
+            {"name": section.value, "models": sorted(models, key=itemgetter("name"))}
+            for section, models in sections.items()
+            if models
+        ]
 
 
 def _guarded(patterns: Patterns) -> Patterns:

@@ -17,6 +17,8 @@ from cases import jobs
 from cases.models import Delivery, Job, Topic, Webhook
 from cases.webhooks import addresses, delivering, endpoints, sending
 from cases.webhooks.addresses import AddressRefusedError
+from review.decisions import decide_cases, reopen_case
+from review.events import Action
 from tests.ledgers import alert, escalated_case, investigate, load
 from tests.listeners import listening
 from tests.plugins.installation import wait_for
@@ -276,3 +278,17 @@ def test_a_public_address_passes_with_https_alone(address):
 def test_a_malformed_url_is_refused(url):
     with pytest.raises(AddressRefusedError):
         addresses.parse(url)
+
+
+def test_peoples_decisions_are_sent_in_sequence_and_their_words_are_not(receiver, compliance_admin):
+    case = escalated_case()
+    _, secret = subscribe(receiver.url)
+    decide_cases(case_ids=[case.id], action=Action.DECLINE, reason="Worth a report", reviewer=compliance_admin)
+    reopen_case(case_id=case.id, reason="Worth a report", reviewer=compliance_admin)
+    deliver()
+    messages = sorted((verified(each, secret) for each in receiver.requests), key=lambda each: each["data"]["sequence"])
+    assert [(each["type"], each["data"]["status"]) for each in messages] == [
+        ("case.decided", "declined"),
+        ("case.reopened", "in_review"),
+    ]
+    assert "report" not in str(messages)

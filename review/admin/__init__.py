@@ -1,0 +1,1 @@
+from review.admin import findings, queue  # noqa: F401

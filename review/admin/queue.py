@@ -1,0 +1,157 @@
+"""Review from the admin. The actions and the evidence panel are the workbench's own."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html
+
+from cases.admin.history import history_of
+from cases.events import FindingMade, VerdictReached
+from cases.findings import Specialist
+from cases.log.reading import of_kind, read
+from cases.templatetags.figures import money, risk
+from cases.typologies import Typology
+from review import decisions
+from review.detail import ask_specialists
+from review.events import Action, DecisionProposed
+from review.guards import TEXT_LIMIT, ReviewError
+from review.models import Need, QueueItem
+from review.queue import ORDERS
+from review.search import matching
+from sentry_site.accounts.access import UserRequest
+from sentry_site.accounts.roles import Permission
+from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation
+from sentry_site.admin_site.columns import badge, moment
+
+Data = dict[str, Any]
+
+
+def words_field(*, required: bool = True) -> forms.CharField:
+    return forms.CharField(max_length=TEXT_LIMIT, required=required, widget=forms.Textarea({"rows": 3, "autofocus": True}))
+
+
+class ReasonForm(forms.Form):
+    reason = words_field()
+
+
+class DeclineForm(ReasonForm):
+    typology = forms.ChoiceField(choices=[("", "Not stated"), *Typology.choices], required=False)
+
+
+class RemarkForm(forms.Form):
+    remark = words_field(required=False)
+
+
+class QuestionForm(forms.Form):
+    specialists = forms.TypedMultipleChoiceField(
+        choices=[(each.value, each.label) for each in Specialist], coerce=Specialist, widget=forms.CheckboxSelectMultiple
+    )
+    question = words_field(required=False)
+
+
+class NeedFilter(admin.SimpleListFilter):
+    title, parameter_name = "needs", "need"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(Need.DECISION, "A decision"), (Need.CONFIRMATION, "Confirmation")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[QueueItem]) -> QuerySet[QueueItem]:
+        return queryset.filter(need=self.value()) if self.value() else queryset
+
+
+def awaiting(need: Need) -> Data:
+    return {"permission": Permission.DECIDE_CASES, "when": lambda item: item.need == need}
+
+
+@admin.register(QueueItem)
+class QueueAdmin(ReadOnlyAdmin[QueueItem]):
+    section = Section.REVIEW
+    title = "Review queue"
+    about = "The cases that wait for a person, with their findings and evidence."
+    refusals = (ReviewError,)
+    change_form_template = "admin/review/case.html"
+    list_display = ["reference", "score", "subject", "amount", "why", "standing", "due"]
+    fields = ["score", "subject", "amount", "standing", "due", "workbench"]
+    list_filter = [NeedFilter]
+    search_fields = ["party"]
+    search_help_text = "Case, name, account or transaction"
+    ordering = ORDERS["risk"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[QueueItem]:
+        # Whoever can open the admin can see verdicts, and so cannot review blind.
+        return super().get_queryset(request).exclude(need=Need.BLIND_REVIEW).select_related("case")
+
+    def get_search_results(self, request: HttpRequest, items: QuerySet[QueueItem], term: str) -> tuple[Any, bool]:
+        return items.filter(matching(term.strip(), through="case__")) if term else items, False
+
+    def row_context(self, request: HttpRequest, row: QueueItem) -> Data:
+        events = read(row.pk)
+        return {
+            "verdict": of_kind(VerdictReached, events)[-1].payload,
+            "proposal": of_kind(DecisionProposed, events)[-1].payload if row.need == Need.CONFIRMATION else None,
+            "findings": of_kind(FindingMade, events),
+            **history_of(row.pk),
+        }
+
+    @admin.display(description="Case")
+    def reference(self, item: QueueItem) -> str:
+        return item.case.reference
+
+    @admin.display(description="Risk", ordering="risk")
+    def score(self, item: QueueItem) -> str:
+        return risk(item.case.risk)
+
+    def subject(self, item: QueueItem) -> str:
+        name = item.case.customer_name or f"Account {item.case.account}"
+        return format_html("{} {}", name, badge("Synthetic")) if item.case.synthetic else name
+
+    @admin.display(ordering="size")
+    def amount(self, item: QueueItem) -> str:
+        return money(item.case.amount, item.case.currency)
+
+    def why(self, item: QueueItem) -> str:
+        return item.case.headline
+
+    @admin.display(description="State")
+    def standing(self, item: QueueItem) -> str:
+        return badge(f"Claimed by {item.holder}", "info") if item.holder else badge(item.get_need_display())
+
+    @admin.display(ordering="due_at")
+    def due(self, item: QueueItem) -> str:
+        return format_html("{} {}", moment(item.due_at), badge("Overdue", "bad") if item.overdue else "")
+
+    @admin.display(description="Full case")
+    def workbench(self, item: QueueItem) -> str:
+        return format_html('<a href="{}">Open in the workbench</a>', item.case.get_absolute_url())
+
+    @operation("Approve", "Records the activity as legitimate.", form=ReasonForm, **awaiting(Need.DECISION))
+    def approve(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
+        return self._decide(request, item, Action.APPROVE, data)
+
+    @operation("Decline", "Records the activity as fraud.", form=DeclineForm, **awaiting(Need.DECISION))
+    def decline(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
+        return self._decide(request, item, Action.DECLINE, data)
+
+    @operation("Confirm", "Makes the proposed decision final.", form=RemarkForm, **awaiting(Need.CONFIRMATION))
+    def confirm(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
+        decisions.confirm_decision(case_id=item.pk, reviewer=request.user, **data)
+        return Done(f"The decision on {item} is confirmed.")
+
+    @operation("Send back", "Returns the case to the queue.", form=ReasonForm, **awaiting(Need.CONFIRMATION))
+    def send_back(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
+        decisions.return_proposal(case_id=item.pk, reviewer=request.user, **data)
+        return Done(f"{item} needs a decision again.")
+
+    @operation(
+        "Request detail", "Each looks again, on today's ledger.", form=QuestionForm, permission=Permission.DECIDE_CASES
+    )
+    def request_detail(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
+        ask_specialists(case_id=item.pk, reviewer=request.user, **data)
+        return Done("The new findings will be added below. Reload in a moment.")
+
+    def _decide(self, request: UserRequest, item: QueueItem, action: Action, data: Data) -> Done:
+        [case] = decisions.decide_cases(case_ids=[item.pk], action=action, reviewer=request.user, **data)
+        return Done(f"{case} is {case.status}." if case.closed_at else f"{case} now needs a second person to confirm.")
