@@ -30,7 +30,9 @@ Data = dict[str, Any]
 
 
 def words_field(*, required: bool = True) -> forms.CharField:
-    return forms.CharField(max_length=TEXT_LIMIT, required=required, widget=forms.Textarea({"rows": 3, "autofocus": True}))
+    return forms.CharField(
+        max_length=TEXT_LIMIT, required=required, widget=forms.Textarea({"rows": 3, "autofocus": True})
+    )
 
 
 class ReasonForm(forms.Form):
@@ -47,7 +49,9 @@ class RemarkForm(forms.Form):
 
 class QuestionForm(forms.Form):
     specialists = forms.TypedMultipleChoiceField(
-        choices=[(each.value, each.label) for each in Specialist], coerce=Specialist, widget=forms.CheckboxSelectMultiple
+        choices=[(each.value, each.label) for each in Specialist],
+        coerce=Specialist,
+        widget=forms.CheckboxSelectMultiple,
     )
     question = words_field(required=False)
 

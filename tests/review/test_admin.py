@@ -9,7 +9,7 @@ from cases.log.reading import read_kind
 from cases.models import Outcome
 from review.events import CaseDecided
 from sentry_site.accounts.roles import Role
-from tests.ledgers import alert, escalated_case, investigate, load, payment, ago
+from tests.ledgers import ago, alert, escalated_case, investigate, load, payment
 
 QUEUE = "/admin/review/queueitem/"
 
@@ -30,7 +30,9 @@ def test_the_queue_leads_to_findings_and_each_reason_to_its_sql_and_rows(admin):
     assert "Same rows as when it was read" in panel
 
 
-@pytest.mark.parametrize(("action", "status", "label"), [("approve", "approved", "legitimate"), ("decline", "declined", "fraud")])
+@pytest.mark.parametrize(
+    ("action", "status", "label"), [("approve", "approved", "legitimate"), ("decline", "declined", "fraud")]
+)
 def test_a_decision_needs_a_reason_and_is_logged_like_the_workbenchs(admin, compliance_admin, action, status, label):
     case = escalated_case()
     assert "required" in admin.post(f"{QUEUE}{case.id}/{action}/", {"reason": " "}).text
@@ -68,7 +70,9 @@ def test_requesting_detail_adds_a_finding(admin):
     ("path", "queries"),
     [("", 2), ("review/queueitem/", 4), ("cases/event/", 3), ("cases/loggedfinding/", 3), ("sentry_site/user/", 4)],
 )
-def test_a_list_takes_the_same_few_queries_however_long_it_is(admin, user_with, django_assert_max_num_queries, path, queries):
+def test_a_list_takes_the_same_few_queries_however_long_it_is(
+    admin, user_with, django_assert_max_num_queries, path, queries
+):
     for _ in range(4):
         escalated_case()
         user_with(Role.REVIEWER)

@@ -113,12 +113,13 @@ def test_an_auditor_changes_nothing_by_posting_anywhere(db):
     case, client = escalated_case(), signed_in(Role.AUDITOR)
     active_policy()
     last_event = Event.objects.latest("id").id
-    writes = """SELECT array_agg((relname, n_tup_ins, n_tup_upd, n_tup_del)::text ORDER BY relname)
-        FROM pg_stat_xact_user_tables WHERE relname NOT IN ('django_session', 'cases_event', 'cases_stream')"""
-    before = connection.cursor().execute(writes).fetchone()
+    writes = "SELECT relname, n_tup_ins + n_tup_upd + n_tup_del FROM pg_stat_xact_user_tables"
+    before = set(connection.cursor().execute(writes))
     for route, _ in PAGES:
         assert client.post(path_of(route, case), {"reason": "Because", "text": "Text"}).status_code < 500, route
-    assert connection.cursor().execute(writes).fetchone() == before
+    written = {table for table, _ in set(connection.cursor().execute(writes)) - before}
+    # Looking leaves only these: the session, the text of each query run, and the event of an export.
+    assert written <= {"django_session", "cases_evidencequery", "cases_event", "cases_stream"}
     assert set(Event.objects.filter(id__gt=last_event).values_list("kind", flat=True)) <= {"access.exported"}
 
 
