@@ -10,12 +10,13 @@ from cases import sql
 from cases.intake import INVESTIGATE
 from cases.models import Case, Decision, Status
 from cases.tallies import case_counts
+from cases.webhooks.delivering import DELIVER
 from sentry_site.monitoring.errors import error_counts
 from sentry_site.monitoring.health import check_health
 
 QUANTILES = [0.5, 0.95, 0.99]
 # Named one by one, because work on a report must not show even as a count.
-VISIBLE_JOBS = [INVESTIGATE]
+VISIBLE_JOBS = [INVESTIGATE, DELIVER]
 
 
 class Metrics(Collector):

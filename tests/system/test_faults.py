@@ -4,12 +4,14 @@ FAULT_SEEDS=1,2,3 FAULT_ROUNDS=2 python manage.py test tests/system/test_faults.
 """
 
 import http.client
+import json
 import os
 import random
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from ipaddress import ip_network
 from threading import Event as Flag
 
 import pytest
@@ -17,8 +19,10 @@ from django.db import connection
 
 from cases.intake import case_id
 from cases.keys import create_key
-from cases.models import Event, Job
+from cases.models import Event, Job, Topic
+from cases.webhooks.endpoints import create_webhook
 from tests import ledgers
+from tests.listeners import listening
 from tests.plugins.installation import small_installation, wait_for
 from tests.system.processes import children_of, frozen, kill, parent_of
 
@@ -85,32 +89,51 @@ def wait_for_a_fresh_verdict(server, key, chance):
     wait_for(lambda: server.call("GET", path, key=key).json().get("decision"), what="a verdict")
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_nothing_accepted_is_lost_or_repeated(seed, tmp_path, django_db_blocker):
-    chance, stop = random.Random(seed), Flag()
-    installation = small_installation(tmp_path, SENTRYDESK_QUICK_PROCESSES="2")
+@pytest.fixture
+def installation(tmp_path):
+    return small_installation(tmp_path, SENTRYDESK_QUICK_PROCESSES="2", SENTRYDESK_WEBHOOK_NETWORKS="127.0.0.1")
+
+
+@pytest.fixture
+def server(installation, django_db_blocker):
     with installation.serving("up", "--port=0") as server, django_db_blocker.unblock(), installation.attached():
         assert server.url
-        _, key = create_key(name="faults", actor="system:tests")
-        with ThreadPoolExecutor() as pool:
-            senders = [pool.submit(send_until, stop, server, key, random.Random(chance.random())) for _ in range(3)]
-            try:
-                for _ in range(ROUNDS):
-                    break_each_part(installation, server, key, chance)
-            finally:
-                stop.set()
-        accepted = [case for sender in senders for case in sender.result()[0]]
-        statuses = sum((sender.result()[1] for sender in senders), Counter())
-        print(f"seed {seed}: {len(accepted)} alerts accepted, statuses {dict(statuses)}")
-        connection.close()
+        yield server
+        print(server.output()[-5000:])
 
-        wait_for(lambda: server.call("GET", "/health").status == 200, what="health")
-        wait_for(lambda: not Job.objects.exists(), seconds=120, what="every job to finish")
-        verdicts = Counter(map(str, Event.objects.filter(kind="case.verdict_reached").values_list("stream", flat=True)))
-        assert len(accepted) > 20
-        assert set(statuses) <= {202, 503}
-        assert set(accepted) <= set(verdicts)
-        assert set(verdicts.values()) == {1}
-        assert server.call("GET", "/api/stats", key=key).json()["submitted"] == len(verdicts)
-        assert "The log verifies" in installation.run("verify_log").stdout
-        assert PERSONAL not in server.output() + (tmp_path / "logs/postgres.log").read_text()
+
+@pytest.fixture
+def receiver(server, settings):
+    settings.WEBHOOK_NETWORKS = [ip_network("127.0.0.1")]
+    with listening(lambda request: (204, {}, b"")) as listener:
+        create_webhook(name="faults", url=listener.url, topics=[Topic.VERDICT], actor="system:tests")
+        yield listener
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nothing_accepted_is_lost_or_repeated(seed, installation, server, receiver):
+    chance, stop = random.Random(seed), Flag()
+    _, key = create_key(name="faults", actor="system:tests")
+    with ThreadPoolExecutor() as pool:
+        senders = [pool.submit(send_until, stop, server, key, random.Random(chance.random())) for _ in range(3)]
+        try:
+            for _ in range(ROUNDS):
+                break_each_part(installation, server, key, chance)
+        finally:
+            stop.set()
+    accepted = [case for sender in senders for case in sender.result()[0]]
+    statuses = sum((sender.result()[1] for sender in senders), Counter())
+    print(f"seed {seed}: {len(accepted)} alerts accepted, statuses {dict(statuses)}")
+    connection.close()
+
+    wait_for(lambda: server.call("GET", "/health").status == 200, what="health")
+    wait_for(lambda: not Job.objects.exists(), seconds=120, what="every job to finish")
+    verdicts = Counter(map(str, Event.objects.filter(kind="case.verdict_reached").values_list("stream", flat=True)))
+    assert len(accepted) > 20
+    assert set(statuses) <= {202, 503}
+    assert set(accepted) <= set(verdicts)
+    assert set(verdicts.values()) == {1}
+    assert server.call("GET", "/api/stats", key=key).json()["submitted"] == len(verdicts)
+    assert {json.loads(request.body)["data"]["id"] for request in receiver.requests if request.body} == set(verdicts)
+    assert "The log verifies" in installation.run("verify_log").stdout
+    assert PERSONAL not in server.output() + (installation.home / "logs/postgres.log").read_text()
