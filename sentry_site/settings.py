@@ -216,6 +216,7 @@ if REDIS_URL.startswith("rediss://"):
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
@@ -255,7 +256,11 @@ LOGGING = {
         "count": {"class": "sentry_site.monitoring.errors.CountingHandler", "level": "ERROR"},
     },
     "root": {"handlers": ["stderr", "count"], "level": env.str("SENTRYDESK_LOG_LEVEL", default="WARNING")},
-    "loggers": {"django": {"level": "NOTSET"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"level": "NOTSET"},
+        "django.request": {"level": "ERROR"},
+        "multiprocessing": {"handlers": ["stderr"]},
+    },
 }
 
 # The institution's time zone: times that name no zone are read in it, and pages show it.

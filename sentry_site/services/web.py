@@ -3,12 +3,30 @@
 import os
 import socket
 import sys
+from typing import Any
 
+import psycopg
 import uvicorn
+from django.db import connections
 from django.urls import resolve
+from psycopg_pool import ConnectionPool
+
+check_connection = ConnectionPool.check_connection
+
+
+def check_or_renew_all(conn: psycopg.Connection[Any]) -> None:
+    """One broken connection means a restarted server. The pool would find the rest one by one, sleeping between."""
+    try:
+        check_connection(conn)
+    except psycopg.OperationalError:
+        connections["default"].pool.drain()  # type: ignore[attr-defined]
+        raise
+
 
 if __name__ == "__main__":
     os.environ.setdefault("SENTRYDESK_POOL_SIZE", "16")
+    # Django gives the pool this method as its check, and has no option for another.
+    ConnectionPool.check_connection = check_or_renew_all  # type: ignore[method-assign, assignment]
     config = uvicorn.Config(
         "sentry_site.asgi:application",
         lifespan="off",
