@@ -14,7 +14,7 @@ OPENERS = frozenset(
     "of on over she that the their there these they this those together within mr mrs ms cash funds incoming "
     "outgoing wires deposits account".split()
 )
-STOP = re.compile(r"""(\S*?)([.!?]+)["”’')\]]*\s+(?=(\S+))""")
+STOP = re.compile(r"""(?<!\S)(\S*?)([.!?])["”’')\]]*\s+(?=(\S+))""")
 
 
 def split_sentences(text: str) -> list[str]:
@@ -22,12 +22,16 @@ def split_sentences(text: str) -> list[str]:
     sentences = []
     for block in re.split(r"\n\s*\n", text):
         paragraph, start = " ".join(block.split()), 0
-        for stop in STOP.finditer(paragraph):
-            if _ends_sentence(*stop.groups()):
-                sentences.append(paragraph[start : stop.end()].strip())
-                start = stop.end()
+        for end in sentence_ends(paragraph):
+            sentences.append(paragraph[start:end].strip())
+            start = end
         sentences.append(paragraph[start:])
     return [sentence for sentence in sentences if sentence]
+
+
+def sentence_ends(text: str) -> list[int]:
+    """Where each sentence but the first begins."""
+    return [stop.end() for stop in STOP.finditer(text) if _ends_sentence(*stop.groups())]
 
 
 def _ends_sentence(word: str, mark: str, following: str) -> bool:

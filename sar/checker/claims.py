@@ -1,0 +1,385 @@
+"""Typed claims about transactions: each is a selection of rows and what is asserted of them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import NamedTuple, Protocol
+
+from sar.checker.ledger import Ledger
+from sar.checker.quantities import Quantity, figure
+from sar.checker.queries import Row, totals
+from sar.checker.selection import ANY_STATUS, Selection
+
+CENT = Decimal("0.01")
+PLURALS = {"party": "counterparties", "account": "counterparty accounts", "bank": "banks", "country": "countries"}
+# The conditions that a writer most often gets wrong come first.
+LIKELY_SLIPS = (
+    ("amount",),
+    ("spans",),
+    ("counterparties",),
+    ("channels",),
+    ("direction",),
+    ("countries",),
+    ("amount_currency",),
+    ("memo",),
+    ("relations",),
+)
+
+
+class Finding(NamedTuple):
+    """`holds` is None where the ledger cannot settle the claim."""
+
+    holds: bool | None
+    found: str
+    rows: Sequence[Row] = ()
+
+
+class Claim(Protocol):
+    def test(self, ledger: Ledger) -> Finding: ...
+
+
+def tally(rows: Sequence[Row]) -> str:
+    if not rows:
+        return "no such transactions"
+    sums = " and ".join(figure(total, currency) for currency, total in totals(list(rows)).items())
+    return f"{figure(len(rows), 'transaction')} totaling {sums}"
+
+
+def _mixed(rows: Sequence[Row]) -> Finding:
+    return Finding(None, f"The rows are in several currencies, which are never added or compared: {tally(rows)}", rows)
+
+
+@dataclass(frozen=True)
+class Exists:
+    selection: Selection
+
+    def __str__(self) -> str:
+        return f"There is at least one among {self.selection}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        if rows := ledger.rows(self.selection):
+            return Finding(True, ledger.show(rows[0], self.selection) if len(rows) == 1 else tally(rows), rows)
+        if gap := _unrecorded(self.selection, ledger):
+            return Finding(None, gap)
+        looser = [self.selection.without(*slip) for slip in LIKELY_SLIPS] + [replace(self.selection, status=ANY_STATUS)]
+        near = [(rows, other) for other in looser if other != self.selection and (rows := ledger.rows(other))]
+        if not near:
+            return Finding(False, tally([]))
+        rows, other = min(near, key=lambda pair: len(pair[0]))
+        shown = "; ".join(ledger.show(row, other) for row in rows) if len(rows) <= 3 else f"{tally(rows)} among {other}"
+        return Finding(False, f"no such transaction; nearest: {shown}", rows)
+
+
+@dataclass(frozen=True)
+class Absent:
+    selection: Selection
+
+    def __str__(self) -> str:
+        return f"There are no {self.selection}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        if rows := ledger.rows(self.selection):
+            return Finding(False, tally(rows), rows)
+        if not ledger.subject.usage:
+            return Finding(None, "The ledger holds no transactions on the subject at all")
+        if self.selection.amount_currency:
+            unpriced = ledger.rows(self.selection.without("amount"))
+            if any(row.currency != self.selection.amount_currency for row in unpriced):
+                return _mixed(unpriced)
+        gap = _unrecorded(self.selection, ledger)
+        return Finding(None, gap) if gap else Finding(True, tally(rows))
+
+
+def _unrecorded(selection: Selection, ledger: Ledger) -> str | None:
+    """What is missing is not known, so a row with a blank may be the very one in question."""
+    counterparties = ledger.subject.counterparties
+    if selection.channels and any(row.channel is None for row in ledger.rows(selection.without("channels"))):
+        return "The channel of some transactions is not recorded"
+    if selection.countries is not None:
+        rest = selection.without("countries")
+        country = ledger.attribute("country", rest)
+        if any(ledger.counterparty(row, rest) and not country(row) for row in ledger.rows(rest)):
+            return "The country of some counterparties is not recorded"
+    for column in {column for column, _ in selection.names} - {"id"}:
+        blank = frozenset(account.id for account in counterparties.values() if getattr(account, column) is None)
+        if blank and ledger.rows(replace(selection, counterparties=blank)):
+            return f"The {column} of some counterparty accounts is not recorded"
+    return None
+
+
+@dataclass(frozen=True)
+class Count:
+    selection: Selection
+    stated: Quantity
+    unit: str | None = None
+    consecutive: bool = False
+
+    def __str__(self) -> str:
+        if self.unit is None:
+            return f"The number of {self.selection} is {self.stated}"
+        run = "consecutive" if self.consecutive else "distinct"
+        return f"The number of {run} {PLURALS.get(self.unit, f'{self.unit}s')} in {self.selection} is {self.stated}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        rows = ledger.rows(self.selection)
+        if self.unit is None:
+            return Finding(
+                self.stated.holds(len(rows)) and (bool(rows) or self.stated.value == 0 or None), f"{len(rows):,}", rows
+            )
+        read = ledger.attribute(self.unit, self.selection)
+        values = {
+            read(row) for row in rows if self.unit in ("day", "month") or ledger.counterparty(row, self.selection)
+        }
+        if None in values:
+            return Finding(None, f"The {self.unit} of some counterparties is not recorded", rows)
+        if self.consecutive and rows and ledger.distance(rows[0], rows[-1], "day") + 1 != len(values):
+            return Finding(False, f"{len(values)} days from {ledger.day(rows[0])} through {ledger.day(rows[-1])}", rows)
+        return Finding(self.stated.holds(len(values)) and (bool(rows) or None), f"{len(values):,}", rows)
+
+
+@dataclass(frozen=True)
+class Total:
+    """One stated sum for each currency that the rows are in."""
+
+    selection: Selection
+    stated: tuple[Quantity, ...]
+
+    def __str__(self) -> str:
+        return f"The total of {self.selection} is {' and '.join(map(str, self.stated))}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        return _sums_to(ledger.rows(self.selection), self.stated)
+
+
+def _sums_to(rows: Sequence[Row], stated: Sequence[Quantity]) -> Finding:
+    sums = totals(list(rows))
+    holds = all(amount.unit in sums and amount.holds(sums[amount.unit]) for amount in stated)
+    left_out = sums.keys() - {amount.unit for amount in stated}
+    if holds and left_out and any(amount.op not in ("gt", "ge") for amount in stated):
+        return _mixed(rows)
+    if (
+        not holds
+        and all(amount.op in ("lt", "le") for amount in stated)
+        and not sums.keys() & {amount.unit for amount in stated}
+    ):
+        return Finding(None, tally(rows), rows)
+    return Finding(
+        holds, " and ".join(figure(total, currency) for currency, total in sums.items()) or tally(rows), rows
+    )
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """The average, largest or smallest amount, of single rows or of the sum for each `per` day or month."""
+
+    selection: Selection
+    measure: str
+    stated: Quantity
+    per: str | None = None
+
+    def __str__(self) -> str:
+        name = {"max": "largest", "min": "smallest"}.get(self.measure, self.measure)
+        return f"The {name} {f'total for a {self.per}' if self.per else 'amount'} of {self.selection} is {self.stated}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        rows = ledger.rows(self.selection)
+        if not rows or len(totals(rows)) > 1:
+            return _mixed(rows) if rows else Finding(False, tally(rows))
+        amounts = (
+            list(sums_by(self.per, rows, self.selection, ledger).values()) if self.per else [row.amount for row in rows]
+        )
+        if self.measure != "average":
+            actual = max(amounts) if self.measure == "max" else min(amounts)
+            holds = self.stated.holds(actual)
+        elif count := self._periods() if self.per else len(amounts):
+            actual = sum(amounts, Decimal(0)) / count
+            holds, actual = (
+                self.stated.holds_rounded(actual, CENT),
+                actual.quantize(CENT) if 1 < actual < 10**20 else actual,
+            )
+        else:
+            return Finding(None, f"An average for each {self.per} needs a period of whole {self.per}s", rows)
+        return Finding(holds and rows[0].currency == self.stated.unit, figure(actual, rows[0].currency), rows)
+
+    def _periods(self) -> int | None:
+        if not self.selection.spans or len(self.selection.spans) > 1:
+            return None
+        span = self.selection.spans[0]
+        if self.per == "day":
+            return span.days
+        whole = span.start.day == span.end.day == 1
+        return (span.end.year - span.start.year) * 12 + span.end.month - span.start.month if whole else None
+
+
+def sums_by(unit: str, rows: Sequence[Row], selection: Selection, ledger: Ledger) -> dict[object, Decimal]:
+    read = ledger.attribute(unit, selection)
+    sums: dict[object, Decimal] = defaultdict(Decimal)
+    for row in rows:
+        sums[read(row)] += row.amount
+    return sums
+
+
+@dataclass(frozen=True)
+class PeriodsOver:
+    """On `count` days, or in `count` months, the rows add up to `stated`."""
+
+    selection: Selection
+    stated: Quantity
+    count: Quantity
+    per: str = "day"
+
+    def __str__(self) -> str:
+        return f"The number of {self.per}s on which {self.selection} total {self.stated} is {self.count}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        rows = [row for row in ledger.rows(self.selection) if row.currency == self.stated.unit]
+        periods = {
+            at for at, total in sums_by(self.per, rows, self.selection, ledger).items() if self.stated.holds(total)
+        }
+        read = ledger.attribute(self.per, self.selection)
+        return Finding(
+            self.count.holds(len(periods)),
+            figure(len(periods), self.per),
+            [row for row in rows if read(row) in periods],
+        )
+
+
+@dataclass(frozen=True)
+class Lasts:
+    """From the first of the rows to the last takes `stated`."""
+
+    selection: Selection
+    stated: Quantity
+
+    def __str__(self) -> str:
+        return f"From the first to the last of {self.selection} is {self.stated}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        if not (rows := ledger.rows(self.selection)):
+            return Finding(False, tally(rows))
+        apart = ledger.distance(rows[0], rows[-1], self.stated.unit)
+        # Monday to Friday is four days or five, as one counts.
+        counts = [apart, apart + 1] if self.stated.unit == "day" else [apart]
+        holds = any(self.stated.holds_rounded(count, Decimal(1)) for count in counts)
+        return Finding(holds, figure(round(counts[-1], 1), self.stated.unit), rows)
+
+
+@dataclass(frozen=True)
+class Every:
+    """Every row of `whole` is in `part`, and there is at least one."""
+
+    whole: Selection
+    part: Selection
+
+    def __str__(self) -> str:
+        return f"All {self.whole} are {self.part}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        rows, fitting = ledger.rows(self.whole), {row.id for row in ledger.rows(self.part)}
+        if exceptions := [row for row in rows if row.id not in fitting]:
+            example = ledger.show(exceptions[0], self.whole)
+            return Finding(False, f"{len(exceptions):,} of {len(rows):,} are not, such as the {example}", exceptions)
+        return Finding(bool(rows), tally(rows), rows)
+
+
+@dataclass(frozen=True)
+class Share:
+    whole: Selection
+    part: Selection
+    stated: Quantity
+    by_value: bool
+
+    def __str__(self) -> str:
+        return f"By {'value' if self.by_value else 'number'}, {self.part} are {self.stated} of {self.whole}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        part, whole = ledger.rows(self.part), ledger.rows(self.whole)
+        if self.by_value and len(totals([*part, *whole])) > 1:
+            return _mixed(whole)
+        above, below = (sum((row.amount if self.by_value else 1 for row in rows), Decimal(0)) for rows in (part, whole))
+        if not below:
+            return Finding(False, tally([]))
+        share = 100 * above / below
+        return Finding(self.stated.holds_rounded(share, self.stated.precision), f"{share:.1f}%", [*part, *whole])
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """The largest, smallest, first, last or only row of `whole` is in `part`."""
+
+    whole: Selection
+    which: str
+    part: Selection
+
+    def __str__(self) -> str:
+        name = {"max": "largest", "min": "smallest"}.get(self.which, self.which)
+        return f"The {name} of {self.whole} is among {self.part}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        rows = ledger.rows(self.whole)
+        if not rows or (self.which == "only" and len(rows) > 1):
+            return Finding(False, tally(rows), rows)
+        if self.which in ("max", "min") and len(totals(rows)) > 1:
+            return _mixed(rows)
+        ranks = [row.amount if self.which in ("max", "min") else row.occurred_at for row in rows]
+        best = (max if self.which in ("max", "last") else min)(ranks)  # type: ignore[type-var]
+        extremes = [row for row, rank in zip(rows, ranks, strict=True) if rank == best]
+        fitting = {row.id for row in ledger.rows(self.part)}
+        shown = [row for row in extremes if row.id in fitting]
+        return Finding(bool(shown), ledger.show((shown or extremes)[0], self.whole), shown or extremes)
+
+
+@dataclass(frozen=True)
+class Leader:
+    """No counterparty (or country, or bank) has more of `whole`, by value, than the one in `part`."""
+
+    whole: Selection
+    unit: str
+    part: Selection
+
+    def __str__(self) -> str:
+        return f"By value, no {self.unit} has more of {self.whole} than {self.part}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        rows, part = ledger.rows(self.whole), ledger.rows(self.part)
+        if len(totals(rows)) > 1:
+            return _mixed(rows)
+        sums = sums_by(self.unit, rows, self.whole, ledger)
+        sums.pop(None, None)
+        if not sums:
+            return Finding(False, tally([]))
+        leader = max(sums, key=sums.__getitem__)
+        holds = set(sums_by(self.unit, part, self.part, ledger)) == {leader}
+        return Finding(holds, f"{leader}, with {figure(sums[leader], rows[0].currency)}", rows)
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A list, in which each of `singles` is a row of its own. It may claim to cover `whole`, or to add up to `total`."""
+
+    singles: tuple[Selection, ...]
+    groups: tuple[Selection, ...]
+    whole: Selection | None = None
+    total: tuple[Quantity, ...] = ()
+
+    def __str__(self) -> str:
+        if self.total:
+            return f"The listed transactions total {' and '.join(map(str, self.total))}"
+        return f"The list covers all {self.whole}" if self.whole else "Each listed transaction is a different one"
+
+    def test(self, ledger: Ledger) -> Finding:
+        named = {row.id: row for group in self.groups for row in ledger.rows(group)}
+        taken: dict[str, Row] = {}
+        for candidates in sorted(map(ledger.rows, self.singles), key=len):
+            if not (row := next((row for row in candidates if row.id not in taken), None)):
+                return Finding(False, "fewer such transactions than are listed", list(taken.values()))
+            taken[row.id] = row
+        rows = list((named | taken).values())
+        if self.total:
+            return _sums_to(rows, self.total)
+        if self.whole and (
+            missed := [row for row in ledger.rows(self.whole) if row.id not in named and row.id not in taken]
+        ):
+            return Finding(False, f"{len(missed):,} more, such as the {ledger.show(missed[0], self.whole)}", missed)
+        return Finding(True, tally(rows), rows)

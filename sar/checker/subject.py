@@ -1,0 +1,143 @@
+"""The subject of a report as the ledger knows them, with the names that a sentence about them may use."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+from sar.checker.atoms import keys
+from sar.checker.lexicon import Entry, Phrasebook, vocabulary
+from sar.checker.places import REGIONS
+from sar.checker.quantities import ALL_TIME
+from sar.checker.queries import COUNTERPARTIES, NAMED, PROFILE, USAGE, Account
+from sar.checker.scope import Scope
+from sar.checker.tokens import K, Named
+
+LEGAL_FORMS = frozenset(
+    "inc llc ltd llp lp co corp corporation company limited plc pvt pte "  # noqa: SIM905
+    "gmbh ag sa as sia fze bv nv oy ab ou srl sarl".split()
+)
+LITERAL_FIELDS = ("occupation", "address", "city", "region", "postcode", "tax_id")
+
+
+class Subject:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.zone = ZoneInfo(scope.time_zone)
+        self.before = scope.as_of + timedelta(microseconds=1) if scope.as_of else ALL_TIME.end.replace(tzinfo=UTC)
+        self.profile_evidence = PROFILE.one(scope.position, accounts=list(scope.accounts))
+        self.accounts = {row.account: row for row in self.profile_evidence.rows}
+        self.profile = max(self.accounts.values(), key=lambda row: row.name is not None)
+        self.usage = USAGE.one(scope.position, accounts=list(scope.accounts), before=self.before).rows
+        others = sorted({account for use in self.usage for account in use.counterparties} - set(self.accounts))
+        known = COUNTERPARTIES.one(scope.position, accounts=others).rows
+        self.counterparties = {account: Account(account) for account in others} | {row.id: row for row in known}
+        self._looked_up: set[str] = set()
+        self.names = self._names()
+
+    @property
+    def currency(self) -> str | None:
+        """The currency of most of the transactions. A profile's expected volume is taken to be in it."""
+        return self.usage[0].currency if self.usage else None
+
+    @property
+    def home(self) -> str | None:
+        return self.profile.account_country or self.profile.country
+
+    @cached_property
+    def countries(self) -> set[str]:
+        """Every country that a transaction or a counterparty is tied to."""
+        held = {account.country for account in self.counterparties.values() if account.country}
+        return held.union(*(use.countries for use in self.usage))
+
+    @cached_property
+    def memos(self) -> set[str]:
+        return {memo.lower() for use in self.usage for memo in use.memos}
+
+    @cached_property
+    def year(self) -> int | None:
+        """The year of a date that gives none, where only one is possible."""
+        days = self.scope.period or [self.local(at) for use in self.usage for at in (use.first_at, use.last_at)]
+        years = {day.year for day in days}
+        return years.pop() if len(years) == 1 else None
+
+    def local(self, moment: datetime) -> datetime:
+        return moment.astimezone(self.zone)
+
+    def holder(self, account: str) -> str:
+        known = self.counterparties.get(account)
+        return (known and known.holder) or f"account {account}"
+
+    def look_up(self, names: Iterable[str]) -> bool:
+        """Learns those of `names` that the ledger knows, though the subject never dealt with them."""
+        wanted = {name.lower() for name in names} - self._looked_up
+        self._looked_up |= wanted
+        found = NAMED.one(self.scope.position, names=sorted(wanted)).rows if wanted else []
+        for account in found:
+            for kind, name in ((K.PARTY, account.holder), (K.BANK, account.institution)):
+                if name and name.rstrip(".").lower() in wanted:
+                    self.names.add(name, Entry(kind, value=(Named(name, frozenset()),), proper=name[0].isupper()))
+        return bool(found)
+
+    def _names(self) -> Phrasebook:
+        book, profile = Phrasebook(), self.profile
+        for account in (*self.accounts, *self.counterparties):
+            # A short number is an account only after the word "account".
+            if len(account) >= 6 or not account.isdigit():
+                book.add(account, Entry(K.ID, value=account, proper=not account.islower()))
+        for reference in (*self.scope.references, *(report.reference for report in self.scope.earlier_reports or ())):
+            book.add(reference, Entry(K.FACT, frozenset({"reference"}), reference))
+        self._add_parties(book)
+        for field in LITERAL_FIELDS:
+            if value := getattr(profile, field):
+                book.add(value, Entry(K.FACT, frozenset({field}), value, proper=field in ("city", "region")))
+        for code, region in REGIONS.items():
+            # Georgia is a country too, unless the subject lives in the state.
+            if code == profile.region or keys(region) not in vocabulary().entries:
+                book.add(region, Entry(K.FACT, frozenset({"region"}), code, proper=True))
+        for flag in (profile.kyc_flags or "").split("|"):
+            book.add(flag.replace("_", " "), Entry(K.FACT, frozenset({"flags"}), flag))
+            book.add(flag, Entry(K.FACT, frozenset({"flags"}), flag))
+        for row in self.accounts.values():
+            book.add(row.account_kind or "", Entry(K.TERM, frozenset({"kind"})))
+        for use in self.usage:
+            book.add(use.currency, Entry(K.CURRENCY, value=use.currency, proper=True))
+        return book
+
+    def _add_parties(self, book: Phrasebook) -> None:
+        """Full names first, then each short form that only one name can stand for."""
+        holders: dict[str, set[str]] = defaultdict(set)
+        banks: dict[str, set[str]] = defaultdict(set)
+        for account in self.counterparties.values():
+            holders[account.holder or ""].add(account.id)
+            banks[account.institution or ""].add(account.id)
+        own_banks = {self.scope.institution, *(row.institution for row in self.accounts.values())}
+        entries = {self.profile.name or "": Entry(K.SELF, frozenset({"person"}), proper=True)}
+        for name in sorted({*banks, *filter(None, own_banks)}):
+            tags = frozenset({"own"} if name in own_banks else ())
+            entries.setdefault(name, Entry(K.BANK, tags, (Named(name, frozenset(banks[name])),), proper=True))
+        for name, ids in holders.items():
+            entries.setdefault(name, Entry(K.PARTY, value=(Named(name, frozenset(ids)),), proper=True))
+        entries.pop("", None)
+        short: dict[str, list[Entry]] = defaultdict(list)
+        for name, entry in entries.items():
+            book.add(name, entry if name[0].isupper() else Entry(entry.kind, entry.tags, entry.value))
+            for form in _short_forms(name, human=entry.kind is K.SELF and self.profile.kind != "business"):
+                short[form].append(entry)
+        for form, bearers in short.items():
+            if len(bearers) == 1 and keys(form) not in vocabulary().entries:
+                book.add(form, bearers[0])
+
+
+def _short_forms(name: str, *, human: bool) -> set[str]:
+    words = name.replace(",", "").split()
+    stem = list(words)
+    while len(stem) > 1 and stem[-1].replace(".", "").lower() in LEGAL_FORMS:
+        stem.pop()
+    forms = {" ".join(words), " ".join(stem), f"{' '.join(stem)}, {' '.join(words[len(stem) :])}".rstrip(", ")}
+    if human and words:
+        forms.add(words[-1])
+    if words and len(words[0]) > 3:
+        forms.add(words[0])
+    return forms - {name}
