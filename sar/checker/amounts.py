@@ -74,13 +74,12 @@ def _unmarked(clause: Clause, money: Token, choices: Choices) -> str:
         not point and any(unit.has("time") for unit in of_kind(tokens, K.UNIT, "counted"))
     ):
         return TOTAL
-    if _picks_rows(clause) or before_noun or first(tokens, K.NOUN, "one", "each"):
+    if _picks_rows(clause) or before_noun or money.det == "another" or first(tokens, K.NOUN, "one", "each"):
         return EACH
     if negation := first(tokens, K.NEG):
         each = (
             point
-            or (negation.has("determiner")
-            and plural)
+            or (negation.has("determiner") and plural)
             or negation.has("ever")
             or any(token.det == "any" for token in tokens)
         )
@@ -88,7 +87,9 @@ def _unmarked(clause: Clause, money: Token, choices: Choices) -> str:
     if money.has("ratio", "expected"):
         return TOTAL
     if count:
-        if tokens.index(count) > at and count.prep not in ("on", None):
+        if count.prep in ("among", "over", "in", "through") or (
+            tokens.index(count) > at and count.prep not in ("on", None)
+        ):
             return TOTAL
         summed = first(tokens[:at], K.MEASURE, "value") and tokens[at - 1].word in ("worth", "valued", "value")
         return TOTAL if summed or (point and choices.equally("each or in all")) else EACH
@@ -99,8 +100,7 @@ def _unmarked(clause: Clause, money: Token, choices: Choices) -> str:
         return EACH if listed and not choices.equally("one or all") else TOTAL
     period = first(tokens, K.PERIOD)
     if (
-        (period
-        and period.has("day"))
+        (period and period.has("day"))
         or (not period and money.value.op == "eq")
         or (period and period.has("shared") and clause.is_item)
     ):

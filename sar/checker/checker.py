@@ -12,7 +12,7 @@ from sar.checker.clauses import ClauseBuilder, segments
 from sar.checker.conditions import spans_of
 from sar.checker.dates import DATES
 from sar.checker.ellipsis import restore
-from sar.checker.facts import Fact
+from sar.checker.facts import KnownAccount
 from sar.checker.figures import FIGURES, MONEY
 from sar.checker.interpreter import Interpreter
 from sar.checker.ledger import Ledger
@@ -20,11 +20,12 @@ from sar.checker.opinion import Assessment, lift_assessments
 from sar.checker.participants import PARTICIPANTS
 from sar.checker.phrases import PHRASES
 from sar.checker.profile import ProfileReader, lift_profile
-from sar.checker.quantities import Span
+from sar.checker.quantities import ALL_TIME, Quantity, Span
 from sar.checker.readings import Choices
 from sar.checker.results import ClaimCheck, SentenceCheck, Verdict
 from sar.checker.scope import Scope
 from sar.checker.selection import Selection
+from sar.checker.signals import SIGNALS
 from sar.checker.subject import Subject
 from sar.checker.tokeniser import tokenise
 from sar.checker.tokens import K, NotUnderstood, Token, first
@@ -92,7 +93,7 @@ class Checker:
 
     def _parse(self, text: str, period: Token | None) -> tuple[list[Token], list[Assessment], Token | None]:
         tokens = tokenise(text, self.subject)
-        for grammar in (MONEY, DATES, FIGURES):
+        for grammar in (MONEY, DATES, FIGURES, SIGNALS):
             tokens = grammar.rewrite(tokens, self.subject)
         tokens, assessments = lift_assessments(tokens)
         for grammar in (PARTICIPANTS, PHRASES):
@@ -110,6 +111,8 @@ class Checker:
 
     def _same_period(self, token: Token, last: Token | None) -> Token:
         if last is None or last.has("day"):
+            if not token.has("month", "quarter") and not self.subject.scope.period and token.det == "the":
+                return token.but(value=(ALL_TIME,))
             whole = self.subject.scope.period and not token.has("month", "quarter")
             return token.but(value=(Span.of_days(*self.subject.scope.period),)) if whole else token.but(kind=K.UNKNOWN)  # type: ignore[misc]
         days = last.value[0].days
@@ -148,20 +151,18 @@ class Checker:
         try:
             parts, runs = lift_profile(list(segments(tokens)))
             stated: list[tuple[Claim, list[Token]]] = [
-                (aside, [token]) for token in tokens for aside in token.asides if isinstance(aside, Fact)
+                (aside, [token]) for token in tokens for aside in token.asides if not isinstance(aside, Quantity)
             ]
             stated += [claim for run in runs for claim in ProfileReader(self.subject, run).read()]
             stated += interpreter.read(restore(ClauseBuilder().build(parts)))
         except NotUnderstood as error:
             start, end = _span(error.tokens or tokens)
             return Reading([_unread(text, start, end, error.reason)])
-        if first(tokens, K.NEG) and any(
-            isinstance(claim, Fact) and claim.field == "known_account" for claim, _ in stated
-        ):
+        if first(tokens, K.NEG) and any(isinstance(claim, KnownAccount) for claim, _ in stated):
             return Reading(
                 [_unread(text, 0, len(text), "An account named here is not one that the subject dealt with")]
             )
-        unique = {claim: span for claim, span in reversed(stated)}
+        unique = dict(reversed(stated))
         return Reading([self._test(text, claim, span) for claim, span in reversed(unique.items())], interpreter.topic)
 
     def _readable_part(self, text: str, tokens: list[Token]) -> list[ClaimCheck]:

@@ -356,7 +356,7 @@ class Leader:
 
 @dataclass(frozen=True)
 class Listed:
-    """A list, in which each of `singles` is a row of its own. It may claim to cover `whole`, or to add up to `total`."""
+    """A list, in which each of `singles` is a row of its own. It may cover `whole`, or add up to `total`."""
 
     singles: tuple[Selection, ...]
     groups: tuple[Selection, ...]
@@ -372,7 +372,7 @@ class Listed:
         named = {row.id: row for group in self.groups for row in ledger.rows(group)}
         taken: dict[str, Row] = {}
         for candidates in sorted(map(ledger.rows, self.singles), key=len):
-            if not (row := next((row for row in candidates if row.id not in taken), None)):
+            if not (row := next((row for row in candidates if row.id not in taken and row.id not in named), None)):
                 return Finding(False, "fewer such transactions than are listed", list(taken.values()))
             taken[row.id] = row
         rows = list((named | taken).values())

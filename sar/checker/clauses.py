@@ -52,7 +52,9 @@ def main_verb(tokens: list[Token]) -> int | None:
         return None
     subject = tokens[: verbs[0]]
     named = any(token.kind in (K.SELF, K.PARTY, K.SOURCE, K.PRONOUN) and not token.prep for token in subject)
-    if named and not any((token.kind in (K.NOUN, K.MONEY) and not token.prep) or token.prep == "of" for token in subject):
+    if named and not any(
+        (token.kind in (K.NOUN, K.MONEY) and not token.prep) or token.prep == "of" for token in subject
+    ):
         return verbs[0]
     # In "wires sent in March totaled", the first verb is only a participle.
     certain = [at for at in verbs if tokens[at].has("finite", "be", "verb")]
@@ -73,6 +75,8 @@ def segments(tokens: list[Token]) -> Iterator[Segment]:
         if current.tokens and (token.kind in (K.LINK, K.ORDER) or extreme_aside):
             yield current
             current = Segment({"comma"} if extreme_aside else set(), None, [])
+        if token.isa(K.WHEN) and token.word == "then" and not current.tokens and current.links == {"comma"}:
+            current.links.add("and")
         if token.kind is K.ORDER:
             if current.order:
                 raise NotUnderstood("The order of events is not clear", token)
@@ -117,7 +121,12 @@ def _joined(parts: list[Segment]) -> list[Segment]:
     for part in parts:
         last = joined[-1] if joined else None
         opens = last and _is_adverbial(last.tokens) and last.links & {"and", "stop"} and not last.order
-        if last and opens and part.links <= {"comma", "also"} and not part.order and main_verb(part.tokens) is not None:
+        if len(joined) == 1 and "leading" in joined[0].links and main_verb(part.tokens) is not None:
+            # "Besides the wire, the customer…" states two things.
+            joined.append(Segment(part.links | {"stop", "also"}, part.order, part.tokens))
+        elif (
+            last and opens and part.links <= {"comma", "also"} and not part.order and main_verb(part.tokens) is not None
+        ):
             last.tokens += part.tokens
             last.links |= part.links
         else:
@@ -267,15 +276,11 @@ class ClauseBuilder:
             )
         opening = next((token for token in part.tokens if token.kind is not K.WHEN), part.tokens[0])
         picks = opening.kind in (K.NUMBER, K.PERCENT, K.MONEY, K.NEG, K.ALL) or opening.has(*EXTREMES)
+        picks = picks or (first(tokens[:2], K.PERIOD) is None and tokens[0].prep == "of" and _has_subject(part.tokens))
         of_whole = main_verb(tokens) in (None, *range(1, len(tokens))) and next(
             (t.prep for t in tokens if t.kind is not K.PERIOD), None
         ) in ("of", "from", "among")
-        if (
-            of_whole
-            and (picks or _has_subject(part.tokens))
-            and not self.current.parent
-            and main_verb(part.tokens) is not None
-        ):
+        if of_whole and picks and not self.current.parent and main_verb(part.tokens) is not None:
             return self.current is self.clauses[0] or "stop" in self.current.links
         return False
 
@@ -357,11 +362,11 @@ class ClauseBuilder:
     def _repeats(self, part: Segment, *, negated: bool) -> bool:
         """Whether the segment is a clause with words left out, rather than more detail on the current one."""
         own, tokens = self.current.tokens, part.tokens
-        if (
-            (tokens[0].kind in (K.MEASURE, K.ALL, K.VERB)
-            and not tokens[0].has("value"))
-            or part.links & {"which", "that", "whose"}
-        ):
+        if (tokens[0].kind in (K.MEASURE, K.ALL, K.VERB) and not tokens[0].has("value")) or part.links & {
+            "which",
+            "that",
+            "whose",
+        }:
             return False
         if first(tokens[:1], K.NEG):
             return main_verb(own) is not None or bool(self.current.after or first(own, K.NEG))

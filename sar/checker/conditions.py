@@ -38,11 +38,8 @@ def require_known(tokens: list[Token]) -> None:
             "business" if token.kind is K.UNIT else "", "adjective", "kinded" if token.kind is K.UNIT else ""
         ):
             raise NotUnderstood("These words could not be tied to the ledger", token)
-        if (
-            (token.kind is K.MEMO
-            and not token.has("labelled", "quoted"))
-            or (token.det == "another"
-            and token.kind not in (K.NOUN, K.MONEY))
+        if (token.kind is K.MEMO and not token.has("labelled", "quoted")) or (
+            token.det == "another" and token.kind not in (K.NOUN, K.MONEY)
         ):
             raise NotUnderstood("These words could not be tied to the ledger", token)
 

@@ -7,10 +7,11 @@ from datetime import date, datetime, time, timedelta
 from sar.checker.facts import Fact
 from sar.checker.quantities import ALL_TIME, Span
 from sar.checker.rules import Built, Context, Grammar, phrase
-from sar.checker.tokens import K, Token
+from sar.checker.tokens import K, Token, first
 
 DATES = Grammar()
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 ORDINAL = "|".join(ORDINALS)
 DAY = "NUMBER.day|TERM.day"
@@ -110,6 +111,11 @@ def _same_month(known: Token, day: Token) -> Token:
 @DATES.rule("PERIOD.day ,|of? NUMBER.year")
 def trailing_year(_: Context, day: Token, _comma: Token, year: Token) -> Built:
     return day.but("dated") if day.value[0].first_day.year == year.value.value and not day.has("dated") else None
+
+
+@DATES.rule("TERM.weekday ,? PERIOD.day")
+def named_weekday(_: Context, weekday: Token, _comma: Token, day: Token) -> Built:
+    return day if WEEKDAYS[day.value[0].first_day.weekday()] == weekday.word[:3] else None
 
 
 @DATES.rule("MONTH ,|of? NUMBER.year")
@@ -233,7 +239,7 @@ def period_referred_to(context: Context, det: Token | None, same: Token | None, 
     if not det or det.has("a", "any") or not word.has("period", "one", "quarter"):
         return None
     # The span is filled in from the last period mentioned.
-    return phrase(K.PERIOD, "same", *(word.tags & {"month", "quarter"}), value=())
+    return phrase(K.PERIOD, "same", *(word.tags & {"month", "quarter"}), value=()).but(det=None if same else det.value)
 
 
 @DATES.rule("from PERIOD TERM.onward")
@@ -263,6 +269,20 @@ def moment(_: Context, *matched: Token) -> Built:
     day, clock = (next(token for token in matched if token and token.kind is kind) for kind in (K.PERIOD, K.TIME))
     shift = day.value[0].start - ALL_TIME.start
     return day.but(value=(Span(clock.value.start + shift, clock.value.end + shift),))
+
+
+@DATES.rule("TERM.dates >PERIOD")
+def dates_from(context: Context, _: Token) -> Built:
+    return (
+        phrase(K.AUX, "be", value="be") if first(context.before, K.NOUN) else phrase(K.FIELD, "opened", value="opened")
+    )
+
+
+DATES.rule("<PERIOD marked|marks >DET")(lambda *_: phrase(K.AUX, "be", value="be"))
+DATES.drop("<PERIOD AUX.be|marks|marked the UNIT.day on? which|when|that")
+DATES.rule("<PERIOD ,? when|on which?")(
+    lambda _, _comma, word, which: phrase(K.LINK, "which") if which or word.word == "when" else None
+)
 
 
 @DATES.rule("ORDER >PERIOD")

@@ -184,13 +184,17 @@ def _share_dates(clause: Clause) -> None:
             continue
         period, forward = periods[0], source is other and not source.order
         fronted = period is source.tokens[0]
-        if (fronted and forward and not clause.links & {"stop"}) or (_has_figures(target) and not period.has("day")) or (
-            period.has("day")
-            and source is clause
-            and period is source.tokens[-1]
-            and first(target.tokens, K.MONEY)
-            and not clause.links & {"also", "stop"}
-            and not other.order
+        if (
+            (fronted and forward and not clause.links & {"stop"})
+            or (_has_figures(target) and not period.has("day"))
+            or (
+                period.has("day")
+                and source is clause
+                and period is source.tokens[-1]
+                and first(target.tokens, K.MONEY)
+                and not clause.links & {"also", "stop"}
+                and not other.order
+            )
         ):
             target.tokens = [period.but("shared"), *target.tokens]
 

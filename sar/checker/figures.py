@@ -186,7 +186,14 @@ def stated_rounding(context: Context, _nearest: Token, place: Token, _currency: 
     return []
 
 
-FIGURES.drop("TERM.rounded")
+FIGURES.drop("TERM.rounded", "<MONEY TERM.mark")
+
+
+@FIGURES.rule("VERB.reach DET.the? MONEY")
+def reached(context: Context, verb: Token, _the: Token, money: Token) -> Built:
+    """What did not reach a figure stayed below it."""
+    bounded = first(context.before, K.NEG) and _bounded(money, "ge")
+    return [verb.but(tags={"be", "compare"}, value="be"), *([bounded] if bounded else [money])]
 
 
 @FIGURES.rule("NUMBER UNIT.times MONEY.expected|MONEY.threshold", "PERCENT of MONEY.expected|MONEY.threshold")

@@ -13,7 +13,7 @@ from sar.checker.facts import Fact
 from sar.checker.quantifiers import narrows, split_whole
 from sar.checker.quantities import ALL_TIME, OPPOSITE, Quantity, Span
 from sar.checker.readings import Choices
-from sar.checker.roles import OUTSIDE, direction_of, internal_payee
+from sar.checker.roles import OUTSIDE, direction_of, internal_payee, outside_payer
 from sar.checker.selection import ANY_STATUS, EVERYTHING, Relation, Selection
 from sar.checker.subject import Subject
 from sar.checker.tokens import K, NotUnderstood, Token, first, of_kind
@@ -57,6 +57,12 @@ class Interpreter:
                 ],
             )
         stated = [(claim, clause.tokens) for clause in spoken for claim in self._claims(clause)]
+        stated += [
+            (Fact("institution", token.value[0].name), [token])
+            for clause in self.clauses
+            if clause not in spoken
+            for token in of_kind(clause.tokens, K.BANK)
+        ]
         if topics := [
             clause
             for clause in spoken
@@ -71,8 +77,7 @@ class Interpreter:
         plain = all(
             token.kind in (K.SELF, K.SOURCE, K.LINK, K.PRONOUN, K.PARTY)
             or token.has("vague", "assessed", "be", "own")
-            or (token.isa(K.NOUN, "neutral")
-            and token.tags <= {"many", "neutral"})
+            or (token.isa(K.NOUN, "neutral") and token.tags <= {"many", "neutral"})
             for token in clause.tokens
         )
         assessed = first(clause.tokens, K.VERB, "assessed") or (
@@ -108,7 +113,11 @@ class Interpreter:
             and not self.choices.doubt("outside the review period")
         ):
             selection = replace(selection, spans=(Span.of_days(*period),))
-        if selection.status is None and self.choices.doubt("declined too"):
+        # In "ten of the fifteen payments were declined", the fifteen include the ten.
+        sorted_by_status = any(other.parent is clause and self.plain(other).status for other in self.clauses)
+        if selection.status is None and (
+            (sorted_by_status and not self.choices.doubt("only completed")) or self.choices.doubt("declined too")
+        ):
             return replace(selection, status=ANY_STATUS)
         return selection
 
@@ -126,7 +135,7 @@ class Interpreter:
         return self._plain[clause]
 
     def _assumes_direction(self, clause: Clause) -> bool:
-        return direction_of(clause.tokens).assumed
+        return not outside_payer(clause.tokens) and direction_of(clause.tokens).assumed
 
     @staticmethod
     def _is_ratio(clause: Clause, own: Selection, whole: Selection) -> bool:
@@ -137,7 +146,10 @@ class Interpreter:
 
     def _own(self, clause: Clause) -> Selection:
         tokens, selection = clause.tokens, EVERYTHING
-        if payee := internal_payee(tokens):
+        if payer := outside_payer(tokens):
+            payers = payer.value[0].accounts
+            tokens = [payer.but("account", kind=K.SELF, value=payers) if token is payer else token for token in tokens]
+        elif payee := internal_payee(tokens):
             selection = Selection(
                 direction="out", counterparties=payee.value, names=(("id", f"account {min(payee.value)}"),)
             )
@@ -226,6 +238,10 @@ class Interpreter:
             and not clause.silent
             and main_verb(tokens) is not None
         )
+        if known and pronoun and pronoun.has("understood") and not fits:
+            # "Nine wires came in and nine went out" repeats the noun, and not the rows.
+            self._refers[clause] = Selection(channels=known.channels, spans=known.spans, accounts=known.accounts)
+            return
         if (pronoun and not fits) or (known and not fits and traced):
             raise NotUnderstood("It is not clear which transactions this refers to", pronoun or noun)  # type: ignore[arg-type]
         if not known or not fits or (first(tokens, K.VERB, "assessed") and not earlier and not first(tokens, K.NUMBER)):
@@ -345,6 +361,16 @@ class Interpreter:
 
     def _denial(self, clause: Clause, selection: Selection) -> Claim:
         tokens = clause.tokens
+        counts = [number for number in of_kind(tokens, K.NUMBER) if number.value.op in OPPOSITE]
+        if (
+            counts
+            and len(of_kind(tokens, K.NUMBER)) == 1 == len(of_kind(tokens, K.NEG))
+            and first(tokens, K.NEG, "verb")
+            and not self.roles(clause)
+            and not first(tokens, K.UNIT)
+            and not first(tokens, K.NEG, "ever")
+        ):
+            return claims.Count(selection, replace(counts[0].value, op=OPPOSITE[counts[0].value.op]))
         totals = [money for money, role in self.roles(clause).items() if role != EACH]
         figures = [
             t
@@ -382,13 +408,15 @@ class Interpreter:
         if clause.parent is None or mark is None or len(of_kind(clause.tokens, K.PERCENT)) > 1:
             raise NotUnderstood("It is not clear what this is a part of", *filter(None, [mark or share]))
         whole = self.selection(clause.parent)
-        if part.status == "declined" and self.plain(clause.parent).status is None:
-            whole = replace(whole, status=ANY_STATUS)
         if mark.has(*EXTREMES):
             yield self._extreme(clause, mark, whole, part)
         elif mark.kind is K.ALL:
             yield claims.Every(whole, part)
-        elif mark.kind is K.NUMBER and part == whole and not first(clause.tokens, K.MONEY, "each"):
+        elif (
+            mark.kind is K.NUMBER
+            and part == whole
+            and (first(clause.tokens, K.MEASURE) or not direction_of(clause.tokens).value)
+        ):
             raise NotUnderstood("It is not clear which of them are meant", mark)
         if share and mark.kind is not K.ALL and not mark.has(*EXTREMES):
             yield claims.Share(whole, part, share.value, self._by_value(clause))
@@ -420,6 +448,8 @@ class Interpreter:
             or not first(clause.parent.tokens, K.NOUN, "many")
         ):
             return True
+        if self.plain(clause).direction != self.plain(clause.parent).direction and self.plain(clause.parent).direction:
+            return True
         flows = any(
             noun.has("in", "out") and not noun.has("tried", "wire") for noun in of_kind(clause.parent.tokens, K.NOUN)
         )
@@ -439,8 +469,7 @@ class Interpreter:
                 number.has("counts")
                 or clause.parent
                 or first(tokens, K.MEASURE, "count", "total")
-                or (first(tokens, K.VERB, "be")
-                and unit)
+                or (first(tokens, K.VERB, "be") and unit)
             ):
                 raise NotUnderstood("It is not clear what this counts", number)
             some = number is clause.quantifier and number.value.value == 1 and not number.has("exactly")
@@ -478,7 +507,9 @@ class Interpreter:
             elif unit.has("distinct") and not unit.has("counted") and all(number.has("counts") for number in numbers):
                 yield claims.Count(selection, Quantity(Decimal(2), "ge"), _unit(unit))
             all_of_them = unit.has("counted") or (
-                unit.det == "the" and (unit.has("many") or first(tokens, K.NOUN, "many"))
+                unit.det == "the"
+                and (unit.has("many") or (first(tokens, K.NOUN, "many") and not numbers))
+                and not first(tokens, K.MONEY)
             )
             if places and all_of_them and not clause.quantifier and not clause.silent and (named or not unit.prep):
                 yield claims.Every(others if named else selection.without("counterparties", "countries"), selection)

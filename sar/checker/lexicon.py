@@ -71,7 +71,7 @@ def vocabulary() -> Phrasebook:
         name, *tags = head.split()
         kind = K[name]
         for phrase in (phrase for pattern in patterns.split(",") for phrase in expand(pattern)):
-            book.add(phrase, Entry(kind, frozenset(tags), tags[0] if tags else None))
+            book.add(phrase, Entry(kind, frozenset(tags), tags[0] if tags and kind is not K.SELF else None))
             if kind in (K.NOUN, K.UNIT) and "one" in tags:
                 book.add(plural(phrase), Entry(kind, frozenset(tags) - {"one"} | {"many"}))
     _add_places(book)

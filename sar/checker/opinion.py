@@ -26,6 +26,12 @@ def lift_assessments(tokens: list[Token]) -> tuple[list[Token], list[Assessment]
     assessments: list[Assessment] = []
     at = 0
     while at < len(tokens):
+        if (
+            tokens[at].word.startswith("appear")
+            and tokens[at].kind is K.HEDGE
+            and _only_shows_up(tokens[at + 1 : at + 2], tokens[at])
+        ):
+            tokens = [*tokens[:at], tokens[at].but(kind=K.VERB, tags={"be"}, value="be"), *tokens[at + 1 :]]
         if tokens[at].kind not in ASSESSING:
             rest.append(tokens[at])
             at += 1
@@ -33,15 +39,9 @@ def lift_assessments(tokens: list[Token]) -> tuple[list[Token], list[Assessment]
         end = _run_end(tokens, at)
         run, following = tokens[at:end], tokens[end : end + 1]
         at = end
-        if (
-            rest
-            and (rest[-1].has("person") or rest[-1].kind is K.PARTY)
-            and not rest[-1].prep
-            and run[0].has("thinks", "formal")
-        ):
+        if run[0].has("thinks", "formal") and _is_someone_else(rest[-2:]):
             # What the customer suspects or files is a fact about the customer, and no opinion of the writer's.
-            if not any(token.kind is K.PREP for token in rest[-2:]):
-                rest.append(run[0].but(kind=K.UNKNOWN))
+            rest.append(run[0].but(kind=K.UNKNOWN))
         if all(token.has("bare") or token.kind in GRAMMATICAL for token in run) and following:
             # "Appears to have sent" still states that money was sent.
             rest.extend(token for token in run if token.kind is not K.HEDGE)
@@ -54,8 +54,7 @@ def lift_assessments(tokens: list[Token]) -> tuple[list[Token], list[Assessment]
             continue
         while rest and (
             rest[-1].kind in (K.AUX, K.DET, K.PREP, K.FILLER)
-            or (rest[-1].has("verb", "assessment", "also", "which", "that")
-            and rest[-1].kind is not K.MEASURE)
+            or (rest[-1].has("verb", "assessment", "also", "which", "that") and rest[-1].kind is not K.MEASURE)
         ):
             run.insert(0, rest.pop())
         # Only plain words may follow a denied view, or "does not appear unusual to send cash" would assert the cash.
@@ -66,6 +65,17 @@ def lift_assessments(tokens: list[Token]) -> tuple[list[Token], list[Assessment]
         assessments.append(_assessment(run, selects=False))
         rest.append(phrase(K.VIEW, at=run[0]))
     return _without_empty_words(rest, bool(assessments)), assessments
+
+
+def _is_someone_else(subject: list[Token]) -> bool:
+    return any(token.has("person") or token.kind is K.PARTY for token in subject[-1:]) and not first(subject, K.PREP)
+
+
+def _only_shows_up(following: list[Token], appear: Token) -> bool:
+    """ "Appears as the sender" and "no wires appear" hedge nothing."""
+    return " " not in appear.word and all(
+        token.kind in (K.PREP, K.LINK, K.NUMBER) and token.word != "that" for token in following
+    )
 
 
 def _until_link(tokens: list[Token]) -> list[Token]:
@@ -99,9 +109,14 @@ def _run_end(tokens: list[Token], start: int) -> int:
                 or (ahead[0].has("a") and first(ahead, K.TYPOLOGY))
             ):
                 break
-        elif token.kind in ASSESSING or token.has("assessment") or (token.isa(K.FIELD, "threshold", "expected", "occupation") and not any(
-            after.kind in (K.MONEY, K.FACT) for after in tokens[at - 1 : at + 4]
-        )):
+        elif (
+            token.kind in ASSESSING
+            or token.has("assessment")
+            or (
+                token.isa(K.FIELD, "threshold", "expected", "occupation")
+                and not any(after.kind in (K.MONEY, K.FACT) for after in tokens[at - 1 : at + 4])
+            )
+        ):
             end = at + 1
         elif token.isa(K.NEG, "verb") and any(after.kind in (K.HEDGE, K.VIEW) for after in ahead):
             continue
@@ -146,6 +161,6 @@ def _without_empty_words(tokens: list[Token], assessing: bool) -> list[Token]:
             ]
         elif assessing and token.has("assessment"):
             kept.append(phrase(K.NOUN, "mass", "vague", at=token))
-        elif token.kind is not K.FILLER or token.has("profile"):
+        elif token.kind is not K.FILLER or token.has("profile", "onboarding"):
             kept.append(token)
     return kept

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sar.checker.facts import Fact
+from sar.checker.facts import Fact, KnownAccount
 from sar.checker.rules import Built, Context, Grammar, phrase
 from sar.checker.tokens import K, Named, Token, first
 
@@ -23,7 +23,7 @@ def subject_by_description(context: Context, word: Token) -> Built:
 
 @PARTICIPANTS.rule("SELF.person ,|(? SELF.person ,|)?")
 def subject_named_twice(context: Context, role: Token, _open: Token, name: Token, _close: Token) -> Built:
-    return role if role.value != name.value else None
+    return role if role.has("named") != name.has("named") else None
 
 
 @PARTICIPANTS.rule("TERM.ending|ending TERM.sign? NUMBER.digits|ID")
@@ -59,15 +59,20 @@ def kind_of_account(context: Context, *matched: Token) -> Built:
     return [head, account] if account.kind is K.ID else head
 
 
+def _ends_in(account: str, digits: str) -> bool:
+    """A card's number is stored as "card-", its last four digits and a hash."""
+    return account.startswith(f"card-{digits}-") or account.lower().endswith(digits.lower())
+
+
 @PARTICIPANTS.rule("ID")
 def numbered_account(context: Context, number: Token) -> Built:
     subject, labels = context.subject, [token for token in context.before[-3:] if token.kind is not K.AUX]
-    if first(labels[-2:], K.FIELD, "tax_id", "reference") or first(labels[-1:], K.NOUN, "card"):
+    if first(labels[-2:], K.FIELD, "tax_id", "reference", "alert") or first(labels[-1:], K.NOUN, "card"):
         return None
     if number.has("masked"):
         digits = number.value.lstrip("xX*•.…-")
-        own = {account for account in subject.accounts if account.lower().endswith(digits.lower())}
-        others = {account for account in subject.counterparties if account.lower().endswith(digits.lower())}
+        own = {account for account in subject.accounts if _ends_in(account, digits)}
+        others = {account for account in subject.counterparties if _ends_in(account, digits)}
         if own and others:
             return phrase(K.UNKNOWN)
     else:
@@ -77,8 +82,8 @@ def numbered_account(context: Context, number: Token) -> Built:
     name = f"account {'ending in ' + digits if number.has('masked') else number.value}"
     if not others and not number.has("labelled", "masked"):
         return None
-    asides = () if others else (Fact("known_account", name),)
-    return phrase(K.PARTY, "numbered", value=(Named(name, frozenset(others)),)).but(asides=asides)
+    party = phrase(K.PARTY, "numbered", value=(Named(name, frozenset(others or [number.value])),))
+    return party if others else party.but("stranger", asides=(KnownAccount(name, number.value),))
 
 
 @PARTICIPANTS.rule(f"DET? {ACCOUNT} ,|(? SELF.numbered|PARTY.numbered )?")
@@ -142,6 +147,9 @@ def place_before_noun(_: Context, det: Token | None, place: Token, noun: Token) 
     return [*filter(None, [det]), noun, place.but(prep="at" if place.kind is K.BANK else "in", drop=["adjective"])]
 
 
+PARTICIPANTS.rule("COUNTRY bound >NOUN")(lambda _, country, _bound: country.but("bound", prep="to"))
+
+
 @PARTICIPANTS.rule("DET? COUNTRY based PARTY|UNIT")
 def based_in(_: Context, _det: Token, country: Token, _based: Token, party: Token) -> Built:
     return [party, country.but(prep="in")]
@@ -168,8 +176,13 @@ def bank_in_brackets(
     return [bank.but(prep="at"), *([country.but(prep="in")] if country else [])]
 
 
-@PARTICIPANTS.rule("SELF TERM.possessive")
-def own_thing(_: Context, owner: Token, mark: Token) -> Built:
+@PARTICIPANTS.rule("<PARTY ,|( DET.a SELF.person of|at BANK")
+def customer_of_bank(*matched: Token) -> Built:
+    return matched[-1].but(prep="at")
+
+
+@PARTICIPANTS.rule("DET? SELF TERM.possessive")
+def own_thing(_: Context, _the: Token, owner: Token, mark: Token) -> Built:
     the = phrase(K.DET, "the", "own", value="the", at=mark)
     return [owner.but(prep="on"), the] if owner.has("numbered") else the
 

@@ -1,5 +1,6 @@
 """The grammar of verb groups and noun phrases. It ends with each preposition and article on the token it governs."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 from cases.ledger.rows import CHANNELS
@@ -16,6 +17,9 @@ WHO = "SELF|PARTY|PRONOUN"
 
 # Citing the records, and other framing that asserts nothing
 
+PHRASES.rule("<SOURCE|SELF.account records|logs >DET|NUMBER|MONEY|NOUN|NEG|SELF|PARTY|that")(
+    lambda *_: phrase(K.VERB, "have", value="have")
+)
 PHRASES.drop(
     "DET? SOURCE TERM.possessive >SOURCE",
     "DET >SOURCE",
@@ -52,6 +56,11 @@ def reported_clause(context: Context, verb: Token, _that: Token) -> Built:
 PHRASES.drop("SOURCE.cited")
 
 
+@PHRASES.rule("<SOURCE followed DET? >FIELD.alert")
+def prompted_by_alert(*_: Token) -> Built:
+    return phrase(K.FIELD, "raised", value="raised")
+
+
 @PHRASES.rule("it AUX.be")
 def cleft(context: Context, *_: Token) -> Built:
     that = next((token for token in context.after if token.word in ("that", "who")), None)
@@ -65,11 +74,20 @@ def cleft(context: Context, *_: Token) -> Built:
 
 
 @PHRASES.rule(
-    "AUX WHEN|NEG.verb|ALL|TERM.also|MEASURE.first|MEASURE.last|NOUN.mod >VERB|AUX|MEASURE.verb|NOUN.one|FIELD|ORDER"
+    "AUX WHEN|NEG.verb|ALL|TERM.also|MEASURE.first|MEASURE.last|NOUN.mod >VERB|AUX|MEASURE|NOUN.one|FIELD|ORDER"
 )
 def adverb_first(context: Context, auxiliary: Token, adverb: Token) -> Built:
-    takes_noun = context.after[0].kind is K.NOUN and not auxiliary.has("do")
+    takes_noun = (
+        context.after[0].kind in (K.NOUN, K.MEASURE) and not context.after[0].has("verb") and not auxiliary.has("do")
+    )
     return None if takes_noun else [adverb, auxiliary]
+
+
+@PHRASES.rule(
+    "instructed|directed|ordered SOURCE.bank to >VERB|NOUN.one", "<SELF.person had SOURCE.bank >VERB|NOUN.one"
+)
+def through_the_bank(*_: Token) -> Built:
+    return phrase(K.AUX, "do")
 
 
 @PHRASES.rule(f"AUX.do {WHO}? NOUN.one", "VERB.tried|VERB.use to NOUN.one")
@@ -77,6 +95,9 @@ def noun_as_verb(_: Context, *matched: Token) -> Built:
     *before, noun = filter(None, matched)
     frame = next((tag[3:] for tag in noun.tags if tag.startswith("as_")), None)
     return [*before, noun.but(kind=K.VERB, tags={frame, *noun.tags & set(CHANNELS)}, value=frame)] if frame else None
+
+
+PHRASES.rule("<SELF declared|stated|reported")(lambda *_: phrase(K.VERB, "report", value="report"))
 
 
 @PHRASES.rule("VERB.tried to VERB")
@@ -89,8 +110,8 @@ def used_to(_: Context, _used: Token, _det: Token, means: Token, _to: Token, ver
     return [verb, means.but(prep="via")]
 
 
-@PHRASES.rule("AUX.do TERM.grammar? total|average|number|range")
-def measure_as_verb(_: Context, _did: Token, _word: Token, measure: Token) -> Built:
+@PHRASES.rule("AUX.do total|average|number|range")
+def measure_as_verb(_: Context, _did: Token, measure: Token) -> Built:
     return measure.but("verb")
 
 
@@ -136,7 +157,8 @@ def main_auxiliary(_: Context, auxiliary: Token) -> Built:
 
 
 @PHRASES.rule(
-    "<!SOURCE|SELF|PARTY|LINK.that|LINK.which|BANK VERB.declined|VERB.completed|VERB.tried >NOUN|MONEY|CURRENCY"
+    "<!SOURCE|SELF|PARTY|LINK.that|LINK.which|BANK VERB.declined|VERB.completed|VERB.tried "
+    ">NOUN|MONEY|CURRENCY|MEASURE.value|MEASURE.total"
 )
 def status_as_adjective(context: Context, verb: Token) -> Built:
     coordinated = context.before and context.before[-1].word == "and" and first(context.before, K.VERB)
@@ -178,7 +200,8 @@ def that_as_article(*_: Token) -> Built:
 
 
 @PHRASES.rule(
-    "in|out >!NOUN|DET|MONEY|NUMBER|PERIOD|COUNTRY|CURRENCY|MEASURE|SELF|UNIT|ALL|TERM|FACT|FIELD|VERB|PERCENT|NEG|MEMO",
+    "in|out >!NOUN|DET|MONEY|NUMBER|PERIOD|COUNTRY|CURRENCY|MEASURE|SELF|UNIT|ALL|TERM|FACT|FIELD|VERB"
+    "|PERCENT|NEG|MEMO",
     "out",
 )
 def particle(_: Context, word: Token) -> Built:
@@ -257,9 +280,22 @@ def either_kind(context: Context, left: Token, comma: Token, link: Token | None,
     return right.but("list", *["or"] * bool(link and link.has("or")), tags=tags | right.tags & NUMBERS)
 
 
-@PHRASES.rule("TERM.excluding DET|ALL? NOUN.declined", "with|DET? NOUN.declined VERB.be? TERM.excluding")
+@PHRASES.rule(
+    "TERM.excluding DET|ALL? NOUN.declined", "with|DET|setting|leaving|putting? NOUN.declined VERB.be? TERM.excluding"
+)
 def excluding_declined(*_: Token) -> Built:
     return phrase(K.NOUN, "mod", "completed")
+
+
+@PHRASES.rule("TERM.excluding DET? NOUN CURRENCY")
+def excluding_a_currency(context: Context, _excluding: Token, _det: Token, _noun: Token, left_out: Token) -> Built:
+    others = {use.currency for use in context.subject.usage} - {left_out.value}
+    return left_out.but(value=others.pop()) if len(others) == 1 and not _noun.has("in", "out") else None
+
+
+@PHRASES.rule("CURRENCY portion|part|share of")
+def part_in_a_currency(_: Context, currency: Token, *_rest: Token) -> Built:
+    return currency
 
 
 @PHRASES.rule("including DET? NOUN.declined >,|)|VERB|MEASURE.verb", "NOUN.declined included >,|)")
@@ -297,6 +333,12 @@ def most_and_least(_: Context, _a: Token, which: Token, _of: Token, count: Token
     return count.but(value=Quantity(count.value.value, "le" if which.has("max") else "ge"))
 
 
+@PHRASES.rule("ALL NOUN.one")
+def every_in_a_sum(context: Context, every: Token, noun: Token) -> Built:
+    """ "The sum of every deposit" is of them all."""
+    return [every, noun.but("many", drop=["one"])] if first(context.before[-2:], K.MEASURE) else None
+
+
 @PHRASES.rule("MEASURE MEASURE.value|MEASURE.total|MEASURE.count")
 def measure_with_noun(_: Context, measure: Token, noun: Token) -> Built:
     if measure.has("verb") or noun.has("verb", "after"):
@@ -320,7 +362,13 @@ PHRASES.rule("TERM.each")(lambda _, word: phrase(K.NOUN, "mod", "each"))
 def several_currencies(context: Context, left: Token, comma: Token, link: Token, right: Token) -> Built:
     amounts: list[Quantity] = [left.value, *(fact for fact in left.asides if isinstance(fact, Quantity)), right.value]
     dated = first(context.before[-2:], K.PERIOD) and not first(context.before, K.MEASURE, "total")
-    if not (comma or link) or dated or len({amount.unit for amount in amounts}) < len(amounts) or right.asides:
+    if (
+        not (comma or link)
+        or dated
+        or first(context.after, K.TERM, "respectively")
+        or len({amount.unit for amount in amounts}) < len(amounts)
+        or right.asides
+    ):
         return None
     return left.but("several", *right.tags, asides=(*left.asides, right.value))
 
@@ -352,6 +400,24 @@ def range_with_details(context: Context, _from: Token, _a: Token, _low: Token, _
     return low
 
 
+@PHRASES.rule("<MONEY|NUMBER|NOUN|PERIOD|LINK.comma PREP.against >NOUN|MONEY|NUMBER|MEASURE")
+def contrast(*_: Token) -> Built:
+    return phrase(K.LINK, "and", "contrast")
+
+
+@PHRASES.rule("<!NOUN|VERB|PRONOUN|PERIOD|MONEY|SELF|PARTY|PREP ALL|NEG.none|NUMBER >VERB|MEASURE.verb")
+def of_them_understood(context: Context, quantifier: Token) -> Built:
+    """ "…, and each was under $10,000" is each of them."""
+    if (context.before and not context.before[-1].has("and", "stop")) or first(context.after, K.MEASURE, "count"):
+        return None
+    return [quantifier, phrase(K.PRONOUN, "many", "understood", at=quantifier).but(prep="of")]
+
+
+@PHRASES.rule("between DET? SELF and PARTY", "between PARTY and DET? SELF")
+def between_the_two(_: Context, *matched: Token) -> Built:
+    return [token.but(prep="with") for token in matched if token and token.kind in (K.SELF, K.PARTY)]
+
+
 @PHRASES.rule("TERM.other_side of?")
 def other_side(_: Context, side: Token, _of: Token) -> Built:
     return phrase(K.UNIT, "party", "one", *side.tags & DIRECTIONS)
@@ -361,6 +427,86 @@ def other_side(_: Context, side: Token, _of: Token) -> Built:
 def only_as_all(context: Context, _: Token) -> Built:
     verb = first(context.before, K.VERB)
     return phrase(K.ALL, "floating") if verb and not first(context.before, K.NEG) else None
+
+
+@PHRASES.rule("ALL.everything")
+def everything(_: Context, word: Token) -> Built:
+    return [word.but(tags=()), phrase(K.NOUN, "mass", "vague", "activity", at=word)]
+
+
+@PHRASES.rule("NEG.lacking")
+def lacking(_: Context, word: Token) -> Built:
+    return [phrase(K.VERB, "have", "finite", value="have", at=word), word.but(tags={"determiner"})]
+
+
+@PHRASES.rule("VERB.be NEG.absent from?")
+def absent(_: Context, verb: Token, word: Token, place: Token | None) -> Built:
+    return [word.but(tags={"verb"}), verb, *([place.but(value="in", tags={"in"}, word="in")] if place else [])]
+
+
+PHRASES.rule("NEG.fruitless")(
+    lambda _, word: [word.but(tags={"verb"}), phrase(K.VERB, "be", "finite", value="be", at=word)]
+)
+PHRASES.rule("<VERB.come|VERB.move back")(lambda *_: phrase(K.WHEN, "later"))
+PHRASES.drop("in DET? SOURCE", "TERM.not_only")
+PHRASES.rule("TERM.again")(lambda context, _: [] if first(context.before[-1:], K.LINK, "and") else None)
+PHRASES.rule("first >VERB.come|,")(lambda context, word: [] if word.word == "first" and not context.before else None)
+PHRASES.rule("<PERIOD|MONEY|SELF|PARTY|NOUN ran|spanned|extended|stretched >from")(
+    lambda context, verb: (
+        verb.but(kind=K.MEASURE, tags={"range", "verb"}, value="range") if first(context.after[:5], K.MONEY) else None
+    )
+)
+
+
+@PHRASES.rule("if|when")
+def supposing_a_sum(context: Context, _: Token) -> Built:
+    return (
+        []
+        if any(token.word.startswith(("are ", "is ", "were ")) for token in of_kind(context.after, K.MEASURE, "total"))
+        else None
+    )
+
+
+@PHRASES.rule("UNIT to|from which|whom")
+def unit_with_relative(context: Context, unit: Token, prep: Token, _which: Token) -> Built:
+    """ "The countries to which money was sent" are destinations."""
+    if verb := first(context.after, K.VERB):
+        context.tokens[context.tokens.index(verb)] = verb.but("relative", drop=["finite"])
+    return unit.but("out" if prep.word == "to" else "in")
+
+
+@PHRASES.rule("MEASURE.min|MEASURE.max and the? MEASURE.min|MEASURE.max")
+def both_extremes(context: Context, one: Token, _and: Token, _the: Token, other: Token) -> Built:
+    """ "The smallest and largest were $5 and $9" gives a range."""
+    amounts = of_kind(context.after, K.MONEY)
+    if one.value == other.value or len(amounts) != 2:
+        return None
+    low, high = amounts if one.has("min") else reversed(amounts)
+    at = context.tokens.index(amounts[0])
+    if (
+        context.tokens[at + 2 : at + 3] != amounts[1:]
+        or {low.value.op, high.value.op} != {"eq"}
+        or low.value.unit != high.value.unit
+    ):
+        return None
+    context.tokens[at : at + 3] = [
+        amounts[0].but(value=replace(low.value, op="between", upper=high.value.value), end=amounts[1].end)
+    ]
+    context.tokens[:] = [token for token in context.tokens if not token.has("respectively")]
+    return phrase(K.MEASURE, "range", value="range")
+
+
+@PHRASES.rule("NOUN.one >MEASURE.value|MEASURE.count|total|totals")
+def noun_before_measure(context: Context, noun: Token) -> Built:
+    """ "Deposit volume" and "the wire count" are of many rows, and "the wire amount" of one."""
+    many = context.after[0].word in ("volume", "total", "totals", "count", "amounts", "values", "sizes", "sum")
+    return noun.but("many", drop=["one"]) if many else None
+
+
+@PHRASES.rule("DET? TERM.memo of|on|for|in?")
+def memo_named_early(context: Context, *_: Token) -> Built:
+    """ "The memo on the wire reads …" """
+    return [] if first(context.after, K.MEMO, "quoted") else None
 
 
 @PHRASES.rule("NEG.nothing")
@@ -387,7 +533,15 @@ def profile_in_passing(_: Context, prep: Token, *_rest: Token) -> Built:
     return None if prep.has("for") else phrase(K.LINK, "comma")
 
 
-PHRASES.drop("FILLER.profile >FIELD|FACT|MEASURE", "<FIELD|FACT FILLER.profile")
+PHRASES.rule("DET.the FACT.business")(
+    lambda c, *_: phrase(K.FIELD, "occupation", value="occupation") if first(c.after, K.FACT, "occupation") else None
+)
+PHRASES.drop("FILLER.profile >FIELD|FACT|MEASURE", "<FIELD|FACT FILLER.profile", "FILLER.onboarding")
+
+
+@PHRASES.rule("DET.the MEASURE.total|MEASURE.average|MEASURE.value")
+def their_total(_: Context, det: Token, measure: Token) -> Built:
+    return [measure.but(det="the"), phrase(K.PRONOUN, "many", at=det).but(prep="of")] if det.word == "their" else None
 
 
 @PHRASES.rule("DET >!LINK|PREP|VERB|ORDER|DET")
@@ -406,6 +560,8 @@ def preposition(context: Context, prep: Token) -> Built:
     if not context.after or (context.after[0].prep and context.after[0].kind is not K.PERIOD):
         return None
     governed = context.after[0]
+    if governed.kind is K.MONEY and prep.has("by") and first(context.before[-1:], K.VERB, "debit", "credit"):
+        return []
     if governed.isa(K.NOUN, "one") and prep.has("by", "via") and not governed.det:
         # "By wire" says how, and not how many.
         governed = governed.but("mass", drop=["one"])

@@ -15,7 +15,8 @@ NATIONALITIES = {
     "RU": "Russian", "SG": "Singaporean", "TR": "Turkish", "VE": "Venezuelan", "VN": "Vietnamese",
 }  # fmt: skip
 CURRENCY_ALIASES = {
-    "USD": "$|US$|dollar|dollars|U.S. dollar|U.S. dollars", "EUR": "€", "GBP": "£|pounds|sterling|pounds sterling",
+    "USD": "$|US$|US $|U.S. $|USD$|dollar|dollars|U.S. dollar|U.S. dollars",
+    "EUR": "€", "GBP": "£|pounds|sterling|pounds sterling",
     "INR": "₹|Rs|rupee|rupees", "JPY": "¥|yen", "CNY": "CN¥|yuan|renminbi", "CAD": "CA$|C$", "AUD": "A$",
     "MXN": "MX$", "BRL": "R$", "HKD": "HK$", "ILS": "₪", "BTC": "BTC|bitcoin", "ETH": "ETH|ether",
 }  # fmt: skip

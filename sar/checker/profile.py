@@ -17,6 +17,7 @@ PLACES = ("address", "city", "region", "postcode")
 # Verbs of the record, which lean on a noun for their meaning.
 LIGHT = ("holds", "raised", "filed", "covers")
 DATED = {"born": "born_on", "opened": "opened_at", "alert": "alert_date", "earlier": "earlier_report_date"}
+LEANS_ON = {"raised": "alert", "filed": "earlier"}
 FACT_PREPOSITIONS = {None, "as", "of", "at", "in", "with", "under"}
 
 
@@ -79,8 +80,7 @@ def _about_rows(token: Token) -> bool:
         or token.isa(K.NOUN, "activity")
         or token.isa(K.VERB, "post")
         or token.isa(K.UNIT, "in", "out")
-        or (token.isa(K.UNIT, "party")
-        and token.has("many"))
+        or (token.isa(K.UNIT, "party") and token.has("many"))
     )
 
 
@@ -144,7 +144,7 @@ class ProfileReader:
             or first(self.tokens, K.UNIT, "country", "party")
             or first(self.tokens, K.FIELD, "listed")
         )
-        return not outside or bool(first(self.tokens, K.SELF, "person")) or bool(outside.asides)
+        return not outside or bool(first(self.tokens, K.SELF, "person")) or outside.has("stranger")
 
     def _about_others(self) -> Claim:
         """Where a counterparty banks, and whether a country is high-risk."""
@@ -231,11 +231,7 @@ class ProfileReader:
             case K.SELF if token.prep not in ("from", "into"):
                 facts = [Fact("account", account) for account in sorted(token.value)] if token.has("numbered") else []
             case K.PARTY:
-                facts = (
-                    []
-                    if token.asides
-                    else [Fact("account", named.name.removeprefix("account ")) for named in token.value]
-                )
+                facts = [Fact("account", named.name.removeprefix("account ")) for named in token.value]
             case K.UNIT if (
                 token.has("account") and not token.has("in", "out") and token.word in ("account", "accounts", "")
             ):
@@ -278,11 +274,23 @@ class ProfileReader:
             return None
         if period.has("review") and not first(self.tokens[self.tokens.index(period) :], K.PERIOD, "range"):
             return []
-        if name := self._field(period, *DATED):
+        earlier = [token for token in of_kind(self.tokens, K.FIELD) if token.start < period.start]
+        if earlier and earlier[-1].has("covers") and first(self.tokens, K.SOURCE):
+            return [Fact("review_period", period.value[0])]
+        leaned_on = earlier and LEANS_ON.get(earlier[-1].value)
+        if name := first(self.tokens, K.FIELD, leaned_on) if leaned_on else self._field(period, *DATED):
+            self.used.add(name)
             span = period.value[0] if period.prep in ("since", "to") else spans_of(period)[0]
+            if name.word == "became":
+                return (
+                    [Fact("customer_since", span)]
+                    if any(t.has("person") and t.det == "a" for t in self.tokens)
+                    else None
+                )
             return [Fact(DATED[name.value], span, self._accounts(period) if name.has("opened") else None)]
         if period.prep == "since" and (
-            first(self.tokens, K.FIELD, "holds") or any(t.has("person") and t.det == "a" for t in self.tokens)
+            first(self.tokens, K.FIELD, "holds")
+            or any((t.has("person") and t.det == "a") or t.word == "been" for t in self.tokens)
         ):
             accounts = self._accounts(period)
             return [Fact("opened_at" if accounts else "customer_since", period.value[0], accounts)]
@@ -346,7 +354,7 @@ class ProfileReader:
         )
 
     def _literal(self, token: Token) -> list[Fact] | None:
-        name = next(iter(token.tags))
+        name = "stated" if token.has("stated") else next(iter(token.tags))
         if name in PLACES:
             return [Fact(name, token.value)] if self._is_located(token) else None
         if name == "occupation":
@@ -383,7 +391,7 @@ class ProfileReader:
             return [Fact(name.value)]
         if name.has("earlier"):
             return [Fact("earlier_reports", Quantity(Decimal(1), "ge"))]
-        if name.has("alert") and self.subject.scope.alert_date:
+        if name.has("alert"):
             return [Fact("alert_date")]
         leans = {
             "raised": first(tokens, K.FIELD, "alert"),

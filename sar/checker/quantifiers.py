@@ -90,11 +90,8 @@ def _quantifies(tokens: list[Token], at: int) -> bool:
         return partitive and (following[0].kind is not K.MONEY or not token.has("counts"))
     if token.kind is K.MONEY:
         return before_of and (following[0].det is not None or following[0].kind in (K.PRONOUN, K.MEASURE))
-    return (
-        (token.kind is K.PERCENT
-        and not first(tokens, K.MEASURE, "share"))
-        or (token.isa(K.MEASURE, "share", *EXTREMES)
-        and not _per_period(tokens))
+    return (token.kind is K.PERCENT and not first(tokens, K.MEASURE, "share")) or (
+        token.isa(K.MEASURE, "share", *EXTREMES) and not _per_period(tokens)
     )
 
 
@@ -106,7 +103,8 @@ def _implied_all(clause: Clause, verb: int | None, choices: Choices) -> Token | 
     """ "The wires went to Acme" and "individual deposits were under $10,000" speak of every one."""
     tokens = clause.tokens
     if (
-        verb is None
+        clause.items
+        or verb is None
         or tokens[verb].kind is K.MEASURE
         or first(tokens, K.NEG)
         or first(tokens[verb:], K.UNIT, "counted")
@@ -168,7 +166,9 @@ def _whole_of(clause: Clause, at: int, verb: int | None) -> list[Token]:
             or (mark.kind is K.ALL and not after[0].prep and after[0].kind in (K.NOUN, K.NUMBER, K.MEASURE))
         )
     )
-    pronoun = (determines and after[0].kind is K.PRONOUN) or (after and after[0].kind is K.LINK and after[0].has("which"))
+    pronoun = (determines and after[0].kind is K.PRONOUN) or (
+        after and after[0].kind is K.LINK and after[0].has("which")
+    )
     if (
         (not determines or pronoun)
         and (first(before, K.NOUN) or mark.has("floating"))
@@ -232,8 +232,7 @@ def _whole_of_extreme(tokens: list[Token], at: int, verb: int | None, choices: C
             return token in described and not token.value.is_point and token.prep != "at"
         return (
             token in described
-            or (token.kind in (K.NOUN, K.SELF, K.CURRENCY, K.SOURCE)
-            and not complement)
+            or (token.kind in (K.NOUN, K.SELF, K.CURRENCY, K.SOURCE) and not complement)
             or (token.kind is K.NOUN)
             or (token.kind is K.VERB and not token.has("decline"))
             or (token.kind is K.PARTY and token.has("possessor"))

@@ -61,6 +61,25 @@ class Usage(Struct, frozen=True):
     memos: list[str]
 
 
+class Alert(Struct, frozen=True):
+    alert: str
+    raised_at: datetime
+    device: str | None
+    ip: str | None
+    ip_country: str | None
+    proxy: bool | None
+    emulator: bool | None
+    impossible_travel: bool | None
+
+
+class Link(Struct, frozen=True):
+    account: str
+    kind: str
+    value: str
+    first_seen_at: datetime
+    other_accounts: list[str]
+
+
 def totals(rows: list[Row]) -> dict[str, Decimal]:
     sums: dict[str, Decimal] = {}
     for row in rows:
@@ -134,12 +153,36 @@ USAGE = Query(
     SELECT currency, count(*) AS transactions, min(occurred_at) AS first_at, max(occurred_at) AS last_at,
         array_remove(array_agg(DISTINCT from_account) || array_agg(DISTINCT to_account), NULL) AS counterparties,
         array_remove(array_agg(DISTINCT from_country) || array_agg(DISTINCT to_country), NULL) AS countries,
-        array_remove(array_agg(DISTINCT memo) FILTER (WHERE length(memo) <= 40), NULL) AS memos
+        array_remove(array_agg(DISTINCT CASE WHEN length(memo) <= 40 THEN memo END), NULL) AS memos
     FROM transactions_at(:position)
     WHERE (to_account = ANY(:accounts) OR from_account = ANY(:accounts)) AND occurred_at < :before
     GROUP BY currency ORDER BY count(*) DESC, currency""",
     parameters={"accounts": "text[]", "before": "timestamptz"},
     row=Usage,
+)
+
+ALERTS = Query(
+    name="claim_alerts",
+    title="The alerts on the subject's accounts",
+    sql="""
+    SELECT id AS alert, raised_at, device, ip, ip_country, proxy, emulator, impossible_travel
+    FROM alerts_at(:position) WHERE account = ANY(:accounts) AND raised_at < :before ORDER BY raised_at, id""",
+    parameters={"accounts": "text[]", "before": "timestamptz"},
+    row=Alert,
+)
+
+LINKS = Query(
+    name="claim_links",
+    title="The subject's devices and contact details, and the other accounts that share each",
+    sql="""
+    SELECT own.account, own.kind, own.value, min(own.seen_at) AS first_seen_at, ARRAY(
+        SELECT DISTINCT other.account FROM links_at(:position) other
+        WHERE other.value = own.value AND other.kind = own.kind
+            AND other.account <> ALL(:accounts) AND other.seen_at < :before ORDER BY 1) AS other_accounts
+    FROM links_at(:position) own WHERE own.account = ANY(:accounts) AND own.seen_at < :before
+    GROUP BY own.account, own.kind, own.value ORDER BY 4, 1, 2, 3""",
+    parameters={"accounts": "text[]", "before": "timestamptz"},
+    row=Link,
 )
 
 _ACCOUNTS = """

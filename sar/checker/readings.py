@@ -17,6 +17,6 @@ class Choices:
         return name in self.taken
 
     def doubt(self, name: str) -> bool:
-        """The other reading is possible. If only that one is true, the sentence is neither verified nor contradicted."""
+        """The other reading is possible. If only that one is true, the sentence is unverified."""
         self.offered[name] = False
         return name in self.taken

@@ -27,7 +27,7 @@ FRAMES = {
     "withdraw": Frame(IS_PAID, None, "out", firm=True),
     "debit": Frame(IS_PAID, PAYS, "out", firm=True),
     "credit": Frame(PAYS, IS_PAID, "in"),
-    "put": Frame(PAYS),
+    "put": Frame(PAYS, None, "in"),
     "take": Frame(IS_PAID, None, "out"),
     "reach": Frame(None, IS_PAID, "in"),
     "leave": Frame(None, PAYS, "out"),
@@ -91,11 +91,22 @@ def internal_payee(tokens: list[Token]) -> Token | None:
     return payees[0] if len(accounts) == 2 and len(payees) == 1 and accounts[0].value != accounts[1].value else None
 
 
+def outside_payer(tokens: list[Token]) -> Token | None:
+    """The payer, in a payment between two accounts of which neither is the subject's."""
+    parties = [at for at, token in enumerate(tokens) if token.kind in (K.PARTY, K.SELF)]
+    if len(parties) != 2 or first(tokens, K.SELF) or first(tokens, K.NEG) or first(tokens, K.ALL):
+        return None
+    sides = {_side(tokens, at): tokens[at] for at in parties}
+    return sides[PAYS] if sides.keys() == {PAYS, IS_PAID} and not sides[PAYS].has("list") else None
+
+
 def _check_source(tokens: list[Token], at: int) -> None:
     """Records show things. They are never sent, and only the bank itself credits, debits or receives."""
     token, verb = tokens[at], next((t for t in tokens[at:] if t.kind is K.VERB), None)
     allowed = (*RECORD_KEEPING, "credit", "debit", "receive") if token.has("bank") else RECORD_KEEPING[:-2]
     follows_verb = any(t.kind is K.VERB for t in tokens[:at])
+    if token.has("bank") and token.prep in ("to", "into") and first(tokens, K.VERB, "put", "deposit"):
+        return
     if token.prep or follows_verb or verb is None or not verb.has(*allowed):
         raise NotUnderstood("The ledger does not record this", token)
 
@@ -121,6 +132,8 @@ def _side(tokens: list[Token], at: int) -> str | None:
     drawn = first(tokens, K.NOUN, "drawn") or first(verbs, K.VERB, "debit")
     if token.kind in (K.BANK, K.COUNTRY) and token.prep not in SIDES and token.prep:
         _check_place(tokens, at)
+    if token.prep == "by" and token.kind is K.UNIT and token.has("in", "out"):
+        return None
     if token.prep in SIDES:
         # A debit "to" an account, or "from" a merchant, still takes money out.
         reversed_by_custom = token.prep == ("to" if token.kind is K.SELF else "from")
@@ -147,7 +160,9 @@ def _check_place(tokens: list[Token], at: int) -> None:
     """A place is where the counterparty's account is. The ledger does not say where anybody stood."""
     token, before = tokens[at], [t for t in tokens[:at] if t.kind in PARTICIPANTS]
     names_other = before and before[-1].kind in OUTSIDE
-    spent = first(tokens, K.NOUN, "card") or (first(tokens, K.VERB, "originate", "arrive") and not first(tokens, K.SELF))
+    spent = first(tokens, K.NOUN, "card") or (
+        first(tokens, K.VERB, "originate", "arrive") and not first(tokens, K.SELF)
+    )
     if not (names_other or spent or token.prep in ("with", "as") or token.has("own")):
         raise NotUnderstood("The ledger does not record where this took place", token)
 
@@ -155,6 +170,13 @@ def _check_place(tokens: list[Token], at: int) -> None:
 def _bare_side(tokens: list[Token], at: int) -> str | None:
     token = tokens[at]
     previous = tokens[at - 1] if at else None
+    if (
+        token.kind is K.UNIT
+        and token.has("in", "out")
+        and first(tokens[at + 1 : at + 3], K.VERB, "relative")
+        and first(tokens[at + 1 : at + 2], K.SELF)
+    ):
+        return None
     if (
         previous
         and previous.kind is K.VERB
@@ -190,9 +212,9 @@ def _bare_side(tokens: list[Token], at: int) -> str | None:
 
 def _as_subject(tokens: list[Token], token: Token, verb: Token) -> str | None:
     own = token.kind is K.SELF
-    if (verb.has("report", "decline") and not token.has("account")) or (verb.has("use") and not own):
-        if not verb.has("passive") or token.prep == "by":
-            raise NotUnderstood("The ledger does not record this", token, verb)
+    speaks = verb.has("report", "decline") and not token.has("account")
+    if speaks or (verb.has("use") and not own):
+        raise NotUnderstood("The ledger does not record this", token, verb)
     if (
         verb.has("have")
         and token.has("person")
@@ -203,7 +225,8 @@ def _as_subject(tokens: list[Token], token: Token, verb: Token) -> str | None:
     if verb.has("make", "move"):
         return _as_maker(tokens, token)
     paid_in = first(tokens, K.NOUN, "cash", "check") and any(t.kind is K.SELF and t.prep == "into" for t in tokens)
-    if own and (verb.has(*SELF_SERVING) or (paid_in and token.has("person"))):
+    funds_own = verb.has("credit") and first(tokens, K.SELF, "account") and token.has("person")
+    if own and (verb.has(*SELF_SERVING) or funds_own or (paid_in and token.has("person"))):
         return None
     return FRAMES.get(verb.value, NEUTRAL).subject
 

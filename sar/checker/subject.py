@@ -6,11 +6,12 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
+from cases.evidence.query import Evidence
 from sar.checker.atoms import keys
 from sar.checker.lexicon import Entry, Phrasebook, vocabulary
 from sar.checker.places import REGIONS
 from sar.checker.quantities import ALL_TIME
-from sar.checker.queries import COUNTERPARTIES, NAMED, PROFILE, USAGE, Account
+from sar.checker.queries import ALERTS, COUNTERPARTIES, LINKS, NAMED, PROFILE, USAGE, Account, Link
 from sar.checker.scope import Scope
 from sar.checker.tokens import K, Named
 
@@ -18,6 +19,7 @@ LEGAL_FORMS = frozenset(
     "inc llc ltd llp lp co corp corporation company limited plc pvt pte "  # noqa: SIM905
     "gmbh ag sa as sia fze bv nv oy ab ou srl sarl".split()
 )
+SHORTEST_BARE_NUMBER = 6
 LITERAL_FIELDS = ("occupation", "address", "city", "region", "postcode", "tax_id")
 
 
@@ -33,6 +35,7 @@ class Subject:
         others = sorted({account for use in self.usage for account in use.counterparties} - set(self.accounts))
         known = COUNTERPARTIES.one(scope.position, accounts=others).rows
         self.counterparties = {account: Account(account) for account in others} | {row.id: row for row in known}
+        self.alerts = ALERTS.one(scope.position, accounts=list(scope.accounts), before=self.before)
         self._looked_up: set[str] = set()
         self.names = self._names()
 
@@ -50,6 +53,15 @@ class Subject:
         """Every country that a transaction or a counterparty is tied to."""
         held = {account.country for account in self.counterparties.values() if account.country}
         return held.union(*(use.countries for use in self.usage))
+
+    @cached_property
+    def links(self) -> Evidence[Link]:
+        return LINKS.one(self.scope.position, accounts=list(self.accounts), before=self.before)
+
+    @property
+    def references(self) -> list[str]:
+        earlier = (report.reference for report in self.scope.earlier_reports or ())
+        return list(dict.fromkeys([*self.scope.references, *earlier, *(row.alert for row in self.alerts.rows)]))
 
     @cached_property
     def memos(self) -> set[str]:
@@ -74,20 +86,22 @@ class Subject:
         wanted = {name.lower() for name in names} - self._looked_up
         self._looked_up |= wanted
         found = NAMED.one(self.scope.position, names=sorted(wanted)).rows if wanted else []
-        for account in found:
-            for kind, name in ((K.PARTY, account.holder), (K.BANK, account.institution)):
-                if name and name.rstrip(".").lower() in wanted:
-                    self.names.add(name, Entry(kind, value=(Named(name, frozenset()),), proper=name[0].isupper()))
+        for kind, column in ((K.PARTY, "holder"), (K.BANK, "institution")):
+            for name in {getattr(account, column) or "" for account in found}:
+                if name.rstrip(".").lower() in wanted:
+                    ids = frozenset(account.id for account in found if getattr(account, column) == name)
+                    self.names.add(name, Entry(kind, value=(Named(name, ids),), proper=name[0].isupper()))
         return bool(found)
 
     def _names(self) -> Phrasebook:
         book, profile = Phrasebook(), self.profile
         for account in (*self.accounts, *self.counterparties):
             # A short number is an account only after the word "account".
-            if len(account) >= 6 or not account.isdigit():
+            if len(account) >= SHORTEST_BARE_NUMBER or not account.isdigit():
                 book.add(account, Entry(K.ID, value=account, proper=not account.islower()))
-        for reference in (*self.scope.references, *(report.reference for report in self.scope.earlier_reports or ())):
-            book.add(reference, Entry(K.FACT, frozenset({"reference"}), reference))
+        for reference in self.references:
+            if len(reference) >= SHORTEST_BARE_NUMBER or not reference.isdigit():
+                book.add(reference, Entry(K.FACT, frozenset({"reference"}), reference))
         self._add_parties(book)
         for field in LITERAL_FIELDS:
             if value := getattr(profile, field):
@@ -113,7 +127,7 @@ class Subject:
             holders[account.holder or ""].add(account.id)
             banks[account.institution or ""].add(account.id)
         own_banks = {self.scope.institution, *(row.institution for row in self.accounts.values())}
-        entries = {self.profile.name or "": Entry(K.SELF, frozenset({"person"}), proper=True)}
+        entries = {self.profile.name or "": Entry(K.SELF, frozenset({"person", "named"}), proper=True)}
         for name in sorted({*banks, *filter(None, own_banks)}):
             tags = frozenset({"own"} if name in own_banks else ())
             entries.setdefault(name, Entry(K.BANK, tags, (Named(name, frozenset(banks[name])),), proper=True))

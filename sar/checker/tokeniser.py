@@ -15,19 +15,27 @@ from sar.checker.tokens import K, Token
 
 LONGEST_NAME = 6
 LONGEST_MEMO = 8
-SHAPES = {"date": (K.TERM, "date"), "time": (K.TERM, "time"), "masked": (K.ID, "masked"), "id": (K.ID, "unknown")}
+LABELS = ("account", "device", "#")
+IDENTIFIER = re.compile(r"(?=[\w-]*\d)\w+(?:-\w+)+")
+SHAPES = {
+    "date": (K.TERM, "date"),
+    "time": (K.TERM, "time"),
+    "masked": (K.ID, "masked"),
+    "id": (K.ID, "unknown"),
+    "ip": (K.ID, "unknown"),
+}
 
 
 def tokenise(text: str, subject: Subject) -> list[Token]:
     pieces = atoms(text)
-    tokens = list(_tokens(pieces, subject))
+    tokens = list(_tokens(text, pieces, subject))
     if subject.look_up(_strange_names(text, pieces, tokens)):
-        tokens = list(_tokens(pieces, subject))
+        tokens = list(_tokens(text, pieces, subject))
     stops = [Token(K.LINK, end, end, tags=frozenset({"stop"})) for end in sentence_ends(text)]
     return sorted(tokens + stops, key=lambda token: (token.start, token.end))
 
 
-def _tokens(pieces: list[Atom], subject: Subject) -> Iterator[Token]:
+def _tokens(text: str, pieces: list[Atom], subject: Subject) -> Iterator[Token]:
     at, memo_expected, coding = 0, False, False
     while at < len(pieces):
         # On a tie the earlier reader wins, so that a ledger name can never take over a word such as "no".
@@ -36,6 +44,7 @@ def _tokens(pieces: list[Atom], subject: Subject) -> Iterator[Token]:
             _word(pieces, at),
             subject.names.match(pieces, at),
             _figure(pieces, at),
+            _identifier(text, pieces, at),
         ]
         if readings[1] and readings[2] and _name_outranks(readings[1][1], readings[2][1]):
             readings[1:3] = readings[2], readings[1]
@@ -72,6 +81,13 @@ def _memo(pieces: list[Atom], at: int, subject: Subject) -> tuple[int, Entry] | 
         if words in subject.memos:
             return length, Entry(K.MEMO, value=words)
     return None
+
+
+def _identifier(text: str, pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
+    """After "account" or "device", anything unbroken that holds a digit is one identifier."""
+    match = IDENTIFIER.match(text, pieces[at].start) if at and pieces[at - 1].key in LABELS else None
+    length = sum(piece.end <= match.end() for piece in pieces[at : at + LONGEST_MEMO]) if match else 0
+    return (length, Entry(K.ID, frozenset({"unknown"}), match[0])) if match and length else None
 
 
 def _figure(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
