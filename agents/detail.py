@@ -3,16 +3,19 @@
 from uuid import UUID
 
 import msgspec
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
 from agents import panel
 from agents.dossier import Dossier
+from agents.llm.panel.referring import ANSWER
+from agents.policy.policy import Routing
 from agents.policy.versions import active_policy
 from agents.supervisor import specialist_entries
 from cases import jobs
 from cases.events import CaseOpened, FindingMade
-from cases.findings import Specialist
+from cases.findings import Mode, Specialist
 from cases.ledger.loading import current_position
 from cases.log.payloads import Payload, event_kind
 from cases.log.reading import of_kind, read
@@ -55,6 +58,8 @@ def look_again(claimed: list[jobs.Claimed]) -> None:
     request = msgspec.convert(claimed[0].argument, Request)
     dossier = second_look(request.case, request.specialist)
     append(list(specialist_entries(dossier, request.specialist, question=request.question)))
+    if settings.LANGUAGE_MODEL and dossier.policy.language_model.routing is not Routing.NO_CASE:
+        jobs.enqueue(ANSWER, [request])
 
 
 def second_look(case: UUID, specialist: Specialist) -> Dossier:
@@ -65,7 +70,9 @@ def second_look(case: UUID, specialist: Specialist) -> Dossier:
     if specialist is Specialist.PRECEDENT:
         findings = (event.payload.finding for event in of_kind(FindingMade, events))
         dossier.findings = {
-            finding.specialist: finding for finding in findings if finding.specialist in panel.MEASURERS
+            finding.specialist: finding
+            for finding in findings
+            if finding.specialist in panel.MEASURERS and finding.mode is Mode.RULES
         }
     panel.consult(specialist, [dossier])
     return dossier

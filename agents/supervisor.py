@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import msgspec
+from django.conf import settings
 
 from agents import panel
 from agents.decide import decide
@@ -10,6 +11,7 @@ from agents.detectors.activity import by_currency, total
 from agents.dossier import Dossier
 from agents.evidence.activity import Movement
 from agents.evidence.identity import PROFILE
+from agents.llm.panel.referring import refer
 from agents.policy.versions import Versioned, active_policy
 from cases.events import EvidenceRead, FindingMade, VerdictReached
 from cases.findings import Finding, Specialist, Subject
@@ -17,6 +19,7 @@ from cases.intake import INVESTIGATE, case_id
 from cases.jobs import Claimed, handles
 from cases.ledger.loading import current_position
 from cases.ledger.rows import AlertRow
+from cases.log.payloads import Payload
 from cases.log.writing import Entry, append
 
 SUPERVISOR = "agent:supervisor"
@@ -42,7 +45,9 @@ def _alerts(jobs: list[Claimed]) -> list[AlertRow]:
 
 
 def _commit(dossiers: Sequence[Dossier], active: Versioned) -> None:
-    append([entry for dossier in dossiers for entry in entries_of(dossier, conclude(dossier, active))])
+    concluded = [(dossier, conclude(dossier, active)) for dossier in dossiers]
+    closings = refer(concluded) if settings.LANGUAGE_MODEL else [[verdict] for _, verdict in concluded]
+    append([entry for one, closing in zip(dossiers, closings, strict=True) for entry in entries_of(one, *closing)])
 
 
 def conclude(dossier: Dossier, active: Versioned) -> VerdictReached:
@@ -55,10 +60,10 @@ def conclude(dossier: Dossier, active: Versioned) -> VerdictReached:
     )
 
 
-def entries_of(dossier: Dossier, verdict: VerdictReached) -> Iterator[Entry]:
+def entries_of(dossier: Dossier, *closing: Payload) -> Iterator[Entry]:
     for specialist in dossier.findings:
         yield from specialist_entries(dossier, specialist)
-    yield Entry(case_id(dossier.alert.id), verdict, SUPERVISOR)
+    yield from (Entry(case_id(dossier.alert.id), payload, SUPERVISOR) for payload in closing)
 
 
 def specialist_entries(dossier: Dossier, specialist: Specialist, *, question: str | None = None) -> Iterator[Entry]:

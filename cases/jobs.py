@@ -1,13 +1,14 @@
 """Durable work. PostgreSQL holds each job until it is done; Redis only wakes a worker, and a sweep makes up for it."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
-from threading import Event, Thread
+from threading import Event, Semaphore, Thread
 from typing import Any, Literal, NamedTuple
 
 from django.db import DatabaseError, connection, transaction
@@ -42,6 +43,7 @@ class JobKind:
     attempts: int
     give_up: Handler
     backoff: Callable[[int], timedelta]
+    places: Semaphore
 
 
 _kinds: dict[str, JobKind] = {}
@@ -56,16 +58,18 @@ def handles(
     atomic: bool = True,
     attempts: int = 4,
     backoff: Callable[[int], timedelta] = lambda attempt: timedelta(seconds=attempt - 1),
+    at_once: int = sys.maxsize,
 ) -> Callable[[Handler], Handler]:
     """Registers the handler of a kind of job.
 
     An `atomic` handler runs in the transaction that removes its jobs, so its writes happen exactly once. Any other
     commits as it likes, under a lease that is kept alive, and must bear being run again. A handler that raises, or
     whose process dies, is tried again with each job alone. After `attempts`, `give_up` records the failure.
+    A kind that may wait long on another service takes no more than `at_once` of a worker's threads.
     """
 
     def register(handler: Handler) -> Handler:
-        _kinds[kind] = JobKind(handler, queue, batch, atomic, attempts, give_up, backoff)
+        _kinds[kind] = JobKind(handler, queue, batch, atomic, attempts, give_up, backoff, Semaphore(at_once))
         return handler
 
     return register
@@ -100,11 +104,16 @@ def sweep() -> None:
 def work(kind: str) -> None:
     """One worker's turn at a kind of job. It is bounded, so that other kinds get theirs."""
     job_kind, end, shared = _kinds[kind], time.monotonic() + TURN_SECONDS, False
-    while time.monotonic() < end and (jobs := _claim(kind, job_kind.batch)):
-        if len(jobs) == job_kind.batch and not shared and _any_due(kind):
-            wake(kind, another_worker=True)
-            shared = True
-        _run(job_kind, jobs)
+    if not job_kind.places.acquire(blocking=False):
+        return
+    try:
+        while time.monotonic() < end and (jobs := _claim(kind, job_kind.batch)):
+            if len(jobs) == job_kind.batch and not shared and _any_due(kind):
+                wake(kind, another_worker=True)
+                shared = True
+            _run(job_kind, jobs)
+    finally:
+        job_kind.places.release()
     with suppress(RedisError):
         redis().delete(_awake_flag(kind))
     if _any_due(kind):

@@ -10,10 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
 from django.db import connection
 from tqdm import tqdm
 
 from agents import panel, supervisor
+from agents.llm.panel import replaying
+from agents.policy.policy import LanguageModel
 from agents.policy.versions import Versioned, active_policy
 from agents.precedents import ALERT_COLUMNS, study
 from cases import sql
@@ -29,7 +32,7 @@ from cases.models import Job
 from sentry_site.services.scratch import scratch_database
 
 T = TypeVar("T")
-BATCH = 200
+BATCH, MODEL_BATCH = 200, 40
 
 
 @dataclass(frozen=True)
@@ -47,14 +50,18 @@ class Backtest:
 
 
 @contextmanager
-def backtest(dataset: Path, *, start: datetime | None = None, traces: bool = False) -> Iterator[Backtest]:
+def backtest(
+    dataset: Path, *, start: datetime | None = None, traces: bool = False, llm: LanguageModel | None = None
+) -> Iterator[Backtest]:
     """Read the results inside the block, where the scratch database is still there."""
     with scratch_database():
         import_paths([dataset], actor="system:backtest", open_cases=False)
         active = active_policy()
+        if llm:
+            active = Versioned(active.version, msgspec.structs.replace(active.policy, language_model=llm))
         _make_precedents()
-        replay = partial(_replay, active=active, position=current_position(), traces=traces)
-        yield Backtest(active, _in_parallel(replay, _alerts_from(start), "Replaying alerts"))
+        replay = partial(_replay, active=active, position=current_position(), traces=traces, llm=bool(llm))
+        yield Backtest(active, _in_parallel(replay, _alerts_from(start), "Replaying alerts", llm=bool(llm)))
 
 
 def _make_precedents() -> None:
@@ -79,18 +86,23 @@ def _alerts_from(start: datetime | None) -> list[AlertRow]:
     return [AlertRow(**dict(zip(ALERT_COLUMNS, row, strict=True))) for row in rows]
 
 
-def _replay(alerts: list[AlertRow], *, active: Versioned, position: int, traces: bool) -> list[Replayed]:
-    results = []
-    for dossier in panel.investigate(alerts, active.policy, position):
-        verdict = supervisor.conclude(dossier, active)
-        trace = [entry.payload for entry in supervisor.entries_of(dossier, verdict)] if traces else []
+def _replay(alerts: list[AlertRow], *, active: Versioned, position: int, traces: bool, llm: bool) -> list[Replayed]:
+    results, dossiers = [], panel.investigate(alerts, active.policy, position)
+    concluded = [(dossier, supervisor.conclude(dossier, active)) for dossier in dossiers]
+    closings = replaying.replay(concluded) if llm else [[verdict] for _, verdict in concluded]
+    for dossier, closing in zip(dossiers, closings, strict=True):
+        [verdict] = (event for event in closing if isinstance(event, VerdictReached))
+        trace = [entry.payload for entry in supervisor.entries_of(dossier, *closing)] if traces else []
         results.append(Replayed(dossier.alert, list(dossier.findings.values()), verdict, trace))
     return results
 
 
-def _in_parallel(work: Callable[[list[Any]], list[T]], items: Sequence[Any], title: str) -> Iterator[T]:
+def _in_parallel(
+    work: Callable[[list[Any]], list[T]], items: Sequence[Any], title: str, *, llm: bool = False
+) -> Iterator[T]:
     """Does the work in batches on every core, and gives the results in order."""
-    batches = [list(items[first : first + BATCH]) for first in range(0, len(items), BATCH)]
+    size = MODEL_BATCH if llm else BATCH
+    batches = [list(items[first : first + size]) for first in range(0, len(items), size)]
 
     def counted(results: Iterable[list[T]]) -> Iterator[T]:
         with tqdm(total=len(items), desc=title, unit="", disable=None) as progress:
@@ -98,7 +110,8 @@ def _in_parallel(work: Callable[[list[Any]], list[T]], items: Sequence[Any], tit
                 progress.update(len(batch))
                 yield from batch
 
-    if len(batches) < 10:
+    # The limit on calls to a model is each process's own.
+    if llm or len(batches) < 10:
         yield from counted(map(work, batches))
         return
     # Forked children inherit the scratch database's settings, and must not inherit the open connection.

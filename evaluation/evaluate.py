@@ -6,10 +6,14 @@ from datetime import datetime
 from pathlib import Path
 
 import msgspec
+from django.conf import settings
 
 from agents.decide import decide
+from agents.llm.events import AdviceGiven, FellBack
+from agents.llm.failures import Failure
+from agents.policy.policy import LanguageModel
 from cases import sql
-from cases.findings import Finding, FindingState, Specialist
+from cases.findings import Finding, FindingState, Mode, Specialist
 from evaluation.backtest import Backtest, Replayed, backtest
 from evaluation.bank.world import SYNTHETIC
 from evaluation.models import Run, RunCase
@@ -36,16 +40,24 @@ class _Pass:
 
 
 def evaluate(
-    *, dataset: Path, name: str, answers: dict[str, Answer], start: datetime | None, llm: bool = False, repeats: int = 1
+    *,
+    dataset: Path,
+    name: str,
+    answers: dict[str, Answer],
+    start: datetime | None,
+    llm: LanguageModel | None = None,
+    repeats: int = 1,
 ) -> Run:
     first = _run_once(dataset, name, answers, start, llm)
     later = [_run_once(dataset, name, answers, start, llm).results for _ in range(repeats - 1)]
     return store_run(report=build_report(first.setting, [first.results, *later]), cases=first.cases)
 
 
-def _run_once(dataset: Path, name: str, answers: dict[str, Answer], start: datetime | None, llm: bool) -> _Pass:
+def _run_once(
+    dataset: Path, name: str, answers: dict[str, Answer], start: datetime | None, llm: LanguageModel | None
+) -> _Pass:
     results, cases, unlabelled = [], [], 0
-    with backtest(dataset, start=start, traces=True) as run:
+    with backtest(dataset, start=start, traces=True, llm=llm) as run:
         [(answered_early,)] = sql.execute(ANSWERED_EARLY, [start])
         for replayed in run.results:
             if answer := answers.get(replayed.alert.id):
@@ -63,6 +75,9 @@ def _run_once(dataset: Path, name: str, answers: dict[str, Answer], start: datet
         missed_budget=0.02,
         declined_budget=0.005,
         scoring="Starting rules",
+        language_model=f"{settings.LANGUAGE_MODEL.model} ({llm.routing.replace('_', ' ')}, {llm.authority})"
+        if llm
+        else "",
         unlabelled=unlabelled,
         answered_early=answered_early,
     )
@@ -72,6 +87,7 @@ def _run_once(dataset: Path, name: str, answers: dict[str, Answer], start: datet
 def _result(replayed: Replayed, answer: Answer, run: Backtest) -> Result:
     alert, verdict, subject = replayed.alert, replayed.verdict.verdict, replayed.verdict.subject
     crashed = any(finding.state is FindingState.FAILED for finding in replayed.findings)
+    failures = {event.failure for event in replayed.trace if isinstance(event, FellBack)}
     return Result(
         alert=alert.id,
         label=answer.label,
@@ -85,8 +101,11 @@ def _result(replayed: Replayed, answer: Answer, run: Backtest) -> Result:
         amount=subject.amount,
         currency=subject.currency or "",
         held=verdict.hard_stop or crashed,
-        infrastructure_failure=crashed,
-        ablated=dict(_ablations(replayed.findings, run)),
+        infrastructure_failure=crashed or any(failure.is_infrastructure for failure in failures),
+        protocol_failure=Failure.PROTOCOL in failures,
+        used_language_model=any(isinstance(event, AdviceGiven) for event in replayed.trace),
+        # A verdict in which a language model took part cannot be worked out again without a specialist.
+        ablated=dict(_ablations(replayed.findings, run)) if replayed.verdict.mode is Mode.RULES else {},
     )
 
 

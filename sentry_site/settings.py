@@ -12,6 +12,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from sentry_site.database_url import database_settings
+from sentry_site.endpoints import read_endpoints
 from sentry_site.home import home, secret
 from sentry_site.services.sockets import local_database_url, local_redis_url
 
@@ -234,12 +235,17 @@ WAKE_WORKERS = True
 IMPORT_LIMIT = env.int("SENTRYDESK_IMPORT_LIMIT_MB", default=2048) << 20
 UPLOAD_LIMIT = env.int("SENTRYDESK_UPLOAD_LIMIT_MB", default=200) << 20
 
+LANGUAGE_MODEL, EMBEDDING_MODEL = read_endpoints(env)
+
 # Processes
 
 CORES = len(os.sched_getaffinity(0))
 WEB_PROCESSES = env.int("SENTRYDESK_WEB_PROCESSES", default=min(CORES, 2))
 QUICK_PROCESSES = env.int("SENTRYDESK_QUICK_PROCESSES", default=min(CORES, 4))
 SLOW_THREADS = env.int("SENTRYDESK_SLOW_THREADS", default=8)
+if LANGUAGE_MODEL:
+    # The model's jobs each have a limit (`at_once`), and these threads make up for all that they can hold.
+    SLOW_THREADS += 2 * LANGUAGE_MODEL.cases_at_once + 1
 
 LOGGING = {
     "version": 1,

@@ -2,6 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
+from enum import StrEnum
 from typing import Annotated
 
 import msgspec
@@ -143,6 +144,51 @@ class Review(Section, frozen=True, kw_only=True):
     ] = 0.02
 
 
+class Routing(StrEnum):
+    ESCALATIONS = "escalations"
+    EVERY_CASE = "every_case"
+    NO_CASE = "no_case"
+
+
+class Authority(StrEnum):
+    ADVISE = "advise"
+    RESOLVE = "resolve"
+
+
+Tokens = Annotated[int, Meta(ge=0, le=1_000_000_000)]
+
+
+class LanguageModel(Section, frozen=True, kw_only=True):
+    routing: Annotated[
+        Routing,
+        about("Cases it sees", "Given every case, it can turn an automatic verdict into an escalation."),
+    ] = Routing.ESCALATIONS
+    authority: Annotated[
+        Authority,
+        about(
+            "Authority",
+            "To resolve is to approve or decline what the rules would escalate, though never past a hard stop. "
+            "A memo can sway a model: run an evaluation with it first.",
+        ),
+    ] = Authority.ADVISE
+    largest_move: Annotated[
+        Risk, about("Largest move", "When resolving, the points by which it may move the risk or raise the confidence.")
+    ] = 15
+    writes_reports: Annotated[
+        bool, about("Writes reports", "What it writes goes through the fact checker like any other text.")
+    ] = True
+    turns: Annotated[int, Meta(ge=1, le=12), about("Turns", "Replies in which each role must reach its answer.")] = 4
+    deadline_seconds: Annotated[
+        int, Meta(ge=1, le=3600), about("Deadline", "Seconds for all the calls on one case or report.")
+    ] = 180
+    daily_case_tokens: Annotated[
+        Tokens,
+        about("Daily tokens for cases", "A full panel takes about 3,000. Past the budget, the rules work alone."),
+    ] = 5_000_000
+    daily_report_tokens: Annotated[Tokens, about("Daily tokens for reports", "Apart from those for cases.")] = 1_000_000
+    daily_search_tokens: Annotated[Tokens, about("Daily tokens for search", "For the embedding model.")] = 2_000_000
+
+
 FATF_LISTS = (
     CountryList(
         name="FATF call for action",
@@ -174,3 +220,6 @@ class Policy(Section, frozen=True, kw_only=True):
         ),
     ] = FATF_LISTS
     review: Annotated[Review, about("Review", "How people work the queue.")] = Review()
+    language_model: Annotated[
+        LanguageModel, about("Language model", "What a language model may do, where one is configured.")
+    ] = LanguageModel()

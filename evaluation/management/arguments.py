@@ -1,8 +1,15 @@
 """Command-line options that several commands share."""
 
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
+import msgspec
+from django.conf import settings
+from django.core.management.base import CommandError
+
+from agents.policy.policy import Authority, LanguageModel, Routing
 from cases.ledger.values import parse_time
 
 
@@ -23,3 +30,27 @@ def add_bank_options(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=1, help="the same seed gives the same bank (default 1)")
     parser.add_argument("--cases", type=positive, default=1000, help="alerts without an outcome (default 1000)")
     parser.add_argument("--history", type=positive, default=0, help="earlier alerts with outcomes (default none)")
+
+
+def add_model_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--llm", action="store_true", help="use the configured language model")
+    parser.add_argument("--llm-routing", choices=[*map(str, Routing)], help="the cases it sees (default escalations)")
+    parser.add_argument("--llm-authority", choices=[*map(str, Authority)], help="what it may do (default advise)")
+    parser.add_argument("--llm-move", type=float, metavar="POINTS", help="how far it may move a risk when resolving")
+    parser.add_argument("--llm-tokens", type=positive, metavar="N", help="the run's own daily token budget")
+
+
+def model_rules(options: Mapping[str, Any]) -> LanguageModel | None:
+    """The policy's section on the language model for this run, or None to run without one."""
+    fields = {"routing": "routing", "authority": "authority", "move": "largest_move", "tokens": "daily_case_tokens"}
+    given = {field: options[f"llm_{name}"] for name, field in fields.items() if options[f"llm_{name}"] is not None}
+    if not options["llm"]:
+        if given:
+            raise CommandError("The --llm-... options need --llm.")
+        return None
+    if settings.LANGUAGE_MODEL is None:
+        raise CommandError("--llm needs a language model: set SENTRYDESK_LLM_BASE_URL and SENTRYDESK_LLM_MODEL.")
+    try:
+        return msgspec.convert(given, LanguageModel)
+    except msgspec.ValidationError as error:
+        raise CommandError(f"An --llm-... option is out of range: {error}.") from error

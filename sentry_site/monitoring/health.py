@@ -1,9 +1,9 @@
 """Whether the database, the broker and the workers answer."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db import DatabaseError, connection
 from redis import RedisError
 
@@ -40,7 +40,7 @@ def check_health() -> Health:
         database=_database_answers(),
         broker=heard is not None,
         worker=heard == len(QUEUES),
-        language_model=bool(os.environ.get("SENTRYDESK_LLM_BASE_URL") and os.environ.get("SENTRYDESK_LLM_MODEL")),
+        language_model=settings.LANGUAGE_MODEL is not None,
     )
 
 

@@ -2,6 +2,7 @@ import pytest
 from django.db import OperationalError, connection
 
 from sentry_site.broker import redis
+from sentry_site.endpoints import Endpoint
 from sentry_site.monitoring.health import QUEUES, record_heartbeat
 
 
@@ -17,9 +18,8 @@ def test_health_needs_a_worker_on_each_queue(db, client):
     assert client.get("/health").status_code == 200
 
 
-def test_health_says_that_a_language_model_is_in_use_but_not_where(db, client, monkeypatch):
-    monkeypatch.setenv("SENTRYDESK_LLM_BASE_URL", "http://model.invalid/v1")
-    monkeypatch.setenv("SENTRYDESK_LLM_MODEL", "any")
+def test_health_says_that_a_language_model_is_in_use_but_not_where(db, client, settings):
+    settings.LANGUAGE_MODEL = Endpoint("http://model.invalid/v1", "any")
     response = client.get("/health")
     assert response.json()["language_model"] is True
     assert b"invalid" not in response.content

@@ -5,9 +5,11 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from agents.llm.panel.replaying import Account
 from cases.importing.problems import ImportRefused
 from cases.ledger.values import parse_time
 from evaluation.backtest import backtest
+from evaluation.management.arguments import add_model_options, model_rules
 
 
 class Command(BaseCommand):
@@ -17,6 +19,7 @@ class Command(BaseCommand):
         parser.add_argument("dataset", type=Path, metavar="DIR")
         parser.add_argument("--from", dest="start", metavar="TIME", help="replay the alerts raised from then on")
         parser.add_argument("--out", type=Path, required=True, metavar="FILE")
+        add_model_options(parser)
 
     def handle(self, *args: Any, dataset: Path, start: str | None, out: Path, **options: Any) -> None:
         try:
@@ -25,15 +28,18 @@ class Command(BaseCommand):
             raise CommandError(f"--from {error}.") from error
         if out.is_dir() or not out.absolute().parent.is_dir():
             raise CommandError(f"--out must name a file in a folder that exists, and {out} does not.")
+        llm, account, rows = model_rules(options), Account(), []
         try:
-            with backtest(dataset, start=time) as run:
-                verdicts = ((one.alert.id, one.verdict.verdict) for one in run.results)
-                rows = [
-                    (alert, verdict.decision.value, verdict.risk, verdict.confidence) for alert, verdict in verdicts
-                ]
+            with backtest(dataset, start=time, traces=bool(llm), llm=llm) as run:
+                for one in run.results:
+                    verdict = one.verdict.verdict
+                    rows.append((one.alert.id, verdict.decision.value, verdict.risk, verdict.confidence))
+                    account.add(one.trace)
         except ImportRefused as error:
             raise CommandError(str(error)) from error
         with out.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("alert", "decision", "risk", "confidence"), *rows])
         counts = ", ".join(f"{count:,} {decision}" for decision, count in Counter(row[1] for row in rows).most_common())
         self.stdout.write(f"Wrote {len(rows):,} decisions to {out}{': ' if rows else ''}{counts}.")
+        if llm:
+            self.stdout.write(str(account))

@@ -6,10 +6,11 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from agents.policy.policy import LanguageModel
 from cases.importing.problems import ImportRefused
 from evaluation.bank.generate import generate, write_bank
 from evaluation.evaluate import evaluate
-from evaluation.management.arguments import add_bank_options, moment, positive
+from evaluation.management.arguments import add_bank_options, add_model_options, model_rules, moment, positive
 from evaluation.models import Run
 from evaluation.report.markdown import as_markdown
 from evaluation.truth import TruthError, read_answers, truth_file
@@ -27,7 +28,7 @@ class Command(BaseCommand):
         )
         parser.add_argument("--truth", type=Path, metavar="FILE", help="the folder's answers, if they are elsewhere")
         parser.add_argument("--from", dest="start", type=moment, metavar="TIME", help="learn before it, score from it")
-        parser.add_argument("--llm", action="store_true", help="use the configured language model")
+        add_model_options(parser)
         parser.add_argument("--repeats", type=positive, default=1, help="runs with --llm, to show their variance")
         parser.add_argument("--out", type=Path, metavar="FOLDER", help="also write report.json and report.md there")
         add_bank_options(parser)
@@ -35,6 +36,7 @@ class Command(BaseCommand):
     def handle(self, *, dataset: Path | None, truth: Path | None, out: Path | None, **options: Any) -> None:
         if options["repeats"] > 1 and not options["llm"]:
             raise CommandError("--repeats needs --llm: without a language model, every run gives the same result.")
+        options["llm"] = model_rules(options)
         if truth and not dataset:
             raise CommandError("--truth needs the dataset folder whose answers it holds.")
         try:
@@ -52,7 +54,14 @@ class Command(BaseCommand):
             self.stderr.write(f"Stored as {run.get_absolute_url()}", style_func=str)
 
     def _folder(
-        self, dataset: Path, truth: Path | None, *, start: datetime | None, llm: bool, repeats: int, **options: Any
+        self,
+        dataset: Path,
+        truth: Path | None,
+        *,
+        start: datetime | None,
+        llm: LanguageModel | None,
+        repeats: int,
+        **options: Any,
     ) -> Run:
         answers = read_answers(truth or truth_file(dataset))
         name = dataset.resolve().name

@@ -1,0 +1,1 @@
+"""The optional language model. Everything works without it, and nothing that it says is trusted."""

@@ -1,0 +1,1 @@
+"""Keeping identifiers out of prompts."""

@@ -1,0 +1,110 @@
+"""Reading replies. Nothing in them is taken on trust, not even their shape."""
+
+import re
+from contextlib import suppress
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from agents.llm.failures import AnswerError, Failure, ModelError
+from agents.llm.wire.dialect import Message
+
+R = TypeVar("R", bound="Counted")
+Tokens = Annotated[int, Meta(ge=0, le=10_000_000)] | None
+THOUGHTS = re.compile(r"\A.*</think>", re.DOTALL)
+
+
+class Usage(Struct):
+    prompt_tokens: Tokens = None
+    completion_tokens: Tokens = None
+    total_tokens: Tokens = None
+
+    @property
+    def output(self) -> int:
+        # Gemini bills its thinking, and counts it only in the total.
+        return max(self.completion_tokens or 0, (self.total_tokens or 0) - (self.prompt_tokens or 0))
+
+
+class Counted(Struct, kw_only=True):
+    usage: Usage | None = None
+
+
+class Function(Struct):
+    name: str
+    arguments: str | dict[str, Any] | None = None
+
+    def given(self) -> dict[str, Any]:
+        return self.arguments if isinstance(self.arguments, dict) else json_object(self.arguments or "{}")
+
+
+class ToolCall(Struct):
+    function: Function
+    id: str | None = None
+    extra_content: Any = None
+
+
+class Part(Struct):
+    text: str = ""
+
+
+class Said(Struct):
+    content: str | list[Part] | None = None
+    tool_calls: list[ToolCall] | None = None
+    extra_content: Any = None
+
+    @property
+    def text(self) -> str:
+        content = self.content or ""
+        return THOUGHTS.sub("", content if isinstance(content, str) else "".join(one.text for one in content)).strip()
+
+    def as_message(self) -> Message:
+        """The turn as it goes back. Gemini needs its `extra_content` unchanged, and Groq refuses unknown fields."""
+        message = {"role": "assistant", "content": self.text or None, **_extra(self)}
+        return message | {"tool_calls": [_as_sent_back(call) for call in self.tool_calls or ()]}
+
+
+class Choice(Struct):
+    message: Said
+    finish_reason: str | None = None
+
+
+class Completion(Counted):
+    choices: Annotated[list[Choice], Meta(min_length=1)]
+
+
+class Embedding(Struct):
+    embedding: Annotated[list[Annotated[float, Meta(ge=-1e30, le=1e30)]], Meta(min_length=1)]
+    index: int | None = None
+
+
+class Embeddings(Counted):
+    data: list[Embedding]
+
+
+def read_reply(body: bytes, shape: type[R]) -> R:
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except (ValueError, RecursionError):
+        raise ModelError(Failure.PROTOCOL, "The reply was not in OpenAI's format.") from None
+
+
+def json_object(text: str) -> dict[str, Any]:
+    """The object in a reply, which may stand in a code fence or after a few words."""
+    try:
+        return msgspec.json.decode(text[text.index("{") : text.rindex("}") + 1])
+    except (ValueError, RecursionError):
+        raise AnswerError("That was not a JSON object.") from None
+
+
+def _extra(part: Said | ToolCall) -> dict[str, Any]:
+    return {} if part.extra_content is None else {"extra_content": part.extra_content}
+
+
+def _as_sent_back(call: ToolCall) -> dict[str, Any]:
+    # vLLM and llama.cpp refuse a conversation that holds arguments which are not JSON.
+    arguments = "{}"
+    with suppress(AnswerError):
+        arguments = msgspec.json.encode(call.function.given()).decode()
+    function = {"name": call.function.name, "arguments": arguments}
+    return {"id": call.id, "type": "function", "function": function, **_extra(call)}
