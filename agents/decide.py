@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from agents.policy.policy import Decisions, Policy
+from agents.learning.explaining import explain
+from agents.learning.model import EVEN_ODDS, NOTHING_LEARNED, Learned, Thresholds
+from agents.policy.policy import Budgets, Decisions, Policy
 from agents.specialists.sheet import listed, noisy_or
 from cases.findings import Finding, FindingState, Ground, Specialist, Verdict
 from cases.models import Decision
@@ -10,23 +12,59 @@ from cases.models import Decision
 LEAST_CONTRADICTING_PRECEDENTS = 5
 
 
-def decide(findings: Sequence[Finding], policy: Policy) -> Verdict:
-    # An abstention is left out: it is no vote for either side. Nor does a low score offset a high one.
+def decide(findings: Sequence[Finding], policy: Policy, learned: Learned = NOTHING_LEARNED) -> Verdict:
+    # An abstention is left out: it is no vote for either side.
     reported = [finding for finding in findings if finding.state is FindingState.REPORTED]
     risks = [finding.risk or 0 for finding in reported]
-    risk = 100 * noisy_or(one / 100 for one in risks)
-    confidence = noisy_or(finding.confidence or 0 for finding in reported)
-    decision, grounds = _by_starting_rules(reported, risk, confidence, policy.decisions)
+    if learned.model:
+        score = learned.model.score(findings)
+        risk, confidence = score.risk, max(score.risk, 100 - score.risk) / 100
+        decision, grounds = _by_model(risk, learned.model.thresholds(policy.budgets), policy.budgets)
+        explanation = explain(score, findings)
+    else:
+        # A low score in one category does not offset a high one in another.
+        risk = 100 * noisy_or(one / 100 for one in risks)
+        confidence = noisy_or(finding.confidence or 0 for finding in reported)
+        decision, grounds = _by_starting_rules(reported, risk, confidence, policy.decisions)
+        if why := learned.suspended.get(decision):
+            decision, grounds = Decision.ESCALATE, [Ground("over_budget", why)]
+        explanation = []
     if stops := list(_stops(findings)):
         decision, grounds = Decision.ESCALATE, stops + (grounds if decision == Decision.ESCALATE else [])
     return Verdict(
         decision=decision,
         risk=risk,
         confidence=round(confidence, 4),
-        grounds=grounds,
+        grounds=grounds + explanation,
         hard_stop=any(ground.code == "hard_stop" for ground in grounds),
         spread=round(max(risks) - min(risks), 2) if risks else 0.0,
     )
+
+
+def thresholds(policy: Policy, learned: Learned) -> Thresholds:
+    """The risks beyond which `decide` may close a case, on its own scale. None where it may not."""
+    if learned.model:
+        return learned.model.thresholds(policy.budgets)
+    return Thresholds(
+        None if Decision.AUTO_APPROVE in learned.suspended else policy.decisions.approve_below,
+        None if Decision.AUTO_DECLINE in learned.suspended else policy.decisions.decline_from,
+    )
+
+
+def _by_model(risk: float, limits: Thresholds, budgets: Budgets) -> tuple[Decision, list[Ground]]:
+    below, above = limits
+    said = f"The model's risk of {risk:.3g}"
+    if below is not None and risk < below:
+        text = f"{said} is below {below:.3g}, which keeps missed fraud within {budgets.missed_fraud:.1%}."
+        return Decision.AUTO_APPROVE, [Ground("low_risk", text)]
+    if above is not None and risk > above:
+        text = f"{said} is above {above:.3g}, which keeps wrong declines within {budgets.wrongly_declined:.1%}."
+        return Decision.AUTO_DECLINE, [Ground("high_risk", text)]
+    if (below if risk < EVEN_ODDS else above) is None:
+        way = "approving" if risk < EVEN_ODDS else "declining"
+        text = f"{said} decides nothing: there are too few outcomes to show that {way} would stay within the budget."
+        return Decision.ESCALATE, [Ground("no_bound", text)]
+    return Decision.ESCALATE, [Ground("uncertain", f"{said} is too high to approve and too low to decline.")]
 
 
 def _stops(findings: Sequence[Finding]) -> Iterator[Ground]:

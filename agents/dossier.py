@@ -98,8 +98,8 @@ class Dossier:
     @cached_property
     def currency(self) -> str | None:
         """The currency that the customer mostly uses, which a declared volume is taken to be in."""
-        counts = Counter([row.currency for row in self.activity.rows])
-        return counts.most_common(1)[0][0] if counts else None
+        currencies = [row.currency for row in self.activity.rows]
+        return max(sorted(set(currencies)), key=currencies.count, default=None)
 
     @cached_property
     def month_of_activity(self) -> list[Movement]:

@@ -1,12 +1,16 @@
-"""Making precedents. Only outcomes make them, reported or decided by a person: never the panel's own verdicts."""
+"""Making precedents and training examples. Only outcomes make them: never the panel's own verdicts."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from agents import panel
+from agents.decide import decide
+from agents.learning.model import signals_by_specialist
+from agents.policy.policy import Policy
 from agents.policy.versions import active_policy
 from agents.specialists.precedent import behaviour, shape
 from cases import sql
@@ -52,30 +56,44 @@ def study(jobs: list[Claimed]) -> None:
     position = current_position()
     rows = sql.execute(LABELLED_ALERTS, {"outcomes": [job.argument for job in jobs], "position": position})
     labelled = [Labelled._make((*row[:4], AlertRow(**dict(zip(ALERT_COLUMNS, row[4:], strict=True))))) for row in rows]
-    findings = _findings_at_the_time(list({one.alert.id: one.alert for one in labelled}.values()), position)
-    precedents = []
-    for one in labelled:
-        if all(finding.state is not FindingState.FAILED for finding in findings[one.alert.id]):
-            vector = behaviour(signals_of(findings[one.alert.id]))
-            precedents.append(
-                one._asdict()
-                | {"id": content_id(one.alert.id, one.outcome), "alert": one.alert.id, "raised_at": one.alert.raised_at}
-                | {"shape": shape(vector), "behaviour": str(vector)}
-            )
-    if precedents:
-        columns = sql.column_list(precedents[0])
-        with loading(source="precedents", actor="agent:precedent") as load:
-            load.changed = (
-                sql.execute(
-                    f"""INSERT INTO agents_precedent ({columns}, version, load_id) SELECT {columns}, 1, %s
-                FROM json_populate_recordset(NULL::agents_precedent, %s::json) ORDER BY id ON CONFLICT DO NOTHING""",
-                    [load.id, sql.as_json(precedents)],
-                ).rowcount
-                > 0
-            )
+    alerts, policy = list({one.alert.id: one.alert for one in labelled}.values()), active_policy().policy
+    findings = {
+        alert: found
+        for alert, found in _findings_at_the_time(alerts, policy, position).items()
+        if all(finding.state is not FindingState.FAILED for finding in found)
+    }
+    examples = [_example(alert, findings[alert.id], policy) for alert in alerts if alert.id in findings]
+    sql.insert_new("agents_example", sorted(examples, key=itemgetter("alert")))
+    with loading(source="precedents", actor="agent:precedent") as load:
+        precedents = [_precedent(one, findings[one.alert.id], load.id) for one in labelled if one.alert.id in findings]
+        load.changed = sql.insert_new("agents_precedent", sorted(precedents, key=itemgetter("id"))) > 0
 
 
-def _findings_at_the_time(alerts: Sequence[AlertRow], position: int) -> dict[str, list[Finding]]:
+def _example(alert: AlertRow, findings: list[Finding], policy: Policy) -> dict[str, Any]:
+    verdict = decide(findings, policy)
+    return {
+        "alert": alert.id,
+        "raised_at": alert.raised_at,
+        "signals": sql.as_json(signals_by_specialist(findings)),
+        "rules_decision": verdict.decision.value,
+        "rules_risk": verdict.risk,
+    }
+
+
+def _precedent(labelled: Labelled, findings: list[Finding], load_id: int) -> dict[str, Any]:
+    alert, vector = labelled.alert, behaviour(signals_of(findings))
+    return labelled._asdict() | {
+        "id": content_id(alert.id, labelled.outcome),
+        "version": 1,
+        "load_id": load_id,
+        "alert": alert.id,
+        "raised_at": alert.raised_at,
+        "shape": shape(vector),
+        "behaviour": str(vector),
+    }
+
+
+def _findings_at_the_time(alerts: Sequence[AlertRow], policy: Policy, position: int) -> dict[str, list[Finding]]:
     """What the panel found, where it ran. For imported history it runs now, as of each alert."""
     logged = defaultdict(list)
     for event in read_kind(FindingMade, [case_id(alert.id) for alert in alerts]):
@@ -83,6 +101,6 @@ def _findings_at_the_time(alerts: Sequence[AlertRow], position: int) -> dict[str
             logged[event.stream].append(event.payload.finding)
     findings = {alert.id: logged[case_id(alert.id)][: len(panel.MEASURERS)] for alert in alerts}
     history = [alert for alert in alerts if not findings[alert.id]]
-    for dossier in panel.investigate(history, active_policy().policy, position, panel.MEASURERS):
+    for dossier in panel.investigate(history, policy, position, panel.MEASURERS):
         findings[dossier.alert.id] = list(dossier.findings.values())
     return findings

@@ -1,6 +1,7 @@
 """The job that takes pending cases to their verdicts. Evidence, findings and verdict are committed together."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import msgspec
 from django.conf import settings
@@ -11,6 +12,7 @@ from agents.detectors.activity import by_currency, total
 from agents.dossier import Dossier
 from agents.evidence.activity import Movement
 from agents.evidence.identity import PROFILE
+from agents.learning.versions import learned
 from agents.llm.panel.referring import refer
 from agents.policy.versions import Versioned, active_policy
 from cases.events import EvidenceRead, FindingMade, VerdictReached
@@ -26,8 +28,13 @@ SUPERVISOR = "agent:supervisor"
 BATCH = 100
 
 
+def in_force() -> Versioned:
+    """The active policy, with what outcomes have taught."""
+    return replace(active_policy(), learned=learned())
+
+
 def give_up(jobs: list[Claimed]) -> None:
-    active = active_policy()
+    active = in_force()
     dossiers = [Dossier(alert, alert.raised_at, 0, active.policy) for alert in _alerts(jobs)]
     for dossier in dossiers:
         dossier.findings = {one: panel.failure(one, "The investigation failed repeatedly.") for one in Specialist}
@@ -36,7 +43,7 @@ def give_up(jobs: list[Claimed]) -> None:
 
 @handles(INVESTIGATE, queue="quick", batch=BATCH, give_up=give_up)
 def investigate_cases(jobs: list[Claimed]) -> None:
-    active = active_policy()
+    active = in_force()
     _commit(panel.investigate(_alerts(jobs), active.policy, current_position()), active)
 
 
@@ -53,10 +60,11 @@ def _commit(dossiers: Sequence[Dossier], active: Versioned) -> None:
 def conclude(dossier: Dossier, active: Versioned) -> VerdictReached:
     findings = list(dossier.findings.values())
     return VerdictReached(
-        verdict=decide(findings, active.policy),
+        verdict=decide(findings, active.policy, active.learned),
         subject=_subject(dossier),
         headline=_headline(findings),
         policy_version=active.version,
+        model_version=active.learned.model_version,
     )
 
 

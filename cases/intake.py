@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -48,6 +49,7 @@ class _ChangedAlertError(Exception):
     pass
 
 
+@lru_cache(maxsize=1024)
 def case_id(alert_id: str) -> UUID:
     return uuid5(CASE_NAMESPACE, alert_id)
 

@@ -30,6 +30,16 @@ def copy(table: str, columns: Iterable[str], rows: Iterable[Sequence[Any]], *, t
         return cursor.rowcount
 
 
+def insert_new(table: str, rows: Sequence[Mapping[str, object]]) -> int:
+    """Inserts the rows whose key is not taken, and returns how many."""
+    if not rows:
+        return 0
+    columns = column_list(rows[0])
+    source = f"json_populate_recordset(NULL::{table}, %s::json)"
+    statement = f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {source} ON CONFLICT DO NOTHING"
+    return execute(statement, [as_json(rows)]).rowcount
+
+
 def column_list(columns: Iterable[str], prefix: str = "") -> str:
     return ", ".join(f'{prefix}"{column}"' for column in columns)
 

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -15,9 +15,13 @@ from django.db import connection
 from tqdm import tqdm
 
 from agents import panel, supervisor
+from agents.learning.examples import TooFewOutcomesError
+from agents.learning.model import Learned
+from agents.learning.training import audit_rules, train_challenger
+from agents.learning.versions import training_of
 from agents.llm.panel import replaying
 from agents.policy.policy import LanguageModel
-from agents.policy.versions import Versioned, active_policy
+from agents.policy.versions import Versioned
 from agents.precedents import ALERT_COLUMNS, study
 from cases import sql
 from cases.events import VerdictReached
@@ -28,7 +32,7 @@ from cases.ledger.labels import STUDY
 from cases.ledger.loading import current_position
 from cases.ledger.rows import AlertRow
 from cases.log.payloads import Payload
-from cases.models import Job
+from cases.models import Job, Label
 from sentry_site.services.scratch import scratch_database
 
 T = TypeVar("T")
@@ -46,6 +50,7 @@ class Replayed:
 @dataclass(frozen=True)
 class Backtest:
     active: Versioned
+    scoring: str  # what scored the alerts, and what it was allowed to decide
     results: Iterator[Replayed]  # in the order in which the alerts were raised
 
 
@@ -56,20 +61,38 @@ def backtest(
     """Read the results inside the block, where the scratch database is still there."""
     with scratch_database():
         import_paths([dataset], actor="system:backtest", open_cases=False)
-        active = active_policy()
+        alerts = _alerts_from(start)
+        _make_precedents(known_by=alerts[-1].raised_at if alerts else start)
+        active, scoring = _learn(start)
         if llm:
-            active = Versioned(active.version, msgspec.structs.replace(active.policy, language_model=llm))
-        _make_precedents()
+            active = replace(active, policy=msgspec.structs.replace(active.policy, language_model=llm))
         replay = partial(_replay, active=active, position=current_position(), traces=traces, llm=bool(llm))
-        yield Backtest(active, _in_parallel(replay, _alerts_from(start), "Replaying alerts", llm=bool(llm)))
+        yield Backtest(active, scoring, _in_parallel(replay, alerts, "Replaying alerts", llm=bool(llm)))
 
 
-def _make_precedents() -> None:
-    """Precedents are made for every outcome. Each alert's evidence then sees those that were known in its time."""
-    jobs = [Claimed(pk, outcome, 1) for pk, outcome in Job.objects.filter(kind=STUDY).values_list("id", "argument")]
+def _learn(start: datetime | None) -> tuple[Versioned, str]:
+    """Does what the scheduled jobs and an admin would have done by the start, and freezes the result."""
+    active = supervisor.in_force()
+    if start is None:
+        return active, "Starting rules."
+    try:
+        training = training_of(train_challenger(now=start).id)
+    except TooFewOutcomesError as error:
+        audit_rules(start)
+        active = supervisor.in_force()
+        return active, " ".join(["Starting rules.", str(error), *active.learned.suspended.values()])
+    active = replace(active, learned=Learned(training.model, training.number))
+    return active, training.model.describe(active.policy.budgets)
+
+
+def _make_precedents(known_by: datetime | None) -> None:
+    """Each alert's evidence then sees those of them that were known in its time."""
+    useful = {*Label.objects.filter(known_at__lte=known_by).values_list("id", flat=True)} if known_by else ()
+    waiting = Job.objects.filter(kind=STUDY).values_list("id", "argument")
+    jobs = [Claimed(pk, outcome, 1) for pk, outcome in waiting if outcome in useful]
     for _ in _in_parallel(_study, jobs, "Studying outcomes"):
         pass
-    sql.execute("ANALYZE agents_precedent, cases_label, cases_load", prepare=False)
+    sql.execute("ANALYZE agents_precedent, agents_example, cases_label, cases_load", prepare=False)
 
 
 def _study(jobs: list[Claimed]) -> list[None]:

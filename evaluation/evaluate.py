@@ -72,9 +72,9 @@ def _run_once(
         source=name,
         synthetic=all(result.alert.startswith(f"{SYNTHETIC}-") for result in results),
         start=start,
-        missed_budget=0.02,
-        declined_budget=0.005,
-        scoring="Starting rules",
+        missed_budget=run.active.policy.budgets.missed_fraud,
+        declined_budget=run.active.policy.budgets.wrongly_declined,
+        scoring=run.scoring.removesuffix("."),
         language_model=f"{settings.LANGUAGE_MODEL.model} ({llm.routing.replace('_', ' ')}, {llm.authority})"
         if llm
         else "",
@@ -112,7 +112,8 @@ def _result(replayed: Replayed, answer: Answer, run: Backtest) -> Result:
 def _ablations(findings: list[Finding], run: Backtest) -> Iterator[tuple[str, Decided]]:
     def without(specialist: Specialist) -> Decided:
         silent = Finding(specialist=specialist, state=FindingState.ABSTAINED)
-        verdict = decide([silent if one.specialist is specialist else one for one in findings], run.active.policy)
+        others = [silent if one.specialist is specialist else one for one in findings]
+        verdict = decide(others, run.active.policy, run.active.learned)
         return Decided(verdict.decision.value, verdict.risk)
 
     decided = {finding.specialist: without(finding.specialist) for finding in findings}

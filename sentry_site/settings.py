@@ -227,6 +227,7 @@ CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "cases.sweep", "schedule": 2.0, "options": {"queue": "quick", "expires": 10}},
     "trace-outcomes": {"task": "cases.trace_outcomes", "schedule": 10.0, "options": {"expires": 10}},
     "compact-tallies": {"task": "review.compact_tallies", "schedule": 10.0, "options": {"expires": 10}},
+    "learning": {"task": "agents.schedule_learning", "schedule": 30.0, "options": {"expires": 30}},
     "checkpoint": {"task": "cases.checkpoint", "schedule": 60.0, "options": {"expires": 60}},
 }
 

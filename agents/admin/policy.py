@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from agents.admin.policy_form import PolicyForm
 from agents.admin.policy_layout import Row, Setting, differences, groups_of, shown, values_of
 from agents.models import PolicyVersion
+from agents.policy.replaying import replay_policy
 from agents.policy.versions import (
     PolicyError,
     activate_policy,
@@ -18,12 +19,14 @@ from agents.policy.versions import (
 )
 from cases.admin.history import history_of
 from cases.admin.users import ReasonForm
+from cases.models import Case
 from sentry_site.accounts.access import UserRequest
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation
 from sentry_site.admin_site.columns import badge, moment_column
 
 Data = dict[str, Any]
 
+REPLAY_SIZES = (200, 1_000)
 PROPOSING = "Nothing changes until another admin activates your proposal. Cases already decided keep their verdicts."
 
 
@@ -40,6 +43,15 @@ def comparison(row: Any) -> Data:
     earlier = PolicyVersion.objects.filter(version__lt=row.version, activated_at__isnull=False)
     base = earlier.aggregate(version=Max("version"))["version"]
     return {"replacing": base, "differences": differences(policy_of(base), policy_of(row.version)) if base else []}
+
+
+def replay(request: HttpRequest, row: PolicyVersion) -> Data:
+    size = request.GET.get("replay")
+    if size not in map(str, REPLAY_SIZES):
+        return {"replay_sizes": REPLAY_SIZES, "replayed": None}
+    cases = list(Case.objects.exclude(decision=None).order_by("-opened_at")[: int(str(size))])
+    changes = replay_policy(policy_of(row.version), cases)
+    return {"replay_sizes": REPLAY_SIZES, "replayed": len(cases), "changes": changes}
 
 
 def readable(setting: Setting, values: Row) -> str | list[list[str]]:
@@ -68,7 +80,13 @@ class PolicyAdmin(ReadOnlyAdmin[PolicyVersion]):
     def row_context(self, request: HttpRequest, row: PolicyVersion) -> Data:
         values = values_of(policy_of(row.version))
         sections = [(group, [(each, readable(each, values)) for each in group.settings]) for group in groups_of()]
-        return {"sections": sections, "is_open": is_open(row), **comparison(row), **history_of(row.id)}
+        return {
+            "sections": sections,
+            "is_open": is_open(row),
+            **comparison(row),
+            **replay(request, row),
+            **history_of(row.id),
+        }
 
     @admin.display(description="Version", ordering="version")
     def number(self, row: PolicyVersion) -> str:

@@ -1,6 +1,5 @@
 """Evidence about what a customer's accounts did."""
 
-from collections import Counter
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -29,11 +28,9 @@ class Movement(msgspec.Struct, gc=False, eq=False):
 
 
 def totals(rows: list[Movement]) -> dict[str, Any]:
-    completed: Counter[str] = Counter()
-    for row in rows:
-        if row.status == "completed":
-            completed[row.currency] += row.amount  # type: ignore[assignment]
-    return {"completed": dict(completed)}
+    completed = [row for row in rows if row.status == "completed"]
+    currencies = sorted({row.currency for row in completed})
+    return {"completed": {one: sum([row.amount for row in completed if row.currency == one]) for one in currencies}}
 
 
 ALERT_TRANSACTION = Query(

@@ -29,7 +29,7 @@ class Sharer(msgspec.Struct, gc=False):
 class Counterparty(msgspec.Struct, gc=False):
     id: str
     holder: str | None
-    opened_at: datetime | None
+    identifiers: int
     first_paid: datetime | None
     recent_payments: int
     recent_payers: int
@@ -63,7 +63,9 @@ COUNTERPARTY = Query(
     """
     SELECT :account AS id,
         (SELECT holder FROM accounts_at(:position) WHERE id = :account) AS holder,
-        (SELECT opened_at FROM accounts_at(:position) WHERE id = :account) AS opened_at,
+        (SELECT count(*) FROM (
+            SELECT FROM links_at(:position) WHERE account = :account AND seen_at <= :as_of LIMIT 100) linked
+        ) AS identifiers,
         (SELECT min(occurred_at) FROM transactions_at(:position)
          WHERE to_account = :account AND occurred_at <= :as_of) AS first_paid,
         count(*) AS recent_payments, count(DISTINCT from_account) AS recent_payers

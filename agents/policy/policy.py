@@ -56,6 +56,24 @@ class Decisions(Section, frozen=True, kw_only=True):
             raise ValueError("The risk to approve below must not be above the risk to decline from")
 
 
+class Budgets(Section, frozen=True, kw_only=True):
+    missed_fraud: Annotated[
+        float,
+        Meta(ge=0.0001, le=0.5),
+        about("Missed fraud", ("The share of fraudulent alerts that may be approved automatically.")),
+    ] = 0.02
+    wrongly_declined: Annotated[
+        float,
+        Meta(ge=0.0001, le=0.5),
+        about("Wrongly declined", ("The share of legitimate alerts that may be declined automatically.")),
+    ] = 0.005
+    confidence: Annotated[
+        float,
+        Meta(ge=0.5, le=0.999),
+        about("Confidence", ("How sure the held-out outcomes must make it that a budget is kept.")),
+    ] = 0.9
+
+
 class HardStops(Section, frozen=True, kw_only=True):
     approval_limits: Annotated[
         Amounts,
@@ -209,6 +227,13 @@ class Policy(Section, frozen=True, kw_only=True):
     decisions: Annotated[Decisions, about("Decisions", "How the starting rules turn findings into a verdict.")] = (
         Decisions()
     )
+    budgets: Annotated[
+        Budgets,
+        about(
+            "Error budgets",
+            ("The errors you accept. A model's thresholds follow from them, and the starting rules are held to them."),
+        ),
+    ] = Budgets()
     hard_stops: Annotated[HardStops, about("Hard stops", "What is never approved automatically.")] = HardStops()
     detection: Annotated[Detection, about("Detection", "What the specialists look for.")] = Detection()
     country_lists: Annotated[

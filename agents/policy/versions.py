@@ -8,6 +8,7 @@ import msgspec
 from django.db import transaction
 from django.db.models import Max
 
+from agents.learning.model import NOTHING_LEARNED, Learned
 from agents.models import PolicyVersion
 from agents.policy.policy import Policy
 from cases import sql
@@ -30,6 +31,7 @@ class PolicyError(ValueError):
 class Versioned:
     version: int
     policy: Policy
+    learned: Learned = NOTHING_LEARNED  # see `agents.supervisor.in_force`
 
 
 @event_kind("policy.proposed")

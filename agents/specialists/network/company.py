@@ -7,6 +7,7 @@ from agents.dossier import Dossier, Parameters
 from agents.evidence.network import COUNTERPARTY, ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
 from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES, KnownOutcome
 from agents.specialists.households import ring_of, strangers
+from agents.specialists.network.measures import measure_outcomes, measure_surroundings
 from agents.specialists.sheet import Sheet, listed, ramp
 from cases.wording import day, plural
 
@@ -19,11 +20,11 @@ def other_party(dossier: Dossier) -> str | None:
 
 
 def counterparty_to_read(dossier: Dossier) -> Parameters | None:
-    """How widely a party is paid matters once it has been near fraud: so has every supermarket."""
-    party = other_party(dossier)
-    return (
-        {"account": party} if party and any(row.fraud for row in _about(dossier.rows(PARTY_OUTCOMES), party)) else None
-    )
+    """How widely a merchant is paid matters only once it has been near fraud, as every supermarket has."""
+    if dossier.transaction is None or (party := other_party(dossier)) is None:
+        return None
+    in_doubt = dossier.transaction.channel != "card" or _frauds(_about(dossier.rows(PARTY_OUTCOMES), party))
+    return {"account": party} if in_doubt else None
 
 
 def neighbours(dossier: Dossier) -> list[str]:
@@ -82,7 +83,11 @@ def judge_ring(sheet: Sheet) -> None:
 def judge_known_fraud(sheet: Sheet) -> None:
     dossier = sheet.dossier
     outcomes, party = dossier.rows(PARTY_OUTCOMES), other_party(dossier)
-    if frauds := _measure_outcomes(sheet, "account", _about(outcomes, dossier.alert.account)):
+    own, known = _about(outcomes, dossier.alert.account), _about(outcomes, party) if party else []
+    measure_outcomes(sheet, "account", own)
+    measure_outcomes(sheet, "party", known)
+    measure_surroundings(sheet, party)
+    if frauds := _frauds(own):
         # A victim's card is replaced, and the victim goes on. An account that was itself found fraudulent does not.
         guilty = any(_guilt(row, dossier.alert.account) == 1 for row in frauds)
         weight = 0.6 if guilty else ramp((dossier.until - frauds[0].known_at) / DAY, (7, 0.4), (45, 0.08))
@@ -91,9 +96,8 @@ def judge_known_fraud(sheet: Sheet) -> None:
             f"the latest known on {day(frauds[0].known_at)}."
         )
         sheet.concern("account_in_fraud", weight, text, [PARTY_OUTCOMES], frauds)
-    if party and (frauds := _measure_outcomes(sheet, "party", known := _about(outcomes, party))):
+    if party and (frauds := _frauds(known)):
         [popularity] = dossier.rows(COUNTERPARTY)
-        sheet.measure(party_payers=popularity.recent_payers)
         weight = 0.65 * max(_guilt(row, party) for row in frauds)
         if not any(row.about.startswith("account") for row in frauds):
             weight *= sum(row.fraud for row in known[:5]) / len(known[:5])
@@ -153,16 +157,5 @@ def _guilt(outcome: KnownOutcome, account: str) -> float:
     return 0.8 if account == outcome.counterparty else 0.5
 
 
-def _measure_outcomes(sheet: Sheet, whose: str, outcomes: list[KnownOutcome]) -> list[KnownOutcome]:
-    """Measures how lately and how often there was fraud, and returns those outcomes, the latest first."""
-    frauds = [row for row in outcomes if row.fraud]
-    ages = [(sheet.dossier.until - row.known_at) / DAY for row in frauds]
-    sheet.measure(
-        **{
-            f"{whose}_outcomes": len(outcomes),
-            f"{whose}_frauds": len(frauds),
-            f"{whose}_frauds_14d": sum(age <= 14 for age in ages),
-            f"{whose}_fraud_days_ago": ages[0] + 0.001 if ages else None,
-        }
-    )
-    return frauds
+def _frauds(outcomes: Sequence[KnownOutcome]) -> list[KnownOutcome]:
+    return [row for row in outcomes if row.fraud]

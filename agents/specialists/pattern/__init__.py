@@ -2,7 +2,7 @@
 
 from agents.detectors.activity import span
 from agents.dossier import Dossier, Reader
-from agents.specialists.pattern import movement, pace, payment
+from agents.specialists.pattern import measures, movement, pace, payment
 from agents.specialists.sheet import Sheet, ramp
 from cases.findings import Finding, Specialist
 from cases.wording import duration, plural
@@ -28,6 +28,7 @@ def assess(dossier: Dossier) -> Finding:
     payment.check_named_transaction(sheet)
     if not rows and not dossier.transaction:
         return sheet.abstain("The ledger holds no transactions on this account.")
+    measures.measure_account(sheet)
     payment.judge_payment(sheet)
     pace.judge_velocity(sheet)
     pace.judge_card_testing(sheet)

@@ -7,6 +7,7 @@ from agents.detectors.activity import DAY, before, since, total
 from agents.dossier import Dossier
 from agents.evidence.activity import ALERT_TRANSACTION, Movement
 from agents.evidence.identity import IDENTIFIERS
+from agents.specialists.pattern.measures import measure_payment
 from agents.specialists.sheet import Sheet, ramp
 from cases.wording import day, money, plural
 
@@ -54,6 +55,7 @@ def judge_payment(sheet: Sheet) -> None:
         card=row.channel == "card",
         cash=row.channel == "cash",
     )
+    measure_payment(sheet, row)
     if outgoing and row.to_account in activity.accounts:
         text = f"{money(row.amount, row.currency)} moved between the customer's own accounts."
         sheet.clear("own_accounts", text, dossier.history_names, [row])

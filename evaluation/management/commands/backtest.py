@@ -31,6 +31,7 @@ class Command(BaseCommand):
         llm, account, rows = model_rules(options), Account(), []
         try:
             with backtest(dataset, start=time, traces=bool(llm), llm=llm) as run:
+                self.stderr.write(run.scoring, style_func=str)
                 for one in run.results:
                     verdict = one.verdict.verdict
                     rows.append((one.alert.id, verdict.decision.value, verdict.risk, verdict.confidence))

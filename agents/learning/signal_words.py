@@ -1,0 +1,109 @@
+"""Signals in plain words. One that shares its name with a reason is explained by that reason's sentence."""
+
+_OUTCOMES = {
+    "outcomes": "known outcomes on {}",
+    "clean_days": "days since a legitimate outcome on {}",
+    "frauds": "confirmed frauds on {}",
+    "fraud_days": "days since the last confirmed fraud on {}",
+    "spell_days": "days since the present spell of fraud began on {}",
+    "spell_pairs": "different parties to the present spell of fraud on {}",
+    "clean_since": "legitimate outcomes since the last fraud on {}",
+    "clean_in_spell": "legitimate outcomes during the present spell of fraud on {}",
+    "least_fraud": "the smallest recent fraud on {}",
+    "streak": "frauds in a row on {}",
+    "streak_days": "days since the unbroken run of fraud began on {}",
+    "streak_second_days": "days since the second fraud of the unbroken run on {}",
+    "streak_pairs": "different parties to the unbroken run of fraud on {}",
+    "streak_least": "the smallest fraud of the unbroken run on {}",
+    "streak_first": "the first fraud of the unbroken run on {}",
+}
+
+WORDS = {
+    f"{whose}_{name}": words.format(party)
+    for whose, party in (("account", "the account"), ("party", "the other party"))
+    for name, words in _OUTCOMES.items()
+} | {
+    "account_days": "days since the account was opened",
+    "active_days": "days since the account's first transaction",
+    "amount": "the amount",
+    "amount_ratio": "the amount as a multiple of the account's median",
+    "amount_to_high": "the amount as a multiple of the account's usual high",
+    "amount_z": "the amount's distance from the account's median, in deviations",
+    "anomaly": "the composite anomaly score",
+    "calm_since_spike": "ordinary payments since the last unusually large one",
+    "card": "being a card payment",
+    "card_sharers": "other accounts on the same cards",
+    "cards": "cards on the account",
+    "cash": "being cash",
+    "chain_hops": "hops in the longest chain",
+    "chains": "chains that pass money on",
+    "credits": "payments received",
+    "day_count": "payments in 24 hours",
+    "day_count_ratio": "payments in 24 hours, against the busiest earlier day",
+    "day_total": "the total over 24 hours",
+    "debits": "payments made",
+    "declined": "having been declined",
+    "declines_seen": "declined attempts",
+    "device_sharers": "other accounts on the same devices",
+    "devices": "devices on the account",
+    "distance_km": "kilometres from home",
+    "fan_in_parties": "new senders",
+    "fan_out_parties": "new payees",
+    "first_payment": "being the first payment to this payee",
+    "first_spike_days": "days since the first recent large payment",
+    "history_days": "days of history",
+    "history_rows": "transactions in the history",
+    "hour": "the hour of the day",
+    "hour_count": "payments in an hour",
+    "hours_since_last": "hours since the payment before",
+    "incoming": "being money received",
+    "last_spike_days": "days since the last unusually large payment",
+    "mutual_parties": "counterparties that both pay and are paid",
+    "nearby_fraud_days": "days since fraud was confirmed nearby",
+    "nearby_frauds": "confirmed frauds nearby",
+    "new_identifiers": "cards, devices or contacts added in a week",
+    "newest_identifier_days": "days since a card, device or contact was added",
+    "oldest_identifier_days": "days since the first card, device or contact was seen",
+    "pace_to_older": "this week's pace, against the older baseline",
+    "party_days": "days since the other party was first paid",
+    "party_identifiers": "cards, devices and contacts of the other party",
+    "party_payers": "recent payers of the other party",
+    "party_payments": "recent payments to the other party",
+    "party_shares": "identifiers shared with the other party",
+    "pass_throughs": "episodes of money passing straight through",
+    "payees": "different payees",
+    "payers": "different payers",
+    "peak_to_older": "the largest recent payment, against the older baseline",
+    "precedent_distance": "distance to the nearest precedent",
+    "precedent_fraud_share": "the share of close precedents that were fraud",
+    "precedents": "close precedents",
+    "probes": "small or declined card attempts in a burst",
+    "probes_declined": "declines in a burst",
+    "quiet_days": "the longest recent gap in activity, in days",
+    "ring_size": "customers that share an identifier",
+    "ring_tie": "the strength of ties to strangers",
+    "share_out": "the share of turnover that went out",
+    "spikes": "unusually large payments lately",
+    "times_declared": "30 days' volume as a multiple of the declared one",
+    "times_paid": "earlier payments with this party",
+    "to_older": "the amount, against the older baseline",
+    "total_in": "the total received",
+    "total_out": "the total paid",
+    "usual_amount_size": "the account's usual amount",
+    "week_count": "payments in a week",
+    "week_credits": "payments received in a week",
+    "week_to_older": "this week's average amount, against the older baseline",
+    "whole_amount": "being a whole amount",
+    "whole_share": "the share of whole amounts",
+}
+
+
+def name_of(signal: str) -> str:
+    return WORDS.get(signal) or signal.replace("_", " ")
+
+
+def with_value(signal: str, value: float) -> str:
+    words = name_of(signal)
+    if words.startswith(("being", "having")):
+        return words
+    return f"{words} ({value:,.0f})" if abs(value) >= 100 else f"{words} ({value:.3g})"

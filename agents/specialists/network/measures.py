@@ -1,0 +1,80 @@
+"""Measurements that carry no weight under the starting rules, for a learned model to weigh."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import takewhile
+
+from agents.detectors.activity import DAY
+from agents.evidence.identity import IDENTIFIERS
+from agents.evidence.network import COUNTERPARTY, SHARERS
+from agents.evidence.outcomes import NEARBY_FRAUD, KnownOutcome
+from agents.specialists.sheet import Sheet
+
+
+def measure_outcomes(sheet: Sheet, whose: str, outcomes: Sequence[KnownOutcome]) -> None:
+    """How lately and how often `whose` was in confirmed fraud, and whether that seems to be over."""
+
+    def days_ago(row: KnownOutcome) -> float:
+        return (sheet.dossier.until - _happened(row)) / DAY + 0.001
+
+    outcomes = sorted(outcomes, key=_happened, reverse=True)
+    frauds, clean = [row for row in outcomes if row.fraud], [row for row in outcomes if not row.fraud]
+    measures: dict[str, float | None] = {"outcomes": len(outcomes), "clean_days": days_ago(clean[0]) if clean else None}
+    if frauds:
+        # The latest spell: frauds less than a month apart.
+        spell = frauds[:1]
+        spell += takewhile(lambda row: days_ago(row) - days_ago(spell[-1]) < 30, frauds[1:])
+        amounts = [float(row.amount) for row in spell if row.amount is not None]
+        measures |= {
+            "frauds": len(frauds),
+            "fraud_days": days_ago(frauds[0]),
+            "spell_days": days_ago(spell[-1]),
+            "spell_pairs": len({(row.account, row.counterparty) for row in spell}),
+            "clean_since": len(list(takewhile(lambda row: not row.fraud, outcomes))),
+            "clean_in_spell": sum(days_ago(row) < days_ago(spell[-1]) for row in clean),
+            "least_fraud": min(amounts, default=None),
+        }
+    if streak := list(takewhile(lambda row: row.fraud, outcomes)):
+        amounts = [float(row.amount) for row in streak if row.amount is not None]
+        measures |= {
+            "streak": len(streak),
+            "streak_days": days_ago(streak[-1]),
+            # The first may be a stolen card that only passed by. A second says more of when the trouble began.
+            "streak_second_days": days_ago(streak[-2]) if len(streak) > 1 else None,
+            "streak_pairs": len({(row.account, row.counterparty) for row in streak}),
+            "streak_least": min(amounts, default=None),
+            "streak_first": amounts[-1] if amounts else None,
+        }
+    sheet.measure(**{f"{whose}_{name}": value for name, value in measures.items()})
+
+
+def _happened(outcome: KnownOutcome) -> datetime:
+    return outcome.occurred_at or outcome.known_at
+
+
+def measure_surroundings(sheet: Sheet, party: str | None) -> None:
+    dossier = sheet.dossier
+    for other in dossier.rows(COUNTERPARTY):
+        sheet.measure(
+            party_payers=other.recent_payers,
+            party_payments=other.recent_payments,
+            party_days=(dossier.raised_at - other.first_paid) / DAY if other.first_paid else None,
+            party_identifiers=other.identifiers,
+        )
+    if identifiers := dossier.rows(IDENTIFIERS):
+        kinds, sharers = Counter(row.kind for row in identifiers), dossier.rows(SHARERS)
+        ages = [(dossier.raised_at - row.first_seen) / DAY + 0.001 for row in identifiers]
+        shared = Counter(row.kind for row in sharers)
+        sheet.measure(
+            devices=kinds["device"],
+            cards=kinds["card"],
+            new_identifiers=sum(age < 7 for age in ages),
+            newest_identifier_days=min(ages),
+            oldest_identifier_days=max(ages),
+            device_sharers=shared["device"],
+            card_sharers=shared["card"],
+            party_shares=sum(row.id == party for row in sharers),
+        )
+    if nearby := dossier.rows(NEARBY_FRAUD):
+        sheet.measure(nearby_frauds=len(nearby), nearby_fraud_days=(dossier.until - nearby[0].known_at) / DAY + 0.001)
