@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from agents.detectors.activity import MONTH, Activity, before, since, total, when
 from agents.evidence.activity import ALERT_TRANSACTION, CASH_AND_LARGEST, HISTORY, HISTORY_ROWS, Movement
 from agents.evidence.identity import IDENTIFIERS, PROFILE, Identifier, Profile
-from agents.evidence.network import SHARERS
+from agents.evidence.network import COUNTERPARTY, SHARERS
 from agents.policy.policy import Policy
 from cases.evidence.query import Evidence, Query
 from cases.findings import Finding, Specialist
@@ -112,6 +112,12 @@ class Dossier:
         declared = self.profile.expected_monthly_volume
         return float(total(self.month_of_activity) / declared) if declared else None
 
+    @cached_property
+    def other_party(self) -> str | None:
+        """The far side of the alert's transaction."""
+        party = self.activity.counterparty(self.transaction) if self.transaction else None
+        return None if party in self.accounts else party
+
     def identifier(self, kind: str, value: str | None) -> Identifier | None:
         return next((row for row in self.rows(IDENTIFIERS) if (row.kind, row.value) == (kind, value)), None)
 
@@ -155,6 +161,9 @@ class Reader:
             lambda one: {"accounts": one.accounts, "as_of": one.review_start} if one.is_busy else None,
             name=BASELINE_SAMPLE,
         )
+
+    def read_counterparty(self, wanted: Callable[[Dossier], object]) -> None:
+        self.read(COUNTERPARTY, lambda one: {"account": one.other_party} if one.other_party and wanted(one) else None)
 
     def read_identifiers(self) -> None:
         self.read(IDENTIFIERS, lambda one: {"accounts": one.accounts})

@@ -12,7 +12,9 @@ CONCERNS_BY_STEP = {
         "unknown_transaction"
     ),
     "Confirm the source of the funds and the purpose of a payment this large.": "over_limit large_without_history",
-    "Ask where the cash came from, and why it came in parts. Do not mention the reporting threshold.": "structuring",
+    "Ask where the cash came from, and why it came in parts. Do not mention the reporting threshold.": (
+        "structuring new_cash"
+    ),
     "Ask the cardholder whether they know these merchants, and whether they still have the card.": (
         "card_testing declines cash_out velocity"
     ),

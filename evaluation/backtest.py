@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -139,5 +140,8 @@ def _in_parallel(
         return
     # Forked children inherit the scratch database's settings, and must not inherit the open connection.
     connection.close()
-    with multiprocessing.get_context("fork").Pool(min(os.cpu_count() or 1, 8)) as pool:
-        yield from counted(pool.imap(work, batches))
+    pool = ProcessPoolExecutor(min(os.cpu_count() or 1, 8), mp_context=multiprocessing.get_context("fork"))
+    try:
+        yield from counted(pool.map(work, batches))
+    finally:
+        pool.shutdown(cancel_futures=True)

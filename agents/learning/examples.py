@@ -19,10 +19,12 @@ LEAST_OF_EACH_LABEL = 20
 AUTOMATIC = (Decision.AUTO_APPROVE, Decision.AUTO_DECLINE)
 
 EXAMPLES = """
-    SELECT e.raised_at, latest.known_at, latest.fraud, latest.source, c.decision, e.rules_decision, e.rules_risk, e.signals
+    SELECT e.raised_at, latest.known_at, latest.fraud, latest.source, c.decision,
+        e.rules_decision, e.rules_risk, e.signals
     FROM agents_example e
     CROSS JOIN LATERAL (
-        SELECT * FROM agents_precedent WHERE alert = e.alert AND known_at < %s ORDER BY known_at DESC, fraud DESC LIMIT 1
+        SELECT * FROM agents_precedent WHERE alert = e.alert AND known_at < %s
+        ORDER BY known_at DESC, fraud DESC LIMIT 1
     ) latest
     LEFT JOIN cases_case c ON c.alert = e.alert
     ORDER BY e.raised_at DESC, e.alert DESC LIMIT %s

@@ -131,7 +131,7 @@ def _judge_kyc(sheet: Sheet) -> bool:
         sheet.concern("sanctions_flag", 0.9, text, [PROFILE], hard_stop=True)
     if others := [f"“{flag}”" for flag in flags if flag not in sanctions]:
         text = f"The customer carries the KYC flag{'s' * (len(others) > 1)} {listed(others)}."
-        sheet.concern("kyc_flags", ramp(len(others), (1, 0.25), (3, 0.55)), text, [PROFILE])
+        sheet.concern("kyc_flags", ramp(len(others), (1, 0.2), (3, 0.55)), text, [PROFILE])
     return bool(profile.kyc_status or flags)
 
 

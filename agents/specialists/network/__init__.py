@@ -4,7 +4,7 @@ from functools import partial
 
 from agents.detectors.trails import trail_seeds
 from agents.dossier import Dossier, Parameters, Reader
-from agents.evidence.network import COUNTERPARTY, ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
+from agents.evidence.network import ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
 from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES
 from agents.specialists.network import company, shapes
 from agents.specialists.sheet import Sheet
@@ -15,10 +15,8 @@ def gather(reader: Reader) -> None:
     reader.read_subject()
     reader.read_activity()
     reader.read_sharers()
-    reader.read(
-        PARTY_OUTCOMES, lambda one: {"accounts": [one.alert.account, *filter(None, [company.other_party(one)])]}
-    )
-    reader.read(COUNTERPARTY, company.counterparty_to_read)
+    reader.read(PARTY_OUTCOMES, lambda one: {"accounts": [one.alert.account, *filter(None, [one.other_party])]})
+    reader.read_counterparty(company.party_in_doubt)
     reader.read(ONWARD_TRAIL, partial(_trail_to_follow, onward=True))
     reader.read(SOURCE_TRAIL, partial(_trail_to_follow, onward=False))
     reader.read(NEARBY_FRAUD, lambda one: {"accounts": accounts} if (accounts := company.neighbours(one)) else None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agents.detectors.activity import DAY
-from agents.dossier import Dossier, Parameters
+from agents.dossier import Dossier
 from agents.evidence.network import COUNTERPARTY, ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
 from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES, KnownOutcome
 from agents.specialists.households import ring_of, strangers
@@ -14,17 +14,10 @@ from cases.wording import day, plural
 NEIGHBOURS = 25
 
 
-def other_party(dossier: Dossier) -> str | None:
-    party = dossier.activity.counterparty(dossier.transaction) if dossier.transaction else None
-    return None if party in dossier.accounts else party
-
-
-def counterparty_to_read(dossier: Dossier) -> Parameters | None:
+def party_in_doubt(dossier: Dossier) -> bool:
     """How widely a merchant is paid matters only once it has been near fraud, as every supermarket has."""
-    if dossier.transaction is None or (party := other_party(dossier)) is None:
-        return None
-    in_doubt = dossier.transaction.channel != "card" or _frauds(_about(dossier.rows(PARTY_OUTCOMES), party))
-    return {"account": party} if in_doubt else None
+    by_card = dossier.transaction is not None and dossier.transaction.channel == "card"
+    return not by_card or bool(_frauds(_about(dossier.rows(PARTY_OUTCOMES), dossier.other_party or "")))
 
 
 def neighbours(dossier: Dossier) -> list[str]:
@@ -38,7 +31,7 @@ def neighbours(dossier: Dossier) -> list[str]:
         for row in dossier.rows(query)
         for account in (row.from_account, row.to_account)
     ]
-    skipped = {dossier.alert.account, other_party(dossier)}
+    skipped = {dossier.alert.account, dossier.other_party}
     groups = (dossier.accounts, sharers, [activity.counterparty(row) for row in transfers], trail)
     return sorted(
         {
@@ -82,7 +75,7 @@ def judge_ring(sheet: Sheet) -> None:
 
 def judge_known_fraud(sheet: Sheet) -> None:
     dossier = sheet.dossier
-    outcomes, party = dossier.rows(PARTY_OUTCOMES), other_party(dossier)
+    outcomes, party = dossier.rows(PARTY_OUTCOMES), dossier.other_party
     own, known = _about(outcomes, dossier.alert.account), _about(outcomes, party) if party else []
     measure_outcomes(sheet, "account", own)
     measure_outcomes(sheet, "party", known)

@@ -21,6 +21,7 @@ def gather(reader: Reader) -> None:
     reader.read_subject()
     reader.read_activity()
     reader.read_identifiers()
+    reader.read_counterparty(lambda one: one.transaction and one.transaction.channel != "card")
 
 
 def assess(dossier: Dossier) -> Finding:
@@ -34,6 +35,7 @@ def assess(dossier: Dossier) -> Finding:
     pace.judge_card_testing(sheet)
     pace.judge_dormancy(sheet)
     movement.judge_structuring(sheet)
+    movement.judge_new_cash(sheet)
     movement.judge_rapid_movement(sheet)
     movement.judge_profile(sheet)
     movement.judge_round_amounts(sheet)

@@ -31,6 +31,15 @@ def judge_structuring(sheet: Sheet) -> None:
             sheet.concern("structuring", weight, text, dossier.history_names, rows, hard_stop=True)
 
 
+def judge_new_cash(sheet: Sheet) -> None:
+    """Cash that falls short of structuring is still worth a question on an account that never took any."""
+    dossier, activity = sheet.dossier, sheet.dossier.activity
+    cash = [row for row in activity.transfers_in if row.channel == "cash" and activity.at_least(row, 2000)]
+    if len(cash) >= 2 and not activity.baseline(cash) and activity.baseline(activity.rows):
+        text = f"{len(cash)} cash deposits came to {sums(cash)}, on an account that had taken none of that size."
+        sheet.concern("new_cash", 0.33, text, dossier.history_names, cash, family="structuring")
+
+
 def _passed_through(activity: Activity) -> list[Movement]:
     return [row for episode in find_pass_throughs(activity) for row in episode.credits]
 

@@ -7,11 +7,13 @@ from agents.detectors.activity import DAY, before, since, total
 from agents.dossier import Dossier
 from agents.evidence.activity import ALERT_TRANSACTION, Movement
 from agents.evidence.identity import IDENTIFIERS
+from agents.evidence.network import COUNTERPARTY
 from agents.specialists.pattern.measures import measure_payment
 from agents.specialists.sheet import Sheet, ramp
 from cases.wording import day, money, plural
 
 LEAST_HISTORY = 5
+TRADER_PAYERS = 4
 MAD_TO_DEVIATION = 1.4826
 # The last days may be part of the same fraud, so they do not count as the account's habits.
 EPISODE = 3 * DAY
@@ -84,9 +86,17 @@ def _stand_in(dossier: Dossier) -> Movement | None:
     return max(rows, key=lambda row: activity.size(row.amount, row.currency) or float(row.amount), default=None)
 
 
-def _customer_present(dossier: Dossier) -> bool:
+def _customer_chose(dossier: Dossier, row: Movement) -> bool:
+    """Their own device shows that the customer paid. It clears a purchase, but not a transfer to a stranger, which
+    is how a scam looks."""
     alert = dossier.alert
-    return dossier.is_settled("device", alert.device) and not (alert.emulator or alert.impossible_travel)
+    present = dossier.is_settled("device", alert.device) and not (alert.emulator or alert.impossible_travel)
+    trades = any(payee.recent_payers >= TRADER_PAYERS for payee in dossier.rows(COUNTERPARTY))
+    return (
+        present
+        and row.channel != "crypto"
+        and (row.channel in ("card", "check") or trades or not dossier.activity.at_least(row, 1500))
+    )
 
 
 def _judge_amount(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, usual: bool, known_party: bool) -> None:
@@ -121,7 +131,7 @@ def _judge_amount(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, u
     weight *= (0.6 if known_party else 1) * (1 if activity.at_least(row, 150) else 0.6)
     if row.to_account in activity.accounts:
         weight *= 0.55  # money that arrives and stays harms nobody yet
-    elif _customer_present(dossier) and row.channel != "crypto":
+    elif _customer_chose(dossier, row):
         weight *= 0.45
         sheet.clear(
             "customer_present", "The payment came from a device that the customer has long used.", [IDENTIFIERS]
@@ -135,7 +145,7 @@ def _judge_novelty(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, 
     sheet.measure(first_payment=new_payee)
     if not activity.at_least(row, 100):
         return
-    present = 0.45 if _customer_present(dossier) else 1
+    present = 0.45 if _customer_chose(dossier, row) else 1
     if new_payee and len(earlier) >= LEAST_HISTORY:
         known = {one.to_account for one in earlier}
         lately = since(before(activity.debits, row.occurred_at), row.occurred_at - EPISODE)
