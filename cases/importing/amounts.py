@@ -11,7 +11,10 @@ from babel.core import get_global
 from cases.importing.options import DecimalMark
 from cases.importing.problems import ImportRefused
 
-PLAIN = re.compile(r"-?[0-9]+(\.[0-9]{1,2})?")
+# Most amounts need no taking apart: two places at most show which mark is the decimal one.
+PLAIN = re.compile(r"-?[0-9]+(\.[0-9]{1,2})?|-?[1-9][0-9]{0,2}(,[0-9]{3})+\.[0-9]{2}")
+PLAIN_WITH_COMMA = re.compile(r"-?[0-9]+,[0-9]{1,2}|-?[1-9][0-9]{0,2}(\.[0-9]{3})+,[0-9]{2}")
+ENOUGH_SURVEYED = 5_000
 SPELLED = re.compile(r"(?P<before>[^0-9]*?)(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<power>E[-+]?[0-9]{1,2})?")
 GROUPED = r"[0-9]*|[1-9][0-9]{{0,2}}(?:[{0}' ][0-9]{{2,3}})*[{0}' ][0-9]{{3}}"
 NUMBERS: dict[DecimalMark, re.Pattern[str]] = {
@@ -50,7 +53,9 @@ class Amounts:
     def read(self, text: str) -> tuple[Decimal, str | None]:
         """The signed amount, and the currency written beside it."""
         if self.stated != "comma" and PLAIN.fullmatch(text):
-            return Decimal(text), None
+            return Decimal(text.replace(",", "")), None
+        if self.stated != "point" and PLAIN_WITH_COMMA.fullmatch(text):
+            return Decimal(text.replace(".", "").replace(",", ".")), None
         digits, power, negative, currency = _take_apart(text)
         readings = _readings(digits)
         mark = self.stated
@@ -66,7 +71,9 @@ class Amounts:
     @cached_property
     def _mark_in_use(self) -> DecimalMark | None:
         marks: set[DecimalMark] = set()
-        for text in self.survey():
+        for count, text in enumerate(self.survey()):
+            if marks and count > ENOUGH_SURVEYED:
+                break
             found = SPELLED.match(_normal(text))
             if found and len(readings := _readings(found["digits"])) == 1:
                 marks |= readings.keys()

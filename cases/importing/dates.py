@@ -17,6 +17,7 @@ from cases.importing.vocabulary import key
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?", re.ASCII)
 PART, GAP = r"(\d{1,4}|[^\W\d]{3,12})(?:st|nd|rd|th|er)?", r"(?: de |[-/.,' 年月]{1,3})"
 SPELLED = re.compile(rf"{PART}({GAP}){PART}{GAP}(\d{{1,4}})[.日]?(?:(?:T|[-,: ]+)(.*))?")
+USUAL = re.compile(r"(\d{1,4})([-/.])(\d{1,2})\2(\d{1,4})(?: (\d[\d:]{3,7}))?", re.ASCII)  # needs no tidying
 UNSPACED = re.compile(r"(\d{1,2})([^\W\d]{3})(\d{2,4})\b")
 SERIAL = re.compile(r"\d{5}([.,]\d+)?")
 SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
@@ -25,6 +26,7 @@ ZONE_HOURS = {
     **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "BST": 1},
     **{"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "SGT": 8, "HKT": 8, "AEST": 10, "AEDT": 11},
 }
+ENOUGH_SURVEYED = 5_000
 UNKNOWN = "is not a date in any known spelling"
 
 
@@ -39,6 +41,8 @@ class Dates:
         """The time as it is written, so without a zone unless it names one."""
         if ISO.fullmatch(text):
             return datetime.fromisoformat(text)
+        if found := USUAL.fullmatch(text):
+            return self._combined(found)
         text = _normal(text)
         if SERIAL.fullmatch(text):
             return SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
@@ -46,6 +50,9 @@ class Dates:
             return datetime.fromtimestamp(int(text) / 10 ** (len(text) - 10), UTC)
         if not (found := SPELLED.fullmatch(text)):
             raise ValueError(UNKNOWN)
+        return self._combined(found)
+
+    def _combined(self, found: re.Match[str]) -> datetime:
         return datetime.combine(self._day(*found.group(1, 2, 3, 4)), read_clock(found[5]) if found[5] else time())
 
     def _choose_day(self, first: str, gap: str, second: str, third: str) -> date:
@@ -70,8 +77,10 @@ class Dates:
     def _orders_in_use(self) -> set[DateOrder]:
         """The orders in which every date of the file can be read."""
         orders: set[DateOrder] = {"dmy", "mdy", "ymd"}
-        for text in self.survey():
-            found = SPELLED.fullmatch(_normal(text))
+        for count, text in enumerate(self.survey()):
+            if len(orders) < 2 and count > ENOUGH_SURVEYED:
+                break  # A later date in another order is rejected by itself.
+            found = USUAL.fullmatch(text) or SPELLED.fullmatch(_normal(text))
             if found and (readings := _readings(*found.group(1, 2, 3, 4))) and None not in readings:
                 orders.intersection_update(readings)
         return orders

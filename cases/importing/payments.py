@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -12,7 +12,7 @@ from cases.importing import vocabulary
 from cases.importing.cells import in_zone
 from cases.importing.scratch import Scratch
 from cases.ledger.cards import mask_cards
-from cases.ledger.rows import AccountRow, TransactionRow, content_id
+from cases.ledger.rows import AccountRow, RowError, TransactionRow, content_id
 from cases.ledger.tables import ACCOUNTS, TRANSACTIONS
 
 LONGEST_NAME = 160
@@ -49,6 +49,24 @@ def memo_of(*parts: str | None) -> str:
     return " ".join(" ".join(dict.fromkeys(filter(None, parts))).split())
 
 
+def _valid(column: str, text: str | None) -> Any:
+    try:
+        return TRANSACTIONS.columns[column].read(text)
+    except ValueError as error:
+        raise RowError({column: str(error)}) from None
+
+
+@lru_cache(maxsize=1 << 12)
+def _codes(*texts: str | None) -> dict[str, Any]:
+    """Few combinations occur, so each is parsed once."""
+    columns = ("currency", "channel", "status", "mcc", "from_country", "to_country")
+    return {
+        column: _valid(column, text)
+        for column, text in zip(columns, texts, strict=True)
+        if text or column == "currency"
+    }
+
+
 class Bookkeeper:
     """Books one file's payments, and keeps the names of the parties so that they can be screened."""
 
@@ -61,21 +79,15 @@ class Bookkeeper:
         sender, receiver = payment.sender, payment.receiver
         if payment.amount.is_signed():
             sender, receiver = receiver, sender
-        row = TRANSACTIONS.clean(
-            {
-                "id": payment.id or "-",
-                "occurred_at": in_zone(payment.time, self.zone).isoformat(),
-                "from_account": self.account_id(sender),
-                "to_account": self.account_id(receiver),
-                "amount": f"{payment.amount.copy_abs():f}",
-                "currency": payment.currency,
-                "channel": payment.channel or ("cash" if vocabulary.speaks_of_cash(payment.memo) else None),
-                "status": payment.status,
-                "mcc": payment.mcc,
-                "from_country": sender.country,
-                "to_country": receiver.country,
-                "memo": mask_cards(payment.memo)[:LONGEST_MEMO],
-            }
+        channel = payment.channel or ("cash" if vocabulary.speaks_of_cash(payment.memo) else None)
+        row = TransactionRow(
+            id=_valid("id", payment.id) if payment.id else "",
+            occurred_at=_valid("occurred_at", in_zone(payment.time, self.zone).isoformat()),
+            from_account=self.account_id(sender),
+            to_account=self.account_id(receiver),
+            amount=_valid("amount", str(payment.amount.copy_abs())),
+            memo=_valid("memo", mask_cards(payment.memo)[:LONGEST_MEMO]),
+            **_codes(payment.currency, channel, payment.status, payment.mcc, sender.country, receiver.country),
         )
         if not payment.id:
             # The time as written, so that another --timezone shows as a conflict instead of doubling the rows.
@@ -97,4 +109,4 @@ class Bookkeeper:
         if name:
             details = {"id": account, "holder": name, "institution": party.institution, "country": party.country}
             self.scratch.remember(ACCOUNTS.clean(details | {"kind": MENTIONED}))
-        return account
+        return _valid("from_account", account)

@@ -8,10 +8,14 @@ import msgspec
 
 from cases.ledger.rows import AccountRow
 
-CACHE_KILOBYTES = 64_000
+KEYS_IN_MEMORY = 1_000_000
+CACHE_KILOBYTES = 32_000
 
 
 class Scratch:
+    def __init__(self) -> None:
+        self._counts: dict[str, int] = {}
+
     @cached_property
     def _database(self) -> sqlite3.Connection:
         database = sqlite3.connect("", check_same_thread=False)  # Threads take turns with a reading.
@@ -24,6 +28,9 @@ class Scratch:
 
     def count(self, key: str) -> int:
         """How many times this key has now been counted."""
+        if len(self._counts) < KEYS_IN_MEMORY or key in self._counts:
+            times = self._counts[key] = self._counts.get(key, 0) + 1
+            return times
         if self._database.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", [key]).rowcount:
             return 1
         self._database.execute("UPDATE seen SET times = times + 1 WHERE key = ?", [key])

@@ -23,14 +23,10 @@ def _meanings(section: str) -> dict[str, str]:
     return {word: name for name, listed in _WORDS[section].items() for word in _keys(name, listed)}
 
 
-def _spaced(text: str) -> str:
-    return " ".join(re.findall("[a-z]+", anyascii(text).lower()))
-
-
-def _finder(listed: str, pattern: str = r"\b(?:{})\b") -> Callable[[str], bool]:
-    phrases = "|".join(_spaced(phrase) for phrase in listed.split(","))
-    search = re.compile(pattern.format(phrases)).search
-    return lambda text: search(_spaced(text)) is not None
+def _finder(listed: str, pattern: str = "(?<![a-z])(?:{})(?![a-z])") -> Callable[[str], bool]:
+    phrases = ("[^a-z]+".join(anyascii(phrase).split()) for phrase in listed.split(","))
+    search = re.compile(pattern.format("|".join(phrases))).search
+    return lambda text: search((text if text.isascii() else anyascii(text)).lower()) is not None
 
 
 def header_names(table: str, field: str) -> list[str]:
@@ -49,6 +45,6 @@ STATUSES = _meanings("status")
 _CHANNELS = {channel: _finder(listed) for channel, listed in _WORDS["channel"].items()}
 speaks_of_cash = _finder(_WORDS["phrases"]["cash"])
 speaks_of_cards = _finder(_WORDS["phrases"]["card"])
-is_total = _finder(_WORDS["phrases"]["total"], r"^(?:{})\b")
+is_total = _finder(_WORDS["phrases"]["total"], "^[^a-z]*(?:{})(?![a-z])")
 # Nothing but a date may follow, or a payment could hide behind the words.
-is_balance = _finder(_WORDS["phrases"]["balance"], r"^(?:{})(?: as of| on| at| am| vom| per| au| al)?$")
+is_balance = _finder(_WORDS["phrases"]["balance"], "^(?:{})(?: as of| on| at| am| vom| per| au| al)?[^a-z]*$")
