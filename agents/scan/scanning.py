@@ -16,7 +16,7 @@ from agents.policy.policy import Policy
 from agents.policy.versions import active_policy
 from agents.scan.subjects import ACTIVITY, ALERTS_RAISED, SUBJECTS, Raised, Subject
 from agents.scan.suspects import Suspect, find_suspects
-from agents.screening import PARTIES, find_hits
+from agents.screening import PARTIES, Found, find_hits
 from agents.specialists.habits import within_profile
 from cases import intake
 from cases.findings import FindingState, Specialist
@@ -26,7 +26,7 @@ from cases.ledger.rows import AlertRow, content_id
 from cases.ledger.tables import ALERTS
 from cases.log.payloads import Payload, event_kind
 from cases.log.writing import record
-from cases.models import Case
+from cases.models import Case, Status
 from cases.watchlists.clearing import hits_of
 from cases.watchlists.evidence import CLEARANCE, editions
 from cases.wording import day, plural
@@ -79,14 +79,20 @@ def scan(
     for first in range(0, len(subjects), SUBJECTS_AT_ONCE):
         progress(first, len(subjects))
         batch = subjects[first : first + SUBJECTS_AT_ONCE]
-        if alerts := [*_on_activity(batch, active.policy, position, start), *_on_names(batch, position)]:
-            with loading(source="Scan", actor=actor) as load:
-                load.add_missing(ALERTS, alerts)
-                raised += intake.open_cases(alerts, actor=actor)
+        raised += _raise(list(_on_activity(batch, active.policy, position, start)), actor)
+        raised += _raise(list(_on_names(batch, position)), actor)
     finished = ScanFinished(
         position=position, policy_version=active.version, since=since, customers=len(subjects), alerts=raised
     )
     return record(SCAN_STREAM, finished, actor=actor).payload
+
+
+def _raise(alerts: list[AlertRow], actor: str) -> int:
+    if not alerts:
+        return 0
+    with loading(source="Scan", actor=actor) as load:
+        load.add_missing(ALERTS, alerts)
+        return intake.open_cases(alerts, actor=actor)
 
 
 def _on_activity(subjects: list[Subject], policy: Policy, position: int, start: datetime) -> Iterator[AlertRow]:
@@ -163,16 +169,26 @@ def _on_names(subjects: list[Subject], position: int) -> Iterator[AlertRow]:
     for subject, parties in zip(subjects, PARTIES.run(wanted, position), strict=True):
         if not (found := find_hits(parties.rows, lists, position)):
             continue
-        cases = Case.objects.filter(account__in=subject.accounts, hard_stop=True).values_list("id", flat=True)
-        shown = {one.hit for case_id in cases for one in hits_of(case_id)}
-        found = [one for one in found if one.hit not in shown and not CLEARANCE.one(position, **one.hit._asdict()).rows]
+        cases = list(Case.objects.filter(account__in=subject.accounts).only("status", "hard_stop", "raised_at"))
+        shown = {one.hit for case in cases if case.hard_stop for one in hits_of(case.id)}
+        found = [
+            one
+            for one in found
+            if one.hit not in shown
+            and not any(case.status == Status.PENDING and _is_in_view(one, case.raised_at) for case in cases)
+            and not CLEARANCE.one(position, **one.hit._asdict()).rows
+        ]
         # The panel looks back from an alert, so hits that lie too far apart for one look get an alert each.
         while found:
             at = found[0].party.last_dealing or now
-            hits = sorted(one.hit for one in found if at - (one.party.last_dealing or at) < HISTORY_DAYS * DAY)
+            hits = sorted(one.hit for one in found if _is_in_view(one, at))
             account = subject.accounts[0]
             yield AlertRow(id=_alert_id(account, hits), raised_at=at, account=account, rule="watchlist")
             found = [one for one in found if one.hit not in hits]
+
+
+def _is_in_view(found: Found, raised_at: datetime) -> bool:
+    return timedelta() <= raised_at - (found.party.last_dealing or raised_at) < HISTORY_DAYS * DAY
 
 
 def _alert_id(*cause: object) -> str:

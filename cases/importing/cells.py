@@ -122,4 +122,4 @@ class Spelling:
 
 
 def in_zone(time: datetime, zone: tzinfo | None) -> datetime:
-    return time if time.tzinfo else time.replace(tzinfo=zone)
+    return time.replace(tzinfo=zone) if zone and not time.tzinfo else time

@@ -40,7 +40,7 @@ class Export:
         named = any(key(layout.header(side)) == key(side) for side in sides)
         self.is_transfers = self.signs.fields == ["amount"] and (len(sides) == 2 or (named and "account" not in fields))
         self.memo = fields.pop("memo", [])
-        self.readers = [(field, at, lru_cache(1 << 12)(self._reader(field))) for field, [at] in fields.items()]
+        self.readers = [(field, at, lru_cache(1 << 15)(self._reader(field))) for field, [at] in fields.items()]
         headed = (
             currency_in(word) for field in self.signs.fields for word in re.split(r"[\s_()\[\]]", layout.header(field))
         )

@@ -62,7 +62,7 @@ def _choice(label: str, *choices: tuple[str, str]) -> forms.ChoiceField:
 
 def _zones() -> list[tuple[str, str]]:
     return [
-        ("", f"The institution's ({settings.TIME_ZONE})"),
+        ("", f"Ours ({settings.TIME_ZONE})"),
         *((zone, zone) for zone in sorted(available_timezones())),
     ]
 
@@ -81,9 +81,16 @@ class OptionsForm(forms.Form):
     negative = _choice("Negative amounts", ("reversal", "Are reversals"), ("unsigned", "Drop the sign"))
     encoding = _choice("Encoding", *((name, name) for name in [*ENCODINGS, "cp1253", "cp1254", "cp932", "gb18030"]))
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            # A new preview may arrive while the user is typing in the next control.
+            field.widget.attrs["hx-preserve"] = True
+
     def options(self) -> Options:
         """A column is stated only where the user's choice differs from the one that was shown as recognised."""
         given = {name: value for name, value in self.cleaned_data.items() if value}
+        given |= {"account": mask_cards(given["account"])} if "account" in given else {}
         headers, fields, shown = (self.data.getlist(name) for name in ("header", "field", "recognised"))  # type: ignore[attr-defined]
         columns = {header: field for header, field, was in zip(headers, fields, shown, strict=False) if field != was}
         if given.get("table", "") != self.data.get("table_shown", ""):

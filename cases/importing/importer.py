@@ -61,11 +61,12 @@ def import_paths(
     readings.sort(key=lambda reading: list(TABLES).index(reading.table.name))
     result = ImportResult(passed_over=passed_over)
     meter = _Meter(progress, sum(reading.source.size for reading in readings))
-    with loading(source=", ".join(path.name for path in files), actor=actor) as load:
-        for reading in readings:
+    with loading(source=", ".join(reading.source.name for reading in readings), actor=actor) as load:
+        while readings:
+            reading = readings.pop(0)  # Each holds caches, which can go once it is stored.
             with about(reading.source.path):
                 _store(reading, meter.records(reading), load, result, skip_bad_rows=skip_bad_rows, correct=correct)
-        if open_cases and any(reading.table is ALERTS for reading in readings):
+        if open_cases and any(file.table == ALERTS.name for file in result.files):
             progress("Opening cases", meter.total, meter.total)
             for alerts in _alerts_without_outcome(load):
                 result.cases_opened += intake.open_cases(alerts, actor=actor, synthetic=synthetic)

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import msgspec
 
 from cases.importing import vocabulary
-from cases.importing.cells import in_zone
 from cases.importing.scratch import Scratch
 from cases.ledger.cards import mask_cards
 from cases.ledger.rows import AccountRow, RowError, TransactionRow, content_id
 from cases.ledger.tables import ACCOUNTS, TRANSACTIONS
+from cases.ledger.values import in_utc
 
 LONGEST_NAME = 160
-LONGEST_MEMO = 2_000
+LONGEST_MEMO = 1_500
 MENTIONED = "named in a bank file"  # The kind of an account of which nothing else is known.
 
 
@@ -80,13 +80,18 @@ class Bookkeeper:
         if payment.amount.is_signed():
             sender, receiver = receiver, sender
         channel = payment.channel or ("cash" if vocabulary.speaks_of_cash(payment.memo) else None)
+        try:
+            occurred_at = in_utc(payment.time, self.zone)
+        except ValueError as error:
+            raise RowError({"occurred_at": str(error)}) from None
+        memo = payment.memo if len(payment.memo) < LONGEST_MEMO else mask_cards(payment.memo)[:LONGEST_MEMO]
         row = TransactionRow(
             id=_valid("id", payment.id) if payment.id else "",
-            occurred_at=_valid("occurred_at", in_zone(payment.time, self.zone).isoformat()),
+            occurred_at=occurred_at,
             from_account=self.account_id(sender),
             to_account=self.account_id(receiver),
             amount=_valid("amount", str(payment.amount.copy_abs())),
-            memo=_valid("memo", mask_cards(payment.memo)[:LONGEST_MEMO]),
+            memo=_valid("memo", memo),
             **_codes(payment.currency, channel, payment.status, payment.mcc, sender.country, receiver.country),
         )
         if not payment.id:

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from cases.importing.amounts import currency_in
 from cases.importing.options import Options
 from cases.importing.payments import Bookkeeper
 from cases.importing.problems import ImportRefused
@@ -35,6 +36,8 @@ class Reading(ABC):
         self._notes: list[str] = []
         self._left_out: Counter[str] = Counter()
         self._lines: defaultdict[str, list[str]] = defaultdict(list)
+        if options.currency and not currency_in(options.currency.upper()):
+            self.note(f"{options.currency} is no ISO 4217 code, so it is taken for a crypto ticker.")
 
     @abstractmethod
     def records(self) -> Iterator[Record]:

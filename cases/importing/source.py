@@ -17,6 +17,7 @@ from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 
 from cases.importing.problems import ImportRefused
+from cases.ledger.cards import mask_cards
 
 LONGEST_LINE = 1 << 20
 # Real exports shrink about tenfold. Small files are harmless whatever their ratio.
@@ -30,7 +31,7 @@ class Source:
 
     def __init__(self, path: Path, *, encoding: str | None = None) -> None:
         self.path = path
-        self.name = path.name
+        self.name = mask_cards(path.name)
         self.size = path.stat().st_size
         self.position = 0
         self._stated_encoding = encoding

@@ -28,6 +28,12 @@ CHANNELS = {"CHK": "check", "DDT": "ach", "STO": "ach"}
 # The German business transaction codes at the start of a structured :86: field.
 GERMAN_CHANNELS = {"082": "cash", "083": "cash", "106": "card", "105": "ach", "116": "ach", "166": "ach"}
 STRUCTURED_PARTY = re.compile(r"/CNTP/(?P<account>[^/]*)/[^/]*/(?P<name>[^/]*)|/NAME/(?P<named>[^/]*)")
+_ENTRY = mt940.tags.StatementGLS()  # The variant that allows references of any length.
+# The booking date is optional, has no year and is not used, so one such as 30 February must not fail its entry.
+_VALUE_DATE_ONLY: list[Any] = [
+    mt940.processors.date_fixup_pre_processor,
+    lambda statement, tag, parts: parts | {"entry_day": None},
+]
 IBAN = re.compile(r"\b[A-Z]{2}\d\d[A-Z0-9]{11,30}\b")
 
 
@@ -77,7 +83,13 @@ class Mt940Reading(Reading):
         yield start, tag, "\n".join(lines)
 
     def _balance(self, statement: Statement, tag: str, text: str) -> None:
-        [balance] = [value for name, value in _parse(text, tag).data.items() if name.endswith("balance")]
+        try:
+            [balance] = [value for name, value in _parse(text, tag).data.items() if name.endswith("balance")]
+        except RowError:
+            self.note(f"Statement on line {statement.line}: its balance :{tag}: cannot be read, and is not checked.")
+            named = re.search(r"\d([A-Z]{3})", text)
+            statement.opening, statement.currency = None, named[1] if named else statement.currency
+            return
         amount, currency = balance.amount.amount, balance.amount.currency
         if tag == "60":
             statement.opening, statement.currency, statement.movement = amount, currency, Decimal(0)
@@ -125,15 +137,14 @@ class Mt940Reading(Reading):
 
 
 def _parse(text: str, tag: str) -> Any:
-    parsed = mt940.models.Transactions(tags={61: _ENTRY}, options=mt940.Options.all())
+    parsed = mt940.models.Transactions(
+        processors={"pre_statement": _VALUE_DATE_ONLY}, tags={61: _ENTRY}, options=mt940.Options.all()
+    )
     try:
         parsed.parse(text)
     except (RuntimeError, ValueError, ArithmeticError):
         raise RowError({f":{tag}:": "is not a valid field: check its date, its D or C mark and its amount"}) from None
     return parsed
-
-
-_ENTRY = mt940.tags.StatementGLS()  # The variant that allows references of any length.
 
 
 def _signed_zero(entry: dict[str, Any]) -> Decimal:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
 from typing import Any
 
@@ -68,10 +68,15 @@ def parse_time(value: str) -> datetime:
         time = datetime.fromisoformat(value)
     except ValueError:
         raise ValueError("must be an ISO 8601 time, such as 2026-03-04T15:30:00Z") from None
+    return in_utc(time)
+
+
+def in_utc(time: datetime, zone: tzinfo | None = None) -> datetime:
+    """A time that names no zone is in `zone`, or else in the institution's."""
     if time.year not in YEARS:
         raise ValueError(f"must be in the years {YEARS[0]} to {YEARS[-1]}")
     if time.tzinfo is None:
-        time = time.replace(tzinfo=timezone.get_default_timezone())
+        time = datetime.combine(time, time.time(), zone or timezone.get_default_timezone())
     return time.astimezone(UTC)
 
 

@@ -75,6 +75,17 @@ def test_a_listed_counterparty_raises_one_alert(tmp_path):
     assert Case.objects.get().hard_stop
 
 
+def test_a_listed_customer_who_structures_gets_one_case_for_both(tmp_path):
+    (tmp_path / "own.csv").write_text("name\nTeodor Quillon\n")
+    load_watchlist([tmp_path], actor="system:tests")
+    load(
+        customers=[{"id": "C1", "name": "Teodor Quillon"}],
+        accounts=[{"id": "ours", "customer": "C1"}],
+        transactions=structured_cash("ours"),
+    )
+    assert raised() == 1
+
+
 def test_the_page_runs_a_scan_as_a_job(client, compliance_admin):
     load(transactions=structured_cash("smurf"))
     client.force_login(compliance_admin)

@@ -119,6 +119,12 @@ def test_a_damaged_mt940_entry_is_named_by_its_line(preview, damaged):
         preview(MT940.replace("991231RD5,NTRF", damaged))
 
 
+def test_an_impossible_booking_or_balance_date_does_not_cost_the_entries(preview):
+    seen = preview(MT940.replace("9912310102D", "9912310230D").replace("C991230EUR", "C000000EUR"))
+    assert seen.flows == preview(MT940).flows
+    assert "is not checked" in seen.notes
+
+
 def test_a_statement_without_its_end_is_reported(preview):
     assert "cut short" in preview(MT940.partition(":62F:")[0]).notes
 
