@@ -1,5 +1,6 @@
 """The demo: a small bank dated up to today, of which one case of each scenario is left for a newcomer to submit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,11 +9,13 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from cases import intake, sql
+from cases import intake, jobs, sql
 from cases.importing.importer import import_paths
+from cases.ledger.labels import STUDY
 from cases.ledger.tables import ALERTS
 from cases.models import Load
-from evaluation.bank.generate import generate, write_bank
+from evaluation.bank.generate import Bank, generate, write_bank
+from evaluation.bank.scene import Difficulty
 from evaluation.bank.world import Row, stamp
 from evaluation.models import BankCase
 
@@ -45,11 +48,14 @@ def load_demo(*, cases: int = CASES, history: int = HISTORY) -> Loaded | None:
         folder = Path(temporary, "synthetic")
         write_bank(replace(bank, tables=bank.tables | {"alerts": earlier}), folder)
         import_paths([folder], actor=ACTOR)
+    # Here rather than in a worker, or the cases below would be decided before their precedents exist.
+    jobs.run_due_jobs(STUDY)
     answers = {answer.alert: answer for answer in bank.answers}
     listed = [_bank_case(alert, **vars(answers[alert["id"]])) for alert in bank.tables["alerts"][len(earlier) :]]
     waiting = {case.scenario: case for case in listed}.values()
     for case in waiting:
         case.held_back = True
+    listed += [other for case in listed if not case.held_back for other in _repeat_alerts(case, bank)]
     BankCase.objects.bulk_create(listed)
     submit_demo_cases([case for case in listed if not case.held_back], actor=ACTOR)
     return Loaded(len(listed) - len(waiting), len(waiting), history)
@@ -58,6 +64,19 @@ def load_demo(*, cases: int = CASES, history: int = HISTORY) -> Loaded | None:
 def _bank_case(row: Row, /, **answer: str) -> BankCase:
     submission = {column: value for column, value in row.items() if value}
     return BankCase(case_id=intake.case_id(row["id"]), submission=submission, **answer)
+
+
+def _repeat_alerts(case: BankCase, bank: Bank) -> Iterator[BankCase]:
+    """A monitor fires on each of a run of deposits, which gives the queue customers with several open alerts."""
+    if (case.scenario, case.difficulty) != ("structuring", Difficulty.EASY):
+        return
+    alert = case.submission
+    deposits = [row for row in bank.tables["transactions"] if row["to_account"] == alert["account"]]
+    for number, row in enumerate([row for row in deposits if row["channel"] == "cash"][-3:-1], start=1):
+        repeat = alert | {"id": f"{case.alert}-{number}", "raised_at": row["occurred_at"], "transaction": row["id"]}
+        yield _bank_case(
+            repeat, alert=repeat["id"], label=case.label, scenario=case.scenario, difficulty=case.difficulty
+        )
 
 
 def submit_demo_cases(cases: list[BankCase], *, actor: str) -> list[UUID]:

@@ -1,5 +1,6 @@
 import pytest
 
+from agents.models import Precedent
 from cases.jobs import run_due_jobs
 from cases.models import Case, Event, Outcome, Transaction
 from evaluation.bank.demo import load_demo
@@ -19,7 +20,8 @@ def test_demo_loads_once_and_opens_no_case_for_history(db):
     assert load_demo(cases=50, history=3) is None
     assert (Transaction.objects.count(), Event.objects.count()) == stored
     assert Case.objects.filter(synthetic=True).count() == Case.objects.count() == loaded.submitted > 0
-    assert (loaded.submitted + loaded.waiting, Outcome.objects.count()) == (50, 3)
+    assert BankCase.objects.count() == loaded.submitted + loaded.waiting >= 50
+    assert Outcome.objects.count() == Precedent.objects.count() == 3
 
 
 def test_invented_outcomes_are_kept_out_of_a_ledger_that_holds_other_data(db):
