@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
@@ -108,6 +109,8 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
+# Django says this of every static file under ASGI. They are small, so reading one whole does no harm.
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 # The policy form posts a field for every cell of its tables.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5_000
 
@@ -143,6 +146,9 @@ SOCIALACCOUNT_ADAPTER = "cases.access.single_sign_on.SingleSignOnAdapter"
 # The policy below lets a form post to this site alone, and browsers apply that to the redirect to the provider.
 SOCIALACCOUNT_LOGIN_ON_GET = True
 if issuer := env.str("SENTRYDESK_OIDC_ISSUER", default="").rstrip("/"):
+    # An ID token is trusted because it came straight from the provider, which only TLS can show.
+    if urlsplit(issuer).scheme != "https" and urlsplit(issuer).hostname not in ("127.0.0.1", "localhost"):
+        raise ImproperlyConfigured("SENTRYDESK_OIDC_ISSUER must start with https://")
     provider = {
         "provider_id": "sso",
         "name": env.str("SENTRYDESK_OIDC_NAME", default="single sign-on"),

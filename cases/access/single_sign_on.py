@@ -24,7 +24,12 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
         """The address counts only this once. From then on the provider's subject does, which is never reassigned."""
         vouched = [each.email for each in sociallogin.email_addresses if each.verified or settings.OIDC_TRUST_EMAIL]
         unlinked = User.objects.filter(is_active=True).exclude(socialaccount__isnull=False).exclude(email="")
-        if not vouched or (user := unlinked.filter(email__iexact=vouched[0]).first()) is None:
+        # Outside ASCII, two different letters can have the same capital.
+        if (
+            not vouched
+            or not vouched[0].isascii()
+            or (user := unlinked.filter(email__iexact=vouched[0]).first()) is None
+        ):
             raise ImmediateHttpResponse(render(request, "account/not_recognised.html", status=403))
         sociallogin.user = sociallogin.account.user = user
         sociallogin.account.save()

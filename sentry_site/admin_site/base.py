@@ -114,6 +114,16 @@ class ReadOnlyAdmin(admin.ModelAdmin[M]):
         """For bulk actions: `@admin.action(permissions=["govern"])`."""
         return can(request, Permission.GOVERN)
 
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Only the list's own filters. Django allows any field, so ?password__startswith= could spell out a hash."""
+        filters = [each[0] if isinstance(each, tuple | list) else each for each in self.list_filter]
+        offered = {"id", self.date_hierarchy, *(getattr(each, "parameter_name", each) for each in filters)}
+        known = any(f"{lookup}__".startswith(f"{name}__") for name in offered)
+        return known and "\0" not in value and super().lookup_allowed(lookup, value, request)
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> M | None:
+        return None if "\0" in object_id else super().get_object(request, object_id, from_field)
+
     @property
     def list_title(self) -> str:
         return self.title or str(capfirst(self.opts.verbose_name_plural))

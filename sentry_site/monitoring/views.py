@@ -6,11 +6,13 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views import defaults
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+from redis import RedisError
 
 from sentry_site.accounts.access import public
 from sentry_site.monitoring.health import check_health
 
 UNAVAILABLE = "SentryDesk cannot reach its database. Try again in a few seconds."
+NO_REDIS = "SentryDesk cannot reach Redis, which signing in needs. Try again in a few seconds."
 
 
 @public
@@ -22,12 +24,25 @@ def health(request: HttpRequest) -> HttpResponse:
     return JsonResponse(body, status=200 if state.ok else 503)
 
 
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return _api_error(404, "not_found", "There is no such call or id. The calls are listed at /api/docs.")
+    return defaults.page_not_found(request, exception)
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
     """Django calls this for any uncaught exception, whether a view or a middleware raised it."""
-    if not isinstance(sys.exception(), OperationalError | InterfaceError):
+    if isinstance(sys.exception(), OperationalError | InterfaceError):
+        message = UNAVAILABLE
+    elif isinstance(sys.exception(), RedisError):
+        message = NO_REDIS
+    else:
         return defaults.server_error(request)
-    headers = {"Retry-After": "2"}
-    if request.path.startswith("/api/"):
-        error = {"code": "unavailable", "message": UNAVAILABLE, "fields": {}}
-        return JsonResponse({"error": error}, status=503, headers=headers)
-    return HttpResponse(UNAVAILABLE, content_type="text/plain", status=503, headers=headers)
+    page = HttpResponse(message, content_type="text/plain", status=503)
+    response = _api_error(503, "unavailable", message) if request.path.startswith("/api/") else page
+    response["Retry-After"] = "2"
+    return response
+
+
+def _api_error(status: int, code: str, message: str) -> HttpResponse:
+    return JsonResponse({"error": {"code": code, "message": message, "fields": {}}}, status=status)

@@ -5,6 +5,7 @@ from threading import Barrier
 from uuid import uuid4
 
 import pytest
+from django.contrib.admin import site
 from django.core.exceptions import ValidationError
 from django.db import DatabaseError, connection, transaction
 from django.test import Client
@@ -198,3 +199,29 @@ def test_a_reports_events_show_only_with_the_report_permission(client, user_with
     assert all("report.begun" in client.get(page).text for page in pages)
     monkeypatch.setitem(GRANTS, Role.AUDITOR, GRANTS[Role.AUDITOR] - {Permission.VIEW_REPORTS})
     assert not any("report.begun" in client.get(page, follow=True).text for page in pages)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        f"{USERS}?password__startswith=md5",
+        f"{KEYS}?digest__gt=8",
+        f"{KEYS}?user__password__startswith=md5",
+        "/admin/cases/delivery/?webhook__secret__startswith=g",
+        f"{EVENTS}?kind=%00",
+    ],
+)
+def test_a_list_is_filtered_only_by_what_it_offers(admin, path):
+    assert admin.get(path).status_code == 400
+
+
+@pytest.mark.parametrize(
+    "odd", ["?q=%00", "?id__lt=x", f"?id__lt={10**30}", "?o=9.x", "?p=99", "%00/change/", "0/change/"]
+)
+def test_an_odd_address_breaks_no_admin_page(admin, odd):
+    for model, model_admin in site._registry.items():
+        assert admin.get(model_admin.url_of(None) + odd).status_code < 500, model
+
+
+def test_an_unknown_api_address_gets_the_apis_error(api):
+    assert api.get("/api/cases/not-an-id").json()["error"]["code"] == "not_found"

@@ -82,7 +82,14 @@ def test_a_user_is_found_by_email_once_and_by_subject_afterwards(provider, audit
 
 @pytest.mark.parametrize(
     "claims",
-    [{"email_verified": False}, {"email": "stranger@bank.example"}, {"email": ""}, {"aud": "other"}, {"exp": 1}],
+    [
+        {"email_verified": False},
+        {"email": "stranger@bank.example"},
+        {"email": ""},
+        {"email": "aud\u0131tor@bank.example"},
+        {"aud": "other"},
+        {"exp": 1},
+    ],
     ids=str,
 )
 def test_anyone_else_is_refused_and_no_user_is_made(provider, auditor, claims):
@@ -114,3 +121,8 @@ def test_two_factor_applies_after_single_sign_on(provider, auditor):
     assert "Scan this" in arrive(provider, KNOWN).get("/admin/", follow=True).text
     TOTP.activate(auditor, generate_totp_secret())
     assert arrive(provider, KNOWN).answer.url == "/accounts/2fa/authenticate/"
+
+
+def test_a_provider_that_is_down_gives_an_error_page(provider, client):
+    provider.answer = lambda request: (503, {}, b"")
+    assert client.get("/accounts/oidc/sso/login/").status_code == 401
