@@ -14,9 +14,8 @@ from agents.models import ModelVersion, Scoring
 from agents.policy.versions import active_policy
 from cases import jobs
 from cases.admin.history import history_of
-from cases.admin.users import ReasonForm
 from sentry_site.accounts.access import UserRequest
-from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation
+from sentry_site.admin_site.base import Done, ReadOnlyAdmin, ReasonForm, Section, operation
 from sentry_site.admin_site.columns import badge, moment_column
 
 Data = dict[str, Any]

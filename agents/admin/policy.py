@@ -18,10 +18,9 @@ from agents.policy.versions import (
     withdraw_policy,
 )
 from cases.admin.history import history_of
-from cases.admin.users import ReasonForm
 from cases.models import Case
 from sentry_site.accounts.access import UserRequest
-from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation
+from sentry_site.admin_site.base import Done, ReadOnlyAdmin, ReasonForm, Section, operation
 from sentry_site.admin_site.columns import badge, moment_column
 
 Data = dict[str, Any]
@@ -68,7 +67,7 @@ class PolicyAdmin(ReadOnlyAdmin[PolicyVersion]):
     refusals = (PolicyError,)
     change_form_template = "admin/agents/policy.html"
     list_display = ["number", "state", "note", "proposed_by", "proposed", "activated_by", "activated"]
-    fields = list_display[1:]
+    fields = ["state", "note", "proposed_by", "proposed", "activated_by", "activated"]
     ordering = ["-version"]
 
     proposed = moment_column("proposed_at", "Proposed")

@@ -22,23 +22,24 @@ def field_for(setting: Setting) -> forms.Field:
         "help_text": setting.description,
         "required": not setting.optional,
     }
+    may_be_empty: dict[str, Any] = common | {"required": False}
     if setting.columns:
-        return RowsField(setting, **common | {"required": False})
+        return RowsField(setting, **may_be_empty)
     if isinstance(kind, SEQUENCES):
         if choices := _choices(setting.item):
             return forms.MultipleChoiceField(
                 choices=[(value, words(value)) for value in choices],
                 widget=forms.CheckboxSelectMultiple,
-                **common | {"required": False},
+                **may_be_empty,
             )
-        return ListField(field_for(setting.item), **common | {"required": bool(kind.min_length)})
+        return ListField(field_for(setting.item), **common if kind.min_length else may_be_empty)
     if choices := _choices(setting):
         by_text = {str(value): value for value in choices}
         options = [("", "None")] * setting.optional + [(text, words(text)) for text in by_text]
         return forms.TypedChoiceField(choices=options, coerce=by_text.get, empty_value=None, **common)
     match kind:
         case inspect.BoolType():
-            return forms.BooleanField(**common | {"required": False})
+            return forms.BooleanField(**may_be_empty)
         case inspect.IntType() | inspect.FloatType():
             return _number(kind, common)
         case inspect.DecimalType():
@@ -76,13 +77,13 @@ def _text(setting: Setting, common: dict[str, Any]) -> forms.Field:
             raise ValidationError(message, params={"value": value})
 
     check = is_known if "known" in setting.extra else RegexValidator(kind.pattern or "", message)
-    may_be_empty = not (kind.min_length or kind.pattern)
+    common["required"] &= bool(kind.min_length or kind.pattern)
     return forms.CharField(
         min_length=kind.min_length,
         max_length=kind.max_length,
         validators=[check],
         empty_value=None if setting.optional else "",
-        **common | ({"required": False} if may_be_empty else {}),
+        **common,
     )
 
 
@@ -149,5 +150,5 @@ class RowsField(forms.Field):
             counts = Counter(row["key"] for row in rows if "key" in row)
             problems += [f"{key} is given more than once." for key, count in counts.items() if count > 1]
         if problems:
-            raise ValidationError(problems)  # type: ignore[arg-type]
+            raise ValidationError(problems)
         return {row["key"]: row["value"] for row in rows} if self.is_mapping else rows

@@ -26,7 +26,7 @@ class PolicyForm(forms.Form):
         for group in groups_of(self.policy_type):
             for setting in group.settings:
                 self.fields[setting.name] = field_for(setting)
-                self.initial[setting.name] = setting.value_in(values)  # type: ignore[index]
+                self.initial[setting.name] = setting.value_in(values)
 
     def sections(self) -> Iterator[tuple[Group, list[forms.BoundField]]]:
         return ((group, [self[setting.name] for setting in group.settings]) for group in groups_of(self.policy_type))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from enum import Enum
-from functools import cache, reduce
+from functools import reduce
 from operator import getitem
 from typing import Any
 
@@ -80,7 +80,6 @@ def setting_of(kind: inspect.Type, path: tuple[str, ...]) -> Setting:
     return Setting(path, title, notes.get("description", ""), kind, optional, notes)
 
 
-@cache
 def groups_of(policy: type[msgspec.Struct] = Policy) -> list[Group]:
     sections = _children(setting_of(inspect.type_info(policy), ("policy",)), ())
     return [Group(section, list(_leaves(section))) for section in sections]

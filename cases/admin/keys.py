@@ -31,7 +31,7 @@ class ApiKeyAdmin(ReadOnlyAdmin[ApiKey]):
     about = "What other systems call the API with. A key is shown once, and only its hash is stored."
     refusals = (KeyRefusedError,)
     list_display = ["name", "prefix", "scopes", "bound_to", "state", "created"]
-    fields = [*list_display, "revoked"]
+    fields = ["name", "prefix", "scopes", "bound_to", "state", "created", "revoked"]
     list_select_related = ["user"]
     search_fields = ["name", "prefix", "user__username"]
     search_help_text = "Name, prefix or user"

@@ -14,7 +14,7 @@ from cases.admin.history import history_of
 from cases.wording import plural
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Role
-from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation
+from sentry_site.admin_site.base import Done, ReadOnlyAdmin, ReasonForm, Section, operation
 from sentry_site.admin_site.columns import badge, moment_column
 from sentry_site.models import User
 
@@ -46,10 +46,6 @@ class NewUserForm(ProfileForm):
     single_sign_on_only = forms.BooleanField(label="Single sign-on only, with no password", required=False)
 
 
-class ReasonForm(forms.Form):
-    reason = forms.CharField(max_length=500)
-
-
 class RoleFilter(admin.SimpleListFilter):
     title = parameter_name = "role"
 
@@ -69,7 +65,7 @@ class UserAdmin(ReadOnlyAdmin[User]):
     section = Section.ACCESS
     about = "Who can sign in, how, and with which roles. A user is deactivated, never deleted."
     list_display = ["username", "name", "role_list", "state", "two_factor", "last_sign_in"]
-    fields = [*list_display[:2], "email", *list_display[2:], "signs_in_by", "created"]
+    fields = ["username", "name", "email", "role_list", "state", "signs_in_by", "two_factor", "last_sign_in", "created"]
     list_filter = [RoleFilter, "is_active"]
     search_fields = ["username", "name", "email"]
     search_help_text = "Username, name or email"

@@ -54,7 +54,7 @@ class WebhookAdmin(ReadOnlyAdmin[Webhook]):
     about = "Where verdicts and decisions are sent. Nothing about a report ever is."
     refusals = (AddressRefusedError,)
     list_display = ["name", "url", "health", "undelivered"]
-    fields = [*list_display, "topics", "unreachable", "created"]
+    fields = ["url", "health", "undelivered", "topics", "unreachable", "created"]
     ordering = ["state", "name"]
 
     unreachable = moment_column("unreachable_since", "Unreachable since")

@@ -35,11 +35,11 @@ def words_field(*, required: bool = True) -> forms.CharField:
     )
 
 
-class ReasonForm(forms.Form):
+class JudgementForm(forms.Form):
     reason = words_field()
 
 
-class DeclineForm(ReasonForm):
+class DeclineForm(JudgementForm):
     typology = forms.ChoiceField(choices=[("", "Not stated"), *Typology.choices], required=False)
 
 
@@ -131,7 +131,7 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
     def workbench(self, item: QueueItem) -> str:
         return format_html('<a href="{}">Open in the workbench</a>', item.case.get_absolute_url())
 
-    @operation("Approve", "Records the activity as legitimate.", form=ReasonForm, **awaiting(Need.DECISION))
+    @operation("Approve", "Records the activity as legitimate.", form=JudgementForm, **awaiting(Need.DECISION))
     def approve(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
         return self._decide(request, item, Action.APPROVE, data)
 
@@ -144,7 +144,7 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
         decisions.confirm_decision(case_id=item.pk, reviewer=request.user, **data)
         return Done(f"The decision on {item} is confirmed.")
 
-    @operation("Send back", "Returns the case to the queue.", form=ReasonForm, **awaiting(Need.CONFIRMATION))
+    @operation("Send back", "Returns the case to the queue.", form=JudgementForm, **awaiting(Need.CONFIRMATION))
     def send_back(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
         decisions.return_proposal(case_id=item.pk, reviewer=request.user, **data)
         return Done(f"{item} needs a decision again.")

@@ -33,6 +33,10 @@ class Section(Enum):
     AUDIT = "Audit"
 
 
+class ReasonForm(forms.Form):
+    reason = forms.CharField(max_length=500)
+
+
 @dataclass(frozen=True)
 class Done:
     """What an operation tells the admin. A secret is shown in that one response, and kept nowhere."""
@@ -114,7 +118,7 @@ class ReadOnlyAdmin(admin.ModelAdmin[M]):
         """For bulk actions: `@admin.action(permissions=["govern"])`."""
         return can(request, Permission.GOVERN)
 
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
         """Only the list's own filters. Django allows any field, so ?password__startswith= could spell out a hash."""
         filters = [each[0] if isinstance(each, tuple | list) else each for each in self.list_filter]
         offered = {"id", self.date_hierarchy, *(getattr(each, "parameter_name", each) for each in filters)}

@@ -30,6 +30,11 @@ def test_a_new_admin_sets_up_two_factor_and_proposes_a_policy(page):
 
     page.goto("/admin/sentry_site/user/")
     assert serious_findings(page) == []
+    page.get_by_role("heading", name="Users").click()
+    with page.expect_request("**/accounts/") as asked:
+        page.evaluate("htmx.ajax('GET', '/accounts/', {swap: 'none'})")
+    assert "x-user-activity" in asked.value.headers
+
     page.goto("/admin/agents/policyversion/add/")
     weights = page.get_by_role("group", name="Merchant-category weights")
     weights.get_by_role("button", name="Remove").first.click()

@@ -125,4 +125,5 @@ def test_two_factor_applies_after_single_sign_on(provider, auditor):
 
 def test_a_provider_that_is_down_gives_an_error_page(provider, client):
     provider.answer = lambda request: (503, {}, b"")
-    assert client.get("/accounts/oidc/sso/login/").status_code == 401
+    response = client.get("/accounts/oidc/sso/login/")
+    assert (response.status_code, "Single sign-on failed" in response.text) == (502, True)
