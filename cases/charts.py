@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 from cases.svg import FONT, Tone, add, markup
 
 Format = Callable[[float], str]
-LABEL_WIDTH = 70
+LABEL_GAP = 22
 
 vars(leather.theme).update(
     background_color="none",
@@ -78,7 +78,7 @@ def column_chart(
     for one in series if len(series) > 1 else []:
         chart.add_series(leather.Series([(labels[0], 0)], name=one.name), _Key(one.tone))
     chart.set_x_scale(leather.Ordinal(list(labels)))
-    step = ceil(len(labels) * max(LABEL_WIDTH / 2, 8 * max(map(len, labels))) / size[0])
+    step = ceil(len(labels) * (6 * max(map(len, labels)) + LABEL_GAP) / size[0])
     chart.add_x_axis(ticks=list(labels[step // 2 :: step]))
     columns = list(zip(*(one.values for one in series), strict=True))
     low = min(sum(value for value in column if value < 0) for column in columns)
@@ -87,6 +87,17 @@ def column_chart(
     chart.set_y_scale(_Span(ticks[0], ticks[-1]))
     chart.add_y_axis(ticks=ticks, tick_formatter=lambda value, *_: axis(value))
     drawing = chart.to_svg_group(*size)
+    if low == high == 0:
+        add(
+            drawing,
+            "text",
+            "None yet",
+            x=size[0] / 2,
+            y=size[1] / 2,
+            text_anchor="middle",
+            font_size=12,
+            fill=Tone.MUTED,
+        )
     for tick in drawing.iterfind(".//g[@class='axis bottom']/g"):
         del tick[0]  # its grid line, which would run through the column
     return markup(drawing, box=(0, 0, *size), kind="chart", role="img", title=title)
@@ -122,7 +133,7 @@ def line_chart(
 
 def _ticks(low: float, high: float, *, whole: bool = False) -> list[float]:
     """Round values that cover the range and pass through zero."""
-    rough = max((high - low) / 5, float(whole)) or 1.0
+    rough = max((high - low) / 6, float(whole)) or 1.0
     unit = 10 ** floor(log10(rough))
     step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
     first = floor(low / step)

@@ -62,6 +62,12 @@ class Network:
     captions: Mapping[str, str] = field(default_factory=dict)  # a few words under an account's number
 
 
+def ends(source: str | None, target: str | None) -> tuple[Node, Node]:
+    return Node("account", source) if source else Node("cash", "in"), Node("account", target) if target else Node(
+        "cash", "out"
+    )
+
+
 def masked(identifier: str) -> str:
     """Enough to tell accounts apart on a shared screen."""
     if identifier.startswith("name:"):
@@ -97,8 +103,7 @@ def draw_network(
 def _graph(network: Network) -> nx.DiGraph:
     graph = nx.DiGraph()
     for flow in network.flows:
-        source = Node("account", flow.source) if flow.source else Node("cash", "in")
-        target = Node("account", flow.target) if flow.target else Node("cash", "out")
+        source, target = ends(flow.source, flow.target)
         if source != target:
             _join(graph, source, target, {flow.currency: flow.amount}, flow.transactions)
     for tie in network.ties:
@@ -166,9 +171,9 @@ def _fold(graph: nx.DiGraph, columns: dict[int, list[Node]], limit: int, *, keep
         graph.add_node(others)
         for node in minor:
             for source, target, edge in [*graph.in_edges(node, data=True), *graph.out_edges(node, data=True)]:
-                ends = [others if end == node else end for end in (source, target)]
-                if ends[0] != ends[1]:
-                    _join(graph, ends[0], ends[1], edge["totals"], edge["count"])
+                start, end = (others if one == node else one for one in (source, target))
+                if start != end:
+                    _join(graph, start, end, edge["totals"], edge["count"])
             graph.remove_node(node)
         nodes[:] = [*(node for node in nodes if node in graph), others]
     _weigh(graph)

@@ -17,7 +17,7 @@ from cases.wording import SIGNS, day, money
 from review.paging import Page, cut, read_cursor
 
 ORDER = ("-occurred_at", "-id")
-DAYS_BEFORE, DAYS_AFTER = 90, 14
+DAYS_BEFORE, DAYS_AFTER, FEWEST_DAYS = 90, 14, 30
 CURRENCIES_CHARTED = 3
 
 
@@ -149,16 +149,25 @@ def activity_charts(accounts: Sequence[str], around: datetime, *, position: int,
     for total in totals:
         by_currency[total.currency][total.day] = total
         counts[total.currency] += total.transactions
-    length = (max([middle.date() + timedelta(days=2), *(total.day for total in totals)]) - since.date()).days + 1
-    days = [since.date() + timedelta(days=number) for number in range(length)]
-    title = f"Money in and out by day, around {day(around)}"
+    shown = [
+        middle.date() - timedelta(days=FEWEST_DAYS),
+        middle.date() + timedelta(days=1),
+        *(one.day for one in totals),
+    ]
+    days = [min(shown) + timedelta(days=number) for number in range((max(shown) - min(shown)).days + 1)]
+    title, marked = (
+        f"Money in and out by day, around {day(around)}",
+        (days.index(middle.date()), mark) if mark else None,
+    )
     return [
-        _chart(title, days, by_currency[currency], currency, mark)
+        _chart(title, days, by_currency[currency], currency, marked)
         for currency, _ in counts.most_common(CURRENCIES_CHARTED)
     ]
 
 
-def _chart(title: str, days: list[date], totals: Mapping[date, DayTotal], currency: str, mark: str) -> SafeString:
+def _chart(
+    title: str, days: list[date], totals: Mapping[date, DayTotal], currency: str, marked: tuple[int, str] | None
+) -> SafeString:
     received = [float(totals[one].received) if one in totals else 0.0 for one in days]
     paid = [-float(totals[one].paid) if one in totals else 0.0 for one in days]
     return column_chart(
@@ -167,6 +176,6 @@ def _chart(title: str, days: list[date], totals: Mapping[date, DayTotal], curren
         series=[Columns(f"In, {currency}", received), Columns(f"Out, {currency}", paid, Tone.SOFT)],
         axis=lambda value: SIGNS.get(currency, "") + compact(abs(value)),
         exact=lambda value: money(abs(value), currency),
-        marked=(DAYS_BEFORE, mark) if mark else None,
-        size=(980, 180),
+        marked=marked,
+        size=(980, 190),
     )

@@ -11,7 +11,7 @@ from agents.evidence.identity import PROFILE, Profile
 from agents.settling import settling_steps
 from cases.events import CaseOpened, EvidenceRead, FindingMade, VerdictReached
 from cases.evidence.query import EvidenceRecord
-from cases.findings import Specialist
+from cases.findings import Mode, Specialist
 from cases.ledger.loading import current_position
 from cases.ledger.rows import AlertRow
 from cases.log.payloads import P, Recorded
@@ -31,7 +31,7 @@ from review.events import (
 
 @dataclass(frozen=True)
 class Opinion:
-    """One specialist's findings, the first to the latest."""
+    """One specialist's findings by rule, the first to the latest."""
 
     specialist: Specialist
     findings: list[Recorded[FindingMade]]
@@ -104,6 +104,7 @@ class CaseFile:
     @cached_property
     def opinions(self) -> list[Opinion]:
         made, asked = of_kind(FindingMade, self.events), of_kind(DetailRequested, self.events)
+        made = [event for event in made if event.payload.finding.mode is Mode.RULES]
         opinions = []
         for specialist in Specialist:
             findings = [event for event in made if event.payload.finding.specialist is specialist]

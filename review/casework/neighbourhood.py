@@ -1,8 +1,9 @@
 """The accounts and identifiers around a case, from the queries that the network specialist uses."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 
 from agents.dossier import Dossier, Reader
 from agents.evidence.activity import Movement
@@ -10,7 +11,8 @@ from agents.evidence.network import ONWARD_TRAIL, SHARERS, SOURCE_TRAIL, Sharer
 from agents.evidence.outcomes import NEARBY_FRAUD
 from agents.policy.versions import active_policy
 from cases.findings import Specialist
-from cases.graphs import Flow, Network, Node, Tie
+from cases.graphs import Flow, Network, Node, Tie, ends
+from cases.wording import plural
 from review.casework.case_file import CaseFile
 
 TRAILS = 5
@@ -23,11 +25,15 @@ class Neighbourhood:
     sharers: list[Sharer]
 
     def movements_of(self, node: Node) -> list[Movement]:
-        if node.kind == "cash":
-            return [row for row in self.movements if not (row.from_account if node.key == "in" else row.to_account)]
-        return [
-            row for row in self.movements if node.kind == "account" and node.key in (row.from_account, row.to_account)
-        ]
+        return self._by_node.get(node, [])
+
+    @cached_property
+    def _by_node(self) -> dict[Node, list[Movement]]:
+        rows = defaultdict(list)
+        for row in self.movements:
+            for node in set(ends(row.from_account, row.to_account)):
+                rows[node].append(row)
+        return rows
 
     def sharers_of(self, node: Node) -> list[Sharer]:
         return [row for row in self.sharers if node in (("account", row.id), (row.kind, row.value))]
@@ -38,8 +44,7 @@ class Neighbourhood:
         ties = {Tie(account, row.kind, row.value) for row in self.sharers for account in (subject, row.id)}
         accounts = {account for flow in flows for account in flow[:2] if account} | {tie.account for tie in ties}
         risky = self._risky(accounts - {*own})
-        captions = {account: row.channel or "" for row in self.movements if (account := row.to_account)}
-        captions = {account: "Merchant" for account, channel in captions.items() if channel == "card"}
+        captions = {account: _dealings(self.movements_of(Node("account", account)), account) for account in accounts}
         if alerted := self.dossier.transaction:
             captions |= dict.fromkeys(filter(None, (alerted.from_account, alerted.to_account)), "In the alert")
         captions |= risky | dict.fromkeys(own, "Same customer") | {subject: "Subject"}
@@ -56,6 +61,18 @@ class Neighbourhood:
         risky |= {row.counterparty: "Party to a fraud" for row in known if row.counterparty}
         risky |= {row.account: "Known fraud" for row in known}
         return {account: why for account, why in risky.items() if account in accounts}
+
+
+def _dealings(rows: list[Movement], account: str) -> str:
+    """ "3 by wire · DE"."""
+    if not rows:
+        return ""
+    channels = {row.channel for row in rows}
+    how = (
+        f"{len(rows)} by {rows[0].channel}" if len(channels) == 1 and rows[0].channel else plural(len(rows), "payment")
+    )
+    country = rows[-1].from_country if rows[-1].from_account == account else rows[-1].to_country
+    return f"{how} · {country}" if country else how
 
 
 def neighbourhood_of(file: CaseFile, *, days: int, cards: bool) -> Neighbourhood:

@@ -19,13 +19,13 @@ from review.events import Action, CaseDecided, SampleReviewed
 from review.models import DayTally
 
 SPANS = {
-    "< 15 min": timedelta(minutes=15),
-    "< 1 h": timedelta(hours=1),
-    "< 4 h": timedelta(hours=4),
-    "< 1 day": timedelta(days=1),
-    "< 2 days": timedelta(days=2),
-    "< 7 days": timedelta(days=7),
-    "Longer": timedelta(days=36_500),
+    "0–15m": timedelta(minutes=15),
+    "15–60m": timedelta(hours=1),
+    "1–4h": timedelta(hours=4),
+    "4–24h": timedelta(days=1),
+    "1–2d": timedelta(days=2),
+    "2–7d": timedelta(days=7),
+    "7d+": timedelta(days=36_500),
 }
 
 

@@ -1,0 +1,51 @@
+"""Cases with a chosen verdict, so that tests of review do not depend on how the panel scores."""
+
+from decimal import Decimal
+from unittest.mock import patch
+
+from cases import intake
+from cases.events import VerdictReached
+from cases.findings import Ground, Subject, Verdict
+from cases.ledger.tables import ALERTS
+from cases.log.reading import read
+from cases.log.writing import record
+from cases.models import Case, Decision
+from review.decisions import decide_cases
+from review.events import Action
+from tests.ledgers import alert
+
+LARGE = 500_000
+
+
+def judged(
+    decision=Decision.ESCALATE, *, risk=60.0, amount=900, currency="USD", hard_stop=False, customer=None, **more
+):
+    row = alert(more.pop("account", ""), **more)
+    row["account"] = row["account"] or f"account-of-{row['id']}"
+    [accepted] = intake.submit([intake.Submission(ALERTS.clean(row))], actor="system:tests")
+    grounds = [Ground("test", "A ground of the verdict.")]
+    reached = VerdictReached(
+        verdict=Verdict(decision=decision, risk=risk, confidence=0.9, grounds=grounds, hard_stop=hard_stop),
+        subject=Subject(customer=customer, amount=Decimal(amount), currency=currency),
+        headline="The headline of the verdict.",
+        policy_version=1,
+    )
+    record(accepted.id, reached, actor="agent:supervisor")
+    return Case.objects.get(id=accepted.id)
+
+
+def sampled(decision=Decision.AUTO_APPROVE, **more):
+    with patch("review.admission.draw", lambda: 0.0):
+        return judged(decision, **more)
+
+
+def decide(case, reviewer, action=Action.APPROVE, reason="The customer confirmed it"):
+    return decide_cases(case_ids=[case.id], action=action, reason=reason, reviewer=reviewer)[0]
+
+
+def fresh(case):
+    return Case.objects.get(id=case.id)
+
+
+def kinds(case):
+    return [event.payload.kind for event in read(case.id)]
