@@ -1,0 +1,148 @@
+"""Stage 1, the data analyst: the subject, their accounts, earlier reports and the review period."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+
+from django.utils import timezone
+
+from agents.dossier import Dossier, Reader
+from agents.evidence.activity import COLUMNS, Movement, totals
+from agents.policy.policy import Policy
+from agents.policy.versions import active_policy, policy_of
+from cases.evidence.query import Evidence, Query
+from cases.findings import Specialist
+from cases.ledger.loading import current_position
+from sar.checker import EarlierReport, Scope
+from sar.checker.queries import COUNTERPARTIES, PROFILE, Account, Profile
+from sar.drafting.patterns import PatternSearch
+from sar.models import Institution, Report
+from sar.models.report import SENT
+from sar.reports import events
+from sar.reports.record import ReportRecord
+
+DAYS_BEFORE, DAYS_AFTER = 180, 60
+MOST_ROWS = 50_000
+
+
+class DraftError(ValueError):
+    """No draft can be made as asked. The message says why."""
+
+
+class Row(Movement, gc=False, eq=False):
+    memo: str | None
+
+
+REVIEWED = Query(
+    "reviewed_transactions",
+    "Every transaction on the subject's accounts in the review period",
+    f"""
+    SELECT {COLUMNS}, memo
+    FROM transactions_at(:position)
+    WHERE (from_account = ANY (:accounts) OR to_account = ANY (:accounts))
+      AND occurred_at >= :since AND occurred_at < :before
+    ORDER BY occurred_at, id LIMIT {MOST_ROWS + 1}
+    """,
+    {"accounts": "text[]", "since": "timestamptz", "before": "timestamptz"},
+    Row,
+    totals,  # type: ignore[arg-type]
+)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What the later stages know. `result` is the part that the log keeps."""
+
+    opened: events.Opened
+    institution: Institution
+    policy: Policy
+    result: events.Analysed
+    rows: list[Row]
+    accounts: dict[str, Profile]
+    counterparties: dict[str, Account]
+    # What the panel's identity specialist holds against the session or the customer, by reason code.
+    concerns: frozenset[str]
+
+    @property
+    def scope(self) -> Scope:
+        return self.result.scope
+
+    @property
+    def profile(self) -> Profile:
+        return self.accounts[self.opened.alert.account]
+
+    @cached_property
+    def by_id(self) -> dict[str, Row]:
+        return {row.id: row for row in self.rows}
+
+
+def analyse(found: ReportRecord, institution: Institution) -> Analysis:
+    """Reads the ledger as it stands, or as it stood when this run first read it."""
+    opened, before = found.opened, found.latest(events.Analysed)
+    position = before.payload.scope.position if before else current_position()
+    version = before.payload.policy_version if before else active_policy().version
+    policy, raised_on = policy_of(version), timezone.localdate(opened.alert.raised_at)
+    chosen = before.payload.scope.period if before else found.get(events.DraftRequested).period
+    latest = max(raised_on, min(raised_on + timedelta(DAYS_AFTER), timezone.localdate()))
+    first, last = chosen or (raised_on - timedelta(DAYS_BEFORE), latest)
+
+    dossier = Dossier(opened.alert, opened.alert.raised_at, position, policy)
+    Reader(Specialist.PATTERN, [dossier]).read_subject()
+    accounts = dossier.accounts
+    reviewed = REVIEWED.one(position, accounts=accounts, since=_start_of(first), before=_start_of(last + timedelta(1)))
+    rows = reviewed.rows
+    if len(rows) > MOST_ROWS:
+        raise DraftError(f"From {first} to {last} there are over {MOST_ROWS:,} transactions. Choose a shorter period.")
+    if not chosen:
+        days = [raised_on, *(timezone.localdate(row.occurred_at) for row in rows[:1] + rows[-1:])]
+        first, last = min(days), max(days)
+    others = {account for row in rows for account in (row.from_account, row.to_account) if account} - set(accounts)
+    profiles = PROFILE.one(position, accounts=accounts)
+    parties = COUNTERPARTIES.one(position, accounts=sorted(others))
+    search = PatternSearch(dossier, rows, _start_of(first), _start_of(last + timedelta(1)))
+    patterns = search.find()
+
+    scope = Scope(
+        accounts=tuple(accounts),
+        position=position,
+        period=(first, last),
+        time_zone=timezone.get_default_timezone_name(),
+        day_first=not institution.files_with_fincen,
+        institution=institution.name or None,
+        references=(opened.case_reference, opened.alert.id, found.report.reference),
+        alert_date=raised_on,
+        threshold=policy.detection.cash_thresholds.get(currency := search.cash_currency or institution.currency),
+        threshold_currency=currency,
+        earlier_reports=_earlier_reports(accounts),
+        high_risk_countries=tuple(
+            sorted({code for one in policy.country_lists for code in one.countries if one.holds(code, last)})
+        ),
+    )
+    evidence: list[Evidence[object]] = [reviewed, profiles, parties, *search.evidence]  # type: ignore[list-item]
+    result = events.Analysed(
+        scope=scope,
+        reviewed=len(rows),
+        patterns=tuple(patterns),
+        evidence=tuple(one.record(every_id=True) for one in evidence),
+        policy_version=version,
+        above_profile=search.above_profile,
+    )
+    return Analysis(
+        opened=opened,
+        institution=institution,
+        policy=policy,
+        result=before.payload if before else result,
+        rows=rows,
+        accounts={row.account: row for row in profiles.rows},
+        counterparties={row.id: row for row in parties.rows},
+        concerns=frozenset(search.concerns),
+    )
+
+
+def _start_of(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.min))
+
+
+def _earlier_reports(accounts: list[str]) -> tuple[EarlierReport, ...]:
+    filed = Report.objects.filter(account__in=accounts, status__in=SENT).order_by("filed_on", "opened_at")
+    return tuple(EarlierReport(one.bsa_id or one.reference, one.filed_on) for one in filed if one.filed_on)

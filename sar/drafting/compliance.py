@@ -1,0 +1,116 @@
+"""Stage 2, the compliance specialist: the typologies, their FinCEN codes, the subject and the guidance."""
+
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+
+from sar.drafting.analyst import Analysis, Row
+from sar.knowledge.documents import pick_guidance
+from sar.reports import events
+from sar.reports.content import Filing, Subject
+from sar.reports.deadlines import due_date
+from sar.typologies import AGAINST_THE_CUSTOMER, Typology
+
+# FinCEN has no code for several typologies, so these are the nearest. Others follow from the rows: see `codes_for`.
+CODES_OF = {
+    Typology.ACCOUNT_TAKEOVER: (920,),
+    Typology.CARD_FRAUD: (305,),
+    Typology.SYNTHETIC_IDENTITY: (4999,),
+    Typology.STRUCTURING: (114,),
+    Typology.COLLECTION: (821,),
+    Typology.ROUND_TRIP: (807, 925),
+    Typology.LAYERING: (807, 925),
+    Typology.MULE: (809, 821),
+    Typology.RAPID_MOVEMENT: (925,),
+    Typology.HIGH_RISK_JURISDICTION: (928,),
+    Typology.TERRORIST_FINANCING: (701,),
+    Typology.TRADE_BASED: (823,),
+}
+UNCLASSIFIED = 9999
+OTHER_TEXT = {4999: "Synthetic identity", UNCLASSIFIED: "Activity referred by transaction monitoring"}
+BY_TRANSFER = {Typology.ROUND_TRIP, Typology.LAYERING, Typology.RAPID_MOVEMENT, Typology.COLLECTION}
+SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
+
+
+def classify(analysis: Analysis, chosen: Collection[Typology] | None = None) -> events.Classified:
+    """`chosen` overrules what was found. It narrows the rows to those patterns, and invents none."""
+    patterns = analysis.result.patterns
+    wanted = {pattern.typology for pattern in patterns} if chosen is None else chosen
+    typologies = tuple(typology for typology in Typology if typology in wanted)
+    relevant = [pattern for pattern in patterns if pattern.typology in wanted] or patterns
+    ids = {row for pattern in relevant for row in pattern.transactions}
+    rows = [row for row in analysis.rows if row.id in ids] or _rows_around_alert(analysis)
+    codes = codes_for(typologies, rows, analysis) if analysis.institution.files_with_fincen else ()
+    # Whoever made a card payment that nothing explains, it may well not have been the cardholder.
+    maybe_victim = not typologies and bool(rows) and all(row.channel == "card" for row in rows)
+    subjects = () if maybe_victim or AGAINST_THE_CUSTOMER & set(typologies) else (_subject(analysis),)
+    return events.Classified(
+        typologies=typologies,
+        transactions=tuple(row.id for row in rows),
+        filing=Filing(
+            detected_on=analysis.opened.detected_on,
+            subjects=subjects,
+            codes=codes,
+            other={code: text for code, text in OTHER_TEXT.items() if code in codes},
+            attach_transactions=bool(rows),
+        ),
+        guidance=tuple(pick_guidance(typologies, analysis.institution.country)),
+        due_on=due_date(analysis.opened.detected_on, has_subject=bool(subjects)),
+    )
+
+
+def codes_for(typologies: Collection[Typology], rows: Sequence[Row], analysis: Analysis) -> tuple[int, ...]:
+    codes = {code for typology in typologies for code in CODES_OF[typology]}
+    channels = {row.channel for row in rows}
+    takeover = Typology.ACCOUNT_TAKEOVER in typologies
+    conditional = {
+        805: BY_TRANSFER & {*typologies} and channels & {"wire", "ach", "p2p"},
+        824: Typology.COLLECTION in typologies and any(row.from_account in analysis.accounts for row in rows),
+        812: Typology.RAPID_MOVEMENT in typologies and analysis.result.above_profile,
+        312: takeover and "wire" in channels,
+        320: takeover and "ach" in channels,
+        409: Typology.SYNTHETIC_IDENTITY in typologies and analysis.profile.kyc_status == "failed",
+    }
+    return tuple(sorted(codes | {code for code, applies in conditional.items() if applies})) or (UNCLASSIFIED,)
+
+
+def _rows_around_alert(analysis: Analysis) -> list[Row]:
+    """With no pattern: the alert's transaction and others with that party, or else the weeks under review."""
+    alert, own = analysis.opened.alert, analysis.accounts
+    start = alert.raised_at - timedelta(days=analysis.policy.detection.review_days)
+    recent = [row for row in analysis.rows if row.occurred_at >= start] or analysis.rows
+    if alerted := analysis.by_id.get(alert.transaction or ""):
+        parties = {alerted.from_account, alerted.to_account} - {*own, None}
+        return [row for row in analysis.rows if row is alerted or (
+            row.occurred_at >= start and parties & {row.from_account, row.to_account}
+        )]
+    return [row for row in recent if row.channel != "card"] or recent
+
+
+def _subject(analysis: Analysis) -> Subject:
+    profile = analysis.profile
+    entity = profile.kind == "business"
+    first, middle, last = ("", "", profile.name or "") if entity else _split_name(profile.name or "")
+    return Subject(
+        entity=entity,
+        last_name=last,
+        first_name=first,
+        middle_name=middle,
+        born_on=profile.born_on,
+        tax_id=profile.tax_id or "",
+        address=profile.address or "",
+        city=profile.city or "",
+        region=profile.region or "",
+        postcode=profile.postcode or "",
+        country=profile.country or "",
+        occupation=profile.occupation or "",
+        customer=True,
+        accounts=analysis.scope.accounts,
+    )
+
+
+def _split_name(name: str) -> tuple[str, str, str]:
+    """The ledger has one field and the form has three. This is a first guess, which the officer can correct."""
+    words = name.replace(",", " ").split()
+    cut = -2 if len(words) > 2 and words[-1].lower().rstrip(".") in SUFFIXES else -1
+    given, last = words[:cut], " ".join(words[cut:])
+    return " ".join(given[:1]), " ".join(given[1:]), last

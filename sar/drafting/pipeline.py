@@ -1,0 +1,123 @@
+"""The five stages as one durable job. Each commits its event, so a job that is run again resumes where it was."""
+
+from collections.abc import Callable
+from uuid import UUID
+
+import msgspec
+from django.db import transaction
+
+from cases import jobs
+from cases.log.payloads import P
+from cases.log.writing import record
+from sar.checker import split_sentences
+from sar.drafting.analyst import Analysis, DraftError, analyse
+from sar.drafting.compliance import classify
+from sar.drafting.editor import edit
+from sar.drafting.writer import write
+from sar.drafting.writer.opening import EARLIER, earlier_reports
+from sar.drafting.writer.phrases import Phrases
+from sar.institution import current_institution
+from sar.models import Kind, Status
+from sar.reports import events
+from sar.reports.actions import DRAFT_JOB, locked
+from sar.reports.checking import check_narrative, checker_for, new_version
+from sar.reports.content import Line, Paragraph, Section, Step
+from sar.reports.deadlines import due_date
+from sar.reports.document import document_of
+from sar.reports.record import ReportRecord, read_report
+
+ACTOR = "system:drafting"
+STAGES = {
+    "Data analyst": events.Analysed,
+    "Compliance specialist": events.Classified,
+    "Writer": events.Written,
+    "Editor": events.Edited,
+    "Fact checker": events.Checked,
+}
+
+
+class _OvertakenError(Exception):
+    """The report was closed, or another worker finished it."""
+
+
+def draft(report_id: UUID) -> None:
+    found = read_report(report_id)
+    if found.report.status != Status.DRAFTING:
+        return
+
+    def stage(kind: type[P], work: Callable[[], P]) -> P:
+        return done.payload if (done := found.latest(kind)) else _commit(found, work())
+
+    try:
+        analysis = analyse(found, current_institution())
+        if stage(events.Analysed, lambda: analysis.result) is not analysis.result:
+            raise _OvertakenError
+        prior = read_report(found.report.prior) if found.report.prior else None
+        # An amendment starts from the filed text, unless the officer then asks for a fresh draft.
+        amended = prior if found.report.kind == Kind.AMENDMENT and not found.versions else None
+        classified = stage(events.Classified, lambda: _classify(found, analysis, prior, amended))
+        written = stage(events.Written, lambda: _write(found, analysis, classified, amended))
+        checker = checker_for(analysis.scope, classified.filing.codes)
+        edited = stage(events.Edited, lambda: edit(written.paragraphs, checker))
+        stage(events.Checked, lambda: new_version(events.Checked, check_narrative(edited.paragraphs, checker), found))
+    except DraftError as error:
+        fail(report_id, str(error))
+    except _OvertakenError:
+        pass
+
+
+@transaction.atomic
+def fail(report_id: UUID, cause: str) -> None:
+    if locked(report_id).report.status == Status.DRAFTING:
+        record(report_id, events.DraftingFailed(cause=cause), actor=ACTOR)
+
+
+@transaction.atomic
+def _commit(started: ReportRecord, payload: P) -> P:
+    now = locked(started.report.id)
+    if now.report.status != Status.DRAFTING or now.run[0].sequence != started.run[0].sequence or now.latest(type(payload)):
+        raise _OvertakenError
+    return record(now.report.id, payload, actor=ACTOR).payload
+
+
+def _classify(
+    found: ReportRecord, analysis: Analysis, prior: ReportRecord | None, amended: ReportRecord | None
+) -> events.Classified:
+    classified = classify(analysis, found.get(events.DraftRequested).typologies)
+    if prior is None:
+        return classified
+    filing, continuing = classified.filing, found.report.kind == Kind.CONTINUING
+    if amended:
+        filing = msgspec.structs.replace(amended.filing, detected_on=filing.detected_on)
+        classified = msgspec.structs.replace(classified, transactions=amended.get(events.Classified).transactions)
+    earlier = document_of(prior).cumulative_amount if continuing else prior.filing.earlier_amount
+    filing = msgspec.structs.replace(filing, prior_bsa_id=prior.report.bsa_id, earlier_amount=earlier)
+    return msgspec.structs.replace(classified, filing=filing, due_on=due_date(filing.detected_on, has_subject=True))
+
+
+def _write(
+    found: ReportRecord, analysis: Analysis, classified: events.Classified, amended: ReportRecord | None
+) -> events.Written:
+    if found.report.kind != Kind.AMENDMENT:
+        return write(analysis, classified)
+    # FinCEN wants the amendment explained first.
+    steps = (Step(found.report.opened_by, "The reason given for the amendment."),)
+    reason = [Line(text, steps) for text in split_sentences(found.opened.reason)]
+    if amended is None:
+        return events.Written(paragraphs=(Paragraph(Section.INTRODUCTION, tuple(reason)), *write(analysis, classified).paragraphs))
+    paragraphs = [Paragraph(Section.INTRODUCTION, (*reason, *earlier_reports(Phrases(analysis, ()))))]
+    for passage in amended.narrative.passages:
+        if lines := tuple(line for line in passage.as_paragraph().lines if line.steps[0].note != EARLIER):
+            paragraphs.append(Paragraph(passage.section, lines))
+    return events.Written(paragraphs=tuple(paragraphs))
+
+
+def _give_up(claimed: list[jobs.Claimed]) -> None:
+    for job in claimed:
+        fail(UUID(job.argument), "A stage failed several times. The server's log has the cause.")
+
+
+@jobs.handles(DRAFT_JOB, give_up=_give_up, atomic=False)
+def draft_reports(claimed: list[jobs.Claimed]) -> None:
+    for job in claimed:
+        draft(UUID(job.argument))

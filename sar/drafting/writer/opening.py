@@ -1,0 +1,124 @@
+"""The introduction, and who the customer is."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from django.utils import timezone
+
+from agents.specialists.sheet import listed
+from cases.wording import money, plural
+from sar.drafting.writer.groups import Group, Move
+from sar.drafting.writer.phrases import Phrases, country, line
+from sar.reports import events
+from sar.reports.content import Line
+from sar.typologies import Typology
+
+EARLIER = "From the reports on these accounts that this system holds."
+MOST_EARLIER, MOST_ACCOUNTS, MOST_OVERVIEWS = 3, 6, 3
+SUSPICIONS = {
+    Typology.ACCOUNT_TAKEOVER: "account takeover fraud",
+    Typology.CARD_FRAUD: "card fraud",
+    Typology.SYNTHETIC_IDENTITY: "the use of a synthetic identity",
+    Typology.STRUCTURING: "structuring",
+    Typology.COLLECTION: "the use of a funnel account",
+    Typology.ROUND_TRIP: "round-trip transactions",
+    Typology.LAYERING: "layering",
+    Typology.MULE: "money mule activity",
+    Typology.RAPID_MOVEMENT: "rapid movement of funds",
+    Typology.TERRORIST_FINANCING: "terrorist financing",
+    Typology.TRADE_BASED: "trade-based money laundering",
+}
+
+
+def suspicion(say: Phrases, typologies: Collection[Typology]) -> str:
+    """What is suspected, in the key terms that FinCEN searches for."""
+    names = dict(SUSPICIONS)
+    if all(move.incoming for move in say.reported):
+        names[Typology.COLLECTION] = "the use of a collection account"
+    return listed([names[typology] for typology in typologies if typology in names])
+
+
+def introduction(say: Phrases, classified: events.Classified) -> Iterator[Line]:
+    analysis, scope, alert = say.analysis, say.analysis.scope, say.analysis.opened.alert
+    filer = scope.institution or analysis.profile.institution or "The institution"
+    involved = list(dict.fromkeys(move.account for move in say.reported)) or [alert.account]
+    accounts = f"account{'s' * (len(involved) > 1)} {listed(involved)}"
+    holder = f", held by {analysis.profile.name}," if analysis.profile.name else ""
+    suspected = suspicion(say, classified.typologies)
+    view = f"appears consistent with {suspected}" if suspected else "appears unusual"
+    text = f"{filer} is filing this report because activity in {accounts}{holder} {view}."
+    yield line(text, "The reason for the report, from the compliance specialist's typologies.")
+    for group in overview(say):
+        yield line(f"{say.summary(group)}.", "The reported transactions in sum.")
+    assert scope.period and scope.alert_date
+    first, last = map(say.date, scope.period)
+    comma = "" if scope.day_first else ","
+    text = f"Monitoring alert {alert.id} was raised on {say.date(scope.alert_date)}, and the review covered "
+    yield line(f"{text}{first if first == last else f'{first}{comma} through {last}'}.", "From the alert and the review period.")
+    yield line(f"The internal case number is {analysis.opened.case_reference}.", "From the case.")
+    yield from earlier_reports(say)
+
+
+def earlier_reports(say: Phrases) -> Iterator[Line]:
+    reports = say.analysis.scope.earlier_reports or ()
+    if not reports:
+        yield line("The institution's records show no earlier report.", EARLIER)
+    for report in reports[-MOST_EARLIER:]:
+        label = "BSA ID" if report.reference.isdecimal() and not say.analysis.scope.day_first else "reference number"
+        yield line(f"An earlier report, {label} {report.reference}, was filed on {say.date(report.filed_on)}.", EARLIER)
+
+
+def overview(say: Phrases) -> Iterator[Group]:
+    """The reported moves in as few groups as will cover just them."""
+    sides: dict[tuple[bool, bool], list[Move]] = {}
+    for move in say.reported:
+        sides.setdefault((move.incoming, move.declined), []).append(move)
+    # The body would only say it again.
+    if len(say.reported) > 2:
+        for moves in sides.values():
+            yield from _covering(say, moves)
+
+
+def _covering(say: Phrases, moves: Sequence[Move]) -> list[Group]:
+    options = []
+    for key in (lambda move: move.row.channel, lambda move: None, lambda move: move.party):
+        parts: dict[str | None, list[Move]] = {}
+        for move in moves:
+            parts.setdefault(key(move), []).append(move)
+        if len(parts) <= MOST_OVERVIEWS:
+            options.append([say.books.group(part) for part in parts.values()])
+    return min(options, key=lambda groups: (sum(len(group.moves) for group in groups), len(groups) > 2))
+
+
+def customer(say: Phrases, classified: events.Classified) -> Iterator[Line]:
+    analysis, profile = say.analysis, say.analysis.profile
+    note, business = "From the customer's profile.", profile.kind == "business"
+    name = profile.name or "the account holder"
+    region = " ".join(filter(None, [profile.region, profile.postcode]))
+    abroad = country(profile.country) if profile.country not in (None, analysis.institution.country) else None
+    # A victim's particulars have no place in the filing.
+    if classified.filing.subjects:
+        address = ", ".join(filter(None, [profile.address, profile.city, region, abroad]))
+        home = f"{'is located' if business else 'resides'} {'at' if profile.address else 'in'} {address}"
+        born = f"born on {say.date(profile.born_on)}" if profile.born_on else ""
+        if profile.address or profile.city:
+            yield line(f"{name}{f', {born},' if born else ''} {home}.", note)
+        elif born:
+            yield line(f"{name} was {born}.", note)
+        declared = []
+        if profile.occupation:
+            declared.append(f"the {'line of business' if business else 'occupation'} on file is {profile.occupation}")
+        if profile.expected_monthly_volume and (currency := say.books.currency):
+            declared.append(f"the expected monthly volume is {money(profile.expected_monthly_volume, currency)}")
+        if declared:
+            yield line(f"{', and '.join(declared)}.", note)
+        if profile.kyc_status not in (None, "verified"):
+            yield line(f"The customer's KYC status is {profile.kyc_status}.", note)
+        for flag in filter(None, (profile.kyc_flags or "").split("|")):
+            yield line(f"The customer's file carries the KYC flag “{flag.replace('_', ' ')}”.", note)
+    if say.several_accounts:
+        yield line(f"The customer holds {plural(len(analysis.accounts), 'account')}.", "From the customer's accounts.")
+    for number, account in list(analysis.accounts.items())[:MOST_ACCOUNTS]:
+        if account.opened_at:
+            kind = f"{account.account_kind} " if account.account_kind else ""
+            text = f"{kind}account {number} was opened on {say.date(timezone.localdate(account.opened_at))}."
+            yield line(text, "From the account's record.")

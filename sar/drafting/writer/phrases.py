@@ -1,0 +1,151 @@
+"""The pieces that sentences are built from: dates, sums, parties, and what a set of transactions is called."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date
+from decimal import Decimal
+
+from babel import Locale
+
+from agents.specialists.sheet import listed
+from cases.wording import money, plural
+from sar.drafting.analyst import Analysis
+from sar.drafting.writer.groups import Books, Group, Move
+from sar.reports.content import Line, Step
+
+WRITER = "writer"
+# By channel: what a credit and a debit are called.
+NOUNS: dict[str | None, tuple[str, str]] = {
+    "cash": ("cash deposit", "cash withdrawal"),
+    "wire": ("wire", "wire"),
+    "ach": ("ACH credit", "ACH transfer"),
+    "p2p": ("peer-to-peer transfer", "peer-to-peer transfer"),
+    "check": ("check", "check"),
+    "crypto": ("cryptocurrency transfer", "cryptocurrency transfer"),
+    "card": ("card credit", "card payment"),
+}
+TERRITORIES = Locale("en").territories
+SHORT_NAMES = {"HK": "Hong Kong", "MO": "Macao", "MM": "Myanmar"}
+WITH_ARTICLE = frozenset({"AE", "BS", "DO", "GB", "KY", "MH", "MV", "NL", "PH", "SC", "US", "VG"})
+
+
+def line(text: str, note: str) -> Line:
+    return Line(text[0].upper() + text[1:], (Step(WRITER, note),))
+
+
+def country(code: str) -> str:
+    name = SHORT_NAMES.get(code) or TERRITORIES.get(code, code).replace("&", "and")
+    return f"the {name}" if code in WITH_ARTICLE else name
+
+
+def amount(move: Move) -> str:
+    return money(move.row.amount, move.row.currency)
+
+
+def totals(moves: Iterable[Move]) -> dict[str, Decimal]:
+    sums: dict[str, Decimal] = defaultdict(Decimal)
+    for move in moves:
+        sums[move.row.currency] += move.row.amount
+    return sums
+
+
+def sums(moves: Iterable[Move]) -> str:
+    return listed([money(total, currency) for currency, total in totals(moves).items()])
+
+
+def noun(channel: str | None, *, incoming: bool) -> str:
+    return NOUNS.get(channel, ("credit", "payment"))[not incoming]
+
+
+def one_currency(moves: Sequence[Move]) -> bool:
+    return len({move.row.currency for move in moves}) == 1
+
+
+class Phrases:
+    """Phrases that depend on the subject or on the institution's country."""
+
+    def __init__(self, analysis: Analysis, reported: Iterable[str]) -> None:
+        self.analysis, self.books = analysis, Books(analysis)
+        ids, own = set(reported), analysis.accounts
+        self.reported = [m for m in self.books.moves if m.row.id in ids and not (m.incoming and m.party in own)]
+        self.several_accounts = len(own) > 1
+        self.account = "the accounts" if self.several_accounts else "the account"
+        self._turns: Counter[str] = Counter()
+
+    def vary(self, *forms: str, kind: str) -> str:
+        """The next of several ways to say one thing, so that neighbouring sentences differ."""
+        self._turns[kind] += 1
+        return forms[(self._turns[kind] - 1) % len(forms)]
+
+    def date(self, day: date) -> str:
+        return f"{day.day} {day:%B %Y}" if self.analysis.scope.day_first else f"{day:%B} {day.day}, {day.year}"
+
+    def during(self, first: date, last: date) -> str:
+        if first == last:
+            return f"on {self.date(first)}"
+        start = self.date(first) + ("" if self.analysis.scope.day_first else ",")
+        return self.vary(f"between {start} and {self.date(last)}", f"from {start} through {self.date(last)}", kind="span")
+
+    def own(self, moves: Sequence[Move]) -> str:
+        """The subject's account, by number where they have several and these moves are on one."""
+        return f"account {moves[0].account}" if self.several_accounts and len(moves) == 1 else self.account
+
+    def party(self, account: str) -> str:
+        known = self.analysis.counterparties.get(account)
+        if known is None or not known.holder:
+            return f"account {account}"
+        return f"{known.holder} (account {account})" if account in self.books.namesakes else known.holder
+
+    def towards(self, move: Move) -> str:
+        """ " from Acme Inc", " to account 123", or nothing for cash."""
+        word = "from" if move.incoming else "at" if move.row.channel == "card" else "to"
+        return f" {word} {self.party(move.party)}" if move.party else ""
+
+    def directed(self, channel: str | None, *, incoming: bool) -> str:
+        """The noun, saying which way the money went where it does not by itself."""
+        name = noun(channel, incoming=incoming)
+        return f"{'incoming' if incoming else 'outgoing'} {name}" if name == noun(channel, incoming=not incoming) else name
+
+    def counted(self, group: Group) -> str:
+        """ "4 cash deposits of $8,000 or more"."""
+        name = noun(group.channel, incoming=group.incoming)
+        if group.declined is not False:
+            name = "card attempt" if group.channel == "card" else f"attempted {name}"
+        text, currency = plural(len(group.moves), name), group.moves[0].row.currency
+        if group.floor is not None:
+            return f"{text} of {money(group.floor, currency)} or more"
+        return text if group.ceiling is None else f"{text} of {money(group.ceiling, currency)} or less"
+
+    def other_side(self, group: Group) -> str:
+        """Whom a group's money came from or went to: by name, by country or by number."""
+        moves, word = group.moves, "from" if group.incoming else "at" if group.channel == "card" else "to"
+        parties = {move.party for move in moves}
+        if group.party:
+            return self.towards(moves[0])
+        if group.country:
+            return f" {word} {country(group.country)}"
+        if None in parties or parties & (self.books.namesakes | self.analysis.accounts.keys()):
+            return ""
+        role = ("sender",) if group.incoming else ("merchant",) if group.channel == "card" else ("beneficiary", "beneficiaries")
+        return f" {word} {plural(len(parties), *role)}"
+
+    def clause(self, group: Group) -> str:
+        """ "the account received 4 wires totaling $9,000 from 2 senders"."""
+        moves, many = group.moves, len(group.moves) > 1
+        what = f"{self.counted(group)} {'totaling' if many else 'for'} {sums(moves)}"
+        if group.declined is not False:
+            outcome = " declined" if group.declined else " made"
+            return f"{what}{self.other_side(group)} {'were' if many else 'was'}{outcome}"
+        if group.channel == "cash" and not any(move.party for move in moves):
+            return f"{what} {'were' if many else 'was'} made {'to' if group.incoming else 'from'} {self.account}"
+        if group.channel == "card" and not group.incoming:
+            return f"{what} {'were' if many else 'was'} made{self.other_side(group)}"
+        return f"{self.account} {'received' if group.incoming else 'sent'} {what}{self.other_side(group)}"
+
+    def summary(self, group: Group) -> str:
+        """A whole sentence, without its full stop."""
+        text = f"{self.during(group.first, group.last)}, {self.clause(group)}"
+        if not group.excluded:
+            return text
+        names = listed([self.party(account) for account in group.excluded])
+        return f"excluding {'credits from' if group.incoming else 'payments to'} {names}, {text}"

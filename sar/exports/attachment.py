@@ -1,0 +1,56 @@
+"""The reported transactions as the CSV file that goes with a filing."""
+
+import csv
+import io
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.utils import timezone
+
+from cases.spreadsheets import inert
+from sar.exports.fincen_rules import Problem
+from sar.reports.amounts import converted
+from sar.reports.document import Document
+
+LIMIT = 1_000_000
+
+
+def file_name(document: Document) -> str:
+    return f"{document.report.reference}-transactions.csv"
+
+
+def as_csv(document: Document) -> bytes:
+    currency, text = document.valuation.currency, io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(
+        [
+            *("id", "occurred_at", "from_account", "from_name", "from_country", "to_account", "to_name", "to_country"),
+            *("amount", "currency", "channel", "status", "memo", "rate", "rate_date", f"amount_{currency.lower()}"),
+        ]
+    )
+    for row in document.rows:
+        quote, value = document.quotes.get((row.currency, row.day)), converted(row, currency, document.quotes)
+        cells = (
+            *(row.id, timezone.localtime(row.occurred_at).isoformat()),
+            *(row.from_account, row.from_name, row.from_country, row.to_account, row.to_name, row.to_country),
+            *(f"{row.amount:f}", row.currency, row.channel, row.status, row.memo),
+            *(quote, quote and quote.day, None if value is None else "{}.{:02}".format(*divmod(round(value * 100), 100))),
+        )
+        writer.writerow(["" if cell is None else inert(str(cell)) for cell in cells])
+    # Without the byte-order mark, Excel garbles accented names.
+    return text.getvalue().encode("utf-8-sig")
+
+
+def as_zip(attachments: dict[int, Document]) -> bytes:
+    """FinCEN takes a batch's attachments as one archive, each named for the SeqNum of its Activity."""
+    buffer = io.BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        for number, document in attachments.items():
+            archive.writestr(f"{number}_{file_name(document)}", as_csv(document))
+    return buffer.getvalue()
+
+
+def problems_of(document: Document) -> list[Problem]:
+    if (size := len(as_csv(document))) > LIMIT:
+        advice = "File without it, or draft again for a shorter period."
+        return [Problem("attach_transactions", f"The attachment has {size:,} bytes, and FinCEN takes 1 MB. {advice}")]
+    return []

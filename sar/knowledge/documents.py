@@ -1,0 +1,91 @@
+"""Knowledge documents: shipped with the product, edited by admins, and picked for a report's typologies."""
+
+from collections.abc import Collection
+from pathlib import Path
+from uuid import UUID, uuid4, uuid5
+
+import msgspec
+from django.db import transaction
+
+from cases.log.payloads import Payload, Recorded, event_kind
+from cases.log.projections import projects
+from cases.log.writing import Entry, append, lock_streams, record
+from sar.models import KnowledgeDocument
+from sar.typologies import Typology
+from sentry_site.accounts.access import require
+from sentry_site.accounts.roles import Permission
+from sentry_site.models import User
+
+NAMESPACE = UUID("a3d1c9b4-7e60-4f25-8b1a-94c0de57f316")
+
+
+@event_kind("knowledge.saved")
+class DocumentSaved(Payload, frozen=True, kw_only=True):
+    title: str
+    body: str
+    source: str
+    typologies: tuple[Typology, ...] = ()
+    country: str = ""
+    retired: bool = False
+
+    def describe(self) -> str:
+        return f"The knowledge document “{self.title}” was {'retired' if self.retired else 'saved'}."
+
+
+class Guidance(msgspec.Struct, frozen=True, kw_only=True):
+    """A document as it read when a report was drafted."""
+
+    document: UUID
+    revision: int
+    title: str
+    body: str
+    source: str
+
+
+SHIPPED = {
+    uuid5(NAMESPACE, name): document
+    for name, document in msgspec.toml.decode(
+        Path(__file__).with_name("shipped.toml").read_bytes(), type=dict[str, DocumentSaved]
+    ).items()
+}
+
+
+@projects(KnowledgeDocument, DocumentSaved)
+def apply_document(row: KnowledgeDocument | None, event: Recorded[DocumentSaved]) -> KnowledgeDocument:
+    return KnowledgeDocument(id=event.stream, revision=event.sequence, **msgspec.structs.asdict(event.payload))
+
+
+def save_document(*, document: DocumentSaved, admin: User, document_id: UUID | None = None) -> UUID:
+    require(admin, Permission.GOVERN)
+    return record(document_id or uuid4(), document, actor=admin.actor).stream
+
+
+def install_shipped() -> None:
+    """Logs each shipped document that this installation has never had. An admin's changes are left alone."""
+    if KnowledgeDocument.objects.filter(id__in=SHIPPED).count() < len(SHIPPED):
+        with transaction.atomic():
+            heads = lock_streams(dict.fromkeys(SHIPPED, "knowledge"))
+            append([Entry(key, SHIPPED[key], "system:knowledge") for key in SHIPPED if not heads[key].length])
+
+
+def documents_for(country: str) -> list[KnowledgeDocument]:
+    install_shipped()
+    return list(KnowledgeDocument.objects.filter(retired=False, country__in=["", country]))
+
+
+def as_guidance(document: KnowledgeDocument) -> Guidance:
+    return Guidance(
+        document=document.id,
+        revision=document.revision,
+        title=document.title,
+        body=document.body,
+        source=document.source,
+    )
+
+
+def pick_guidance(typologies: Collection[Typology], country: str) -> list[Guidance]:
+    """The documents on these typologies, and then those that bear on every report."""
+    documents = documents_for(country)
+    specific = [document for document in documents if set(document.typologies) & set(typologies)]
+    general = [document for document in documents if not document.typologies]
+    return [as_guidance(document) for document in specific + general]

@@ -1,0 +1,221 @@
+"""The life cycle of a report. Each action checks the role and the status, and appends its events."""
+
+import re
+from datetime import date, timedelta
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.utils import timezone
+
+from cases import jobs
+from cases.events import CaseOpened
+from cases.log.payloads import Payload
+from cases.log.reading import read_kind
+from cases.log.writing import Entry, append, lock_streams, record
+from cases.models import Case
+from cases.models import Status as CaseStatus
+from sar.institution import current_institution
+from sar.models import Kind, Report, Status
+from sar.models.report import OPEN, SENT
+from sar.reports import events
+from sar.reports.checking import check_narrative, checker_for, new_version
+from sar.reports.content import Filing
+from sar.reports.deadlines import due_date
+from sar.reports.document import document_of
+from sar.reports.readiness import blockers_of
+from sar.reports.record import ReportRecord, read_report
+from sar.typologies import Typology
+from sentry_site.accounts.access import require
+from sentry_site.accounts.roles import Permission
+from sentry_site.models import User
+
+DRAFT_JOB = "draft_report"
+CONTINUING_DAYS = 90
+
+
+class ReportError(ValueError):
+    """The action does not fit the report as it stands. The message says what to do."""
+
+
+def locked(report_id: UUID, *statuses: Status) -> ReportRecord:
+    lock_streams({report_id: "report"})
+    found = read_report(report_id)
+    if statuses and found.report.status not in statuses:
+        raise ReportError(f"This cannot be done now: the report's status is “{found.report.get_status_display()}”.")
+    return found
+
+
+@transaction.atomic
+def start_report(*, case: Case, officer: User) -> Report:
+    require(officer, Permission.WRITE_REPORTS)
+    if any(report.status in SENT for report in _lock_case(case)):
+        raise ReportError("A report on this case has been filed. Amend it, or continue it.")
+    return _open(case, officer, events.DraftRequested())
+
+
+@transaction.atomic
+def follow_report(*, report_id: UUID, kind: Kind, reason: str, officer: User) -> Report:
+    """Opens an amendment to a filed report, or a continuing report on the days after it."""
+    require(officer, Permission.WRITE_REPORTS)
+    case = Case.objects.get(id=Report.objects.get(id=report_id).case)
+    siblings = _lock_case(case)
+    prior = locked(report_id, *SENT)
+    if any(one.prior == report_id and one.status in SENT and one.kind in (kind, Kind.AMENDMENT) for one in siblings):
+        raise ReportError("A later report has taken this one's place. Start from that one.")
+    assert prior.scope.period
+    if kind == Kind.AMENDMENT:
+        _require_text(reason, "Say what is amended and why. The narrative opens with it.")
+        request = events.DraftRequested(period=prior.scope.period, typologies=prior.get(events.Classified).typologies)
+    else:
+        first = prior.scope.period[1] + timedelta(days=1)
+        if first > timezone.localdate():
+            raise ReportError("The filed report covers everything up to today, so there is nothing to continue yet.")
+        last = min(first + timedelta(days=CONTINUING_DAYS - 1), timezone.localdate())
+        request = events.DraftRequested(period=(first, last))
+    return _open(case, officer, request, kind=kind, prior=report_id, reason=reason.strip())
+
+
+@transaction.atomic
+def redraft(
+    *, report_id: UUID, period: tuple[date, date] | None, typologies: tuple[Typology, ...] | None, officer: User
+) -> None:
+    """Runs the stages again on today's ledger. The versions so far stay in the log."""
+    require(officer, Permission.WRITE_REPORTS)
+    locked(report_id, Status.DRAFT, Status.FAILED)
+    record(report_id, events.DraftRequested(period=period, typologies=typologies), actor=officer.actor)
+    jobs.enqueue(DRAFT_JOB, [report_id])
+
+
+@transaction.atomic
+def change_filing(*, report_id: UUID, filing: Filing, officer: User) -> None:
+    require(officer, Permission.WRITE_REPORTS)
+    found = locked(report_id, Status.DRAFT)
+    if filing == found.filing:
+        return
+    due_on = due_date(filing.detected_on, has_subject=bool(filing.subjects))
+    record(report_id, events.FilingChanged(filing=filing, due_on=due_on), actor=officer.actor)
+    if filing.codes != found.filing.codes:
+        # A sentence may cite a code, and so may have become false.
+        paragraphs = [passage.as_paragraph() for passage in found.narrative.passages]
+        passages = check_narrative(paragraphs, checker_for(found.scope, filing.codes))
+        if (version := new_version(events.Revised, passages, found)).sentences:
+            record(report_id, version, actor=officer.actor)
+
+
+@transaction.atomic
+def submit(*, report_id: UUID, officer: User) -> None:
+    require(officer, Permission.WRITE_REPORTS)
+    locked(report_id, Status.DRAFT)
+    record(report_id, events.Submitted(), actor=officer.actor)
+
+
+@transaction.atomic
+def send_back(*, report_id: UUID, reason: str, officer: User) -> None:
+    """Returns a report to draft. An approval that it had is void."""
+    require(officer, Permission.WRITE_REPORTS)
+    _require_text(reason, "Say what needs to change.")
+    locked(report_id, Status.IN_REVIEW, Status.APPROVED)
+    record(report_id, events.Returned(reason=reason.strip()), actor=officer.actor)
+
+
+@transaction.atomic
+def approve(*, report_id: UUID, digest: str, approver: User) -> None:
+    """Freezes the content. `digest` is of what the approver read, so that nothing else can be approved."""
+    require(approver, Permission.APPROVE_REPORTS)
+    found = locked(report_id, Status.IN_REVIEW)
+    if approver.actor in authors_of(found):
+        raise ReportError("You wrote or edited this report, so someone else must approve it.")
+    document = document_of(found)
+    if blockers := blockers_of(document):
+        raise ReportError(f"This report cannot be approved yet. {' '.join(one.message for one in blockers)}")
+    if digest != document.digest:
+        raise ReportError("The report has changed since you opened it. Read it again.")
+    approval = events.Approved(digest=digest, valuation=document.valuation, rates_position=document.rates_position)
+    record(report_id, approval, actor=approver.actor)
+
+
+def authors_of(found: ReportRecord) -> set[str]:
+    """An amendment starts from the text that it amends, so that text's authors are its authors too."""
+    report = found.report
+    inherited = authors_of(read_report(report.prior)) if report.kind == Kind.AMENDMENT and report.prior else set()
+    return found.authors | inherited
+
+
+@transaction.atomic
+def mark_filed(*, report_id: UUID, filed_on: date, officer: User) -> None:
+    require(officer, Permission.WRITE_REPORTS)
+    approval = locked(report_id, Status.APPROVED).approval
+    assert approval
+    if not timezone.localdate(approval.at) <= filed_on <= timezone.localdate():
+        raise ReportError("The filing date must lie between the day of approval and today.")
+    filed = events.Filed(filed_on=filed_on, institution_revision=current_institution().revision)
+    record(report_id, filed, actor=officer.actor)
+
+
+@transaction.atomic
+def acknowledge(*, report_id: UUID, bsa_id: str, officer: User) -> None:
+    require(officer, Permission.WRITE_REPORTS)
+    locked(report_id, Status.FILED)
+    _require_text(bsa_id := bsa_id.strip(), "Give the identifier from the acknowledgement.")
+    if current_institution().files_with_fincen and not re.fullmatch("[0-9]{14}", bsa_id):
+        raise ReportError("A BSA ID has 14 digits.")
+    if other := Report.objects.filter(bsa_id=bsa_id).first():
+        raise ReportError(f"{other} already has this identifier.")
+    record(report_id, events.Acknowledged(bsa_id=bsa_id), actor=officer.actor)
+
+
+@transaction.atomic
+def decide_not_to_file(*, case: Case, reason: str, officer: User) -> Report:
+    """Ends the case's open report, or records the decision where none was drafted."""
+    require(officer, Permission.APPROVE_REPORTS)
+    _require_text(reason, "Give the reason for not filing.")
+    decision = events.NotFiled(reason=reason.strip())
+    lock_streams({case.id: "case"})
+    reports = Report.objects.filter(case=case.id)
+    if report := reports.filter(status__in=OPEN).first():
+        locked(report.id, *OPEN)
+        return reports.get(id=record(report.id, decision, actor=officer.actor).stream)
+    if reports.exists():
+        raise ReportError("This case already has a decision on filing.")
+    return _open(case, officer, decision)
+
+
+def _lock_case(case: Case) -> list[Report]:
+    """The case's reports, none of them open. Locking the case's stream leaves no trace in it."""
+    lock_streams({case.id: "case"})
+    reports = list(Report.objects.filter(case=case.id))
+    if report := next((report for report in reports if report.is_open), None):
+        raise ReportError(f"{report} on this case is still open.")
+    return reports
+
+
+def _open(
+    case: Case, officer: User, then: Payload, *, kind: Kind = Kind.INITIAL, prior: UUID | None = None, reason: str = ""
+) -> Report:
+    # An alert alone does not start the clock. Declining the case does, and so does deciding to draft.
+    declined = kind == Kind.INITIAL and case.status == CaseStatus.DECLINED
+    detected_on = timezone.localdate(case.closed_at if declined else None)
+    if kind == Kind.CONTINUING and isinstance(then, events.DraftRequested) and then.period:
+        detected_on = then.period[1]
+    opened = events.Opened(
+        case=case.id,
+        case_reference=case.reference,
+        alert=read_kind(CaseOpened, [case.id])[0].payload.alert,
+        name=case.customer_name or case.account,
+        report_kind=kind,
+        prior=prior,
+        reason=reason,
+        detected_on=detected_on,
+        due_on=due_date(detected_on, has_subject=True),
+        synthetic=case.synthetic,
+    )
+    report_id = uuid4()
+    append([Entry(report_id, opened, officer.actor), Entry(report_id, then, officer.actor)])
+    if isinstance(then, events.DraftRequested):
+        jobs.enqueue(DRAFT_JOB, [report_id])
+    return Report.objects.get(id=report_id)
+
+
+def _require_text(text: str, message: str) -> None:
+    if not text.strip():
+        raise ReportError(message)

@@ -1,0 +1,119 @@
+"""The reported transactions, and what they come to in the reporting currency."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from fractions import Fraction
+from math import ceil
+
+from django.utils import timezone
+from msgspec import Struct
+
+from cases.evidence.query import Evidence, Query
+from sar.reports.content import Valuation
+
+# No rate is published at a weekend or on a holiday, so the last one before stands for a few days.
+RATE_DAYS = 4
+
+
+class Reported(Struct, frozen=True):
+    id: str
+    occurred_at: datetime
+    from_account: str | None
+    from_name: str | None
+    from_country: str | None
+    to_account: str | None
+    to_name: str | None
+    to_country: str | None
+    amount: Decimal
+    currency: str
+    channel: str | None
+    status: str
+    memo: str | None
+
+    @property
+    def day(self) -> date:
+        return timezone.localdate(self.occurred_at)
+
+
+class Quote(Struct, frozen=True):
+    day: date
+    rate: Decimal
+    inverse: bool
+    source: str | None
+
+    def convert(self, amount: Decimal) -> Fraction:
+        return Fraction(amount) * Fraction(self.rate) ** (-1 if self.inverse else 1)
+
+    def __str__(self) -> str:
+        return f"1/{self.rate:f}" if self.inverse else f"{self.rate:f}"
+
+
+Quotes = dict[tuple[str, date], Quote]
+
+REPORTED = Query(
+    name="reported_transactions",
+    title="The transactions that the report covers",
+    sql="""
+    SELECT t.id, t.occurred_at,
+        t.from_account, coalesce(payer.holder, (SELECT name FROM customers_at(:position) WHERE id = payer.customer)),
+        coalesce(t.from_country, payer.country),
+        t.to_account, coalesce(payee.holder, (SELECT name FROM customers_at(:position) WHERE id = payee.customer)),
+        coalesce(t.to_country, payee.country),
+        t.amount, t.currency, t.channel, t.status, t.memo
+    FROM transactions_at(:position) t
+        LEFT JOIN LATERAL (SELECT * FROM accounts_at(:position) WHERE id = t.from_account LIMIT 1) payer ON true
+        LEFT JOIN LATERAL (SELECT * FROM accounts_at(:position) WHERE id = t.to_account LIMIT 1) payee ON true
+    WHERE t.id = ANY(:ids)
+    ORDER BY t.occurred_at, t.id""",
+    parameters={"ids": "text[]"},
+    row=Reported,
+)
+
+RATE = Query(
+    name="exchange_rate",
+    title="The exchange rate recorded for a day",
+    sql=f"""
+    SELECT r.day, r.rate, r.currency = :target AS inverse, r.source
+    FROM rates_at(:position) r
+    WHERE (r.currency = :currency AND r.to_currency = :target OR r.currency = :target AND r.to_currency = :currency)
+        AND r.day BETWEEN :day - {RATE_DAYS} AND :day
+    ORDER BY r.day DESC, inverse
+    LIMIT 1""",
+    parameters={"currency": "text", "target": "text", "day": "date"},
+    row=Quote,
+)
+
+
+def reported_rows(ids: Sequence[str], position: int) -> Evidence[Reported]:
+    return REPORTED.one(position, ids=list(ids))
+
+
+def quotes_for(wanted: set[tuple[str, date]], target: str, position: int) -> Quotes:
+    """The rate for each currency and day that has one."""
+    foreign = [(currency, day) for currency, day in wanted if currency != target]
+    found = RATE.run([{"currency": currency, "target": target, "day": day} for currency, day in foreign], position)
+    return {key: evidence.rows[0] for key, evidence in zip(foreign, found, strict=True) if evidence.rows}
+
+
+def converted(row: Reported, target: str, quotes: Quotes) -> Fraction | None:
+    if row.currency == target:
+        return Fraction(row.amount)
+    quote = quotes.get((row.currency, row.day))
+    return quote.convert(row.amount) if quote else None
+
+
+def value(rows: Sequence[Reported], target: str, quotes: Quotes) -> Valuation:
+    """Credits, debits and attempts are added together, and the sum is rounded up to a whole unit."""
+    total = Fraction()
+    unconverted: dict[str, Decimal] = defaultdict(Decimal)
+    missing: dict[str, set[date]] = defaultdict(set)
+    for row in rows:
+        if (amount := converted(row, target, quotes)) is None:
+            unconverted[row.currency] += row.amount
+            missing[row.currency].add(row.day)
+        else:
+            total += amount
+    days = {currency: sorted(days) for currency, days in missing.items()}
+    return Valuation(currency=target, amount=ceil(total), unconverted=dict(unconverted), missing_days=days)

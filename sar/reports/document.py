@@ -1,0 +1,98 @@
+"""Everything that a report files, gathered for the page, the approval and the exports alike."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from hashlib import sha256
+
+import msgspec
+from django.utils import timezone
+
+from cases.ledger.loading import current_position
+from sar.codes import CODES, ActivityCode
+from sar.institution import current_institution, institution_at
+from sar.models import Institution, Kind, Report
+from sar.reports import events
+from sar.reports.amounts import Quotes, Reported, quotes_for, reported_rows, value
+from sar.reports.content import Filing, Valuation
+from sar.reports.record import ReportRecord, read_report
+
+
+@dataclass(frozen=True)
+class Document:
+    record: ReportRecord
+    institution: Institution
+    rows: list[Reported]
+    rates_position: int
+    quotes: Quotes
+    valuation: Valuation
+
+    @property
+    def report(self) -> Report:
+        return self.record.report
+
+    @property
+    def filing(self) -> Filing:
+        return self.record.filing
+
+    @property
+    def text(self) -> str:
+        return " ".join(passage.text for passage in self.record.narrative.passages)
+
+    @property
+    def days(self) -> tuple[date, date]:
+        """The first and last day of the activity."""
+        if self.rows:
+            return self.rows[0].day, self.rows[-1].day
+        raised = timezone.localdate(self.record.opened.alert.raised_at)
+        return raised, raised
+
+    @property
+    def codes(self) -> list[ActivityCode]:
+        return [CODES[code] for code in self.filing.codes]
+
+    @property
+    def filing_date(self) -> date:
+        return self.report.filed_on or timezone.localdate()
+
+    @cached_property
+    def continues(self) -> bool:
+        """An amendment to a continuing report is still a continuing report."""
+        report = self.report
+        while report.kind == Kind.AMENDMENT and report.prior:
+            report = Report.objects.get(id=report.prior)
+        return report.kind == Kind.CONTINUING
+
+    @property
+    def cumulative_amount(self) -> int:
+        return self.valuation.amount + self.filing.earlier_amount
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of what an approver signs for. The institution's own details are not part of it."""
+        record = self.record
+        content = [
+            self.report.id,
+            self.report.kind,
+            [passage.text for passage in record.narrative.passages],
+            {key: [event.actor, event.payload.source] for key, event in record.attestations.items()},
+            self.filing,
+            self.rows,
+            self.valuation,
+        ]
+        return sha256(msgspec.json.encode(content, order="sorted")).hexdigest()
+
+
+def document_of(record: ReportRecord) -> Document:
+    """Until approval the amount follows the recorded rates. From then on it uses those that the approver saw."""
+    filed, approval = record.latest(events.Filed), record.approval
+    institution = institution_at(filed.payload.institution_revision) if filed else current_institution()
+    rows = reported_rows(record.get(events.Classified).transactions, record.scope.position).rows
+    position = approval.payload.rates_position if approval else current_position()
+    currency = approval.payload.valuation.currency if approval else institution.currency
+    quotes = quotes_for({(row.currency, row.day) for row in rows}, currency, position)
+    return Document(record, institution, rows, position, quotes, value(rows, currency, quotes))
+
+
+def read_document(report: Report) -> Document:
+    return document_of(read_report(report.id))

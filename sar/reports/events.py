@@ -1,0 +1,254 @@
+"""The events of a report, and the reducers that keep the Report table."""
+
+from datetime import date
+from typing import ClassVar
+from uuid import UUID
+
+from cases.evidence.query import EvidenceRecord
+from cases.findings import Mode
+from cases.ledger.rows import AlertRow
+from cases.log.payloads import Payload, Recorded, event_kind
+from cases.log.projections import projects, reduces
+from cases.wording import plural
+from sar.checker.scope import Scope
+from sar.knowledge.documents import Guidance
+from sar.models import Kind, Report, Status
+from sar.reports.content import Filing, Paragraph, Pattern, Section, Sentence, Valuation
+from sar.typologies import Typology
+
+
+class Transition(Payload, frozen=True, kw_only=True):
+    """An event after which the report has another status."""
+
+    status: ClassVar[Status]
+
+
+@event_kind("report.opened")
+class Opened(Payload, frozen=True, kw_only=True):
+    case: UUID
+    case_reference: str
+    alert: AlertRow
+    name: str
+    report_kind: Kind
+    detected_on: date
+    due_on: date
+    prior: UUID | None = None
+    reason: str = ""
+    synthetic: bool = False
+
+    def describe(self) -> str:
+        return f"{self.report_kind.label} opened on case {self.case_reference}. {self.reason}".strip()
+
+
+@event_kind("report.draft_requested")
+class DraftRequested(Transition, frozen=True, kw_only=True):
+    status = Status.DRAFTING
+    period: tuple[date, date] | None = None
+    # Chosen by hand. None leaves it to the compliance specialist.
+    typologies: tuple[Typology, ...] | None = None
+
+    def describe(self) -> str:
+        chosen = f" as {', '.join(one.label.lower() for one in self.typologies)}" if self.typologies else ""
+        return f"A draft was requested{chosen}."
+
+
+@event_kind("report.analysed")
+class Analysed(Payload, frozen=True, kw_only=True):
+    scope: Scope
+    reviewed: int
+    patterns: tuple[Pattern, ...]
+    evidence: tuple[EvidenceRecord, ...]
+    policy_version: int
+    above_profile: bool = False
+
+    def describe(self) -> str:
+        return (
+            f"Read {plural(self.reviewed, 'transaction')} on {plural(len(self.scope.accounts), 'account')}, "
+            f"and found {plural(len(self.patterns), 'pattern') if self.patterns else 'no known pattern'}."
+        )
+
+
+@event_kind("report.classified")
+class Classified(Payload, frozen=True, kw_only=True):
+    typologies: tuple[Typology, ...]
+    # The rows that are reported: the amount, the dates and the attachment all come from these.
+    transactions: tuple[str, ...]
+    filing: Filing
+    guidance: tuple[Guidance, ...]
+    due_on: date
+    mode: Mode = Mode.RULES
+
+    def describe(self) -> str:
+        names = ", ".join(one.label.lower() for one in self.typologies)
+        return f"Classified as {names}." if names else "No typology fits, so the activity is described as it is."
+
+
+@event_kind("report.written")
+class Written(Payload, frozen=True, kw_only=True):
+    paragraphs: tuple[Paragraph, ...]
+    mode: Mode = Mode.RULES
+
+    def describe(self) -> str:
+        sentences = sum(len(paragraph.lines) for paragraph in self.paragraphs)
+        return f"Wrote {plural(sentences, 'sentence')} in {plural(len(self.paragraphs), 'paragraph')}."
+
+
+@event_kind("report.edited")
+class Edited(Payload, frozen=True, kw_only=True):
+    paragraphs: tuple[Paragraph, ...]
+    kept: int = 0
+    dropped: tuple[str, ...] = ()
+    mode: Mode = Mode.RULES
+
+    def describe(self) -> str:
+        dropped = f", and dropped {len(self.dropped)} that changed a claim" if self.dropped else ""
+        return f"Made {plural(self.kept, 'edit')} of style{dropped}." if self.kept or dropped else "No edit was needed."
+
+
+class NewVersion(Payload, frozen=True, kw_only=True):
+    layout: tuple[tuple[Section, tuple[str, ...]], ...]
+    # Only those that are new or were checked differently. The rest are as in the version before.
+    sentences: tuple[Sentence, ...]
+    tally: str
+
+
+@event_kind("report.checked")
+class Checked(NewVersion, Transition, frozen=True, kw_only=True):
+    status = Status.DRAFT
+
+    def describe(self) -> str:
+        return f"Checked every sentence: {self.tally}."
+
+
+@event_kind("report.drafting_failed")
+class DraftingFailed(Transition, frozen=True, kw_only=True):
+    status = Status.FAILED
+    cause: str
+
+    def describe(self) -> str:
+        return f"Drafting failed. {self.cause}"
+
+
+@event_kind("report.revised")
+class Revised(NewVersion, frozen=True, kw_only=True):
+    def describe(self) -> str:
+        return f"The narrative was edited and checked again: {self.tally}."
+
+
+@event_kind("report.attested")
+class Attested(Payload, frozen=True, kw_only=True):
+    key: str
+    source: str
+
+    def describe(self) -> str:
+        return f"A sentence was attested. Source: {self.source}"
+
+
+@event_kind("report.filing_changed")
+class FilingChanged(Payload, frozen=True, kw_only=True):
+    filing: Filing
+    due_on: date
+
+    def describe(self) -> str:
+        return f"The filing's fields were changed. It is due on {self.due_on}."
+
+
+@event_kind("report.submitted")
+class Submitted(Transition, frozen=True, kw_only=True):
+    status = Status.IN_REVIEW
+
+    def describe(self) -> str:
+        return "Sent for approval."
+
+
+@event_kind("report.returned")
+class Returned(Transition, frozen=True, kw_only=True):
+    status = Status.DRAFT
+    reason: str
+
+    def describe(self) -> str:
+        return f"Returned to draft: {self.reason}"
+
+
+@event_kind("report.approved")
+class Approved(Transition, frozen=True, kw_only=True):
+    status = Status.APPROVED
+    digest: str
+    valuation: Valuation
+    rates_position: int
+
+    def describe(self) -> str:
+        return f"Approved and frozen, with the SHA-256 {self.digest}."
+
+
+@event_kind("report.exported")
+class Exported(Payload, frozen=True, kw_only=True):
+    name: str
+    digest: str
+
+    def describe(self) -> str:
+        return f"{self.name} was downloaded."
+
+
+@event_kind("report.filed")
+class Filed(Transition, frozen=True, kw_only=True):
+    status = Status.FILED
+    filed_on: date
+    institution_revision: int
+
+    def describe(self) -> str:
+        return f"Filed on {self.filed_on}."
+
+
+@event_kind("report.acknowledged")
+class Acknowledged(Transition, frozen=True, kw_only=True):
+    status = Status.ACKNOWLEDGED
+    bsa_id: str
+
+    def describe(self) -> str:
+        return f"Acknowledged as {self.bsa_id}."
+
+
+@event_kind("report.not_filed")
+class NotFiled(Transition, frozen=True, kw_only=True):
+    status = Status.NOT_FILED
+    reason: str
+
+    def describe(self) -> str:
+        return f"Decided not to file: {self.reason}"
+
+
+@projects(Report, Opened)
+def open_report(report: Report | None, event: Recorded[Opened]) -> Report:
+    opened = event.payload
+    return Report(
+        id=event.stream,
+        case=opened.case,
+        account=opened.alert.account,
+        name=opened.name,
+        kind=opened.report_kind,
+        prior=opened.prior,
+        status=Status.DRAFTING,
+        synthetic=opened.synthetic,
+        opened_at=event.at,
+        opened_by=event.actor,
+        due_on=opened.due_on,
+    )
+
+
+def apply_transition(report: Report, event: Recorded[Transition]) -> None:
+    report.status = event.payload.status
+    if isinstance(event.payload, Filed):
+        report.filed_on = event.payload.filed_on
+    elif isinstance(event.payload, Acknowledged):
+        report.bsa_id = event.payload.bsa_id
+
+
+for transition in Transition.__subclasses__():
+    reduces(Report, transition)(apply_transition)
+
+
+@reduces(Report, Classified)
+@reduces(Report, FilingChanged)
+def apply_deadline(report: Report, event: Recorded[Classified | FilingChanged]) -> None:
+    report.due_on = event.payload.due_on

@@ -1,0 +1,59 @@
+"""What stands between a report and its approval or export, each with the field that mends it."""
+
+from cases.ledger.loading import current_position
+from cases.wording import money, plural
+from sar.checker.results import Verdict
+from sar.exports import attachment, fincen
+from sar.exports.fincen_rules import Problem, check_batch
+from sar.reports import events
+from sar.reports.amounts import reported_rows
+from sar.reports.document import Document
+
+LISTED_DAYS = 5
+
+
+def problems_of(document: Document) -> list[Problem]:
+    problems = _of_narrative(document) + _of_amount(document)
+    if document.institution.files_with_fincen:
+        batch = fincen.build_batch([document])
+        problems += check_batch(batch.xml, batch.fields)
+        if document.filing.attach_transactions:
+            problems += attachment.problems_of(document)
+    return list(dict.fromkeys(problems))
+
+
+def blockers_of(document: Document) -> list[Problem]:
+    """The institution's details hold up the XML, and not the approval: they are the admin's, not the report's."""
+    problems = [problem for problem in problems_of(document) if not problem.field.startswith("institution.")]
+    ids = document.record.get(events.Classified).transactions
+    if reported_rows(ids, current_position()).rows != document.rows:
+        problems.append(Problem("ledger", "The ledger has been corrected since this draft was made. Draft it again."))
+    return problems
+
+
+def _of_narrative(document: Document) -> list[Problem]:
+    record, problems = document.record, []
+    verdicts = [one.check.verdict for key, one in record.narrative.sentences.items() if key not in record.attestations]
+    if not record.narrative.sentences:
+        problems.append(Problem("narrative", "The narrative is empty."))
+    if count := verdicts.count(Verdict.CONTRADICTED):
+        problems.append(Problem("narrative", f"The ledger contradicts {plural(count, 'sentence')}."))
+    if count := verdicts.count(Verdict.UNVERIFIED):
+        problems.append(Problem("narrative", f"Reword or attest {plural(count, 'unverified sentence')}."))
+    return problems
+
+
+def _of_amount(document: Document) -> list[Problem]:
+    valuation, problems = document.valuation, []
+    for currency, days in valuation.missing_days.items():
+        more = f" and {plural(len(days) - LISTED_DAYS, 'more day')}" if len(days) > LISTED_DAYS else ""
+        problems.append(
+            Problem(
+                "rates",
+                f"{money(valuation.unconverted[currency], currency)} is not in the amount: no rate from {currency} to "
+                f"{valuation.currency} is recorded for {', '.join(map(str, days[:LISTED_DAYS]))}{more}.",
+            )
+        )
+    if valuation.currency != document.institution.currency:
+        problems.append(Problem("amount", "The reporting currency has changed since approval. Approve it again."))
+    return problems

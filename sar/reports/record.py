@@ -1,0 +1,101 @@
+"""A report as its stream tells it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from cases.log.payloads import P, Recorded
+from cases.log.reading import of_kind, read
+from sar.checker.results import Verdict
+from sar.checker.scope import Scope
+from sar.models import Report
+from sar.reports import events
+from sar.reports.content import Filing, Passage, Sentence
+
+AUTHORSHIP = (events.DraftRequested, events.Revised, events.Attested, events.FilingChanged, events.Submitted)
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    event: Recorded[events.NewVersion]
+    passages: tuple[Passage, ...]
+
+    @cached_property
+    def sentences(self) -> dict[str, Sentence]:
+        return {sentence.key: sentence for passage in self.passages for sentence in passage.sentences}
+
+
+@dataclass(frozen=True)
+class ReportRecord:
+    report: Report
+    events: list[Recorded[Any]]
+
+    @property
+    def opened(self) -> events.Opened:
+        return self.events[0].payload
+
+    @cached_property
+    def run(self) -> list[Recorded[Any]]:
+        """What has happened since a draft was last requested."""
+        requests = of_kind(events.DraftRequested, self.events)
+        return self.events[requests[-1].sequence - 1 :] if requests else self.events
+
+    def latest(self, kind: type[P]) -> Recorded[P] | None:
+        return next(reversed(of_kind(kind, self.run)), None)
+
+    def get(self, kind: type[P]) -> P:
+        return of_kind(kind, self.run)[-1].payload
+
+    @property
+    def drafted(self) -> bool:
+        return self.latest(events.Checked) is not None
+
+    @property
+    def scope(self) -> Scope:
+        return self.get(events.Analysed).scope
+
+    @property
+    def filing(self) -> Filing:
+        changed = self.latest(events.FilingChanged)
+        return changed.payload.filing if changed else self.get(events.Classified).filing
+
+    @property
+    def approval(self) -> Recorded[events.Approved] | None:
+        approved, returned = self.latest(events.Approved), self.latest(events.Returned)
+        return None if approved and returned and returned.sequence > approved.sequence else approved
+
+    @cached_property
+    def versions(self) -> list[Version]:
+        return list(self._versions())
+
+    @property
+    def narrative(self) -> Version:
+        return self.versions[-1]
+
+    @cached_property
+    def attestations(self) -> dict[str, Recorded[events.Attested]]:
+        """By sentence. An attestation never outweighs the ledger, so it counts only for an unverified sentence."""
+        sentences = self.narrative.sentences
+        return {
+            key: event
+            for event in of_kind(events.Attested, self.run)
+            if (key := event.payload.key) in sentences and sentences[key].check.verdict is Verdict.UNVERIFIED
+        }
+
+    @property
+    def authors(self) -> set[str]:
+        return {event.actor for event in self.events if isinstance(event.payload, AUTHORSHIP)}
+
+    def _versions(self) -> Iterator[Version]:
+        known: dict[str, Sentence] = {}
+        for number, event in enumerate(of_kind(events.NewVersion, self.events), 1):
+            known |= {sentence.key: sentence for sentence in event.payload.sentences}
+            layout = event.payload.layout
+            yield Version(number, event, tuple(Passage(at, tuple(known[key] for key in keys)) for at, keys in layout))
+
+
+def read_report(report_id: UUID) -> ReportRecord:
+    return ReportRecord(Report.objects.get(id=report_id), read(report_id))

@@ -1,0 +1,69 @@
+"""A person's changes to the narrative. Each is checked before it is stored."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db import transaction
+
+from cases.log.writing import record
+from sar.checker import Verdict, split_sentences
+from sar.models import Status
+from sar.reports import events
+from sar.reports.actions import ReportError, locked
+from sar.reports.checking import check_narrative, checker_for, new_version
+from sar.reports.content import Line, Paragraph, Passage, Sentence, Step
+from sar.reports.record import ReportRecord
+from sentry_site.accounts.access import require
+from sentry_site.accounts.roles import Permission
+from sentry_site.models import User
+
+LONGEST_EDIT = 4000
+
+
+def rewritten(found: ReportRecord, key: str, text: str, actor: str) -> list[Paragraph]:
+    """The narrative with `text` in one sentence's place. It may be empty, or several sentences or paragraphs."""
+    if key not in found.narrative.sentences:
+        raise ReportError("Someone has changed this sentence meanwhile. Reload the page; your text was not saved.")
+    if len(text) > LONGEST_EDIT:
+        raise ReportError(f"One edit takes at most {LONGEST_EDIT:,} characters.")
+    old = found.narrative.sentences[key]
+    edited = (*old.steps, Step(actor, "Edited by hand.", before=old.text))
+    blocks = [split_sentences(block) for block in text.replace("\r", "").split("\n\n")]
+    added = any(old.text in block for block in blocks)
+    steps = (Step(actor, "Added by hand."),) if added else edited
+    first, *rest = [[Line(new, old.steps if new == old.text else steps) for new in block] for block in blocks]
+    paragraphs = []
+    for passage in found.narrative.passages:
+        groups: list[list[Line]] = [[]]
+        for sentence in passage.sentences:
+            groups[-1] += first if sentence is old else [Line(sentence.text, sentence.steps)]
+            groups += rest if sentence is old else []
+        paragraphs += [Paragraph(passage.section, tuple(lines)) for lines in groups if lines]
+    return paragraphs
+
+
+def check_again(found: ReportRecord, paragraphs: Sequence[Paragraph]) -> list[Passage]:
+    return check_narrative(paragraphs, checker_for(found.scope, found.filing.codes))
+
+
+@transaction.atomic
+def revise(*, report_id: UUID, key: str, text: str, officer: User) -> list[Sentence]:
+    """Saves the edit as a new version, and returns the sentences that it brought."""
+    require(officer, Permission.WRITE_REPORTS)
+    found = locked(report_id, Status.DRAFT)
+    passages = check_again(found, rewritten(found, key, text, officer.actor))
+    if [passage.text for passage in passages] != [passage.text for passage in found.narrative.passages]:
+        record(report_id, new_version(events.Revised, passages, found), actor=officer.actor)
+    return [one for passage in passages for one in passage.sentences if one.key not in found.narrative.sentences]
+
+
+@transaction.atomic
+def attest(*, report_id: UUID, key: str, source: str, officer: User) -> None:
+    """A named person vouches for a sentence that the ledger can neither prove nor disprove."""
+    require(officer, Permission.WRITE_REPORTS)
+    sentence = locked(report_id, Status.DRAFT).narrative.sentences.get(key)
+    if sentence is None or sentence.check.verdict is not Verdict.UNVERIFIED:
+        raise ReportError("Only an unverified sentence of the present version can be attested.")
+    if not source.strip():
+        raise ReportError("Say how you know: a teller's note, a call, a document.")
+    record(report_id, events.Attested(key=key, source=source.strip()), actor=officer.actor)
