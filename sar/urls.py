@@ -1,4 +1,26 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
+
+from sar.pages import lists, report, sentences, steps
 
 app_name = "sar"
-urlpatterns: list[URLPattern | URLResolver] = []
+of_a_report = [
+    path("progress", report.progress, name="progress"),
+    path("filing", report.filing, name="filing"),
+    path("analysis", report.analysis, name="analysis"),
+    path("history", report.history, name="history"),
+    path("sentences/<slug:key>", sentences.evidence, name="evidence"),
+    path("sentences/<slug:key>/edit", sentences.edit, name="edit"),
+    path("sentences/<slug:key>/recheck", sentences.recheck, name="recheck"),
+    path("sentences/<slug:key>/attest", sentences.attest, name="attest"),
+    path("approve", steps.approve, name="approve"),
+    path("steps/<slug:name>", steps.step, name="step"),
+    path("export.<slug:extension>", steps.download, name="download"),
+]
+urlpatterns = [
+    path("reports", lists.reports, name="reports"),
+    path("reports/batch.<slug:extension>", steps.batch, name="batch"),
+    path("reports/cases/<uuid:case_id>/draft", steps.start, name="start"),
+    path("reports/cases/<uuid:case_id>/not-to-file", steps.not_to_file, name="not_to_file"),
+    path("reports/<uuid:report_id>", report.report, name="report"),
+    path("reports/<uuid:report_id>/", include(of_a_report)),
+]

@@ -60,8 +60,6 @@ class Analysis:
     rows: list[Row]
     accounts: dict[str, Profile]
     counterparties: dict[str, Account]
-    # What the panel's identity specialist holds against the session or the customer, by reason code.
-    concerns: frozenset[str]
 
     @property
     def scope(self) -> Scope:
@@ -135,7 +133,6 @@ def analyse(found: ReportRecord, institution: Institution) -> Analysis:
         rows=rows,
         accounts={row.account: row for row in profiles.rows},
         counterparties={row.id: row for row in parties.rows},
-        concerns=frozenset(search.concerns),
     )
 
 

@@ -109,7 +109,7 @@ class _Builder:
             self.put(support, "OriginalAttachmentFileName", attachment.file_name(document), "attach_transactions")
         self._institution(activity, document.institution)
         for index, subject in enumerate(filing.subjects or [Subject()]):
-            self._subject(activity, subject, f"subject-{index}.", bare(document.institution.tax_id))
+            self._subject(activity, subject, f"subject-{index}-", bare(document.institution.tax_id))
         self._suspicious_activity(activity, document)
         self._assets(activity, document)
         for number, block in enumerate(blocks(document.text), 1):

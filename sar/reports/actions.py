@@ -22,7 +22,7 @@ from sar.reports.checking import check_narrative, checker_for, new_version
 from sar.reports.content import Filing
 from sar.reports.deadlines import due_date
 from sar.reports.document import document_of
-from sar.reports.readiness import blockers_of
+from sar.reports.readiness import blockers_of, problems_of
 from sar.reports.record import ReportRecord, read_report
 from sar.typologies import Typology
 from sentry_site.accounts.access import require
@@ -87,9 +87,12 @@ def redraft(
 
 
 @transaction.atomic
-def change_filing(*, report_id: UUID, filing: Filing, officer: User) -> None:
+def change_filing(*, report_id: UUID, filing: Filing, officer: User, seen: str | None = None) -> None:
+    """`seen` is the `filing_revision` that the officer's form was made from."""
     require(officer, Permission.WRITE_REPORTS)
     found = locked(report_id, Status.DRAFT)
+    if seen not in (None, str(found.filing_revision)):
+        raise ReportError("Someone has changed these fields meanwhile, so yours were not saved.")
     if filing == found.filing:
         return
     due_on = due_date(filing.detected_on, has_subject=bool(filing.subjects))
@@ -126,7 +129,7 @@ def approve(*, report_id: UUID, digest: str, approver: User) -> None:
     if approver.actor in authors_of(found):
         raise ReportError("You wrote or edited this report, so someone else must approve it.")
     document = document_of(found)
-    if blockers := blockers_of(document):
+    if blockers := blockers_of(document, problems_of(document)):
         raise ReportError(f"This report cannot be approved yet. {' '.join(one.message for one in blockers)}")
     if digest != document.digest:
         raise ReportError("The report has changed since you opened it. Read it again.")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from functools import cached_property
 from hashlib import sha256
 
@@ -9,6 +10,7 @@ import msgspec
 from django.utils import timezone
 
 from cases.ledger.loading import current_position
+from cases.wording import money
 from sar.codes import CODES, ActivityCode
 from sar.institution import current_institution, institution_at
 from sar.models import Institution, Kind, Report
@@ -62,6 +64,20 @@ class Document:
         while report.kind == Kind.AMENDMENT and report.prior:
             report = Report.objects.get(id=report.prior)
         return report.kind == Kind.CONTINUING
+
+    @property
+    def amount_text(self) -> str:
+        """What has no rate stands beside the amount, in its own currency."""
+        valuation = self.valuation
+        parts = [money(amount, currency) for currency, amount in valuation.unconverted.items()]
+        if valuation.amount or not parts:
+            parts.insert(0, money(Decimal(valuation.amount), valuation.currency))
+        return " + ".join(parts)
+
+    @property
+    def threshold_text(self) -> str:
+        threshold = self.institution.threshold
+        return money(Decimal(threshold), self.institution.currency) if threshold else "Any amount"
 
     @property
     def cumulative_amount(self) -> int:

@@ -22,9 +22,9 @@ def problems_of(document: Document) -> list[Problem]:
     return list(dict.fromkeys(problems))
 
 
-def blockers_of(document: Document) -> list[Problem]:
+def blockers_of(document: Document, problems: list[Problem]) -> list[Problem]:
     """The institution's details hold up the XML, and not the approval: they are the admin's, not the report's."""
-    problems = [problem for problem in problems_of(document) if not problem.field.startswith("institution.")]
+    problems = [problem for problem in problems if not problem.field.startswith("institution.")]
     ids = document.record.get(events.Classified).transactions
     if reported_rows(ids, current_position()).rows != document.rows:
         problems.append(Problem("ledger", "The ledger has been corrected since this draft was made. Draft it again."))

@@ -63,6 +63,10 @@ class ReportRecord:
         return changed.payload.filing if changed else self.get(events.Classified).filing
 
     @property
+    def filing_revision(self) -> int:
+        return (self.latest(events.FilingChanged) or self.run[0]).sequence
+
+    @property
     def approval(self) -> Recorded[events.Approved] | None:
         approved, returned = self.latest(events.Approved), self.latest(events.Returned)
         return None if approved and returned and returned.sequence > approved.sequence else approved

@@ -1,0 +1,86 @@
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+from uuid import uuid4
+
+import msgspec
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.utils import timezone
+from tqdm import tqdm
+
+from cases.importing.importer import import_paths
+from cases.importing.problems import ImportRefused
+from cases.intake import case_id
+from cases.ledger.rows import AlertRow
+from cases.log.writing import Entry, append
+from cases.models import Alert, Case
+from sar.drafting.pipeline import ACTOR, draft
+from sar.exports.pdf import as_pdf
+from sar.models import Kind
+from sar.reports import events
+from sar.reports.deadlines import due_date
+from sar.reports.document import document_of
+from sar.reports.record import ReportRecord, read_report
+from sentry_site.services.scratch import scratch_database
+
+
+class Command(BaseCommand):
+    help = "Drafts a report on each alert of a dataset folder, in a scratch database. Writes ALERT.json and ALERT.pdf."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("folder", type=Path, metavar="DIR")
+        parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+        parser.add_argument("--no-pdf", action="store_true", help="write only the JSON, which is several times quicker")
+
+    def handle(self, *, folder: Path, out: Path, no_pdf: bool, **options: Any) -> None:
+        failures = []
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+            with scratch_database():
+                import_paths([folder], actor=ACTOR, open_cases=False)
+                alerts = [AlertRow(**row) for row in Alert.objects.order_by("id").values(*AlertRow.__struct_fields__)]
+                if not alerts:
+                    raise CommandError(f"{folder} has no alerts to draft on.")
+                for alert in tqdm(alerts, unit=" reports", disable=None):
+                    found = draft_on(alert)
+                    if failed := found.latest(events.DraftingFailed):
+                        failures.append(f"{alert.id}: {failed.payload.cause}")
+                        continue
+                    # An alert's id is anyone's text, and must not be able to name another folder.
+                    name = alert.id.replace("%", quote("%")).replace("/", quote("/", safe=""))
+                    (out / f"{name}.json").write_bytes(as_json(found))
+                    if not no_pdf:
+                        (out / f"{name}.pdf").write_bytes(as_pdf(document_of(found)))
+        except (ImportRefused, OSError) as error:
+            raise CommandError(str(error)) from error
+        self.stdout.write(f"Drafted {len(alerts) - len(failures):,} of {len(alerts):,} reports into {out}")
+        if failures:
+            raise CommandError("\n".join(failures))
+
+
+def draft_on(alert: AlertRow) -> ReportRecord:
+    """Runs the very job that a worker runs, with no case behind it."""
+    case, report_id, today = Case(id=case_id(alert.id)), uuid4(), timezone.localdate()
+    opened = events.Opened(
+        case=case.id,
+        case_reference=case.reference,
+        alert=alert,
+        name=alert.account,
+        report_kind=Kind.INITIAL,
+        detected_on=today,
+        due_on=due_date(today, has_subject=True),
+    )
+    append([Entry(report_id, opened, ACTOR), Entry(report_id, events.DraftRequested(), ACTOR)])
+    draft(report_id)
+    return read_report(report_id)
+
+
+def as_json(found: ReportRecord) -> bytes:
+    sentences = [
+        {"text": one.text, "verdict": one.check.verdict, "transactions": one.check.transactions}
+        for one in found.narrative.sentences.values()
+    ]
+    typologies = found.get(events.Classified).typologies
+    result = {"sentences": sentences, "activity_codes": found.filing.codes, "typologies": typologies}
+    return msgspec.json.format(msgspec.json.encode(result)) + b"\n"

@@ -1,0 +1,164 @@
+"""The forms of the report pages."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+import msgspec
+from django import forms
+from django.http import QueryDict
+from django.utils import timezone
+
+from sar.codes import CODES
+from sar.exports.fincen_rules import Problem
+from sar.models import Kind
+from sar.reports.content import Filing, Subject
+from sar.reports.document import Document
+from sar.typologies import Typology
+
+LONGEST_PERIOD_DAYS = 5 * 366
+
+
+def date_field(label: str, *, required: bool = True, help_text: str = "") -> forms.DateField:
+    widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
+    return forms.DateField(label=label, required=required, help_text=help_text, widget=widget)
+
+
+def text_field(label: str, help_text: str = "") -> forms.CharField:
+    return forms.CharField(label=label, required=False, max_length=500, help_text=help_text)
+
+
+def check_past(day: date | None) -> date | None:
+    if day and not date(2000, 1, 1) <= day <= timezone.localdate():
+        raise forms.ValidationError("Give a day between the year 2000 and today.")
+    return day
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(max_length=2000)
+
+
+class FiledForm(forms.Form):
+    filed_on = date_field("Filed on")
+
+
+class AcknowledgementForm(forms.Form):
+    bsa_id = forms.CharField(label="Identifier", max_length=60)
+
+
+class SentenceForm(forms.Form):
+    text = forms.CharField(required=False)
+
+
+class RedraftForm(forms.Form):
+    first = date_field("First day", required=False, help_text="Leave both empty for the 180 days before the alert.")
+    last = date_field("Last day", required=False)
+    typologies = forms.TypedMultipleChoiceField(
+        choices=Typology.choices,
+        coerce=Typology,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Leave all empty to use what is found. A choice sets the codes and the stated suspicion.",
+    )
+
+    def clean(self) -> dict[str, Any]:
+        first, last = self.cleaned_data.get("first"), self.cleaned_data.get("last")
+        if bool(first) != bool(last) or (first and last and not 0 <= (last - first).days <= LONGEST_PERIOD_DAYS):
+            raise forms.ValidationError("Give both days or neither, in order and at most five years apart.")
+        check_past(first)
+        check_past(last)
+        return self.cleaned_data
+
+
+class SubjectForm(forms.Form):
+    last_name = text_field("Last name, or name of the business")
+    first_name = text_field("First name")
+    middle_name = text_field("Middle name")
+    born_on = date_field("Date of birth", required=False)
+    tax_id = text_field("Tax number")
+    occupation = text_field("Occupation or business")
+    address = text_field("Street address")
+    city = text_field("City")
+    region = text_field("State or region")
+    postcode = text_field("ZIP or postal code")
+    country = text_field("Country code")
+    accounts = forms.CharField(
+        label="Accounts here, one a line", required=False, max_length=20_000, widget=forms.Textarea({"rows": 1})
+    )
+    entity = forms.BooleanField(label="A business", required=False)
+    customer = forms.BooleanField(label="Our customer", required=False)
+
+    def subject(self) -> Subject:
+        given = {name: self.cleaned_data[name] for name in Subject.__struct_fields__}
+        accounts = tuple(dict.fromkeys(filter(None, map(str.strip, given["accounts"].splitlines()))))
+        return Subject(**given | {"accounts": accounts, "country": given["country"].upper()})
+
+
+SubjectForms = forms.formset_factory(SubjectForm, extra=1, can_delete=True, can_delete_extra=False, max_num=50)
+
+
+class FilingForm(forms.Form):
+    detected_on = date_field("Detected on", help_text="The day a person concluded that this is suspicious.")
+    prior_bsa_id = text_field("Prior BSA ID", "Leave it empty if it is not known.")
+    earlier_amount = forms.IntegerField(label="Amount in the earlier reports", min_value=0, max_value=10**15)
+    attach_transactions = forms.BooleanField(label="Attach the transactions as CSV", required=False)
+    codes = forms.TypedMultipleChoiceField(
+        choices=[(code, code) for code in CODES], coerce=int, required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def __init__(self, data: QueryDict | None, document: Document) -> None:
+        filing = self.filing_before = document.filing
+        initial = msgspec.structs.asdict(filing) | {f"other_{code}": text for code, text in filing.other.items()}
+        super().__init__(data, initial=initial)
+        fincen = document.institution.files_with_fincen
+        for name, applies in {
+            "prior_bsa_id": fincen and document.report.kind != Kind.INITIAL,
+            "earlier_amount": document.continues,
+            "attach_transactions": fincen,
+            "codes": fincen,
+        }.items():
+            if not applies:
+                del self.fields[name]
+        for code in CODES.values():
+            if code.needs_text and fincen:
+                self.fields[f"other_{code.subtype}"] = text_field(f"Description for {code.subtype}")
+        known = [msgspec.structs.asdict(one) | {"accounts": "\n".join(one.accounts)} for one in filing.subjects]
+        self.subjects = SubjectForms(data, initial=known, prefix="subject")
+
+    def clean_detected_on(self) -> date | None:
+        return check_past(self.cleaned_data["detected_on"])
+
+    def is_valid(self) -> bool:
+        return all([super().is_valid(), self.subjects.is_valid()])
+
+    def filing(self) -> Filing:
+        given = self.cleaned_data
+        codes = tuple(sorted(set(given.get("codes", ()))))
+        kept = [form for form in self.subjects if form.cleaned_data and form not in self.subjects.deleted_forms]
+        changes = {name: given[name] for name in Filing.__struct_fields__ if name in given} | {
+            "subjects": tuple(form.subject() for form in kept),
+            "codes": codes,
+            "other": {code: given[f"other_{code}"] for code in codes if CODES[code].needs_text},
+        }
+        return msgspec.structs.replace(self.filing_before, **changes)
+
+    def code_groups(self) -> list[dict[str, Any]]:
+        """The checkboxes by FinCEN type, each type with its field for describing "Other"."""
+        groups: dict[str, dict[str, Any]] = {}
+        for box in self["codes"]:
+            code = CODES[box.data["value"]]
+            group = groups.setdefault(code.type_name, {"name": code.type_name, "boxes": [], "chosen": 0})
+            group["boxes"].append((box, code))
+            group["chosen"] += box.data["selected"]
+            if code.needs_text:
+                group["other"] = self[f"other_{code.subtype}"]
+        return list(groups.values())
+
+
+def by_field(problems: Iterable[Problem]) -> dict[str, list[str]]:
+    """Keyed by each field's name in the page, such as "subject-0-tax_id"."""
+    messages = defaultdict(list)
+    for field, message in problems:
+        messages[field].append(message)
+    return dict(messages)

@@ -1,0 +1,30 @@
+from django.utils.safestring import SafeString
+from django.utils.text import Truncator
+
+from agents.evidence.activity import Movement
+from agents.evidence.network import ONWARD_TRAIL, SOURCE_TRAIL
+from cases.evidence.rerun import rerun
+from cases.graphs import Flow, Network, draw_network
+from sar.reports import events
+from sar.reports.amounts import Reported
+from sar.reports.document import Document
+from sar.typologies import Typology
+
+FOLLOWED = {Typology.LAYERING, Typology.ROUND_TRIP}
+
+
+def money_flow(document: Document) -> SafeString | None:
+    """The reported transactions and, where the suspicion is about its route, the money's other hops."""
+    record = document.record
+    rows: dict[str, Reported | Movement] = {}
+    if FOLLOWED & {*record.get(events.Classified).typologies}:
+        for evidence in record.get(events.Analysed).evidence:
+            if evidence.query in (ONWARD_TRAIL.name, SOURCE_TRAIL.name):
+                rows |= {row[0]: Movement(*row) for row in rerun(evidence).rows}
+    rows |= {row.id: row for row in document.rows}
+    flows = [Flow(r.from_account, r.to_account, r.amount, r.currency) for r in rows.values() if r.status == "completed"]
+    names = {row.from_account: row.from_name for row in document.rows}
+    names |= {row.to_account: row.to_name for row in document.rows}
+    captions = {account: Truncator(name).chars(22) for account, name in names.items() if account and name}
+    network = Network(subjects=record.scope.accounts, flows=flows, captions=captions)
+    return draw_network(network, column_limit=8) if flows else None

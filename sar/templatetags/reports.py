@@ -1,0 +1,30 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django import template
+
+from sar.checker import Verdict
+from sar.models import Status
+
+register = template.Library()
+
+TONES: dict[str, str] = {
+    Verdict.VERIFIED: "good",
+    Verdict.CONTRADICTED: "bad",
+    Verdict.UNVERIFIED: "warn",
+    Status.FAILED: "bad",
+    Status.IN_REVIEW: "info",
+    Status.APPROVED: "good",
+    Status.FILED: "good",
+    Status.ACKNOWLEDGED: "good",
+}
+
+
+@register.filter
+def tone(state: str) -> str:
+    return TONES.get(state, "")
+
+
+@register.filter
+def at(mapping: Mapping[Any, Any], key: object) -> Any:
+    return mapping.get(key)
