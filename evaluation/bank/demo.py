@@ -18,9 +18,26 @@ from evaluation.bank.generate import Bank, generate, write_bank
 from evaluation.bank.scene import Difficulty
 from evaluation.bank.world import Row, stamp
 from evaluation.models import BankCase
+from sar.institution import record_institution
+from sar.models import Institution
 
 SEED, CASES, HISTORY, DAYS = 2, 250, 200, 10
 ACTOR = "system:demo"
+# Invented, and with the control code of FinCEN's test system, so that a demo report exports and cannot be filed.
+INSTITUTION = {
+    "name": "Synthetic Demo Bank",
+    "address": "1 Example Street",
+    "city": "Dayton",
+    "region": "OH",
+    "postcode": "45402",
+    "contact_office": "Compliance Office",
+    "contact_name": "BSA Officer",
+    "phone": "937 555 0100",
+    "tax_id": "98-7654321",
+    "regulator": "2",
+    "type": "2",
+    "control_code": "TBSATEST",
+}
 
 
 class DemoCaseRefusedError(Exception):
@@ -42,6 +59,8 @@ def load_demo(*, cases: int = CASES, history: int = HISTORY) -> Loaded | None:
         return None
     # Invented outcomes must not become the precedents and training data of someone's real alerts.
     history = 0 if Load.objects.exists() else history
+    if history and not Institution.objects.exists():
+        record_institution(Institution(**INSTITUTION), actor=ACTOR)
     bank = generate(seed=SEED, cases=cases, history=history, days=DAYS, end=timezone.now())
     earlier = [alert for alert in bank.tables["alerts"] if alert["raised_at"] < stamp(bank.starts)]
     with TemporaryDirectory() as temporary:

@@ -1,5 +1,6 @@
 """The lists of reports, and the cards that other pages show to those who may know of them."""
 
+from collections import Counter
 from datetime import timedelta
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from cases.charts import Columns, column_chart
 from cases.models import Case
 from cases.models import Status as CaseStatus
 from sar.institution import current_institution
@@ -21,6 +23,7 @@ from sentry_site.accounts.roles import Permission
 
 PAGE = 50
 ON_A_CARD = 6
+WEEKS = ("Overdue", "This week", "Week 2", "Week 3", "Week 4", "Later")
 TABS = {"open": "Open", "undecided": "To decide", "filed": "Filed", "not-filed": "Not filed"}
 
 
@@ -78,7 +81,10 @@ def customer_card(request: UserRequest, customer: str) -> dict[str, Any] | None:
 
 def due_card(request: UserRequest, subject: None) -> dict[str, Any]:
     due, today = open_reports(), timezone.localdate()
+    weeks = Counter(min(max((day - today).days // 7 + 1, 0), len(WEEKS) - 1) for day in due.values_list("due_on", flat=True))
+    counts = Columns("Open reports", [weeks[week] for week in range(len(WEEKS))])
     return {
+        "chart": weeks and column_chart(title="Open reports by deadline", labels=WEEKS, series=[counts], size=(620, 150)),
         "reports": due[:ON_A_CARD],
         "open": due.count(),
         "overdue": due.filter(due_on__lt=today).count(),
