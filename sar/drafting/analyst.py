@@ -116,7 +116,7 @@ def analyse(found: ReportRecord, institution: Institution) -> Analysis:
             sorted({code for one in policy.country_lists for code in one.countries if one.holds(code, last)})
         ),
     )
-    evidence: list[Evidence[object]] = [reviewed, profiles, parties, *search.evidence]  # type: ignore[list-item]
+    evidence: list[Evidence[object]] = [reviewed, profiles, parties, *search.evidence.values()]  # type: ignore[list-item]
     result = events.Analysed(
         scope=scope,
         reviewed=len(rows),

@@ -23,7 +23,8 @@ from agents.detectors.cash import find_structuring, is_cash_trade
 from agents.detectors.trails import find_chains, find_cycles, trail_seeds
 from agents.dossier import Dossier, Reader
 from agents.evidence.activity import Movement
-from agents.evidence.network import ONWARD_TRAIL, SOURCE_TRAIL
+from agents.evidence.identity import IDENTIFIERS
+from agents.evidence.network import ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
 from agents.specialists import identity
 from agents.specialists.households import strangers
 from agents.specialists.sheet import sums
@@ -46,12 +47,12 @@ Party = tuple[bool, str | None, str]
 class PatternSearch:
     def __init__(self, dossier: Dossier, rows: Sequence[Movement], first: datetime, end: datetime) -> None:
         self.dossier, self.first = dossier, first
-        self.evidence: list[Evidence[Any]] = []
+        self.evidence: dict[str, Evidence[Any]] = {}
         self.cash_currency: str | None = None
         self.whole = Activity(frozenset(dossier.accounts), rows, first, end, dossier.policy.detection)
         identity.gather(Reader(Specialist.IDENTITY, [dossier]))
         self.concerns = {reason.code: reason.weight for reason in identity.assess(dossier).reasons if reason.weight}
-        self.evidence += [dossier.evidence[name] for name in ("identifiers", "shared_identifiers") if name in dossier.evidence]
+        self.evidence |= {name: one for name, one in dossier.evidence.items() if name in (IDENTIFIERS.name, SHARERS.name)}
 
     def find(self) -> list[Pattern]:
         start = min([self.dossier.review_start, *self._months_above_profile])
@@ -59,10 +60,22 @@ class PatternSearch:
             start = self.first
         activity = replace(self.whole, start=start)
         # What a thief does with an account is not the customer's laundering.
-        found = [*self._card_testing(activity), *self._takeover()] or [*self._laundering(activity)]
+        found = [*self._card_testing(activity), *self._takeover()] or self._from_the_beginning(activity)
         if not found and not self.dossier.profile.expected_monthly_volume and start > self.first:
             found = [*self._laundering(self.whole)]
         return found or [*self._synthetic_identity()] or [*self._odd_card_payment()]
+
+    def _from_the_beginning(self, activity: Activity) -> list[Pattern]:
+        """Where the parties in a pattern were there before the days searched, the search goes back to meet them."""
+        found = [*self._laundering(activity)]
+        ids = {row for pattern in found for row in pattern.transactions}
+        parties = {_party(activity, row) for row in activity.rows if row.id in ids and activity.counterparty(row)}
+        earliest = next((row.occurred_at for row in activity.rows if _party(activity, row) in parties), activity.start)
+        if earliest >= activity.start:
+            return found
+        start = earliest - timedelta(hours=activity.settings.pass_through_hours)
+        again = [*self._laundering(replace(activity, start=start))]
+        return again if {one.typology for one in again} >= {one.typology for one in found} else found
 
     @cached_property
     def _months_above_profile(self) -> list[datetime]:
@@ -104,7 +117,7 @@ class PatternSearch:
         if len(signs) > 1 and 1 - math.prod(1 - weight for weight in signs) >= 0.4:
             activity = replace(self.whole, start=self.dossier.raised_at - 3 * DAY)
             known = {row.to_account for row in activity.baseline(activity.debits)} | {None}
-            paid = [row for row in before(activity.recent(activity.transfers_out), activity.start + 6 * DAY)]
+            paid = before(activity.recent(activity.transfers_out), activity.start + 6 * DAY)
             if rows := [row for row in paid if row.to_account not in known]:
                 yield _pattern(Typology.ACCOUNT_TAKEOVER, "Payments to new payees from a doubtful session", rows)
 
@@ -126,16 +139,17 @@ class PatternSearch:
                 yield _pattern(Typology.CARD_FRAUD, "An outsize card payment from a doubtful session", [row])
 
     def _laundering(self, everything: Activity) -> Iterator[Pattern]:
+        standing = _standing_orders(everything)
+        transfers = FlowSearch(self, replace(everything, rows=[row for row in everything.rows if row not in standing]))
         for found in find_structuring(everything):
             if not is_cash_trade(everything, found):
                 self.cash_currency = found.rows[0].currency
-                yield _pattern(Typology.STRUCTURING, "Cash in sums under the reporting threshold", found.rows)
+                cash = [*found.rows, *transfers.other_side_of(found.rows, deposits=found.deposits)]
+                yield _pattern(Typology.STRUCTURING, "Cash in sums under the reporting threshold, and its route", cash)
         for country_list, rows in flows.find_listed_countries(everything, self.dossier.policy.country_lists).items():
             if country_list.weight >= 0.5 or not all(map(everything.is_routine, rows)):
                 yield _pattern(Typology.HIGH_RISK_JURISDICTION, f"Dealings with the list “{country_list.name}”", rows)
-        standing = _standing_orders(everything)
-        activity = replace(everything, rows=[row for row in everything.rows if row not in standing])
-        yield from FlowSearch(self, activity).find()
+        yield from transfers.find()
 
     def trails(self, activity: Activity) -> list[Movement]:
         """Where the largest transfers came from and went on to, as far as the ledger shows."""
@@ -149,7 +163,7 @@ class PatternSearch:
                     hub=activity.settings.hub_accounts,
                     as_of=activity.end,
                 )
-                self.evidence.append(evidence)
+                self.evidence[query.name] = evidence
                 rows += evidence.rows
         return rows
 
@@ -192,6 +206,16 @@ class FlowSearch:
             yield _pattern(Typology.MULE, "Other people's money passed on by a private customer", passed)
         if passed:
             yield _pattern(Typology.RAPID_MOVEMENT, "Money that left soon after it arrived", passed)
+
+    def other_side_of(self, cash: Sequence[Movement], *, deposits: bool) -> list[Movement]:
+        """Where deposited cash went, or where withdrawn cash came from: transfers as large as the cash itself."""
+        activity, least = self.activity, min(row.amount for row in cash)
+        if deposits:
+            near = before(since(activity.transfers_out, cash[0].occurred_at), cash[-1].occurred_at + 14 * DAY)
+        else:
+            near = since(before(activity.transfers_in, cash[-1].occurred_at), cash[0].occurred_at - 14 * DAY)
+        large = [row for row in near if row.currency == cash[0].currency and row.amount >= least]
+        return [row for row in activity.unusual(large) if row.channel != "cash"]
 
     def _returns(self, passed: set[Movement]) -> set[Movement]:
         """Where money streams through, some credit always resembles an earlier debit, so those do not count."""

@@ -6,7 +6,6 @@ from datetime import timedelta
 from itertools import groupby
 from math import ceil
 
-from agents.detectors.cards import PROBE_DOLLARS
 from agents.specialists.sheet import listed
 from cases.wording import duration, money, plural
 from sar.drafting.writer.groups import Group, Move
@@ -28,7 +27,7 @@ class Detail:
 
 
 # From the fullest to the briefest. The writer takes the first that fits.
-DETAILS = (Detail(6, 16, 8), Detail(3, 8, 6), Detail(0, 4, 4), Detail(0, 1, 1))
+DETAILS = (Detail(10, 16, 8), Detail(3, 8, 6), Detail(0, 4, 4), Detail(0, 1, 1))
 
 
 class Chronology:
@@ -38,11 +37,11 @@ class Chronology:
 
     def paragraphs(self) -> list[list[Line]]:
         rounds = self._rounds(self.say.reported)
-        if len(rounds) <= self.detail.rounds and all(len(self._legs(one)) <= 4 for one in rounds):
+        if len(rounds) <= self.detail.rounds and all(len(self.say.books.legs(one)) <= 4 for one in rounds):
             blocks = [self._tell(one) for one in rounds]
         else:
             # A reader needs to see how it worked once or twice, and then needs the figures.
-            told = [one for one in rounds[: min(2, self.detail.rounds)] if len(self._legs(one)) <= 4]
+            told = [one for one in rounds[: min(2, self.detail.rounds)] if len(self.say.books.legs(one)) <= 4]
             told = told if told[:1] == rounds[:1] else []
             rest = [move for one in rounds[len(told) :] for move in one]
             blocks = [*map(self._tell, told), *map(self._sum_up, self._periods(rest))]
@@ -61,23 +60,11 @@ class Chronology:
             last = rounds[-1][-1] if rounds else None
             turned_back = last and last.incoming != move.incoming and move.incoming == moves[0].incoming
             paused = last and last.incoming == move.incoming and move.day - last.day > PAUSE
-            if last is None or turned_back or paused:
+            new_burst = last and last.day != move.day and self.say.books.is_probe(move)
+            if last is None or turned_back or paused or new_burst:
                 rounds.append([])
             rounds[-1].append(move)
         return rounds
-
-    def _legs(self, moves: Sequence[Move]) -> list[list[Move]]:
-        """The moves that one sentence can tell together, in the order in which each kind began."""
-        legs: dict[tuple[bool, str], list[Move]] = {}
-        for move in moves:
-            kind = "probe" if self._is_probe(move) else "declined" if move.declined else "cash" * (move.party is None)
-            legs.setdefault((move.incoming, kind), []).append(move)
-        return list(legs.values())
-
-    def _is_probe(self, move: Move) -> bool:
-        threshold = self.say.analysis.policy.detection.cash_thresholds.get(move.row.currency)
-        small = threshold is not None and move.row.amount / threshold * 10_000 < 2 * PROBE_DOLLARS
-        return small and move.row.channel == "card" and not move.incoming
 
     def _periods(self, moves: Sequence[Move]) -> list[list[Move]]:
         """Calendar months; or, where that makes one long period or too many, equal runs of days."""
@@ -88,15 +75,18 @@ class Chronology:
         return [list(group) for _, group in groupby(moves, lambda move: (move.day - moves[0].day).days // length)]
 
     def _tell(self, moves: Sequence[Move]) -> list[Line]:
-        self.previous, lines = None, []
-        for leg in self._legs(moves):
+        self.previous, lines, legs = None, [], self.say.books.legs(moves)
+        if len(moves) == len(legs) == 2 and moves[0].day == moves[1].day and self.say.vary("", "joined", kind="pair"):
+            text = f"{self._when(moves[0])}, {self._single(moves[0])}, and {self._single(moves[1])} the same day."
+            return [line(text, "Two reported transactions of one day, told in full.")]
+        for leg in legs:
             lines += self._leg(leg)
-            self.previous = leg[0] if len(leg) == 1 else None
+            self.previous = leg[-1]
         return lines
 
     def _sum_up(self, moves: Sequence[Move]) -> list[Line]:
         self.previous = None
-        return [told for leg in self._legs(moves) for told in self._leg(leg)]
+        return [told for leg in self.say.books.legs(moves) for told in self._leg(leg)]
 
     def _leg(self, moves: list[Move]) -> Iterator[Line]:
         say = self.say
@@ -105,13 +95,14 @@ class Chronology:
             return
         group = say.books.group(moves)
         exact = len(group.moves) == len(moves)
-        if self._is_probe(moves[0]):
+        if say.books.is_probe(moves[0]):
             yield from self._probes(group)
         elif len(moves) > self.detail.listed:
             yield line(f"{say.summary(group)}.", "Too many to list, so counted and totaled over these days.")
             yield from self._largest(group)
         elif exact and not group.excluded:
-            text = f"{say.summary(group)}, as follows: {self._items(moves)}."
+            lead = ", as follows" if len(moves) > 3 else ""
+            text = f"{say.summary(group, count_parties=False)}{lead}: {self._items(moves)}."
             yield line(text, "Every transaction of this kind on these days, totaled and listed.")
         else:
             kind = f"{'declined ' if moves[0].declined else ''}{noun(group.channel, incoming=group.incoming)}s"
@@ -175,9 +166,5 @@ class Chronology:
     def _probes(self, group: Group) -> Iterator[Line]:
         say, moves = self.say, group.moves
         yield line(f"{say.summary(group)}.", "A burst of small card payments, with the declined ones counted in.")
-        if group.declined is None:
-            declined = sum(move.declined for move in moves)
-            text = f"Of these attempts, {declined} {'was' if declined == 1 else 'were'} declined."
-            yield line(text, "How many of the attempts just counted failed.")
         if group.first == group.last and (span := moves[-1].row.occurred_at - moves[0].row.occurred_at):
             yield line(f"All of the attempts took place within {duration(span)}.", "From the first attempt to the last.")

@@ -24,7 +24,8 @@ def counterparties(say: Phrases, most: int) -> Iterator[Line]:
     for incoming in dict.fromkeys(move.incoming for move in say.reported):
         dealings = defaultdict(list)
         for move in say.reported:
-            if move.incoming == incoming and move.party in say.analysis.counterparties and not move.declined:
+            named = move.party in say.analysis.counterparties
+            if move.incoming == incoming and named and not move.declined and not say.books.is_probe(move):
                 dealings[move.party or ""].append(move)
         # Sums in different currencies cannot be ranked, so the commonest currency's come first.
         ranked = sorted(dealings, key=lambda party: (-totals(dealings[party])[say.books.currency or ""], party))
@@ -81,9 +82,11 @@ def _baseline(say: Phrases, before: Group) -> Iterator[Line]:
             yield line(f"By comparison, there were no {name}s {during}.", note)
             return
         before = alike
-    if moves := (earlier := say.books.filled(before)).moves:
+    moves = (earlier := say.books.filled(before)).moves
+    # History that looks the same is no contrast, and calling it one would mislead.
+    if moves and one_currency([*moves, *side]) and 2 * max(m.row.amount for m in moves) < max(m.row.amount for m in side):
         text = f"By comparison, {during}, {say.clause(earlier)}"
-        if len(moves) > 1 and one_currency(moves):
+        if len(moves) > 1:
             text += f", the largest of which was {amount(max(moves, key=lambda move: move.row.amount))}"
         yield line(f"{text}.", note)
 
@@ -144,7 +147,8 @@ def grounds(say: Phrases, classified: events.Classified) -> Iterator[Line]:
 
 def _structuring(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
     scope = say.analysis.scope
-    cash = [move for move in moves if move.incoming == moves[0].incoming and move.row.currency == scope.threshold_currency]
+    cash = [move for move in moves if move.row.channel == "cash" and move.row.currency == scope.threshold_currency]
+    cash = [move for move in cash if move.incoming == cash[0].incoming]
     if len(cash) > 1 and scope.threshold:
         group = say.books.group(cash)
         amounts, currency = [move.row.amount for move in group.moves], scope.threshold_currency
@@ -157,34 +161,30 @@ def _structuring(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
             text += f", and each was {under} the {money(scope.threshold, currency)} {law} threshold"
         if one_currency(group.moves):
             yield line(f"{text}.", "The range of the cash, beside the threshold in the policy.")
-    yield line("The size and timing of these transactions appear consistent with structuring.", VIEW)
+    yield line("The size and timing of the cash transactions appear consistent with structuring.", VIEW)
 
 
-def _proportion(say: Phrases, moves: Sequence[Move], *, returning: bool = False) -> Iterator[Line]:
-    """How much of what came in went out again, where both sides are in one currency and can be put in words."""
-    sides = [[move for move in say.reported if move.incoming != (out != returning) and not move.declined] for out in (False, True)]
-    if not all(sides) or not one_currency(say.reported):
-        return
+def _in_and_out(say: Phrases) -> Iterator[Line]:
+    """All that came in beside all that went out, where they are in one currency and the comparison tells."""
     first, last = say.reported[0].day, say.reported[-1].day
-    whole, part = (say.books.filled(Group(side[0].incoming, first, last)) for side in sides)
-    if not one_currency([*whole.moves, *part.moves]) or len(whole.moves) + len(part.moves) < 3:
-        return
-    (came,), (went,) = totals(whole.moves).values(), totals(part.moves).values()
-    if came and Decimal("0.5") <= went / came <= Decimal("1.1") and not returning:
-        text = f"{say.during(first, last)}, credits of all kinds totaled {sums(whole.moves)} and debits totaled"
-        yield line(f"{text.replace(' of all kinds', '')} {sums(part.moves)}.", "All money in and out while the activity lasted.")
+    came, went = (say.books.filled(Group(incoming, first, last)).moves for incoming in (True, False))
+    if came and went and len(came) + len(went) > 2 and one_currency([*came, *went]):
+        (credits,), (debits,) = totals(came).values(), totals(went).values()
+        if credits / 2 <= debits <= credits * Decimal("1.1"):
+            text = f"{say.during(first, last)}, credits totaled {sums(came)} and debits totaled {sums(went)}."
+            yield line(text, "All money in and out while the activity lasted.")
 
 
 def _rapid(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    yield from _proportion(say, moves)
-    yield line("The speed with which the funds left suggests that the account may have been used as a conduit.", VIEW)
+    yield from _in_and_out(say)
+    yield line("The speed and sequence of the transfers suggest the use of a pass-through account.", VIEW)
 
 
 def _collection(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
     if any(not move.incoming for move in moves):
-        yield line("The pooling of these credits and their onward transfer appear consistent with a funnel account.", VIEW)
+        yield line("This pattern appears consistent with the use of a funnel account.", VIEW)
     else:
-        yield line("The number of senders appears consistent with a collection account.", VIEW)
+        yield line("This pattern appears consistent with the use of a collection account.", VIEW)
 
 
 def _high_risk(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:

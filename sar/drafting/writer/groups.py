@@ -54,6 +54,10 @@ class Group:
     excluded: tuple[str, ...] = ()
     moves: Sequence[Move] = ()
 
+    @property
+    def qualified(self) -> bool:
+        return bool(self.floor is not None or self.ceiling is not None or self.excluded)
+
     def covers(self, move: Move) -> bool:
         return (
             move.incoming == self.incoming
@@ -80,6 +84,19 @@ class Books:
         """The currency of most rows, which a declared volume is taken to be in."""
         counts = Counter(row.currency for row in self.analysis.rows)
         return min(counts, key=lambda currency: (-counts[currency], currency), default=None)
+
+    def legs(self, moves: Sequence[Move]) -> list[list[Move]]:
+        """The moves that one sentence can tell together, in the order in which each kind began."""
+        legs: dict[tuple[bool, str], list[Move]] = {}
+        for move in moves:
+            kind = "probe" if self.is_probe(move) else "declined" if move.declined else "cash" * (move.party is None)
+            legs.setdefault((move.incoming, kind), []).append(move)
+        return list(legs.values())
+
+    def is_probe(self, move: Move) -> bool:
+        """A card payment of a few dollars' worth."""
+        threshold = self.analysis.policy.detection.cash_thresholds.get(move.row.currency, 0)
+        return move.row.channel == "card" and not move.incoming and move.row.amount * 1000 < threshold
 
     @cached_property
     def namesakes(self) -> set[str]:
@@ -112,7 +129,8 @@ class Books:
         return min([plain, *narrower], key=lambda group: len(group.moves))
 
     def _narrowings(self, group: Group, moves: Sequence[Move]) -> Iterator[Group]:
-        if not group.party and (country := _shared([move.country for move in moves])):
+        country = _shared([move.country for move in moves])
+        if not group.party and country not in (None, self.analysis.institution.country):
             yield replace(group, country=country)
         amounts = [move.row.amount for move in moves]
         if len({move.row.currency for move in group.moves}) == 1:

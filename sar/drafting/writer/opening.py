@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from agents.specialists.sheet import listed
 from cases.wording import money, plural
+from sar.drafting.writer.chronology import PAUSE
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.phrases import Phrases, country, line
 from sar.reports import events
@@ -52,9 +53,9 @@ def introduction(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     assert scope.period and scope.alert_date
     first, last = map(say.date, scope.period)
     comma = "" if scope.day_first else ","
-    text = f"Monitoring alert {alert.id} was raised on {say.date(scope.alert_date)}, and the review covered "
-    yield line(f"{text}{first if first == last else f'{first}{comma} through {last}'}.", "From the alert and the review period.")
-    yield line(f"The internal case number is {analysis.opened.case_reference}.", "From the case.")
+    text = f"Monitoring alert {alert.id} was raised on {say.date(scope.alert_date)}, and the internal case number is"
+    yield line(f"{text} {analysis.opened.case_reference}.", "From the alert and its case.")
+    yield line(f"The review covered {first if first == last else f'{first}{comma} through {last}'}.", "The review period.")
     yield from earlier_reports(say)
 
 
@@ -69,12 +70,10 @@ def earlier_reports(say: Phrases) -> Iterator[Line]:
 
 def overview(say: Phrases) -> Iterator[Group]:
     """The reported moves in as few groups as will cover just them."""
-    sides: dict[tuple[bool, bool], list[Move]] = {}
-    for move in say.reported:
-        sides.setdefault((move.incoming, move.declined), []).append(move)
-    # The body would only say it again.
-    if len(say.reported) > 2:
-        for moves in sides.values():
+    legs = say.books.legs(say.reported)
+    # Where the body has only a sentence for each leg, this would say the same twice.
+    if any(len(leg) > 1 and (len(leg) > 4 or leg[-1].day - leg[0].day > PAUSE) for leg in legs):
+        for moves in legs:
             yield from _covering(say, moves)
 
 
@@ -86,7 +85,7 @@ def _covering(say: Phrases, moves: Sequence[Move]) -> list[Group]:
             parts.setdefault(key(move), []).append(move)
         if len(parts) <= MOST_OVERVIEWS:
             options.append([say.books.group(part) for part in parts.values()])
-    return min(options, key=lambda groups: (sum(len(group.moves) for group in groups), len(groups) > 2))
+    return min(options, key=lambda groups: (sum(len(one.moves) for one in groups), any(one.qualified for one in groups), len(groups)))
 
 
 def customer(say: Phrases, classified: events.Classified) -> Iterator[Line]:

@@ -116,35 +116,38 @@ class Phrases:
             return f"{text} of {money(group.floor, currency)} or more"
         return text if group.ceiling is None else f"{text} of {money(group.ceiling, currency)} or less"
 
-    def other_side(self, group: Group) -> str:
+    def other_side(self, group: Group, *, count_parties: bool) -> str:
         """Whom a group's money came from or went to: by name, by country or by number."""
         moves, word = group.moves, "from" if group.incoming else "at" if group.channel == "card" else "to"
         parties = {move.party for move in moves}
-        if group.party:
+        countries = {move.country for move in moves} - {self.analysis.institution.country}
+        abroad = countries.pop() if len(countries) == len({move.country for move in moves}) == 1 else None
+        if len(parties) == 1:
             return self.towards(moves[0])
-        if group.country:
-            return f" {word} {country(group.country)}"
-        if None in parties or parties & (self.books.namesakes | self.analysis.accounts.keys()):
-            return ""
+        if not count_parties or None in parties or parties & (self.books.namesakes | self.analysis.accounts.keys()):
+            return f" {'in' if word == 'at' else word} {country(abroad)}" if abroad else ""
         role = ("sender",) if group.incoming else ("merchant",) if group.channel == "card" else ("beneficiary", "beneficiaries")
-        return f" {word} {plural(len(parties), *role)}"
+        return f" {word} {plural(len(parties), *role)}{f' in {country(abroad)}' if abroad else ''}"
 
-    def clause(self, group: Group) -> str:
+    def clause(self, group: Group, *, count_parties: bool = True) -> str:
         """ "the account received 4 wires totaling $9,000 from 2 senders"."""
         moves, many = group.moves, len(group.moves) > 1
         what = f"{self.counted(group)} {'totaling' if many else 'for'} {sums(moves)}"
-        if group.declined is not False:
-            outcome = " declined" if group.declined else " made"
-            return f"{what}{self.other_side(group)} {'were' if many else 'was'}{outcome}"
+        other_side = self.other_side(group, count_parties=count_parties)
+        if group.declined is None:
+            declined = sum(move.declined for move in moves)
+            return f"there were {what}{other_side}, of which {declined} {'was' if declined == 1 else 'were'} declined"
+        if group.declined:
+            return f"{what}{other_side} {'were' if many else 'was'} declined"
         if group.channel == "cash" and not any(move.party for move in moves):
             return f"{what} {'were' if many else 'was'} made {'to' if group.incoming else 'from'} {self.account}"
         if group.channel == "card" and not group.incoming:
-            return f"{what} {'were' if many else 'was'} made{self.other_side(group)}"
-        return f"{self.account} {'received' if group.incoming else 'sent'} {what}{self.other_side(group)}"
+            return f"{what} {'were' if many else 'was'} made{other_side}"
+        return f"{self.account} {'received' if group.incoming else 'sent'} {what}{other_side}"
 
-    def summary(self, group: Group) -> str:
+    def summary(self, group: Group, *, count_parties: bool = True) -> str:
         """A whole sentence, without its full stop."""
-        text = f"{self.during(group.first, group.last)}, {self.clause(group)}"
+        text = f"{self.during(group.first, group.last)}, {self.clause(group, count_parties=count_parties)}"
         if not group.excluded:
             return text
         names = listed([self.party(account) for account in group.excluded])
