@@ -14,3 +14,7 @@ class Typology(models.TextChoices):
     HIGH_RISK_JURISDICTION = "high_risk_jurisdiction", "High-risk jurisdiction"
     TERRORIST_FINANCING = "terrorist_financing", "Terrorist financing"
     TRADE_BASED = "trade_based", "Trade-based laundering"
+
+
+# The account holder is the one wronged, and so is never the subject of a report.
+AGAINST_THE_CUSTOMER = frozenset({Typology.ACCOUNT_TAKEOVER, Typology.CARD_FRAUD})

@@ -22,7 +22,7 @@ from sar.knowledge.documents import DocumentSaved, install_shipped, save_documen
 from sar.models import ExchangeRate, Institution, KnowledgeDocument, Report, Status
 from sar.reports.deadlines import open_reports
 from sar.reports.document import read_document
-from sar.typologies import Typology
+from cases.typologies import Typology
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Permission
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation

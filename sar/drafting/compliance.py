@@ -8,7 +8,7 @@ from sar.knowledge.documents import pick_guidance
 from sar.reports import events
 from sar.reports.content import Filing, Subject
 from sar.reports.deadlines import due_date
-from sar.typologies import AGAINST_THE_CUSTOMER, Typology
+from cases.typologies import AGAINST_THE_CUSTOMER, Typology
 
 # FinCEN has no code for several typologies, so these are the nearest. Others follow from the rows: see `codes_for`.
 CODES_OF = {

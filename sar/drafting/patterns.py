@@ -32,7 +32,7 @@ from cases.evidence.query import Evidence
 from cases.findings import Specialist
 from cases.wording import duration, plural
 from sar.reports.content import Pattern
-from sar.typologies import Typology
+from cases.typologies import Typology
 
 INTRUSION = {"emulator", "new_device", "proxy", "impossible_travel", "far_from_home", "contact_changed"}
 DOUBTFUL_IDENTITY = {"kyc_status", "kyc_flags"}
@@ -233,7 +233,8 @@ class FlowSearch:
         if not fan or self._is_habit(fan, flows.find_fan_in):
             return set()
         onward = [row for row in fan.other_side if self._material([row])]
-        pooled = len(fan.rows) >= 2 * len({row.occurred_at.date() for row in onward if row.channel != "cash"})
+        largest_in, largest_out = (max((self._size([row]) or 0 for row in side), default=0) for side in (fan.rows, onward))
+        pooled = len(fan.rows) >= 2 * len(onward) and (not onward or largest_out > 1.3 * largest_in)
         # A trade has a few large customers. A collection has many small senders, and they are what is moved on.
         fed = (self._size(fan.rows) or 0) >= 0.5 * (self._size(self.activity.recent(self.activity.transfers_in)) or 0)
         many = fan.counterparties >= 2 * self.activity.settings.fan_counterparties

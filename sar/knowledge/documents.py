@@ -11,7 +11,7 @@ from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects
 from cases.log.writing import Entry, append, lock_streams, record
 from sar.models import KnowledgeDocument
-from sar.typologies import Typology
+from cases.typologies import Typology
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
 from sentry_site.models import User

@@ -1,7 +1,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from sar.typologies import Typology
+from cases.typologies import Typology
 
 
 class KnowledgeDocument(models.Model):

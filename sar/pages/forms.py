@@ -15,7 +15,7 @@ from sar.exports.fincen_rules import Problem
 from sar.models import Kind
 from sar.reports.content import Filing, Subject
 from sar.reports.document import Document
-from sar.typologies import Typology
+from cases.typologies import Typology
 
 LONGEST_PERIOD_DAYS = 5 * 366
 

@@ -24,7 +24,7 @@ from sar.reports.deadlines import due_date
 from sar.reports.document import document_of
 from sar.reports.readiness import blockers_of, problems_of
 from sar.reports.record import ReportRecord, read_report
-from sar.typologies import Typology
+from cases.typologies import Typology
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
 from sentry_site.models import User

@@ -7,7 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from sar.checker.results import SentenceCheck
-from sar.typologies import Typology
+from cases.typologies import Typology
 
 NARRATIVE_LIMIT = 17_000
 

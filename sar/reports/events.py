@@ -14,7 +14,7 @@ from sar.checker.scope import Scope
 from sar.knowledge.documents import Guidance
 from sar.models import Kind, Report, Status
 from sar.reports.content import Filing, Paragraph, Pattern, Section, Sentence, Valuation
-from sar.typologies import Typology
+from cases.typologies import Typology
 
 
 class Transition(Payload, frozen=True, kw_only=True):

@@ -8,7 +8,7 @@ from cases.graphs import Flow, Network, draw_network
 from sar.reports import events
 from sar.reports.amounts import Reported
 from sar.reports.document import Document
-from sar.typologies import Typology
+from cases.typologies import Typology
 
 FOLLOWED = {Typology.LAYERING, Typology.ROUND_TRIP}
 

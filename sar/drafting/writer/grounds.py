@@ -12,7 +12,7 @@ from sar.drafting.writer.opening import suspicion
 from sar.drafting.writer.phrases import Phrases, amount, country, line, noun, one_currency, sums, totals
 from sar.reports import events
 from sar.reports.content import Line
-from sar.typologies import AGAINST_THE_CUSTOMER, Typology
+from cases.typologies import AGAINST_THE_CUSTOMER, Typology
 
 SHORTEST_BASELINE = timedelta(days=14)
 LONGEST_MEMO = 40

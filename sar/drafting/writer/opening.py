@@ -11,7 +11,7 @@ from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.phrases import Phrases, country, line
 from sar.reports import events
 from sar.reports.content import Line
-from sar.typologies import Typology
+from cases.typologies import Typology
 
 EARLIER = "From the reports on these accounts that this system holds."
 MOST_EARLIER, MOST_ACCOUNTS, MOST_OVERVIEWS = 3, 6, 3
