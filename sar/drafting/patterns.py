@@ -7,7 +7,7 @@ profile, and tells ordinary life from the pattern by counterparty instead.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -17,7 +17,7 @@ from statistics import median
 from typing import Any
 
 from agents.detectors import flows
-from agents.detectors.activity import DAY, MONTH, Activity, before, crosses_border, since, span, total, when
+from agents.detectors.activity import DAY, MONTH, Activity, before, busiest, crosses_border, since, span, total, when
 from agents.detectors.cards import find_card_testing
 from agents.detectors.cash import find_structuring, is_cash_trade
 from agents.detectors.trails import find_chains, find_cycles, trail_seeds
@@ -97,17 +97,17 @@ class PatternSearch:
         found = find_card_testing(activity)
         if (longer := find_card_testing(self.whole)) and 3 * len(longer.declined) >= len(longer.probes):
             found = found or longer
-        if not found or found.is_retry or not (found.declined or found.cash_outs):
+        if not found or found.is_retry or not found.declined:
             return
         # The detector gives the worst day. The same merchants on other days are the same thief.
         merchants = {row.to_account for row in found.probes}
         probes = [row for row in self.whole.rows if row.channel == "card" and row.to_account in merchants]
         days = Counter(row.occurred_at.date() for row in probes)
-        probes = [row for row in probes if days[row.occurred_at.date()] > 1]
+        probes = [row for row in probes if days[row.occurred_at.date()] >= activity.settings.burst_attempts]
         purchases = [
             row
             for row in self.whole.rows
-            if row.channel == "card" and days[row.occurred_at.date()] > 1 and self.whole.at_least(row, 250)
+            if row.channel == "card" and days[row.occurred_at.date()] >= activity.settings.burst_attempts and self.whole.at_least(row, 250)
         ]
         rows = {*found.probes, *found.cash_outs, *probes, *purchases}
         yield _pattern(Typology.CARD_FRAUD, "Small trial payments by card", rows)
@@ -225,24 +225,28 @@ class FlowSearch:
             if self._material([one.credit]) and not passed & {one.debit, one.credit}
         ]
         rows = [row for pair in returns for row in pair]
-        found = self._with_their_parties(rows) if len(returns) > 1 or any(map(crosses_border, rows)) else set()
+        skimmed = any(out.to_account == back.from_account and back.amount < out.amount for out, back in returns)
+        telling = len(returns) > 1 or skimmed or any(map(crosses_border, rows))
+        found = self._with_their_parties(rows) if telling else set()
         return found if any(found.issuperset(pair) for pair in returns) else set()
 
     def _collection(self) -> set[Movement]:
         fan = flows.find_fan_in(self.activity)
-        if not fan or self._is_habit(fan, flows.find_fan_in):
+        if not fan or not self._is_telling(fan, flows.find_fan_in):
             return set()
         onward = [row for row in fan.other_side if self._material([row])]
+        # Those who pay in at a counter leave no name.
+        cash = [row for row in self.activity.unusual(since(self.activity.credits, fan.rows[0].occurred_at)) if row.channel == "cash"]
         largest_in, largest_out = (max((self._size([row]) or 0 for row in side), default=0) for side in (fan.rows, onward))
-        pooled = len(fan.rows) >= 2 * len(onward) and (not onward or largest_out > 1.3 * largest_in)
+        pooled = len(fan.rows) + len(cash) >= 2 * len(onward) and (not onward or largest_out > 1.3 * largest_in)
         # A trade has a few large customers. A collection has many small senders, and they are what is moved on.
-        fed = (self._size(fan.rows) or 0) >= 0.5 * (self._size(self.activity.recent(self.activity.transfers_in)) or 0)
+        fed = (self._size([*fan.rows, *cash]) or 0) >= 0.5 * (self._size(self.activity.recent(self.activity.transfers_in)) or 0)
         many = fan.counterparties >= 2 * self.activity.settings.fan_counterparties
-        return {*fan.rows, *onward} if fed and (many or pooled) else set()
+        return {*fan.rows, *cash, *onward} if fed and (many or pooled) else set()
 
     def _dispersal(self) -> set[Movement]:
         fan = flows.find_fan_out(self.activity)
-        if not fan or self._is_habit(fan, flows.find_fan_out) or 2 * fan.counterparties < len(fan.rows):
+        if not fan or not self._is_telling(fan, flows.find_fan_out) or 2 * fan.counterparties < len(fan.rows):
             return set()
         if (self._size(fan.rows) or 0) < 0.5 * (self._size(self.activity.recent(self.activity.transfers_out)) or 0):
             return set()
@@ -256,11 +260,17 @@ class FlowSearch:
         divided = len(episodes) > 1 and len(payees) > 2 and len(debits) >= 1.5 * len(credits)
         return passed if divided else set()
 
-    def _is_habit(self, fan: flows.Fan, find: Any) -> bool:
+    def _is_telling(self, fan: flows.Fan, find: Callable[[Activity], flows.Fan | None]) -> bool:
+        """Over months, anyone deals with many. A fan is many within a fortnight, for real money, and not a habit."""
+
         def rows_of(period: Activity) -> Sequence[Movement]:
             return found.rows if (found := find(period)) else []
 
-        return not self.search.above_profile and flows.habit_periods(self.activity, fan.rows, rows_of) > 1
+        activity, size = self.activity, self._size(fan.rows)
+        parties = {activity.counterparty(row) for row in busiest(fan.rows, 14 * DAY)}
+        if len(parties) < activity.settings.fan_counterparties or (size is not None and size < 3 * flows.NOTABLE_DOLLARS):
+            return False
+        return self.search.above_profile or flows.habit_periods(activity, fan.rows, rows_of) < 2
 
     def _with_their_parties(self, found: Iterable[Movement]) -> set[Movement]:
         """Drops the counterparties that a detector caught by chance, and adds the other rows of those it did not."""

@@ -34,6 +34,7 @@ class Chronology:
     def __init__(self, phrases: Phrases, detail: Detail) -> None:
         self.say, self.detail = phrases, detail
         self.previous: Move | None = None
+        self.one_day = False
 
     def paragraphs(self) -> list[list[Line]]:
         rounds = self._rounds(self.say.reported)
@@ -81,7 +82,8 @@ class Chronology:
             return [line(text, "Two reported transactions of one day, told in full.")]
         for leg in legs:
             lines += self._leg(leg)
-            self.previous = leg[-1]
+            self.previous = leg[-1] if len(leg) <= self.detail.listed else None
+            self.one_day = leg[0].day == leg[-1].day
         return lines
 
     def _sum_up(self, moves: Sequence[Move]) -> list[Line]:
@@ -92,6 +94,10 @@ class Chronology:
         say = self.say
         if len(moves) == 1:
             yield line(f"{self._when(moves[0])}, {self._single(moves[0])}.", "One reported transaction, told in full.")
+            return
+        if moves[0].party in say.analysis.accounts:
+            for move in moves[:LARGEST_NAMED]:
+                yield line(f"On {say.date(move.day)}, {self._single(move)}.", "A transfer between the customer's accounts.")
             return
         group = say.books.group(moves)
         exact = len(group.moves) == len(moves)
@@ -111,7 +117,7 @@ class Chronology:
 
     def _when(self, move: Move) -> str:
         on, gap = f"on {self.say.date(move.day)}", (move.day - self.previous.day).days if self.previous else None
-        if gap == 0 and self.previous and move.row.occurred_at > self.previous.row.occurred_at:
+        if gap == 0 and self.one_day and self.previous and move.row.occurred_at > self.previous.row.occurred_at:
             return self.say.vary("later that day", "on the same day", kind="same day")
         if gap == 1:
             return f"the next day, {self.say.date(move.day)}"
@@ -120,6 +126,8 @@ class Chronology:
     def _single(self, move: Move) -> str:
         say, channel, figure = self.say, move.row.channel, amount(move)
         account, party, name = say.own([move]), say.towards(move), noun(channel, incoming=move.incoming)
+        if move.party in say.analysis.accounts:
+            return f"{figure} was transferred from account {move.row.from_account} to account {move.row.to_account}"
         if move.declined:
             return f"a {name} of {figure}{party} was declined"
         if channel == "cash" and not party:

@@ -90,6 +90,7 @@ class Books:
         legs: dict[tuple[bool, str], list[Move]] = {}
         for move in moves:
             kind = "probe" if self.is_probe(move) else "declined" if move.declined else "cash" * (move.party is None)
+            kind = "own" if move.party in self.analysis.accounts else kind
             legs.setdefault((move.incoming, kind), []).append(move)
         return list(legs.values())
 
@@ -138,7 +139,7 @@ class Books:
             yield replace(group, floor=min(amounts))
             yield replace(group, ceiling=max(amounts))
         others = {move.party for move in group.moves} - {move.party for move in moves}
-        if 0 < len(others) <= MOST_EXCLUDED and None not in others:
+        if 0 < len(others) <= MOST_EXCLUDED and not others & {None, *self.analysis.accounts}:
             yield replace(group, excluded=tuple(sorted(filter(None, others))))
 
     def _moves(self) -> Iterator[Move]:
