@@ -15,6 +15,7 @@ from cases.ledger.loading import ConflictError
 from cases.ledger.rows import RateRow, RowError
 from cases.ledger.tables import RATES
 from cases.models import Rate
+from cases.typologies import Typology
 from cases.wording import plural
 from sar import rates
 from sar.institution import change_institution, check_currency, current_institution
@@ -22,10 +23,9 @@ from sar.knowledge.documents import DocumentSaved, install_shipped, save_documen
 from sar.models import ExchangeRate, Institution, KnowledgeDocument, Report, Status
 from sar.reports.deadlines import open_reports
 from sar.reports.document import read_document
-from cases.typologies import Typology
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Permission
-from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation
+from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, can, operation
 
 Data = dict[str, Any]
 REPORTS_ASKED_FOR_RATES = 20
@@ -57,7 +57,8 @@ class KnowledgeAdmin(ReadOnlyAdmin[KnowledgeDocument]):
     search_fields = ["title", "body"]
 
     def changelist_view(self, request: HttpRequest, extra_context: Data | None = None) -> HttpResponse:
-        install_shipped()
+        if can(request, Permission.GOVERN):
+            install_shipped()
         return super().changelist_view(request, extra_context)
 
     def row_context(self, request: HttpRequest, row: KnowledgeDocument) -> Data:
@@ -167,7 +168,9 @@ class RateAdmin(ReadOnlyAdmin[ExchangeRate]):
     def exact_rate(self, row: ExchangeRate) -> str:
         return f"{row.rate:f}"
 
-    @operation("Record rates", "An approved report keeps its rates.", form=RatesForm, on_list=True, initial=missing_rates)
+    @operation(
+        "Record rates", "An approved report keeps its rates.", form=RatesForm, on_list=True, initial=missing_rates
+    )
     def record(self, request: UserRequest, row: None, data: Data) -> Done:
         rates.record_rates(rates=data["rates"], admin=request.user)
         return Done(f"Recorded {plural(len(data['rates']), 'rate')}.")

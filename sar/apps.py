@@ -20,4 +20,6 @@ class SarConfig(AppConfig):
             (Slot.CUSTOMER, "Reports", "sar/brief_list.html", lists.customer_card),
             (Slot.DASHBOARD, "Reports due", "sar/due_card.html", lists.due_card),
         ):
-            add_panel(Panel(slot=slot, title=title, template=template, permission=permission, context=context, order=20))
+            add_panel(
+                Panel(slot=slot, title=title, template=template, permission=permission, context=context, order=20)
+            )

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 
+from cases.typologies import AGAINST_THE_CUSTOMER, Typology
 from sar.drafting.analyst import Analysis, Row
 from sar.knowledge.documents import pick_guidance
 from sar.reports import events
 from sar.reports.content import Filing, Subject
 from sar.reports.deadlines import due_date
-from cases.typologies import AGAINST_THE_CUSTOMER, Typology
 
 # FinCEN has no code for several typologies, so these are the nearest. Others follow from the rows: see `codes_for`.
 CODES_OF = {
@@ -80,9 +80,11 @@ def _rows_around_alert(analysis: Analysis) -> list[Row]:
     recent = [row for row in analysis.rows if row.occurred_at >= start] or analysis.rows
     if alerted := analysis.by_id.get(alert.transaction or ""):
         parties = {alerted.from_account, alerted.to_account} - {*own, None}
-        return [row for row in analysis.rows if row is alerted or (
-            row.occurred_at >= start and parties & {row.from_account, row.to_account}
-        )]
+        return [
+            row
+            for row in analysis.rows
+            if row is alerted or (row.occurred_at >= start and parties & {row.from_account, row.to_account})
+        ]
     return [row for row in recent if row.channel != "card"] or recent
 
 

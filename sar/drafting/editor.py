@@ -14,7 +14,9 @@ COUNTED = (
     "cash|wires?|ACH|peer-to-peer|checks?|card|cryptocurrency|credits?|payments?|attempted|"
     "senders?|beneficiar|merchants?|accounts?|days?|hours?|minutes?|times|was|were"
 )
-DATE = re.compile(rf"\b((?:{MONTHS}) \d{{1,2}}), (\d{{4}})(,(?= (?:and|through) ))?|\b(\d{{1,2}} (?:{MONTHS})) (\d{{4}})")
+DATE = re.compile(
+    rf"\b((?:{MONTHS}) \d{{1,2}}), (\d{{4}})(,(?= (?:and|through) ))?|\b(\d{{1,2}} (?:{MONTHS})) (\d{{4}})"
+)
 
 
 def _year_once(text: str) -> str:

@@ -30,9 +30,9 @@ from agents.specialists.households import strangers
 from agents.specialists.sheet import sums
 from cases.evidence.query import Evidence
 from cases.findings import Specialist
+from cases.typologies import Typology
 from cases.wording import duration, plural
 from sar.reports.content import Pattern
-from cases.typologies import Typology
 
 INTRUSION = {"emulator", "new_device", "proxy", "impossible_travel", "far_from_home", "contact_changed"}
 DOUBTFUL_IDENTITY = {"kyc_status", "kyc_flags"}
@@ -52,7 +52,9 @@ class PatternSearch:
         self.whole = Activity(frozenset(dossier.accounts), rows, first, end, dossier.policy.detection)
         identity.gather(Reader(Specialist.IDENTITY, [dossier]))
         self.concerns = {reason.code: reason.weight for reason in identity.assess(dossier).reasons if reason.weight}
-        self.evidence |= {name: one for name, one in dossier.evidence.items() if name in (IDENTIFIERS.name, SHARERS.name)}
+        self.evidence |= {
+            name: one for name, one in dossier.evidence.items() if name in (IDENTIFIERS.name, SHARERS.name)
+        }
 
     def find(self) -> list[Pattern]:
         start = min([self.dossier.review_start, *self._months_above_profile])
@@ -107,7 +109,9 @@ class PatternSearch:
         purchases = [
             row
             for row in self.whole.rows
-            if row.channel == "card" and days[row.occurred_at.date()] >= activity.settings.burst_attempts and self.whole.at_least(row, 250)
+            if row.channel == "card"
+            and days[row.occurred_at.date()] >= activity.settings.burst_attempts
+            and self.whole.at_least(row, 250)
         ]
         rows = {*found.probes, *found.cash_outs, *probes, *purchases}
         yield _pattern(Typology.CARD_FRAUD, "Small trial payments by card", rows)
@@ -236,11 +240,19 @@ class FlowSearch:
             return set()
         onward = [row for row in fan.other_side if self._material([row])]
         # Those who pay in at a counter leave no name.
-        cash = [row for row in self.activity.unusual(since(self.activity.credits, fan.rows[0].occurred_at)) if row.channel == "cash"]
-        largest_in, largest_out = (max((self._size([row]) or 0 for row in side), default=0) for side in (fan.rows, onward))
+        cash = [
+            row
+            for row in self.activity.unusual(since(self.activity.credits, fan.rows[0].occurred_at))
+            if row.channel == "cash"
+        ]
+        largest_in, largest_out = (
+            max((self._size([row]) or 0 for row in side), default=0) for side in (fan.rows, onward)
+        )
         pooled = len(fan.rows) + len(cash) >= 2 * len(onward) and (not onward or largest_out > 1.3 * largest_in)
         # A trade has a few large customers. A collection has many small senders, and they are what is moved on.
-        fed = (self._size([*fan.rows, *cash]) or 0) >= 0.5 * (self._size(self.activity.recent(self.activity.transfers_in)) or 0)
+        fed = (self._size([*fan.rows, *cash]) or 0) >= 0.5 * (
+            self._size(self.activity.recent(self.activity.transfers_in)) or 0
+        )
         many = fan.counterparties >= 2 * self.activity.settings.fan_counterparties
         return {*fan.rows, *cash, *onward} if fed and (many or pooled) else set()
 
@@ -268,7 +280,9 @@ class FlowSearch:
 
         activity, size = self.activity, self._size(fan.rows)
         parties = {activity.counterparty(row) for row in busiest(fan.rows, 14 * DAY)}
-        if len(parties) < activity.settings.fan_counterparties or (size is not None and size < 3 * flows.NOTABLE_DOLLARS):
+        if len(parties) < activity.settings.fan_counterparties or (
+            size is not None and size < 3 * flows.NOTABLE_DOLLARS
+        ):
             return False
         return self.search.above_profile or flows.habit_periods(activity, fan.rows, rows_of) < 2
 

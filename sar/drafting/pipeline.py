@@ -75,7 +75,11 @@ def fail(report_id: UUID, cause: str) -> None:
 @transaction.atomic
 def _commit(started: ReportRecord, payload: P) -> P:
     now = locked(started.report.id)
-    if now.report.status != Status.DRAFTING or now.run[0].sequence != started.run[0].sequence or now.latest(type(payload)):
+    if (
+        now.report.status != Status.DRAFTING
+        or now.run[0].sequence != started.run[0].sequence
+        or now.latest(type(payload))
+    ):
         raise _OvertakenError
     return record(now.report.id, payload, actor=ACTOR).payload
 
@@ -104,7 +108,9 @@ def _write(
     steps = (Step(found.report.opened_by, "The reason given for the amendment."),)
     reason = [Line(text, steps) for text in split_sentences(found.opened.reason)]
     if amended is None:
-        return events.Written(paragraphs=(Paragraph(Section.INTRODUCTION, tuple(reason)), *write(analysis, classified).paragraphs))
+        return events.Written(
+            paragraphs=(Paragraph(Section.INTRODUCTION, tuple(reason)), *write(analysis, classified).paragraphs)
+        )
     paragraphs = [Paragraph(Section.INTRODUCTION, (*reason, *earlier_reports(Phrases(analysis, ()))))]
     for passage in amended.narrative.passages:
         if lines := tuple(line for line in passage.as_paragraph().lines if line.steps[0].note != EARLIER):

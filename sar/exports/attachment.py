@@ -33,7 +33,11 @@ def as_csv(document: Document) -> bytes:
             *(row.id, timezone.localtime(row.occurred_at).isoformat()),
             *(row.from_account, row.from_name, row.from_country, row.to_account, row.to_name, row.to_country),
             *(f"{row.amount:f}", row.currency, row.channel, row.status, row.memo),
-            *(quote, quote and quote.day, None if value is None else "{}.{:02}".format(*divmod(round(value * 100), 100))),
+            *(
+                quote,
+                quote and quote.day,
+                None if value is None else "{}.{:02}".format(*divmod(round(value * 100), 100)),
+            ),
         )
         writer.writerow(["" if cell is None else inert(str(cell)) for cell in cells])
     # Without the byte-order mark, Excel garbles accented names.

@@ -38,7 +38,9 @@ def export(*, documents: Sequence[Document], extension: str, user: User) -> Down
     else:
         batch = _batch(documents)
         stem = first.report.reference if len(documents) == 1 else f"batch-{timezone.localdate()}"
-        download = Download(f"{stem}.{extension}", batch.xml if extension == "xml" else attachment.as_zip(batch.attachments))
+        download = Download(
+            f"{stem}.{extension}", batch.xml if extension == "xml" else attachment.as_zip(batch.attachments)
+        )
     exported = events.Exported(name=download.name, digest=sha256(download.content).hexdigest())
     append([Entry(document.report.id, exported, user.actor) for document in documents])
     return download

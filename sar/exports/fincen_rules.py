@@ -145,7 +145,11 @@ def _addresses(root: Element) -> Failures:
                 yield element, f"FinCEN does not accept the country code {text}."
             if element.tag == "RawStateCodeText" and text not in STATES.get(country, "").split():
                 yield element, f"Give the postal abbreviation of a state in {country}."
-            if element.tag == "RawZIPCode" and country == "US" and not re.fullmatch(r"\d{5}((?!0000|9999)\d{4})?", text):
+            if (
+                element.tag == "RawZIPCode"
+                and country == "US"
+                and not re.fullmatch(r"\d{5}((?!0000|9999)\d{4})?", text)
+            ):
                 yield element, "A ZIP code has 5 or 9 digits, and the last four are not 0000 or 9999."
 
 

@@ -10,8 +10,8 @@ from django.db import transaction
 from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects
 from cases.log.writing import Entry, append, lock_streams, record
-from sar.models import KnowledgeDocument
 from cases.typologies import Typology
+from sar.models import KnowledgeDocument
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
 from sentry_site.models import User

@@ -10,12 +10,12 @@ from django import forms
 from django.http import QueryDict
 from django.utils import timezone
 
+from cases.typologies import Typology
 from sar.codes import CODES
 from sar.exports.fincen_rules import Problem
 from sar.models import Kind
 from sar.reports.content import Filing, Subject
 from sar.reports.document import Document
-from cases.typologies import Typology
 
 LONGEST_PERIOD_DAYS = 5 * 366
 

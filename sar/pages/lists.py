@@ -81,10 +81,13 @@ def customer_card(request: UserRequest, customer: str) -> dict[str, Any] | None:
 
 def due_card(request: UserRequest, subject: None) -> dict[str, Any]:
     due, today = open_reports(), timezone.localdate()
-    weeks = Counter(min(max((day - today).days // 7 + 1, 0), len(WEEKS) - 1) for day in due.values_list("due_on", flat=True))
+    weeks = Counter(
+        min(max((day - today).days // 7 + 1, 0), len(WEEKS) - 1) for day in due.values_list("due_on", flat=True)
+    )
     counts = Columns("Open reports", [weeks[week] for week in range(len(WEEKS))])
     return {
-        "chart": weeks and column_chart(title="Open reports by deadline", labels=WEEKS, series=[counts], size=(620, 150)),
+        "chart": weeks
+        and column_chart(title="Open reports by deadline", labels=WEEKS, series=[counts], size=(620, 150)),
         "reports": due[:ON_A_CARD],
         "open": due.count(),
         "overdue": due.filter(due_on__lt=today).count(),

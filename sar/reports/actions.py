@@ -14,6 +14,7 @@ from cases.log.reading import read_kind
 from cases.log.writing import Entry, append, lock_streams, record
 from cases.models import Case
 from cases.models import Status as CaseStatus
+from cases.typologies import Typology
 from sar.institution import current_institution
 from sar.models import Kind, Report, Status
 from sar.models.report import OPEN, SENT
@@ -24,7 +25,6 @@ from sar.reports.deadlines import due_date
 from sar.reports.document import document_of
 from sar.reports.readiness import blockers_of, problems_of
 from sar.reports.record import ReportRecord, read_report
-from cases.typologies import Typology
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
 from sentry_site.models import User

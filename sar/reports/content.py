@@ -6,8 +6,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from sar.checker.results import SentenceCheck
 from cases.typologies import Typology
+from sar.checker.results import SentenceCheck
 
 NARRATIVE_LIMIT = 17_000
 

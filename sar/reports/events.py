@@ -9,12 +9,12 @@ from cases.findings import Mode
 from cases.ledger.rows import AlertRow
 from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects, reduces
+from cases.typologies import Typology
 from cases.wording import plural
 from sar.checker.scope import Scope
 from sar.knowledge.documents import Guidance
 from sar.models import Kind, Report, Status
 from sar.reports.content import Filing, Paragraph, Pattern, Section, Sentence, Valuation
-from cases.typologies import Typology
 
 
 class Transition(Payload, frozen=True, kw_only=True):

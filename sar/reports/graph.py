@@ -5,10 +5,10 @@ from agents.evidence.activity import Movement
 from agents.evidence.network import ONWARD_TRAIL, SOURCE_TRAIL
 from cases.evidence.rerun import rerun
 from cases.graphs import Flow, Network, draw_network
+from cases.typologies import Typology
 from sar.reports import events
 from sar.reports.amounts import Reported
 from sar.reports.document import Document
-from cases.typologies import Typology
 
 FOLLOWED = {Typology.LAYERING, Typology.ROUND_TRIP}
 

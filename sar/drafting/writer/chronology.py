@@ -97,7 +97,9 @@ class Chronology:
             return
         if moves[0].party in say.analysis.accounts:
             for move in moves[:LARGEST_NAMED]:
-                yield line(f"On {say.date(move.day)}, {self._single(move)}.", "A transfer between the customer's accounts.")
+                yield line(
+                    f"On {say.date(move.day)}, {self._single(move)}.", "A transfer between the customer's accounts."
+                )
             return
         group = say.books.group(moves)
         exact = len(group.moves) == len(moves)
@@ -112,7 +114,9 @@ class Chronology:
             yield line(text, "Every transaction of this kind on these days, totaled and listed.")
         else:
             kind = f"{'declined ' if moves[0].declined else ''}{noun(group.channel, incoming=group.incoming)}s"
-            text = f"{kind} {'to' if group.incoming else 'from'} {say.account} included {self._items(moves, dated=True)}."
+            text = (
+                f"{kind} {'to' if group.incoming else 'from'} {say.account} included {self._items(moves, dated=True)}."
+            )
             yield line(text, "The reported transactions of these days. There were others, so no total is given.")
 
     def _when(self, move: Move) -> str:
@@ -133,7 +137,10 @@ class Chronology:
         if channel == "cash" and not party:
             return f"{figure} in cash was {'deposited to' if move.incoming else 'withdrawn from'} {account}"
         if move.incoming:
-            forms = [f"{account} received a {name} of {figure}{party}", f"a {name} of {figure}{party} was credited to {account}"]
+            forms = [
+                f"{account} received a {name} of {figure}{party}",
+                f"a {name} of {figure}{party} was credited to {account}",
+            ]
             if channel == "wire" and move.party:
                 forms.append(f"{say.party(move.party)} wired {figure} to {account}")
             return say.vary(*forms, kind="credit")
@@ -169,10 +176,14 @@ class Chronology:
         top = sorted((move for move in moves if move.row.currency == main), key=lambda move: -move.row.amount)
         if self.detail.listed > 1:
             named = sorted(top[:LARGEST_NAMED], key=lambda move: move.row.occurred_at)
-            yield line(f"They included {self._items(named, dated=True)}.", "The largest of the transactions just counted.")
+            yield line(
+                f"They included {self._items(named, dated=True)}.", "The largest of the transactions just counted."
+            )
 
     def _probes(self, group: Group) -> Iterator[Line]:
         say, moves = self.say, group.moves
         yield line(f"{say.summary(group)}.", "A burst of small card payments, with the declined ones counted in.")
         if group.first == group.last and (span := moves[-1].row.occurred_at - moves[0].row.occurred_at):
-            yield line(f"All of the attempts took place within {duration(span)}.", "From the first attempt to the last.")
+            yield line(
+                f"All of the attempts took place within {duration(span)}.", "From the first attempt to the last."
+            )

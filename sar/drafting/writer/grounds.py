@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 
-from agents.specialists.sheet import listed
-from cases.wording import money, plural
+from cases.typologies import AGAINST_THE_CUSTOMER, Typology
+from cases.wording import money
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.opening import suspicion
 from sar.drafting.writer.phrases import Phrases, amount, country, line, noun, one_currency, sums, totals
 from sar.reports import events
 from sar.reports.content import Line
-from cases.typologies import AGAINST_THE_CUSTOMER, Typology
 
 SHORTEST_BASELINE = timedelta(days=14)
 LONGEST_MEMO = 40
@@ -72,7 +71,10 @@ def contrast(say: Phrases, classified: events.Classified) -> Iterator[Line]:
 
 
 def _baseline(say: Phrases, before: Group) -> Iterator[Line]:
-    note, side = "The same account before the reported activity began.", [m for m in say.reported if m.incoming == before.incoming]
+    note, side = (
+        "The same account before the reported activity began.",
+        [m for m in say.reported if m.incoming == before.incoming],
+    )
     channels = {move.row.channel for move in side} - {None, "other"}
     during = say.during(before.first, before.last)
     if len(channels) == 1:
@@ -84,7 +86,11 @@ def _baseline(say: Phrases, before: Group) -> Iterator[Line]:
         before = alike
     moves = (earlier := say.books.filled(before)).moves
     # History that looks the same is no contrast, and calling it one would mislead.
-    if moves and one_currency([*moves, *side]) and 2 * max(m.row.amount for m in moves) < max(m.row.amount for m in side):
+    if (
+        moves
+        and one_currency([*moves, *side])
+        and 2 * max(m.row.amount for m in moves) < max(m.row.amount for m in side)
+    ):
         text = f"By comparison, {during}, {say.clause(earlier)}"
         if len(moves) > 1:
             text += f", the largest of which was {amount(max(moves, key=lambda move: move.row.amount))}"
@@ -188,8 +194,12 @@ def _collection(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
 
 
 def _high_risk(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    for code in sorted({move.country for move in moves if move.country} & {*(say.analysis.scope.high_risk_countries or ())}):
-        yield line(f"{country(code)} is on the institution's list of high-risk jurisdictions.", "From the policy's lists.")
+    for code in sorted(
+        {move.country for move in moves if move.country} & {*(say.analysis.scope.high_risk_countries or ())}
+    ):
+        yield line(
+            f"{country(code)} is on the institution's list of high-risk jurisdictions.", "From the policy's lists."
+        )
 
 
 def _view(text: str) -> Callable[[Phrases, Sequence[Move]], Iterator[Line]]:
@@ -201,11 +211,17 @@ GROUNDS: dict[Typology, Callable[[Phrases, Sequence[Move]], Iterator[Line]]] = {
     Typology.COLLECTION: _collection,
     Typology.RAPID_MOVEMENT: _rapid,
     Typology.HIGH_RISK_JURISDICTION: _high_risk,
-    Typology.LAYERING: _view("The sequence of transfers has no apparent business purpose and appears consistent with layering."),
-    Typology.ROUND_TRIP: _view("The size and sequence of the transfers suggest round-trip transactions with no apparent economic purpose."),
+    Typology.LAYERING: _view(
+        "The sequence of transfers has no apparent business purpose and appears consistent with layering."
+    ),
+    Typology.ROUND_TRIP: _view(
+        "The size and sequence of the transfers suggest round-trip transactions with no apparent economic purpose."
+    ),
     Typology.MULE: _view("This use of a personal account is often associated with money mule activity."),
     Typology.CARD_FRAUD: _view("The pattern appears consistent with card testing and unauthorized use."),
-    Typology.ACCOUNT_TAKEOVER: _view("These transactions appear to be unauthorized and suggest account takeover fraud."),
+    Typology.ACCOUNT_TAKEOVER: _view(
+        "These transactions appear to be unauthorized and suggest account takeover fraud."
+    ),
     Typology.SYNTHETIC_IDENTITY: _view("The pattern appears consistent with the use of a synthetic identity."),
 }
 
@@ -217,8 +233,12 @@ def conclusion(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     else:
         yield line("For these reasons, the institution considers that the activity warrants further review.", VIEW)
     if AGAINST_THE_CUSTOMER & {*classified.typologies}:
-        yield line("The account holder appears to be the victim and is not named as a subject.", "A victim is never a subject.")
+        yield line(
+            "The account holder appears to be the victim and is not named as a subject.", "A victim is never a subject."
+        )
     if classified.filing.attach_transactions:
-        yield line("The attached file lists the transactions covered by this report.", "The attachment must be described.")
+        yield line(
+            "The attached file lists the transactions covered by this report.", "The attachment must be described."
+        )
     text = "The institution will continue to monitor the account, and supporting documentation is available on request."
     yield line(text, "The customary close. Change it if the institution has decided otherwise.")

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from django.utils import timezone
 
 from agents.specialists.sheet import listed
+from cases.typologies import Typology
 from cases.wording import money, plural
 from sar.drafting.writer.chronology import PAUSE
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.phrases import Phrases, country, line
 from sar.reports import events
 from sar.reports.content import Line
-from cases.typologies import Typology
 
 EARLIER = "From the reports on these accounts that this system holds."
 MOST_EARLIER, MOST_ACCOUNTS, MOST_OVERVIEWS = 3, 6, 3
@@ -50,12 +50,14 @@ def introduction(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     yield line(text, "The reason for the report, from the compliance specialist's typologies.")
     for group in overview(say):
         yield line(f"{say.summary(group)}.", "The reported transactions in sum.")
-    assert scope.period and scope.alert_date
+    assert scope.period
     first, last = map(say.date, scope.period)
     comma = "" if scope.day_first else ","
-    text = f"Monitoring alert {alert.id} was raised on {say.date(scope.alert_date)}, and the internal case number is"
+    text = f"Monitoring alert {alert.id} was raised on {say.date(timezone.localdate(alert.raised_at))}, and the internal case number is"
     yield line(f"{text} {analysis.opened.case_reference}.", "From the alert and its case.")
-    yield line(f"The review covered {first if first == last else f'{first}{comma} through {last}'}.", "The review period.")
+    yield line(
+        f"The review covered {first if first == last else f'{first}{comma} through {last}'}.", "The review period."
+    )
     yield from earlier_reports(say)
 
 
@@ -85,7 +87,10 @@ def _covering(say: Phrases, moves: Sequence[Move]) -> list[Group]:
             parts.setdefault(key(move), []).append(move)
         if len(parts) <= MOST_OVERVIEWS:
             options.append([say.books.group(part) for part in parts.values()])
-    return min(options, key=lambda groups: (sum(len(one.moves) for one in groups), any(one.qualified for one in groups), len(groups)))
+    return min(
+        options,
+        key=lambda groups: (sum(len(one.moves) for one in groups), any(one.qualified for one in groups), len(groups)),
+    )
 
 
 def customer(say: Phrases, classified: events.Classified) -> Iterator[Line]:

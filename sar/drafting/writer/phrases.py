@@ -84,7 +84,9 @@ class Phrases:
         if first == last:
             return f"on {self.date(first)}"
         start = self.date(first) + ("" if self.analysis.scope.day_first else ",")
-        return self.vary(f"between {start} and {self.date(last)}", f"from {start} through {self.date(last)}", kind="span")
+        return self.vary(
+            f"between {start} and {self.date(last)}", f"from {start} through {self.date(last)}", kind="span"
+        )
 
     def own(self, moves: Sequence[Move]) -> str:
         """The subject's account, by number where they have several and these moves are on one."""
@@ -104,7 +106,9 @@ class Phrases:
     def directed(self, channel: str | None, *, incoming: bool) -> str:
         """The noun, saying which way the money went where it does not by itself."""
         name = noun(channel, incoming=incoming)
-        return f"{'incoming' if incoming else 'outgoing'} {name}" if name == noun(channel, incoming=not incoming) else name
+        return (
+            f"{'incoming' if incoming else 'outgoing'} {name}" if name == noun(channel, incoming=not incoming) else name
+        )
 
     def counted(self, group: Group) -> str:
         """ "4 cash deposits of $8,000 or more"."""
@@ -126,7 +130,13 @@ class Phrases:
             return self.towards(moves[0])
         if not count_parties or None in parties or parties & (self.books.namesakes | self.analysis.accounts.keys()):
             return f" {'in' if word == 'at' else word} {country(abroad)}" if abroad else ""
-        role = ("sender",) if group.incoming else ("merchant",) if group.channel == "card" else ("beneficiary", "beneficiaries")
+        role = (
+            ("sender",)
+            if group.incoming
+            else ("merchant",)
+            if group.channel == "card"
+            else ("beneficiary", "beneficiaries")
+        )
         return f" {word} {plural(len(parties), *role)}{f' in {country(abroad)}' if abroad else ''}"
 
     def clause(self, group: Group, *, count_parties: bool = True) -> str:
