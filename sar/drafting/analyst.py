@@ -60,6 +60,10 @@ class Analysis:
     rows: list[Row]
     accounts: dict[str, Profile]
     counterparties: dict[str, Account]
+    # The longest trail that the money was followed along, through other people's accounts too.
+    route: list[Movement]
+    # The panel's evidence on the session and the customer's identifiers.
+    dossier: Dossier
 
     @property
     def scope(self) -> Scope:
@@ -133,6 +137,8 @@ def analyse(found: ReportRecord, institution: Institution) -> Analysis:
         rows=rows,
         accounts={row.account: row for row in profiles.rows},
         counterparties={row.id: row for row in parties.rows},
+        route=search.route,
+        dossier=dossier,
     )
 
 

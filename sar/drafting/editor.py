@@ -12,7 +12,7 @@ SMALL_NUMBERS = ("", "one", "two", "three", "four", "five", "six", "seven", "eig
 MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
 COUNTED = (
     "cash|wires?|ACH|peer-to-peer|checks?|card|cryptocurrency|credits?|payments?|attempted|"
-    "senders?|beneficiar|merchants?|accounts?|days?|hours?|minutes?|times|was|were"
+    "other|senders?|beneficiar|merchants?|accounts?|days?|hours?|minutes?|times|was|were"
 )
 DATE = re.compile(
     rf"\b((?:{MONTHS}) \d{{1,2}}), (\d{{4}})(,(?= (?:and|through) ))?|\b(\d{{1,2}} (?:{MONTHS})) (\d{{4}})"

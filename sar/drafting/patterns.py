@@ -49,6 +49,7 @@ class PatternSearch:
         self.dossier, self.first = dossier, first
         self.evidence: dict[str, Evidence[Any]] = {}
         self.cash_currency: str | None = None
+        self.route: list[Movement] = []
         self.whole = Activity(frozenset(dossier.accounts), rows, first, end, dossier.policy.detection)
         identity.gather(Reader(Specialist.IDENTITY, [dossier]))
         self.concerns = {reason.code: reason.weight for reason in identity.assess(dossier).reasons if reason.weight}
@@ -202,6 +203,7 @@ class FlowSearch:
         if collected := self._collection():
             yield _pattern(Typology.COLLECTION, "Credits from many senders", collected)
         chains = find_chains(trails, activity.accounts, 2 * timedelta(hours=activity.settings.pass_through_hours))
+        self.search.route = max(cycles or [chain for chain in chains if len(chain) > 2], key=len, default=[])
         chained = {own[row.id] for chain in chains if len(chain) > 2 for row in chain if row.id in own} - circled
         if layered := (chained and chained | passed) or self._split(episodes, passed) or self._dispersal():
             yield _pattern(Typology.LAYERING, "Money passed along a chain or spread among new payees", layered)

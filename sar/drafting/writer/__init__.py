@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from sar.drafting.analyst import Analysis
-from sar.drafting.writer import grounds, opening
+from sar.drafting.writer import contrast, grounds, opening, parties
 from sar.drafting.writer.chronology import DETAILS, Chronology, Detail
 from sar.drafting.writer.phrases import Phrases
 from sar.reports import events
@@ -27,8 +27,9 @@ def _paragraphs(say: Phrases, classified: events.Classified, detail: Detail) -> 
         (Section.INTRODUCTION, [*opening.introduction(say, classified)]),
         (Section.BODY, opening.customer(say, classified)),
         *((Section.BODY, lines) for lines in Chronology(say, detail).paragraphs()),
-        (Section.BODY, grounds.counterparties(say, most=min(4, detail.listed))),
-        (Section.BODY, [*grounds.contrast(say, classified), *grounds.grounds(say, classified)]),
+        (Section.BODY, parties.counterparties(say, most=min(4, detail.listed))),
+        (Section.BODY, parties.route(say, classified)),
+        (Section.BODY, [*contrast.contrast(say, classified), *grounds.grounds(say, classified)]),
         (Section.CONCLUSION, grounds.conclusion(say, classified)),
     ]
     paragraphs = (Paragraph(section, tuple(lines)) for section, lines in parts)

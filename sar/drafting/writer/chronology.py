@@ -1,13 +1,15 @@
 """The activity in order of time: each transaction where there are few, and each period where there are many."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from heapq import nlargest
 from itertools import groupby
 from math import ceil
 
 from agents.specialists.sheet import listed
-from cases.wording import duration, money, plural
+from cases.wording import duration, plural
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.phrases import Phrases, amount, line, noun, one_currency
 from sar.reports.content import Line
@@ -91,41 +93,35 @@ class Chronology:
         return [told for leg in self.say.books.legs(moves) for told in self._leg(leg)]
 
     def _leg(self, moves: list[Move]) -> Iterator[Line]:
-        say = self.say
+        say, group = self.say, self.say.books.group(moves)
         if len(moves) == 1:
             yield line(f"{self._when(moves[0])}, {self._single(moves[0])}.", "One reported transaction, told in full.")
-            return
-        if moves[0].party in say.analysis.accounts:
+        elif moves[0].party in say.analysis.accounts:
             for move in moves[:LARGEST_NAMED]:
-                yield line(
-                    f"On {say.date(move.day)}, {self._single(move)}.", "A transfer between the customer's accounts."
-                )
-            return
-        group = say.books.group(moves)
-        exact = len(group.moves) == len(moves)
-        if say.books.is_probe(moves[0]):
+                yield line(f"On {say.date(move.day)}, {self._single(move)}.", "A move between the customer's accounts.")
+        elif say.books.is_probe(moves[0]):
             yield from self._probes(group)
         elif len(moves) > self.detail.listed:
-            yield line(f"{say.summary(group)}.", "Too many to list, so counted and totaled over these days.")
-            yield from self._largest(group)
-        elif exact and not group.excluded:
+            yield from self._too_many(group, moves)
+        elif len(group.moves) == len(moves) and len(group.parties) < 2:
             lead = ", as follows" if len(moves) > 3 else ""
             text = f"{say.summary(group, count_parties=False)}{lead}: {self._items(moves)}."
             yield line(text, "Every transaction of this kind on these days, totaled and listed.")
         else:
-            kind = f"{'declined ' if moves[0].declined else ''}{noun(group.channel, incoming=group.incoming)}s"
-            text = (
-                f"{kind} {'to' if group.incoming else 'from'} {say.account} included {self._items(moves, dated=True)}."
-            )
-            yield line(text, "The reported transactions of these days. There were others, so no total is given.")
+            yield line(self._included(group, moves), "The reported transactions of these days, among others.")
+
+    def _included(self, group: Group, moves: Sequence[Move]) -> str:
+        kind = f"{'declined ' if group.declined else ''}{noun(group.channel, incoming=group.incoming)}s"
+        items = self._items(moves, dated=True)
+        return f"{kind} {'to' if group.incoming else 'from'} {self.say.account} included {items}."
 
     def _when(self, move: Move) -> str:
         on, gap = f"on {self.say.date(move.day)}", (move.day - self.previous.day).days if self.previous else None
         if gap == 0 and self.one_day and self.previous and move.row.occurred_at > self.previous.row.occurred_at:
             return self.say.vary("later that day", "on the same day", kind="same day")
-        if gap == 1:
+        if gap == 1 and self.one_day:
             return f"the next day, {self.say.date(move.day)}"
-        return f"{plural(gap, 'day')} later, {on}" if gap and 1 < gap <= 30 else on
+        return f"{plural(gap, 'day')} later, {on}" if gap and gap <= 30 and self.one_day else on
 
     def _single(self, move: Move) -> str:
         say, channel, figure = self.say, move.row.channel, amount(move)
@@ -152,38 +148,25 @@ class Chronology:
         return say.vary(*forms[: 1 if say.several_accounts and channel != "wire" else None], kind="debit")
 
     def _items(self, moves: Sequence[Move], *, dated: bool = False) -> str:
-        say = self.say
-        named = dated or len({move.party for move in moves}) > 1
+        say, named = self.say, dated or len({move.party for move in moves}) > 1
         dated = dated or moves[0].day != moves[-1].day
-        spread = len({move.account for move in moves}) > 1 and not any(move.party for move in moves)
-        items = [
-            amount(move)
-            + (say.towards(move) if named else "")
-            + (f" {'to' if move.incoming else 'from'} account {move.account}" if spread else "")
-            + (f" on {say.date(move.day)}" if dated else "")
-            for move in moves
-        ]
+        items = [amount(move) + named * say.towards(move) + dated * f" on {say.date(move.day)}" for move in moves]
         return "; ".join([*items[:-1], f"and {items[-1]}"]) if dated and len(items) > 2 else listed(items)
 
-    def _largest(self, group: Group) -> Iterator[Line]:
-        say, moves = self.say, group.moves
-        if one_currency(moves):
-            amounts, currency = [move.row.amount for move in moves], moves[0].row.currency
-            if min(amounts) != max(amounts):
-                text = f"They ranged from {money(min(amounts), currency)} to {money(max(amounts), currency)}."
-                yield line(text, "The smallest and the largest of the transactions just counted.")
-        main = max({move.row.currency for move in moves}, key=lambda c: (sum(m.row.currency == c for m in moves), c))
-        top = sorted((move for move in moves if move.row.currency == main), key=lambda move: -move.row.amount)
+    def _too_many(self, group: Group, moves: Sequence[Move]) -> Iterator[Line]:
+        low, high = (pick(group.moves, key=lambda move: move.row.amount) for pick in (min, max))
+        ranged = one_currency(group.moves) and low.row.amount != high.row.amount and not group.declined
+        text = f"{self.say.summary(group)}{f', ranging from {amount(low)} to {amount(high)}' if ranged else ''}."
+        yield line(text, "Too many to list, so everything of this kind on these days is counted and totaled.")
         if self.detail.listed > 1:
-            named = sorted(top[:LARGEST_NAMED], key=lambda move: move.row.occurred_at)
-            yield line(
-                f"They included {self._items(named, dated=True)}.", "The largest of the transactions just counted."
-            )
+            currency = Counter(move.row.currency for move in moves).most_common(1)[0][0]
+            largest = nlargest(LARGEST_NAMED, moves, key=lambda move: (move.row.currency == currency, move.row.amount))
+            named = sorted(largest, key=lambda move: move.row.occurred_at)
+            text = f"These {noun(group.channel, incoming=group.incoming)}s included {self._items(named, dated=True)}."
+            yield line(text, "The largest of the reported transactions just counted.")
 
     def _probes(self, group: Group) -> Iterator[Line]:
-        say, moves = self.say, group.moves
-        yield line(f"{say.summary(group)}.", "A burst of small card payments, with the declined ones counted in.")
-        if group.first == group.last and (span := moves[-1].row.occurred_at - moves[0].row.occurred_at):
-            yield line(
-                f"All of the attempts took place within {duration(span)}.", "From the first attempt to the last."
-            )
+        yield line(f"{self.say.summary(group)}.", "A burst of small card payments, with the declined ones counted in.")
+        span = group.moves[-1].row.occurred_at - group.moves[0].row.occurred_at
+        if group.first == group.last and span:
+            yield line(f"These attempts took place within {duration(span)}.", "From the first attempt to the last.")

@@ -1,176 +1,78 @@
-"""Who was on the other side, why the activity is unusual for this customer, and the conclusion."""
+"""The facts that make each pattern one, what they suggest, and the conclusion."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import date, timedelta
+from dataclasses import replace
+from datetime import timedelta
 from decimal import Decimal
+from itertools import groupby
 
+from django.utils import timezone
+
+from agents.evidence.identity import IDENTIFIERS
+from agents.evidence.network import SHARERS
+from agents.specialists.sheet import listed
 from cases.typologies import AGAINST_THE_CUSTOMER, Typology
-from cases.wording import money
+from cases.wording import money, plural
 from sar.drafting.writer.groups import Group, Move
-from sar.drafting.writer.opening import suspicion
-from sar.drafting.writer.phrases import Phrases, amount, country, line, noun, one_currency, sums, totals
+from sar.drafting.writer.opening import MOST_ACCOUNTS, suspicion
+from sar.drafting.writer.phrases import VIEW, Phrases, amount, country, line, one_currency, sums, totals
 from sar.reports import events
 from sar.reports.content import Line
 
-SHORTEST_BASELINE = timedelta(days=14)
-LONGEST_MEMO = 40
-VIEW = "The institution's view of the facts above. It is hedged, and says nothing of intent."
-
-
-def counterparties(say: Phrases, most: int) -> Iterator[Line]:
-    """The main parties on each side, with what would let a reader trace them."""
-    for incoming in dict.fromkeys(move.incoming for move in say.reported):
-        dealings = defaultdict(list)
-        for move in say.reported:
-            named = move.party in say.analysis.counterparties
-            if move.incoming == incoming and named and not move.declined and not say.books.is_probe(move):
-                dealings[move.party or ""].append(move)
-        # Sums in different currencies cannot be ranked, so the commonest currency's come first.
-        ranked = sorted(dealings, key=lambda party: (-totals(dealings[party])[say.books.currency or ""], party))
-        for party in ranked[:most]:
-            yield from _counterparty(say, party, dealings[party])
-
-
-def _counterparty(say: Phrases, account: str, moves: list[Move]) -> Iterator[Line]:
-    known, group = say.analysis.counterparties[account], say.books.group(moves)
-    countries = {move.country for move in group.moves}
-    place = countries.pop() if len(countries) == 1 else None
-    where = f" at {known.institution}" if known.institution else ""
-    where += f" in {country(place)}" if place and place != say.analysis.institution.country else ""
-    numbered = not account.startswith(("name:", "card-"))
-    if not known.holder:
-        who = f"account {account}{where}"
-    else:
-        who = f"{known.holder} (account {account}{where})" if numbered else f"{known.holder}{where}"
-    memos = {move.row.memo for move in group.moves}
-    memo = memos.pop() if len(memos) == 1 else None
-    if memo and (len(memo) > LONGEST_MEMO or not memo.replace(" ", "").isalnum()):
-        memo = None
-    many = len(group.moves) > 1
-    if many or where or known.holder:
-        name = noun(group.channel, incoming=group.incoming)
-        what = f"{say.counted(group)} totaling {sums(group.moves)}" if many else f"the {name} of {amount(moves[0])}"
-        noted = f", {'each ' if many else ''}with the memo “{memo}”" if memo else ""
-        text = f"{who} {'sent' if group.incoming else 'received'} {what} {say.during(group.first, group.last)}{noted}."
-        yield line(text, "A counterparty's account record, and all reported dealings with it.")
-
-
-def contrast(say: Phrases, classified: events.Classified) -> Iterator[Line]:
-    """How the activity compares with what went before, and with what the customer declared."""
-    assert say.analysis.scope.period
-    if not say.reported:
-        yield line(f"There were no transactions {say.during(*say.analysis.scope.period)}.", "The review found no rows.")
-        return
-    lead, start = say.reported[0], say.analysis.scope.period[0]
-    if lead.day - start >= SHORTEST_BASELINE:
-        yield from _baseline(say, Group(lead.incoming, start, lead.day - timedelta(1)))
-    if classified.filing.subjects:
-        yield from _regular_income(say)
-        yield from _against_profile(say)
-
-
-def _baseline(say: Phrases, before: Group) -> Iterator[Line]:
-    note, side = (
-        "The same account before the reported activity began.",
-        [m for m in say.reported if m.incoming == before.incoming],
-    )
-    channels = {move.row.channel for move in side} - {None, "other"}
-    during = say.during(before.first, before.last)
-    if len(channels) == 1:
-        alike = say.books.filled(Group(before.incoming, before.first, before.last, channel=(channel := channels.pop())))
-        if not alike.moves:
-            name = say.directed(channel, incoming=before.incoming)
-            yield line(f"By comparison, there were no {name}s {during}.", note)
-            return
-        before = alike
-    moves = (earlier := say.books.filled(before)).moves
-    # History that looks the same is no contrast, and calling it one would mislead.
-    if (
-        moves
-        and one_currency([*moves, *side])
-        and 2 * max(m.row.amount for m in moves) < max(m.row.amount for m in side)
-    ):
-        text = f"By comparison, {during}, {say.clause(earlier)}"
-        if len(moves) > 1:
-            text += f", the largest of which was {amount(max(moves, key=lambda move: move.row.amount))}"
-        yield line(f"{text}.", note)
-
-
-def _regular_income(say: Phrases) -> Iterator[Line]:
-    reported, sources = {move.party for move in say.reported}, defaultdict(list)
-    for move in say.books.moves:
-        if move.incoming and not move.declined and move.party and move.party not in {*reported, *say.analysis.accounts}:
-            sources[move.party].append(move)
-    regular = [moves for moves in sources.values() if len(moves) > 2]
-    if regular and say.analysis.profile.kind == "person":
-        group = say.books.group(max(regular, key=lambda moves: totals(moves)[say.books.currency or ""]))
-        yield line(f"Separately, {say.summary(group)}.", "The customer's main regular income, for comparison.")
-
-
-def _against_profile(say: Phrases) -> Iterator[Line]:
-    expected, currency = say.analysis.profile.expected_monthly_volume, say.books.currency
-    period, incoming = say.analysis.scope.period, any(move.incoming for move in say.reported)
-    if not expected or not currency or not period:
-        return
-    months = defaultdict(list)
-    for move in say.books.moves:
-        if move.incoming == incoming and not move.declined:
-            months[move.day.replace(day=1)].append(move)
-    active = {move.day.replace(day=1) for move in say.reported} & months.keys()
-    if not active:
-        return
-    month = max(sorted(active), key=lambda month: totals(months[month])[currency])
-    moves, total = months[month], totals(months[month])[currency]
-    # Money moved between the customer's own accounts would swell the figure.
-    if total < expected * Decimal("1.5") or any(move.party in say.analysis.accounts for move in moves):
-        return
-    whole = period[0] <= month and _month_end(month) <= period[1]
-    when = f"in {month:%B %Y}" if whole else say.during(moves[0].day, moves[-1].day)
-    what = f"{'' if one_currency(moves) else f'{currency}-denominated '}{'credits' if incoming else 'debits'}"
-    times = int(total / expected)
-    versus = f"more than {times} times" if times > 1 and total != expected * times else "against"
-    text = f"{when}, {what} totaled {money(total, currency)}, {versus} the expected monthly volume of "
-    yield line(f"{text}{money(expected, currency)}.", "The busiest month of the activity, beside the profile.")
-    yield line("Activity of this volume appears inconsistent with the customer's profile.", VIEW)
-
-
-def _month_end(month: date) -> date:
-    return (month + timedelta(32)).replace(day=1) - timedelta(1)
+Facts = Callable[[Phrases, Sequence[Move]], Iterator[Line]]
+DETAILS = {"device": "device", "phone": "phone number", "email": "email address", "card": "card"}
+RECENTLY = timedelta(days=7)
 
 
 def grounds(say: Phrases, classified: events.Classified) -> Iterator[Line]:
-    """For each pattern that was found and kept: the fact that makes it one, and what it suggests."""
-    told: set[str] = set()
+    """Only for a pattern that was found. A typology chosen by hand is named, and nothing is made up for it."""
+    told: set[Facts] = set()
     for typology in classified.typologies:
         ids = {row for one in say.analysis.result.patterns if one.typology is typology for row in one.transactions}
-        if (moves := [move for move in say.reported if move.row.id in ids]) and typology in GROUNDS:
-            for found in GROUNDS[typology](say, moves):
-                if found.text not in told:
-                    told.add(found.text)
-                    yield found
+        if moves := [move for move in say.reported if move.row.id in ids]:
+            facts, view = GROUNDS[typology]
+            if facts and facts not in told:
+                told.add(facts)
+                yield from facts(say, moves)
+            if view:
+                yield line(view, VIEW)
 
 
-def _structuring(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    scope = say.analysis.scope
-    cash = [move for move in moves if move.row.channel == "cash" and move.row.currency == scope.threshold_currency]
+def _cash(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
+    threshold, currency = say.analysis.scope.threshold, say.analysis.scope.threshold_currency
+    cash = [move for move in moves if move.row.channel == "cash" and move.row.currency == currency]
     cash = [move for move in cash if move.incoming == cash[0].incoming]
-    if len(cash) > 1 and scope.threshold:
-        group = say.books.group(cash)
-        amounts, currency = [move.row.amount for move in group.moves], scope.threshold_currency
-        low, high = money(min(amounts), currency), money(max(amounts), currency)
-        law = "currency transaction reporting" if say.analysis.institution.files_with_fincen else "cash reporting"
-        text = f"The {say.counted(group)} {say.during(group.first, group.last)}, "
-        text += f"were each for {low}" if low == high else f"ranged from {low} to {high}"
-        if max(amounts) <= scope.threshold:
-            under = "below" if max(amounts) < scope.threshold else "at or below"
-            text += f", and each was {under} the {money(scope.threshold, currency)} {law} threshold"
-        if one_currency(group.moves):
-            yield line(f"{text}.", "The range of the cash, beside the threshold in the policy.")
-    yield line("The size and timing of the cash transactions appear consistent with structuring.", VIEW)
+    if len(cash) < 2 or not threshold or not one_currency((group := say.books.group(cash)).moves):
+        return
+    law = "currency transaction reporting" if say.analysis.institution.files_with_fincen else "cash reporting"
+    limit = f"the {money(threshold, currency)} {law} threshold"
+    low, high = (pick(group.moves, key=lambda move: move.row.amount) for pick in (min, max))
+    if high.row.amount <= threshold:
+        during = say.during(group.first, group.last)
+        under = "below" if high.row.amount < threshold else "at or below"
+        spread = f", ranging from {amount(low)} to {amount(high)}" if low.row.amount != high.row.amount else ""
+        text = f"{during}, each of the {say.counted(group)} was {under} {limit}{spread}."
+        yield line(text, "The cash, beside the threshold in the policy.")
+    days = (
+        say.books.filled(Group(group.incoming, day, day, channel="cash")) for day, _ in groupby(m.day for m in cash)
+    )
+    worst = max(days, key=lambda day: totals(day.moves)[currency])
+    if len(worst.moves) > 1 and one_currency(worst.moves) and totals(worst.moves)[currency] > threshold:
+        text = f"On {say.date(worst.first)}, {say.counted(worst)} together totaled {sums(worst.moves)}."
+        yield line(text, "The day on which the parts came to most.")
+    by_account = defaultdict(list)
+    for move in group.moves:
+        by_account[move.account].append(move)
+    for account, share in list(by_account.items())[: MOST_ACCOUNTS if len(by_account) > 1 else 0]:
+        part = replace(group, moves=share)
+        what = f"{say.counted(part)} {'totaling' if len(share) > 1 else 'for'} {sums(share)}"
+        verb = f"{'were' if len(share) > 1 else 'was'} made {'to' if group.incoming else 'from'}"
+        text = f"{say.during(share[0].day, share[-1].day)}, {what} {verb} account {account}."
+        yield line(text, "How the cash was spread over the customer's accounts.")
 
 
-def _in_and_out(say: Phrases) -> Iterator[Line]:
+def _in_and_out(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
     """All that came in beside all that went out, where they are in one currency and the comparison tells."""
     first, last = say.reported[0].day, say.reported[-1].day
     came, went = (say.books.filled(Group(incoming, first, last)).moves for incoming in (True, False))
@@ -181,48 +83,58 @@ def _in_and_out(say: Phrases) -> Iterator[Line]:
             yield line(text, "All money in and out while the activity lasted.")
 
 
-def _rapid(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    yield from _in_and_out(say)
-    yield line("The speed and sequence of the transfers suggest the use of a pass-through account.", VIEW)
+def _returned(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
+    first, last, channels = moves[0].day, moves[-1].day, {move.row.channel for move in moves}
+    sides = [say.books.filled(Group(incoming, first, last, channel="wire")).moves for incoming in (True, False)]
+    if channels == {"wire"} and all(sides) and sum(map(len, sides)) == len(moves) > 2 and one_currency(moves):
+        (back,), (out,) = (totals(side).values() for side in sides)
+        text = f"{say.during(first, last)}, incoming wires equaled approximately {back / out:.0%} of outgoing wires."
+        yield line(text, "What came back, as a share of what left.")
 
 
-def _collection(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    if any(not move.incoming for move in moves):
-        yield line("This pattern appears consistent with the use of a funnel account.", VIEW)
-    else:
-        yield line("This pattern appears consistent with the use of a collection account.", VIEW)
+def _listed_countries(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
+    for code in say.analysis.scope.high_risk_countries or ():
+        if any(move.country == code for move in moves):
+            text = f"{country(code)} is on the institution's list of high-risk jurisdictions."
+            yield line(text, "From the policy's country lists.")
 
 
-def _high_risk(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    for code in sorted(
-        {move.country for move in moves if move.country} & {*(say.analysis.scope.high_risk_countries or ())}
-    ):
-        yield line(
-            f"{country(code)} is on the institution's list of high-risk jurisdictions.", "From the policy's lists."
-        )
+def _session(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
+    alert, note = say.analysis.opened.alert, "What the alert's sender saw of the session."
+    if alert.ip:
+        place = f" in {country(alert.ip_country)}" if alert.ip_country else ""
+        yield line(f"The alert recorded IP address {alert.ip}{place}.", note)
+    signs = {"a proxy": alert.proxy, "an emulator": alert.emulator, "impossible travel": alert.impossible_travel}
+    if seen := [sign for sign, present in signs.items() if present]:
+        yield line(f"The alert {'also ' if alert.ip else ''}recorded {listed(seen)}.", note)
+    identifiers = say.analysis.dossier.rows(IDENTIFIERS)
+    for kind, name in DETAILS.items():
+        firsts = sorted(row.first_seen for row in identifiers if row.kind == kind)
+        if firsts and alert.raised_at - firsts[-1] < RECENTLY < firsts[-1] - firsts[0]:
+            text = f"A new {name} was first seen on the account on {say.date(timezone.localdate(firsts[-1]))}."
+            yield line(text, "From the identifiers linked to the account.")
 
 
-def _view(text: str) -> Callable[[Phrases, Sequence[Move]], Iterator[Line]]:
-    return lambda say, moves: iter([line(text, VIEW)])
+def _shared_details(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
+    sharers, hub = say.analysis.dossier.rows(SHARERS), say.analysis.policy.detection.hub_accounts
+    for kind, name in DETAILS.items():
+        if 1 < (count := len({row.id for row in sharers if row.kind == kind})) <= hub:
+            # Others may have been linked since the alert.
+            text = f"The account shares a {name} with at least {plural(count, 'other account')}."
+            yield line(text, "From the identifiers linked to the account.")
 
 
-GROUNDS: dict[Typology, Callable[[Phrases, Sequence[Move]], Iterator[Line]]] = {
-    Typology.STRUCTURING: _structuring,
-    Typology.COLLECTION: _collection,
-    Typology.RAPID_MOVEMENT: _rapid,
-    Typology.HIGH_RISK_JURISDICTION: _high_risk,
-    Typology.LAYERING: _view(
-        "The sequence of transfers has no apparent business purpose and appears consistent with layering."
-    ),
-    Typology.ROUND_TRIP: _view(
-        "The size and sequence of the transfers suggest round-trip transactions with no apparent economic purpose."
-    ),
-    Typology.MULE: _view("This use of a personal account is often associated with money mule activity."),
-    Typology.CARD_FRAUD: _view("The pattern appears consistent with card testing and unauthorized use."),
-    Typology.ACCOUNT_TAKEOVER: _view(
-        "These transactions appear to be unauthorized and suggest account takeover fraud."
-    ),
-    Typology.SYNTHETIC_IDENTITY: _view("The pattern appears consistent with the use of a synthetic identity."),
+GROUNDS: dict[Typology, tuple[Facts | None, str]] = {
+    Typology.ACCOUNT_TAKEOVER: (_session, "The activity appears to be unauthorized and suggests account takeover."),
+    Typology.CARD_FRAUD: (_session, "The pattern appears consistent with unauthorized use."),
+    Typology.SYNTHETIC_IDENTITY: (_shared_details, "The pattern suggests the use of a synthetic identity."),
+    Typology.STRUCTURING: (_cash, "This pattern appears consistent with structuring."),
+    Typology.COLLECTION: (_in_and_out, ""),
+    Typology.ROUND_TRIP: (_returned, "The pattern suggests round-trip transactions with no apparent economic purpose."),
+    Typology.LAYERING: (_in_and_out, "The pattern has no apparent business purpose and is suggestive of layering."),
+    Typology.MULE: (_shared_details, "This use of a personal account is often associated with money mule activity."),
+    Typology.RAPID_MOVEMENT: (_in_and_out, "The speed of the activity suggests the use of a pass-through account."),
+    Typology.HIGH_RISK_JURISDICTION: (_listed_countries, ""),
 }
 
 

@@ -19,7 +19,7 @@ from sar.drafting.analyst import Analysis, Row
 
 T = TypeVar("T")
 
-MOST_EXCLUDED = 2
+MOST_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,27 +47,25 @@ class Group:
     last: date
     declined: bool | None = False
     channel: str | None = None
-    party: str | None = None
+    parties: tuple[str, ...] = ()
     country: str | None = None
     floor: Decimal | None = None
     ceiling: Decimal | None = None
-    excluded: tuple[str, ...] = ()
     moves: Sequence[Move] = ()
 
     @property
     def qualified(self) -> bool:
-        return bool(self.floor is not None or self.ceiling is not None or self.excluded)
+        return self.floor is not None or self.ceiling is not None
 
     def covers(self, move: Move) -> bool:
         return (
             move.incoming == self.incoming
             and self.declined in (None, move.declined)
             and self.channel in (None, move.row.channel)
-            and self.party in (None, move.party)
+            and (not self.parties or move.party in self.parties)
             and self.country in (None, move.country)
             and (self.floor is None or move.row.amount >= self.floor)
             and (self.ceiling is None or move.row.amount <= self.ceiling)
-            and move.party not in self.excluded
         )
 
 
@@ -121,7 +119,7 @@ class Books:
                 last=moves[-1].day,
                 declined=_shared([move.declined for move in moves]),
                 channel=None if channel == "other" else channel,
-                party=_shared([move.party for move in moves]),
+                parties=(party,) if (party := _shared([move.party for move in moves])) else (),
             )
         )
         if len(plain.moves) == len(moves):
@@ -131,16 +129,16 @@ class Books:
 
     def _narrowings(self, group: Group, moves: Sequence[Move]) -> Iterator[Group]:
         country = _shared([move.country for move in moves])
-        if not group.party and country not in (None, self.analysis.institution.country):
+        if not group.parties and country not in (None, self.analysis.institution.country):
             yield replace(group, country=country)
+        parties = dict.fromkeys(move.party for move in moves)
+        if len(parties) <= MOST_NAMED and not parties.keys() & {None, *self.analysis.accounts, *self.namesakes}:
+            yield replace(group, parties=tuple(filter(None, parties)))
         amounts = [move.row.amount for move in moves]
         if len({move.row.currency for move in group.moves}) == 1:
             yield replace(group, floor=_round_down(min(amounts)))
             yield replace(group, floor=min(amounts))
             yield replace(group, ceiling=max(amounts))
-        others = {move.party for move in group.moves} - {move.party for move in moves}
-        if 0 < len(others) <= MOST_EXCLUDED and not others & {None, *self.analysis.accounts}:
-            yield replace(group, excluded=tuple(sorted(filter(None, others))))
 
     def _moves(self) -> Iterator[Move]:
         own, parties, zone = self.analysis.accounts, self.analysis.counterparties, timezone.get_default_timezone()

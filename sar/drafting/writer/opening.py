@@ -18,9 +18,9 @@ MOST_EARLIER, MOST_ACCOUNTS, MOST_OVERVIEWS = 3, 6, 3
 SUSPICIONS = {
     Typology.ACCOUNT_TAKEOVER: "account takeover fraud",
     Typology.CARD_FRAUD: "card fraud",
-    Typology.SYNTHETIC_IDENTITY: "the use of a synthetic identity",
+    Typology.SYNTHETIC_IDENTITY: "synthetic identity fraud",
     Typology.STRUCTURING: "structuring",
-    Typology.COLLECTION: "the use of a funnel account",
+    Typology.COLLECTION: "funnel account activity",
     Typology.ROUND_TRIP: "round-trip transactions",
     Typology.LAYERING: "layering",
     Typology.MULE: "money mule activity",
@@ -34,7 +34,7 @@ def suspicion(say: Phrases, typologies: Collection[Typology]) -> str:
     """What is suspected, in the key terms that FinCEN searches for."""
     names = dict(SUSPICIONS)
     if all(move.incoming for move in say.reported):
-        names[Typology.COLLECTION] = "the use of a collection account"
+        names[Typology.COLLECTION] = "collection account activity"
     return listed([names[typology] for typology in typologies if typology in names])
 
 
@@ -49,11 +49,12 @@ def introduction(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     text = f"{filer} is filing this report because activity in {accounts}{holder} {view}."
     yield line(text, "The reason for the report, from the compliance specialist's typologies.")
     for group in overview(say):
-        yield line(f"{say.summary(group)}.", "The reported transactions in sum.")
+        yield line(f"{say.summary(group)}.", "The reported transactions in sum, with any others that fit the words.")
     assert scope.period
     first, last = map(say.date, scope.period)
     comma = "" if scope.day_first else ","
-    text = f"Monitoring alert {alert.id} was raised on {say.date(timezone.localdate(alert.raised_at))}, and the internal case number is"
+    raised = say.date(timezone.localdate(alert.raised_at))
+    text = f"Monitoring alert {alert.id} was raised on {raised}, and the internal case number is"
     yield line(f"{text} {analysis.opened.case_reference}.", "From the alert and its case.")
     yield line(
         f"The review covered {first if first == last else f'{first}{comma} through {last}'}.", "The review period."
@@ -118,7 +119,7 @@ def customer(say: Phrases, classified: events.Classified) -> Iterator[Line]:
         if profile.kyc_status not in (None, "verified"):
             yield line(f"The customer's KYC status is {profile.kyc_status}.", note)
         for flag in filter(None, (profile.kyc_flags or "").split("|")):
-            yield line(f"The customer's file carries the KYC flag “{flag.replace('_', ' ')}”.", note)
+            yield line(f"The customer's file carries the KYC flag {flag.replace('_', ' ')}.", note)
     if say.several_accounts:
         yield line(f"The customer holds {plural(len(analysis.accounts), 'account')}.", "From the customer's accounts.")
     for number, account in list(analysis.accounts.items())[:MOST_ACCOUNTS]:

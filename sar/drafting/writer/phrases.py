@@ -14,6 +14,7 @@ from sar.drafting.writer.groups import Books, Group, Move
 from sar.reports.content import Line, Step
 
 WRITER = "writer"
+VIEW = "The institution's view of the facts above. It is hedged, and says nothing of intent."
 # By channel: what a credit and a debit are called.
 NOUNS: dict[str | None, tuple[str, str]] = {
     "cash": ("cash deposit", "cash withdrawal"),
@@ -128,6 +129,8 @@ class Phrases:
         abroad = countries.pop() if len(countries) == len({move.country for move in moves}) == 1 else None
         if len(parties) == 1:
             return self.towards(moves[0])
+        if group.parties:
+            return f" {word} {listed([self.party(account) for account in group.parties])}"
         if not count_parties or None in parties or parties & (self.books.namesakes | self.analysis.accounts.keys()):
             return f" {'in' if word == 'at' else word} {country(abroad)}" if abroad else ""
         role = (
@@ -157,8 +160,4 @@ class Phrases:
 
     def summary(self, group: Group, *, count_parties: bool = True) -> str:
         """A whole sentence, without its full stop."""
-        text = f"{self.during(group.first, group.last)}, {self.clause(group, count_parties=count_parties)}"
-        if not group.excluded:
-            return text
-        names = listed([self.party(account) for account in group.excluded])
-        return f"excluding {'credits from' if group.incoming else 'payments to'} {names}, {text}"
+        return f"{self.during(group.first, group.last)}, {self.clause(group, count_parties=count_parties)}"
