@@ -79,12 +79,24 @@ def scan(
     for first in range(0, len(subjects), SUBJECTS_AT_ONCE):
         progress(first, len(subjects))
         batch = subjects[first : first + SUBJECTS_AT_ONCE]
-        raised += _raise(list(_on_activity(batch, active.policy, position, start)), actor)
-        raised += _raise(list(_on_names(batch, position)), actor)
+        on_activity = list(_on_activity(batch, active.policy, position, start))
+        on_names = list(_on_names(batch, position, on_activity))
+        raised += _raise(list(_merged(on_activity, on_names, active.policy.detection.review_days * DAY)), actor)
     finished = ScanFinished(
         position=position, policy_version=active.version, since=since, customers=len(subjects), alerts=raised
     )
     return record(SCAN_STREAM, finished, actor=actor).payload
+
+
+def _merged(on_activity: list[AlertRow], on_names: list[AlertRow], period: timedelta) -> Iterator[AlertRow]:
+    """The case on a watchlist hit reviews the activity before it too, which then needs no case of its own."""
+    for alert in on_activity:
+        later = (one for one in on_names if one.account == alert.account)
+        if covering := next((one for one in later if timedelta() <= one.raised_at - alert.raised_at < period), None):
+            covering.rule = f"{covering.rule}, {alert.rule}"
+        else:
+            yield alert
+    yield from on_names
 
 
 def _raise(alerts: list[AlertRow], actor: str) -> int:
@@ -160,7 +172,7 @@ def _only_continues(suspect: Suspect, rules: list[str], raised: list[Raised], pe
     )
 
 
-def _on_names(subjects: list[Subject], position: int) -> Iterator[AlertRow]:
+def _on_names(subjects: list[Subject], position: int, planned: list[AlertRow]) -> Iterator[AlertRow]:
     """An alert for the watchlist hits that no case has shown and no reviewer has cleared."""
     if not (lists := editions(position)):
         return
@@ -171,11 +183,13 @@ def _on_names(subjects: list[Subject], position: int) -> Iterator[AlertRow]:
             continue
         cases = list(Case.objects.filter(account__in=subject.accounts).only("status", "hard_stop", "raised_at"))
         shown = {one.hit for case in cases if case.hard_stop for one in hits_of(case.id)}
+        looks = [case.raised_at for case in cases if case.status == Status.PENDING]
+        looks += [alert.raised_at for alert in planned if alert.account in subject.accounts]
         found = [
             one
             for one in found
             if one.hit not in shown
-            and not any(case.status == Status.PENDING and _is_in_view(one, case.raised_at) for case in cases)
+            and not any(_is_in_view(one, at) for at in looks)
             and not CLEARANCE.one(position, **one.hit._asdict()).rows
         ]
         # The panel looks back from an alert, so hits that lie too far apart for one look get an alert each.

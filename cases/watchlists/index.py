@@ -30,15 +30,18 @@ class _Spellings:
         self.names: dict[str, list[int]] = {}
         for spelling, number in spellings:
             self.names.setdefault(spelling, []).append(number)
-        self._by_length: defaultdict[int, list[str]] = defaultdict(list)
+        self._shelves: defaultdict[tuple[int, str, str], list[str]] = defaultdict(list)
         for spelling in self.names:
-            self._by_length[len(spelling)].append(spelling)
+            self._shelves[len(spelling), spelling[0], ""].append(spelling)
+            self._shelves[len(spelling), "", spelling[-1]].append(spelling)
 
     def near(self, spelling: str, slips: int) -> frozenset[int]:
+        """One slip leaves the first or the last letter as it was, so only those shelves are searched."""
         lengths = range(len(spelling) - slips, len(spelling) + slips + 1)
+        shelves = [(length, *ends) for length in lengths for ends in ((spelling[0], ""), ("", spelling[-1]))]
         return frozenset(
             number
-            for choices in filter(None, map(self._by_length.get, lengths))
+            for choices in filter(None, map(self._shelves.get, shelves))
             for found, _, _ in process.extract(spelling, choices, scorer=OSA.distance, score_cutoff=slips, limit=None)
             for number in self.names[found]
         )

@@ -86,6 +86,14 @@ def test_a_listed_customer_who_structures_gets_one_case_for_both(tmp_path):
     assert raised() == 1
 
 
+def test_a_payment_to_a_listed_party_after_structuring_makes_one_case(tmp_path):
+    (tmp_path / "own.csv").write_text("name\nTeodor Quillon\n")
+    load_watchlist([tmp_path], actor="system:tests")
+    load(transactions=[*structured_cash("ours"), payment("ours", "Teodor Quillon", 90, ago(-1))])
+    assert (raised(), raised()) == (1, 0)
+    assert Case.objects.get().rule == "watchlist, structuring"
+
+
 def test_the_page_runs_a_scan_as_a_job(client, compliance_admin):
     load(transactions=structured_cash("smurf"))
     client.force_login(compliance_admin)
