@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, TypeVar
@@ -89,6 +89,10 @@ class Dossier:
 
     @cached_property
     def activity(self) -> Activity:
+        return self._as_read if self.within_profile else replace(self._as_read, trusts_baseline=False)
+
+    @cached_property
+    def _as_read(self) -> Activity:
         rows = self.rows(HISTORY)[::-1]
         if self.is_busy:
             merged = {row.id: row for name in self.history_names for row in self.evidence[name].rows}
@@ -98,19 +102,24 @@ class Dossier:
     @cached_property
     def currency(self) -> str | None:
         """The currency that the customer mostly uses, which a declared volume is taken to be in."""
-        currencies = [row.currency for row in self.activity.rows]
+        currencies = [row.currency for row in self._as_read.rows]
         return max(sorted(set(currencies)), key=currencies.count, default=None)
 
     @cached_property
     def month_of_activity(self) -> list[Movement]:
         """The last 30 days' credits or debits in that currency, whichever come to more."""
-        sides = (self.leading_up(rows, MONTH) for rows in (self.activity.credits, self.activity.debits))
+        sides = (self.leading_up(rows, MONTH) for rows in (self._as_read.credits, self._as_read.debits))
         return max(([row for row in rows if row.currency == self.currency] for rows in sides), key=total)
 
     @cached_property
     def times_declared(self) -> float | None:
         declared = self.profile.expected_monthly_volume
         return float(total(self.month_of_activity) / declared) if declared else None
+
+    @property
+    def within_profile(self) -> bool:
+        """A volume that was never declared counts neither for nor against."""
+        return (self.times_declared or 0) < self.policy.detection.profile_multiple
 
     @cached_property
     def other_party(self) -> str | None:

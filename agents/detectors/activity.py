@@ -27,6 +27,8 @@ class Activity:
     start: datetime
     end: datetime
     settings: Detection
+    # False where the volume is far above what the customer declared: going on for months does not excuse that.
+    trusts_baseline: bool = True
 
     @cached_property
     def debits(self) -> list[Movement]:
@@ -71,7 +73,9 @@ class Activity:
     def is_routine(self, row: Movement) -> bool:
         """Whether the baseline shows dealings of this size, in this direction, with the same counterparty."""
         amounts = self._baseline_amounts.get((row.from_account in self.accounts, self.counterparty(row), row.currency))
-        if not amounts or (len(amounts) < 2 and self.start - self.rows[0].occurred_at > 2 * MONTH):
+        if not (amounts and self.trusts_baseline) or (
+            len(amounts) < 2 and self.start - self.rows[0].occurred_at > 2 * MONTH
+        ):
             return False
         return row.amount <= max(amounts) * Decimal("1.6")
 

@@ -1,5 +1,6 @@
 """Card testing: small probes to learn whether a stolen card works, and then the real purchase."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from agents.evidence.activity import Movement
 
 PROBE_DOLLARS = 6
 CASH_OUT_DOLLARS = 100
+REFUSED_SUMS = 2
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,15 @@ def find_card_testing(activity: Activity, rows: Sequence[Movement] | None = None
     if len(small) < 2:
         return None
     first_paid = {row.to_account: row.occurred_at for row in reversed(activity.debits)}
+    # A merchant that keeps being refused different sums is a tester's, however long it has been tried.
+    refused = {(row.to_account, row.amount) for row in small if row.status == "declined"}
+    tried = Counter(merchant for merchant, _ in refused)
 
     def unfamiliar(row: Movement) -> bool:
-        return row.occurred_at - first_paid.get(row.to_account, row.occurred_at) < 7 * DAY
+        return (
+            tried[row.to_account] >= REFUSED_SUMS
+            or row.occurred_at - first_paid.get(row.to_account, row.occurred_at) < 7 * DAY
+        )
 
     strange = [row for row in small if unfamiliar(row)]
     probes = busiest(strange, DAY)

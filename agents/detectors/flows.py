@@ -114,6 +114,8 @@ def _with_strangers(activity: Activity, rows: Sequence[Movement]) -> list[Moveme
 def find_returns(activity: Activity) -> list[Return]:
     """Large sums that came back within 60 days, nearly whole, from anyone. The hops between may be at other banks."""
     credits = activity.unusual(activity.recent(activity.transfers_in), dollars=3 * NOTABLE_DOLLARS)
+    # Money that was only passing through was not the customer's to get back, unless from the one it went to.
+    passing = {row for episode in find_pass_throughs(activity) for row in episode.debits} if credits else set()
     found, used = [], set[Movement]()
     for credit in credits:
         for debit in reversed(since(before(activity.transfers_out, credit.occurred_at), credit.occurred_at - 60 * DAY)):
@@ -121,6 +123,7 @@ def find_returns(activity: Activity) -> list[Return]:
                 debit not in used
                 and None not in (debit.to_account, credit.from_account)
                 and debit.currency == credit.currency
+                and (debit not in passing or debit.to_account == credit.from_account)
                 and debit.amount * Decimal("0.85") <= credit.amount <= debit.amount * Decimal("1.02")
                 and not activity.is_routine(debit)
             ):

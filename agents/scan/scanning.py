@@ -17,7 +17,6 @@ from agents.policy.versions import active_policy
 from agents.scan.subjects import ACTIVITY, ALERTS_RAISED, SUBJECTS, Raised, Subject
 from agents.scan.suspects import Suspect, find_suspects
 from agents.screening import PARTIES, Found, find_hits
-from agents.specialists.habits import within_profile
 from cases import intake
 from cases.findings import FindingState, Specialist
 from cases.importing.payments import MENTIONED
@@ -141,7 +140,7 @@ def _on_activity(subjects: list[Subject], policy: Policy, position: int, start: 
 
 def _explained_later(suspect: Suspect, dossier: Dossier, habits: set[str]) -> set[str]:
     """Everyone is a stranger at the start of an export, so there the later months serve as the baseline."""
-    if not suspect.lacks_baseline or not within_profile(dossier):
+    if not suspect.lacks_baseline or not dossier.within_profile:
         return set()
     explained = habits | {*FLOWS} if suspect.parties_recur else {*habits}
     if dossier.findings[Specialist.PATTERN].signals.get("pass_throughs", 0) > 1 and "rapid_movement" not in habits:

@@ -8,14 +8,9 @@ from agents.dossier import Dossier
 from agents.evidence.activity import Movement
 
 
-def within_profile(dossier: Dossier) -> bool:
-    """A volume that was never declared counts neither for nor against."""
-    return (dossier.times_declared or 0) < dossier.policy.detection.profile_multiple
-
-
 def habit(dossier: Dossier, rows: Sequence[Movement], find: Callable[[Activity], Sequence[Movement]]) -> str | None:
     """Words such as "as in 3 earlier periods of the same length", if the pattern is a habit."""
-    if not within_profile(dossier):
+    if not dossier.within_profile:
         return None
     periods = habit_periods(dossier.activity, rows, find)
     # One period is enough only where the declared volume bears it out.

@@ -10,7 +10,7 @@ from agents.detectors.trails import Trail, find_chains, find_cycles
 from agents.dossier import Dossier
 from agents.evidence.activity import Movement
 from agents.evidence.network import ONWARD_TRAIL, SOURCE_TRAIL
-from agents.specialists.habits import habit, within_profile
+from agents.specialists.habits import habit
 from agents.specialists.sheet import Sheet, listed, ramp, sums
 from cases.wording import duration, money, plural
 
@@ -41,7 +41,7 @@ def judge_fans(sheet: Sheet) -> None:
 def _usual_fan(dossier: Dossier, fan: Fan, find: Callable[[Activity], Fan | None]) -> str | None:
     if (
         dossier.is_busy
-        and within_profile(dossier)
+        and dossier.within_profile
         and len(dossier.activity.baseline(dossier.activity.rows)) >= len(fan.rows) / 2
     ):
         return "and the account was as busy before"
@@ -134,7 +134,7 @@ def judge_countries(sheet: Sheet) -> None:
             f"{plural(len(rows), 'transaction')} for {sums(rows)} involved "
             f"{countries}, on the list “{country_list.name}”"
         )
-        routine = all(activity.is_routine(row) for row in rows) and within_profile(dossier)
+        routine = all(activity.is_routine(row) for row in rows) and dossier.within_profile
         if routine and country_list.weight < 0.5:
             sheet.clear(
                 "usual_remittance",

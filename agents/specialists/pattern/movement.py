@@ -5,7 +5,7 @@ from agents.detectors.cash import find_structuring, is_cash_trade
 from agents.detectors.flows import find_pass_throughs, hard_to_follow
 from agents.evidence.activity import Movement
 from agents.evidence.identity import PROFILE
-from agents.specialists.habits import habit, within_profile
+from agents.specialists.habits import habit
 from agents.specialists.sheet import Sheet, ramp, sums
 from cases.wording import duration, money, plural
 
@@ -21,7 +21,7 @@ def judge_structuring(sheet: Sheet) -> None:
             f"{len(rows)} cash {'deposits' if found.deposits else 'withdrawals'} of {amounts} "
             f"in {duration(span(rows))}{f', across {accounts} accounts,' if accounts > 1 else ''} came to {sums(rows)}"
         )
-        if within_profile(dossier) and is_cash_trade(dossier.activity, found):
+        if dossier.within_profile and is_cash_trade(dossier.activity, found):
             sheet.clear(
                 "cash_trade", f"{text}, in line with the account's cash in earlier months.", dossier.history_names, rows
             )
@@ -51,8 +51,8 @@ def judge_rapid_movement(sheet: Sheet) -> None:
     credits = [row for episode in episodes for row in episode.credits]
     debits = [row for episode in episodes for row in episode.debits]
     longest = max(episode.debits[-1].occurred_at - episode.credits[0].occurred_at for episode in episodes)
-    times = f", in {len(episodes)} episodes" if len(episodes) > 1 else ""
-    text = f"{sums(credits)} came in and {sums(debits)} left within {duration(longest)}{times}"
+    times = f" again in {len(episodes)} episodes, each" if len(episodes) > 1 else ""
+    text = f"{sums(credits)} came in and {sums(debits)} left{times} within {duration(longest)}"
     if usual := habit(dossier, credits, _passed_through):
         sheet.clear("usual_turnover", f"{text}, {usual}.", dossier.history_names, [*credits, *debits])
         return
@@ -72,7 +72,7 @@ def judge_profile(sheet: Sheet) -> None:
     dossier = sheet.dossier
     times, declared = dossier.times_declared, dossier.profile.expected_monthly_volume
     sheet.measure(times_declared=times)
-    if times is None or declared is None or within_profile(dossier):
+    if times is None or declared is None or dossier.within_profile:
         return
     rows = dossier.month_of_activity
     weight = ramp(times / dossier.policy.detection.profile_multiple, (1, 0.15), (2, 0.35), (5, 0.55))
