@@ -9,6 +9,7 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from agents.dossier import Dossier, Reader
 from agents.policy.policy import Policy
 from agents.specialists import identity, network, pattern, precedent
+from cases.evidence.query import plan_for_lookups
 from cases.findings import Finding, FindingState, Reason, Specialist
 from cases.ledger.rows import AlertRow
 
@@ -30,10 +31,12 @@ METHODS = {
 MEASURERS = (Specialist.PATTERN, Specialist.IDENTITY, Specialist.NETWORK)
 
 
+@transaction.atomic(savepoint=False)
 def investigate(
     alerts: Sequence[AlertRow], policy: Policy, position: int, specialists: Sequence[Specialist] = tuple(METHODS)
 ) -> list[Dossier]:
     """A dossier for each alert, with its evidence and findings, as of when it was raised."""
+    plan_for_lookups()
     dossiers = [Dossier(alert, alert.raised_at, position, policy) for alert in alerts]
     for specialist in specialists:
         consult(specialist, dossiers)

@@ -114,6 +114,13 @@ class Evidence(Generic[R]):
         )
 
 
+def plan_for_lookups() -> None:
+    """For the rest of the transaction, plans each query once, and by index even while a table's statistics lag."""
+    sql.execute(
+        "SELECT set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)"
+    )
+
+
 def sql_hash(text: str, parameter_types: Mapping[str, str]) -> str:
     return sha256(msgspec.json.encode([text, sorted(parameter_types.items())])).hexdigest()[:20]
 

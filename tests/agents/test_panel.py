@@ -126,7 +126,7 @@ def test_a_bounced_subscription_is_approved():
         (payment("a", "stranger", 1800, ago(minutes=1)), {"device": "own"}, "escalate"),
         (
             payment("a", "stranger", 1800, ago(minutes=1)),
-            {"device": "new", "ip_country": "FR", "proxy": True},
+            {"device": "new", "ip_country": "FR", "impossible_travel": True},
             "auto_decline",
         ),
     ],
