@@ -7,6 +7,7 @@ import http.client
 import json
 import os
 import random
+import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -19,8 +20,13 @@ from django.db import connection
 
 from cases.intake import case_id
 from cases.keys import create_key
-from cases.models import Event, Job, Topic
+from cases.models import Case, Event, Job, Topic
 from cases.webhooks.endpoints import create_webhook
+from sar.models import Report
+from sar.models import Status as ReportStatus
+from sar.reports.actions import start_report
+from sentry_site.accounts.roles import Role
+from sentry_site.models import User
 from tests import ledgers
 from tests.listeners import listening
 from tests.plugins.installation import small_installation, wait_for
@@ -64,9 +70,18 @@ def killed(installation, name):
     wait_for(lambda: (installation.home / f"run/{name}.pid").exists() and installation.pid(name) != pid)
 
 
-def break_each_part(installation, server, key, chance):
+def start_reports(officer, count):
+    unreported = Case.objects.exclude(decision=None).exclude(id__in=Report.objects.values("case"))
+    for case in wait_for(lambda: list(unreported[:count]), what="a case to report"):
+        start_report(case=case, officer=officer)
+    connection.close()  # The database may be the next to go.
+
+
+def break_each_part(installation, server, key, officer, chance):
     for part in chance.sample(["quick", "quick child", "slow", "beat", "web-1", "valkey", "postgres"], 7):
-        time.sleep(chance.uniform(0.1, 0.8))
+        time.sleep(chance.uniform(0.1, 0.5))
+        start_reports(officer, 3)
+        time.sleep(chance.uniform(0, 0.2))
         if part == "quick child":
             kill(chance.choice(wait_for(lambda: children_of(installation.pid("quick")))))
             continue
@@ -99,7 +114,7 @@ def server(installation, django_db_blocker):
     with installation.serving("up", "--port=0") as server, django_db_blocker.unblock(), installation.attached():
         assert server.url
         yield server
-        print(server.output()[-5000:])
+        print(re.sub(r'"stack": .*', "", server.output()))
 
 
 @pytest.fixture
@@ -114,17 +129,17 @@ def receiver(server, settings):
 def test_nothing_accepted_is_lost_or_repeated(seed, installation, server, receiver):
     chance, stop = random.Random(seed), Flag()
     _, key = create_key(name="faults", actor="system:tests")
+    officer = User.objects.create_user("officer", roles=[Role.REPORT_OFFICER])
     with ThreadPoolExecutor() as pool:
         senders = [pool.submit(send_until, stop, server, key, random.Random(chance.random())) for _ in range(3)]
         try:
             for _ in range(ROUNDS):
-                break_each_part(installation, server, key, chance)
+                break_each_part(installation, server, key, officer, chance)
         finally:
             stop.set()
     accepted = [case for sender in senders for case in sender.result()[0]]
     statuses = sum((sender.result()[1] for sender in senders), Counter())
-    print(f"seed {seed}: {len(accepted)} alerts accepted, statuses {dict(statuses)}")
-    connection.close()
+    print(f"seed {seed}: {len(accepted)} alerts accepted, {Report.objects.count()} reports, statuses {dict(statuses)}")
 
     wait_for(lambda: server.call("GET", "/health").status == 200, what="health")
     wait_for(lambda: not Job.objects.exists(), seconds=120, what="every job to finish")
@@ -135,5 +150,6 @@ def test_nothing_accepted_is_lost_or_repeated(seed, installation, server, receiv
     assert set(verdicts.values()) == {1}
     assert server.call("GET", "/api/stats", key=key).json()["submitted"] == len(verdicts)
     assert {json.loads(request.body)["data"]["id"] for request in receiver.requests if request.body} == set(verdicts)
+    assert set(Report.objects.values_list("status", flat=True)) == {ReportStatus.DRAFT}
     assert "The log verifies" in installation.run("verify_log").stdout
     assert PERSONAL not in server.output() + (installation.home / "logs/postgres.log").read_text()
