@@ -52,7 +52,8 @@ SHIPPED = {
 
 @projects(KnowledgeDocument, DocumentSaved)
 def apply_document(row: KnowledgeDocument | None, event: Recorded[DocumentSaved]) -> KnowledgeDocument:
-    return KnowledgeDocument(id=event.stream, revision=event.sequence, **msgspec.structs.asdict(event.payload))
+    fields = msgspec.structs.asdict(event.payload) | {"typologies": list(event.payload.typologies)}
+    return KnowledgeDocument(id=event.stream, revision=event.sequence, **fields)
 
 
 def save_document(*, document: DocumentSaved, admin: User, document_id: UUID | None = None) -> UUID:
