@@ -19,23 +19,29 @@ class Raised(NamedTuple):
     rule: str | None
 
 
-# Of an outside account the ledger usually shows only the mirror of a customer's dealings, which would alert twice.
+# A bank file does not say which of its parties are customers. A named one that deals with a single scanned account
+# is only that account's mirror, and would alert twice. Of two that deal only with each other, one is kept.
 SUBJECTS = Query(
     "scan_subjects",
     "The accounts to scan, those of one customer together",
-    """
+    r"""
     WITH side AS (
         SELECT side.* FROM transactions_at(:position),
             LATERAL (VALUES (from_account, to_account), (to_account, from_account)) side (id, other)
         WHERE side.id IS NOT NULL AND occurred_at >= :since
     ), active AS (
-        SELECT id, min(other) <> max(other) OR count(other) < count(*) AS is_more_than_a_mirror FROM side GROUP BY id
+        SELECT id, CASE WHEN min(other) = max(other) AND count(other) = count(*) THEN min(other) END AS only_party
+        FROM side GROUP BY id
+    ), candidate AS (
+        SELECT id, customer,
+            CASE WHEN customer IS NULL AND (holder IS NOT NULL OR id ~ '^\D+ \D+$') THEN only_party END AS mirrors
+        FROM active FULL JOIN accounts_at(:position) account USING (id)
+        WHERE customer IS NOT NULL OR active.id IS NOT NULL AND (holder IS NULL OR kind = :mentioned)
     )
-    SELECT array_agg(id ORDER BY id) AS accounts
-    FROM active FULL JOIN accounts_at(:position) account USING (id)
-    WHERE account.customer IS NOT NULL
-       OR active.id IS NOT NULL AND (account.holder IS NULL OR (account.kind = :mentioned AND is_more_than_a_mirror))
-    GROUP BY account.customer, CASE WHEN account.customer IS NULL THEN id END
+    SELECT array_agg(one.id ORDER BY one.id) AS accounts
+    FROM candidate one LEFT JOIN candidate other ON other.id = one.mirrors
+    WHERE other.id IS NULL OR (other.mirrors IS NOT NULL AND one.id <= other.id)
+    GROUP BY one.customer, CASE WHEN one.customer IS NULL THEN one.id END
     ORDER BY 1
     """,
     {"since": "timestamptz", "mentioned": "text"},

@@ -94,6 +94,13 @@ def test_a_payment_to_a_listed_party_after_structuring_makes_one_case(tmp_path):
     assert Case.objects.get().rule == "watchlist, structuring"
 
 
+def test_a_lone_transfer_between_named_parties_is_screened_once(tmp_path):
+    (tmp_path / "own.csv").write_text("name\nTeodor Quillon\n")
+    load_watchlist([tmp_path], actor="system:tests")
+    load(transactions=[payment("Ada Oak", "Teodor Quillon", 90, ago())])
+    assert raised() == 1
+
+
 def test_the_page_runs_a_scan_as_a_job(client, compliance_admin):
     load(transactions=structured_cash("smurf"))
     client.force_login(compliance_admin)
