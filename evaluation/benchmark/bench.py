@@ -37,7 +37,10 @@ class Bench:
 
     @cached_property
     def browser(self) -> Browser:
-        return Browser(self.installation.port, "admin", self.installation.password)
+        return self.browser_of("admin")
+
+    def browser_of(self, username: str) -> Browser:
+        return Browser(self.installation.port, username, self.installation.passwords[username])
 
     def write_bank_ledger(self) -> Path:
         folder = self.installation.folder / "ledger"
@@ -52,8 +55,8 @@ class Bench:
             csv.writer(file).writerows([TRANSFER_COLUMNS, *rows])
         return folder
 
-    def moment(self, *, within_days: float) -> str:
-        return stamp(DEFAULT_END - timedelta(days=self.rng.uniform(0, within_days)))
+    def moment(self, fewest_days_ago: float, most_days_ago: float) -> str:
+        return stamp(DEFAULT_END - timedelta(days=self.rng.uniform(fewest_days_ago, most_days_ago)))
 
     def use_alerts_of(self, dataset: Path) -> None:
         records = open_reading(table_file(dataset, "alerts"), Options()).records()

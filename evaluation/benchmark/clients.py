@@ -85,16 +85,24 @@ class Browser:
         if settings.SESSION_COOKIE_NAME not in self.session.cookies:
             raise BenchmarkError(f"Could not sign in as {username}.")
 
-    def get(self, path: str, headers: dict[str, str] | None = None) -> requests.Response:
-        url = self.origin + path
-        response = self.session.get(url, headers=headers, allow_redirects=False, timeout=PATIENCE_SECONDS)
-        if response.status_code >= 500:
+    def serves(self, path: str, headers: dict[str, str]) -> bool:
+        """Whether this is a page to GET. A server error is never just a no."""
+        status = self._send("GET", path, headers=headers).status_code
+        if status >= 500:
+            raise BenchmarkError(f"GET {path} answered {status}.")
+        return status == 200
+
+    def get(self, path: str) -> requests.Response:
+        if (response := self._send("GET", path)).status_code != 200:
             raise BenchmarkError(f"GET {path} answered {response.status_code}.")
         return response
 
-    def post(self, path: str, **form: object) -> requests.Response:
+    def post(self, path: str, **form: object) -> str:
+        """Sends a form, and returns where it leads, if anywhere."""
         form["csrfmiddlewaretoken"] = self.session.cookies[settings.CSRF_COOKIE_NAME]
-        response = self.session.post(self.origin + path, form, allow_redirects=False, timeout=PATIENCE_SECONDS)
-        if not response.ok:
+        if not (response := self._send("POST", path, data=form)).ok:
             raise BenchmarkError(f"POST {path} answered {response.status_code}: {response.text[:300]!r}")
-        return response
+        return response.headers.get("Location", "")
+
+    def _send(self, method: str, path: str, **more: Any) -> requests.Response:
+        return self.session.request(method, self.origin + path, allow_redirects=False, timeout=PATIENCE_SECONDS, **more)

@@ -13,8 +13,8 @@ DRAFTS = 30
 
 def log(bench: Bench) -> Iterator[Measurement]:
     cases = bench.api.decided()
-    for command in ("verify_log", "rebuild"):
-        yield Measurement(f"{command}, {cases:,} cases", bench.installation.command(command).seconds, "s")
+    for command in (["verify_log"], ["rebuild"], ["backup", bench.installation.folder / f"backup-{bench.new_id()}"]):
+        yield Measurement(f"{command[0]}, {cases:,} cases", bench.installation.command(*command).seconds, "s")
 
 
 def scratch(bench: Bench) -> Iterator[Measurement]:

@@ -6,7 +6,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
@@ -32,7 +32,7 @@ class Finished:
 class Installation:
     folder: Path
     port: int = 0
-    password: str = ""
+    passwords: dict[str, str] = field(default_factory=dict)
     up_pid: int = 0
 
     @property
@@ -85,8 +85,8 @@ def throwaway_installation() -> Iterator[Installation]:
             try:
                 installation.up_pid = up.pid
                 for line in up.stdout or ():
-                    if sign_in := re.match(r"Sign in as admin with password (\S+)", line):
-                        installation.password = sign_in[1]
+                    if sign_in := re.match(r"Sign in as (\S+) with password (\S+)", line):
+                        installation.passwords[sign_in[1]] = sign_in[2]
                     if address := re.search(r"http://127\.0\.0\.1:(\d+)/", line):
                         installation.port = int(address[1])
                         break

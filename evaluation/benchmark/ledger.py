@@ -38,7 +38,7 @@ def growth(bench: Bench) -> Iterator[Measurement]:
 
 def _cost_of_a_case(bench: Bench) -> float:
     number = bench.size.bank_cases
-    return min(seconds(bench.api.decide_all, bench.fresh_alerts(number)) for _ in range(ROUNDS - 1)) / number
+    return min(seconds(bench.api.decide_all, bench.fresh_alerts(number)) for _ in range(ROUNDS)) / number
 
 
 def _nine_more_banks(bench: Bench) -> Path:
@@ -59,7 +59,7 @@ def hubs(bench: Bench) -> Iterator[Measurement]:
     rng, number = bench.rng, bench.size.hub_rows
 
     def transfer(name: str, source: str, target: str) -> tuple[object, ...]:
-        return name, bench.moment(within_days=60), source, target, f"{rng.lognormvariate(4, 1):.2f}", "USD", "p2p"
+        return name, bench.moment(0, 60), source, target, f"{rng.lognormvariate(4, 1):.2f}", "USD", "p2p"
 
     partners = (f"SYN-partner-{rng.randrange(number // 20)}" for _ in range(number))
     busy = [transfer(f"SYN-busy-{n}", *rng.sample(("SYN-busy", partner), 2)) for n, partner in enumerate(partners)]

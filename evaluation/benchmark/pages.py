@@ -15,8 +15,15 @@ from evaluation.benchmark.clients import Alert
 from evaluation.benchmark.measurements import Measurement, p95_ms, seconds
 
 OUR_APPS = ("cases", "agents", "review", "sar", "evaluation")
-# Documents that are built from the code and do not read the database.
-LEFT_OUT = ("cases:api-schema", "cases:api-docs")
+# Documents that do not read the database, and a download that adds an event each time.
+LEFT_OUT = ("cases:api-schema", "cases:api-docs", "review:verifier", "review:trail")
+# What no route's name shows: filters, searches, and the tabs of a case.
+VARIANTS = (
+    *("/api/cases?decision=escalate", "/api/cases?min_risk=95", "/api/cases?account={account_id}"),
+    *("/cases?q={account_id}", "/cases?q=smith", "/cases?min_risk=95", "/cases?status=declined"),
+    *("/queue?order=due", "/queue?view=blind", "/queue?hard_stop=on", "/ledger/transactions?account={account_id}"),
+    *(f"/cases/{{case_id}}/tabs/{tab}" for tab in ("activity", "network", "precedents", "other-cases", "audit-trail")),
+)
 FILL_AT_ONCE = 20_000
 
 
@@ -46,7 +53,7 @@ def _light_alert(bench: Bench) -> Alert:
     name = bench.new_id()
     payment = {
         "id": name,
-        "occurred_at": bench.moment(within_days=1),
+        "occurred_at": bench.moment(0, 1),
         "from_account": name,
         "amount": f"{bench.rng.lognormvariate(5, 2):.2f}",
         "currency": "USD",
@@ -57,26 +64,26 @@ def _light_alert(bench: Bench) -> Alert:
 def _time_pages(bench: Bench) -> dict[str, list[float]]:
     # The same case each time, so that only the number of other cases differs.
     first = bench.api.call("/api/cases?alert=SYN-B0")["results"][0]
-    values = {"case_id": first["id"], "customer_id": first["customer"]}
+    values = {"case_id": first["id"], "customer_id": first["customer"], "account_id": first["account"]}
     timed = {}
-    for path in _paths(values, search=first["account"]):
+    for path in _paths(values):
         fetch = bench.api.call if path.startswith("/api/") else bench.browser.get
         headers = bench.api.authorization if path.startswith("/api/") else {}
-        # This first request also warms the page. Any other status means that it is no page to GET.
-        if bench.browser.get(path, headers).status_code == 200:
-            name = path.replace(first["id"], "CASE").replace(first["account"], "ACCOUNT")
+        # This first request also warms the page.
+        if bench.browser.serves(path, headers):
+            name = path.replace(first["id"], "ID").replace(first["account"], "ID").replace(first["customer"], "ID")
             timed[f"GET {name}"] = [seconds(fetch, path) for _ in range(bench.size.repeats)]
     return timed
 
 
-def _paths(values: dict[str, Any], search: str) -> Iterator[str]:
+def _paths(values: dict[str, Any]) -> Iterator[str]:
     for name, parameters in dict(_routes(get_resolver(), "")).items():
         app = name.partition(":")[0]
         wanted = app in OUR_APPS or name == "admin:index" or name.endswith("_changelist")
         if wanted and name not in LEFT_OUT and parameters <= values.keys():
             with suppress(NoReverseMatch):
                 yield reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})
-    yield from ("/api/cases?decision=escalate", "/api/cases?min_risk=95", f"/api/cases?account={search}")
+    yield from (variant.format_map(values) for variant in VARIANTS)
 
 
 def _routes(resolver: URLResolver, prefix: str) -> Iterator[tuple[str, set[str]]]:

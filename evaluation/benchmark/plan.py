@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from evaluation.benchmark import commands, intake, ledger, pages
+from evaluation.benchmark import commands, intake, ledger, pages, reports, review
 from evaluation.benchmark.bench import Bench
 from evaluation.benchmark.measurements import Measurement
 
@@ -22,6 +22,8 @@ PLAN: tuple[tuple[str, Step], ...] = (
     ("hubs", ledger.hubs),
     ("soak", intake.soak),
     ("pages", pages.many_cases),
+    ("review", review.decisions),
+    ("reports", reports.reports),
     ("commands", commands.scratch),
 )
 SECTIONS = sorted({section for section, _ in PLAN} - {ALWAYS})

@@ -65,7 +65,9 @@ class Ranking(Struct, frozen=True):
     """How well risk orders the cases and how well it reads as a probability, whatever the thresholds."""
 
     auc: float
+    auc_interval: tuple[float, float]
     average_precision: float
+    average_precision_interval: tuple[float, float]
     brier: float
     calibration_error: float
     calibration: list[CalibrationBin]

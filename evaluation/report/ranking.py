@@ -1,6 +1,6 @@
 """Figures about risk scores: ordering, calibration, and what other thresholds would have done."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
@@ -11,6 +11,7 @@ from evaluation.report.results import AMBIGUOUS, DECLINE, FRAUD, LEGITIMATE, Res
 
 BINS = 10
 CURVE_POINTS = 200
+RESAMPLES = 200
 
 
 def _decisive(results: Sequence[Result]) -> tuple[np.ndarray, np.ndarray] | None:
@@ -35,12 +36,24 @@ def ranking(results: Sequence[Result]) -> Ranking | None:
     bins = [CalibrationBin(float(risk[mask].mean()), rate(int(fraud[mask].sum()), int(mask.sum()))) for mask in members]
     return Ranking(
         auc=float(roc_auc_score(fraud, risk)),
+        auc_interval=_interval(roc_auc_score, fraud, risk),
         average_precision=float(average_precision_score(fraud, risk)),
+        average_precision_interval=_interval(average_precision_score, fraud, risk),
         brier=float(brier_score_loss(fraud, risk)),
         calibration_error=sum(abs(part.mean_risk * part.fraud.of - part.fraud.count) for part in bins) / len(risk),
         calibration=bins,
         curve=curve(results),
     )
+
+
+def _interval(score: Callable[..., float], fraud: np.ndarray, risk: np.ndarray) -> tuple[float, float]:
+    """A 95% bootstrap interval. Each resample keeps the number of frauds, and a fixed seed keeps it repeatable."""
+    seeded = np.random.default_rng(0)
+    classes = (np.flatnonzero(fraud), np.flatnonzero(~fraud))
+    draws = (np.concatenate([seeded.choice(rows, len(rows)) for rows in classes]) for _ in range(RESAMPLES))
+    scores = [score(fraud[rows], risk[rows]) for rows in draws]
+    low, high = np.percentile(scores, [2.5, 97.5])
+    return float(low), float(high)
 
 
 def curve(results: Sequence[Result]) -> list[CurvePoint]:

@@ -132,7 +132,8 @@ def _scores(report: Report) -> Iterator[str]:
             f"Risk differs from the observed share of fraud by {report.ranking.calibration_error * 100:.0f} points "
             "on average. Read it as a ranking, not as a probability."
         )
-    if idle := [ablation.without for ablation in report.ablations if not ablation.changed]:
+    idle = [ablation.without for ablation in report.ablations if not ablation.changed]
+    if 0 < len(idle) < len(report.ablations):
         yield f"No decision changes without: {_some(idle)}. Other data is needed to judge that part of the panel."
     unclear, clear = report.escalated_when_ambiguous, report.escalated_when_decisive
     if unclear.low is not None and clear.high is not None and unclear.low <= clear.high:

@@ -29,11 +29,13 @@ def tables(report: Report) -> Iterator[Table]:
     if ranking := report.ranking:
         yield Table(
             "Risk scores",
-            "Whatever the thresholds. Calibration error is the mean gap between risk and the observed share of fraud.",
+            "Whatever the thresholds, with 95% bootstrap intervals. "
+            "Calibration error is the mean gap between risk and the observed share of fraud.",
             ("AUC", "Average precision", "Share that is fraud", "Brier score", "Calibration error"),
             [
                 (
-                    *map(_score, (ranking.auc, ranking.average_precision)),
+                    "{:.3f} ({:.3f} to {:.3f})".format(ranking.auc, *ranking.auc_interval),
+                    "{:.3f} ({:.3f} to {:.3f})".format(ranking.average_precision, *ranking.average_precision_interval),
                     report.fraud,
                     *map(_score, (ranking.brier, ranking.calibration_error)),
                 )

@@ -52,6 +52,12 @@ def test_intervals_are_wilson():
     assert (missed.low, missed.high) == pytest.approx((0.0179, 0.4042), abs=1e-4)
 
 
+def test_auc_counts_ties_as_half_and_lies_inside_its_interval():
+    ranking = build_report(SETTING, [MIXED]).ranking
+    assert ranking.auc == pytest.approx((6 * (78 + 1) + 3 * (70 + 4) + 35) / 800)
+    assert 0.7 < ranking.auc_interval[0] < ranking.auc < ranking.auc_interval[1] < 1
+
+
 def test_a_broken_budget_is_named():
     assert "over the budget of 2.0%" in build_report(SETTING, [MIXED]).summary[1]
 

@@ -22,16 +22,16 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--size", choices=SIZES, default="small", help="the targets are set for full")
-        parser.add_argument("--only", nargs="+", choices=plan.SECTIONS, default=plan.SECTIONS, metavar="SECTION",
-                            help=f"any of: {', '.join(plan.SECTIONS)}")  # fmt: skip
+        parser.add_argument("--only", nargs="+", choices=plan.SECTIONS, default=plan.SECTIONS, help="these sections")
         parser.add_argument("--dataset", type=Path, metavar="DIR", help="put this folder's latest alerts under load")
         parser.add_argument("--seed", type=int, default=900, help="of the synthetic data")
         parser.add_argument("--baseline", type=positive, default=279, help="cases a second on this machine")
 
     def handle(self, *, size: str, only: list[str], dataset: Path | None, seed: int, baseline: int, **_: Any) -> None:
         try:
-            for table in ("alerts", "transactions") if dataset else ():
-                table_file(dataset or Path(), table)
+            if dataset:
+                table_file(dataset, "alerts")
+                table_file(dataset, "transactions")
             busy = psutil.cpu_percent(interval=0.5)
             self.stdout.write(f"Size {size}, on {settings.CORES} cores that were {busy:.0f}% busy at the start.\n\n")
             self.stdout.write(table_row("What", "Measured", "Target", "Result"))

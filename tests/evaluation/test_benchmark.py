@@ -1,0 +1,28 @@
+import io
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from evaluation.benchmark.installation import Installation
+from evaluation.benchmark.measurements import Measurement
+
+
+def test_the_throwaway_home_never_reaches_the_operators_services(tmp_path, monkeypatch):
+    for name in ("DATABASE_URL", "REDIS_URL", "SENTRYDESK_LLM_BASE_URL", "SENTRYDESK_HOME"):
+        monkeypatch.setenv(name, "the operator's")
+    environment = Installation(tmp_path).environment()
+    assert "the operator's" not in environment.values()
+    assert environment["SENTRYDESK_HOME"] == str(tmp_path / "home")
+
+
+@pytest.mark.parametrize(
+    ("target", "result"),
+    [({"at_most": 50}, "MISSED"), ({"at_most": 70}, "met"), ({"at_least": 70}, "MISSED"), ({}, "")],
+)
+def test_a_figure_is_marked_against_its_target(target, result):
+    assert str(Measurement("Latency", 60, "ms", **target)).split("|")[-2].strip() == result
+
+
+def test_a_folder_without_alerts_is_refused_before_anything_starts(tmp_path):
+    with pytest.raises(CommandError, match="not a dataset folder with alerts"):
+        call_command("benchmark", dataset=tmp_path, stdout=io.StringIO())
