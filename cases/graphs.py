@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 
 import networkx as nx
 from django.utils.safestring import SafeString
+from django.utils.text import Truncator
 
 from cases.svg import Tone, add, markup
 from cases.wording import money, plural
@@ -19,6 +20,7 @@ WIDTH, HEIGHT = 132, 36
 COLUMN, ROW = 290, 46
 GAP = COLUMN - WIDTH
 MARGIN, ARROW = 50, 7
+FEW_EDGES = 20
 
 
 class Flow(NamedTuple):
@@ -59,6 +61,8 @@ class Network:
     flows: Iterable[Flow]
     ties: Iterable[Tie] = ()
     risky: Collection[str] = ()
+    marked: Collection[str] = ()  # outlined, and like the risky never folded away
+    names: Mapping[str, str] = field(default_factory=dict)  # shown in place of masked numbers
     captions: Mapping[str, str] = field(default_factory=dict)  # a few words under an account's number
 
 
@@ -86,10 +90,10 @@ def draw_network(
     graph.add_nodes_from(subjects)
     columns = _columns(graph, subjects)
     if column_limit:
-        _fold(graph, columns, column_limit, keep={*network.subjects, *network.risky})
+        _fold(graph, columns, column_limit, keep={*network.subjects, *network.risky, *network.marked})
     places = _places(graph, columns, subjects)
     drawing = Element("g")
-    lines, labels = add(drawing, "g", fill="none"), add(drawing, "g", font_size=10.5, fill=Tone.MUTED)
+    lines, labels = add(drawing, "g", fill="none"), add(drawing, "g", class_="amounts", font_size=10.5, fill=Tone.MUTED)
     peaks = [_draw_edge(lines, labels, graph, places, *edge) for edge in graph.edges]
     for node, place in places.items():
         _draw_node(drawing, node, place, network, link)
@@ -221,7 +225,7 @@ def _draw_edge(lines: Element, labels: Element, graph: nx.DiGraph, places: Place
     line = add(lines, "path", class_="flow", d=curve, stroke=Tone.SOFT, stroke_width=1 + 5 * sqrt(edge["weight"]))
     add(line, "title", f"{totals} in {plural(edge['count'], 'transaction')}")
     add(lines, "path", d=f"M{x2} {y2 - 5.5:.0f}v11l{-ARROW * enters} -5.5z", fill=Tone.SOFT)
-    # The amount goes at an end that no other edge shares, on the side away from the bend, or else only on hover.
+    # The amount goes at an end that no other edge shares, away from the bend. In a crowd it shows only on hover.
     if between:
         add(labels, "text", totals, x=(x1 + x2) / 2, y=top - 6, text_anchor="middle")
     elif leaves != enters and min(graph.in_degree(target), graph.out_degree(source)) == 1:
@@ -229,6 +233,10 @@ def _draw_edge(lines: Element, labels: Element, graph: nx.DiGraph, places: Place
         below = leaves > 0 and (rises or graph.has_edge(target, source))
         anchor = "start" if side > 0 else "end"
         add(labels, "text", totals, x=x + side * 4, y=y + (14 if below else -6), text_anchor=anchor)
+    elif leaves == enters:
+        add(labels, "text", totals, x=x1 + 38, y=(y1 + y2) / 2 + 12)
+    elif graph.number_of_edges() <= FEW_EDGES:
+        add(labels, "text", totals, x=(x1 + x2) / 2, y=(y1 + y2) / 2 + 3, text_anchor="middle")
     return top
 
 
@@ -240,7 +248,7 @@ def _draw_node(
     drawing: Element, node: Node, place: tuple[float, float], network: Network, link: Callable[[Node], str] | None
 ) -> None:
     fill, stroke, ink, pale = Tone.SURFACE, Tone.SOFT, Tone.TEXT, Tone.MUTED
-    label, caption = masked(node.key), network.captions.get(node.key, "")
+    label, caption = network.names.get(node.key) or masked(node.key), network.captions.get(node.key, "")
     if node.kind == "cash":
         label, caption = f"Cash {node.key}", "or no party named"
     elif node.kind == "others":
@@ -251,6 +259,8 @@ def _draw_node(
         fill, stroke, ink, pale, caption = Tone.ACCENT, Tone.ACCENT, Tone.SURFACE, Tone.SURFACE, caption or "Subject"
     elif node.key in network.risky:
         fill, stroke, label, caption = Tone.BAD_TINT, Tone.BAD, f"▲ {label}", caption or "Risky"
+    elif node.key in network.marked:
+        stroke = Tone.ACCENT
     group = add(
         drawing, "g", class_="node", transform=f"translate({place[0]:.0f} {place[1]:.0f})", text_anchor="middle"
     )
@@ -258,6 +268,6 @@ def _draw_node(
         group.attrib.update({"role": "button", "tabindex": "0", "data-url": link(node)})
     corner = HEIGHT / 2 if node.is_identifier else 5
     add(group, "rect", x=-WIDTH / 2, y=-HEIGHT / 2, width=WIDTH, height=HEIGHT, rx=corner, fill=fill, stroke=stroke)
-    add(group, "text", label, y=-2 if caption else 4, font_size=12, font_weight=700, fill=ink)
+    add(group, "text", Truncator(label).chars(19), y=-2 if caption else 4, font_size=12, font_weight=700, fill=ink)
     if caption:
-        add(group, "text", caption if len(caption) <= 22 else f"{caption[:21]}…", y=12, font_size=10.5, fill=pale)
+        add(group, "text", Truncator(caption).chars(22), y=12, font_size=10.5, fill=pale)

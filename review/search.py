@@ -4,11 +4,13 @@ import re
 from uuid import UUID
 
 from django.contrib.postgres.search import SearchQuery
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from cases.ledger.cards import mask_cards
-from cases.models import Customer, Transaction
+from cases.models import Case, Customer, Transaction
 from cases.models.ledger import NAME_WORDS
+from review.queue import blind_to
+from sentry_site.models import User
 
 MOST_CUSTOMERS = 500
 
@@ -27,6 +29,11 @@ def matching(text: str, *, through: str = "") -> Q:
     if re.fullmatch("[0-9a-f]{8,32}", digits := text.lower().replace("-", "")):
         ways["id__range"] = (UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f")))
     return Q(*((through + lookup, value) for lookup, value in ways.items()), _connector=Q.OR)
+
+
+def cases_of(user: User, customer: str | None, accounts: list[str]) -> QuerySet[Case]:
+    theirs = Q(account__in=accounts) | Q(customer__in=[customer] if customer else [])
+    return Case.objects.filter(theirs).annotate(blind=blind_to(user)).order_by("-raised_at", "id")
 
 
 def _customers_named(text: str) -> list[str]:

@@ -73,6 +73,20 @@ NAMED_TRANSACTIONS = Query(
 )
 
 
+class Named(NamedTuple):
+    id: str
+    name: str | None
+
+
+NAMES = Query(
+    "names",
+    "Who holds each account",
+    f"SELECT asked.id, {_name_of('asked.id')} AS name FROM unnest(:accounts) AS asked (id) ORDER BY 1",
+    {"accounts": "text[]"},
+    Named,
+)
+
+
 def _side(own: str, other: str, direction: str) -> str:
     return f"""
         (SELECT * FROM transactions_at(:position) t

@@ -80,6 +80,10 @@ class CaseFile:
         return self._last(VerdictReached)
 
     @property
+    def grounds(self) -> str:
+        return " ".join(ground.text for ground in self.verdict.payload.verdict.grounds) if self.verdict else ""
+
+    @property
     def decision(self) -> Recorded[CaseDecided] | None:
         return self._last(CaseDecided)
 

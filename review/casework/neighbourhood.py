@@ -13,6 +13,7 @@ from agents.policy.versions import active_policy
 from cases.findings import Specialist
 from cases.graphs import Flow, Network, Node, Tie, ends
 from cases.wording import plural
+from review.casework.activity import NAMES
 from review.casework.case_file import CaseFile
 
 TRAILS = 5
@@ -38,18 +39,29 @@ class Neighbourhood:
     def sharers_of(self, node: Node) -> list[Sharer]:
         return [row for row in self.sharers if node in (("account", row.id), (row.kind, row.value))]
 
-    def network(self) -> Network:
+    def network(self, *, named: bool) -> Network:
         own, subject = self.dossier.accounts, self.dossier.alert.account
         flows = [Flow(row.from_account, row.to_account, row.amount, row.currency) for row in self.movements]
         ties = {Tie(account, row.kind, row.value) for row in self.sharers for account in (subject, row.id)}
         accounts = {account for flow in flows for account in flow[:2] if account} | {tie.account for tie in ties}
         risky = self._risky(accounts - {*own})
         captions = {account: _dealings(self.movements_of(Node("account", account)), account) for account in accounts}
-        if alerted := self.dossier.transaction:
-            captions |= dict.fromkeys(filter(None, (alerted.from_account, alerted.to_account)), "In the alert")
+        alerted = self.dossier.transaction
+        marked = [*filter(None, (alerted.from_account, alerted.to_account))] if alerted else []
+        captions |= dict.fromkeys(marked, "In the alert")
+        holders = NAMES.one(self.dossier.position, accounts=[subject, *accounts]).rows if named else []
+        names = {holder.id: holder.name or holder.id for holder in holders}
         captions |= risky | dict.fromkeys(own, "Same customer") | {subject: "Subject"}
         subjects = [account for account in own if account in accounts or account == subject]
-        return Network(subjects=subjects, flows=flows, ties=sorted(ties), risky=risky, captions=captions)
+        return Network(
+            subjects=subjects,
+            flows=flows,
+            ties=sorted(ties),
+            risky=risky,
+            marked=marked,
+            names=names,
+            captions=captions,
+        )
 
     def _risky(self, accounts: set[str]) -> dict[str, str]:
         risky, lists = {}, self.dossier.policy.country_lists

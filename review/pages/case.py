@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -15,7 +16,7 @@ from cases.findings import Specialist
 from cases.keys import ACCESS_STREAM
 from cases.log.payloads import P
 from cases.log.writing import record
-from cases.models import Case
+from cases.models import Case, Status
 from cases.typologies import Typology
 from review.audit import verify_trail
 from review.audit.export import export_trail
@@ -27,6 +28,7 @@ from review.models import Need
 from review.notes import ATTACHMENT_LIMIT_MB, content_of
 from review.pages.answers import download, posted, refusable
 from review.queue import blind_to, open_to, siblings_of
+from review.search import cases_of
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import GRANTS, Permission
 from sentry_site.models import User
@@ -49,6 +51,7 @@ def page(request: UserRequest, case_id: UUID) -> HttpResponse:
         "case": file.case,
         "tabs": _tabs(request, file),
         "panels": [] if file.blind else render_panels(request, Slot.CASE_SIDE, file.case),
+        "history": _history(file, request.user),
         "specialists": list(Specialist),
         "typologies": Typology.choices,
         "attachment_limit": ATTACHMENT_LIMIT_MB,
@@ -120,6 +123,11 @@ def _payload(file: CaseFile, sequence: int, kind: type[P]) -> P:
         if event.sequence == sequence and isinstance(event.payload, kind):
             return event.payload
     raise Http404
+
+
+def _history(file: CaseFile, user: User) -> dict[str, int]:
+    others = cases_of(user, file.profile.customer, file.accounts).exclude(id=file.case.id)
+    return others.aggregate(cases=Count("pk"), declined=Count("pk", filter=Q(~blind_to(user), status=Status.DECLINED)))
 
 
 def _standing(file: CaseFile, user: User) -> dict[str, Any]:

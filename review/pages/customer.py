@@ -9,8 +9,9 @@ from django.utils.http import urlencode
 from cases.ledger.loading import current_position
 from cases.models import Account, Customer
 from review.casework.activity import activity_charts
-from review.pages.tabs import CASES_SHOWN, cases_of
+from review.pages.tabs import CASES_SHOWN
 from review.pages.transactions import MOST_ACCOUNTS, table_context
+from review.search import cases_of
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
 from sentry_site.panels import Slot, render_panels

@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.db.models import Q, QuerySet
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
@@ -23,10 +22,9 @@ from review.casework.precedents import precedents_of
 from review.filters import Filter
 from review.pages.case import open_file
 from review.pages.transactions import table_context
-from review.queue import blind_to
+from review.search import cases_of
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
-from sentry_site.models import User
 from sentry_site.panels import Panel, Slot, add_panel
 
 CASES_SHOWN = 25
@@ -38,15 +36,15 @@ class NetworkFilter(Filter):
         label="Before the alert", choices=[(n, f"{n} days") for n in (30, 7, 90, 180)], coerce=int, required=False
     )
     cards = forms.BooleanField(label="Card payments", required=False)
+    named = forms.BooleanField(
+        label="Names",
+        required=False,
+        widget=forms.CheckboxInput({"data-key": "w", "data-key-label": "Show who is who"}),
+    )
     unfold = forms.BooleanField(label="Every account", required=False)
 
     def neighbourhood(self, file: CaseFile) -> Neighbourhood:
         return neighbourhood_of(file, days=self.value("days") or 30, cards=bool(self.value("cards")))
-
-
-def cases_of(user: User, customer: str | None, accounts: list[str]) -> QuerySet[Case]:
-    theirs = Q(account__in=accounts) | Q(customer__in=[customer] if customer else [])
-    return Case.objects.filter(theirs).annotate(blind=blind_to(user)).order_by("-raised_at", "id")
 
 
 def _file(case: Any) -> CaseFile:
@@ -70,7 +68,7 @@ def _network(request: UserRequest, case: Case) -> dict[str, Any]:
     )
     given, url = filters.given(days="days", cards="cards"), reverse("review:node", args=[case.id])
     graph = draw_network(
-        filters.neighbourhood(file).network(),
+        filters.neighbourhood(file).network(named=bool(filters.value("named"))),
         column_limit=None if filters.value("unfold") else 10,
         link=lambda node: f"{url}?{urlencode(node._asdict() | given)}",
     )

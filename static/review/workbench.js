@@ -5,6 +5,11 @@ document.addEventListener("click", ({ target, pointerType }) => {
   if (target.matches(".choices input") && (pointerType || document.activeElement.name !== "action")) {
     target.form.reason.focus();
   }
+  if (target.dataset.phrase) {
+    target.form.reason.value = `${target.form.reason.value.trim()} ${target.dataset.phrase} `.trimStart();
+    target.form.reason.focus();
+  }
+
   const boxes = [...(target.closest("[data-check-all]")?.closest("fieldset").querySelectorAll("input:enabled") ?? [])];
   const checked = !boxes.every((box) => box.checked);
   for (const box of boxes) box.checked = checked;

@@ -1,6 +1,6 @@
 // Pans and zooms the graph in each .viewer, and opens a node's rows in the drawer.
 
-const READABLE = 0.75;
+const READABLE = 0.7;
 const DRAG_PIXELS = 4;
 
 function prepare(viewer) {
@@ -8,7 +8,7 @@ function prepare(viewer) {
   const view = svg.viewBox.baseVal;
   const whole = DOMRect.fromRect(view);
   const scale = () => svg.clientWidth / view.width;
-  const fitting = () => Math.min(1.1, svg.clientWidth / whole.width, svg.clientHeight / whole.height);
+  const fitting = () => Math.min(1.15, svg.clientWidth / whole.width, svg.clientHeight / whole.height);
   const show = (x, y, to) => {
     const [width, height] = [svg.clientWidth / to, svg.clientHeight / to];
     Object.assign(view, { x: x - width / 2, y: y - height / 2, width, height });

@@ -25,7 +25,7 @@ QUERIES = {
     "/dashboard": 4,
     "/customers/C1": 9,
     "/ledger/transactions?account=own": 4,
-    "/cases/{}": 11,
+    "/cases/{}": 12,
     "/cases/{}/tabs/activity": 8,
     "/cases/{}/tabs/network": 15,
     "/cases/{}/tabs/precedents": 6,
