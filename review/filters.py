@@ -7,7 +7,7 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from cases.models import Case, Decision, Status
+from cases.models import Case, Decision, Outcome, Status
 from review.models import Need, QueueItem
 from review.queue import ORDERS, blind_to, claimed, open_to
 from review.search import matching
@@ -58,7 +58,7 @@ class CaseSearch(Filter):
         label="Search",
         max_length=200,
         required=False,
-        widget=forms.SearchInput({"placeholder": "Case, name, account, transaction", "size": 30, "data-key": "f"}),
+        widget=forms.SearchInput({"placeholder": "Case, name, account, transaction", "size": 27, "data-key": "f"}),
     )
     min_risk = forms.FloatField(label="Risk from", min_value=0, max_value=100, required=False)
     min_amount = forms.DecimalField(label="Amount from", min_value=0, max_digits=38, required=False)
@@ -89,6 +89,7 @@ class QueueFilter(CaseSearch):
 class CaseFilter(CaseSearch):
     status = choice("Status", Status.choices)
     decision = choice("Verdict", Decision.choices)
+    dissent = choice("Dissent", [("override", "Overridden"), ("sample", "Blind review disagreed")])
     since = DayField("Opened from")
     until = DayField("to", end=True)
 
@@ -100,6 +101,19 @@ class CaseFilter(CaseSearch):
         ):
             # Whether a case passes such a filter would give its verdict away.
             cases = cases.filter(~blind_to(user), **by_verdict)
+        match self.value("dissent"):
+            case "override":
+                return cases.filter(
+                    Q(decision=Decision.AUTO_APPROVE, status=Status.DECLINED)
+                    | Q(decision=Decision.AUTO_DECLINE, status=Status.APPROVED)
+                )
+            case "sample":
+                samples = Outcome.objects.filter(source="sample").values("alert")
+                return cases.filter(
+                    Q(decision=Decision.AUTO_APPROVE, alert__in=samples.filter(label="fraud"))
+                    | Q(decision=Decision.AUTO_DECLINE, alert__in=samples.filter(label="legitimate")),
+                    alert__in=samples,
+                )
         return cases
 
 

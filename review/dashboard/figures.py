@@ -73,9 +73,11 @@ class Figures:
         errors, samples = self.totals[Measure.SAMPLE_ERRORS], self.totals[Measure.SAMPLES]
         return [ErrorRate(action, errors[action], samples[action]) for action in Action]
 
+    def samples(self) -> int:
+        return self.totals[Measure.SAMPLES].total()
+
     def error_rate(self) -> float | None:
-        reviewed = self.totals[Measure.SAMPLES].total()
-        return self.totals[Measure.SAMPLE_ERRORS].total() / reviewed if reviewed else None
+        return self.totals[Measure.SAMPLE_ERRORS].total() / self.samples() if self.samples() else None
 
     @cached_property
     def backlog(self) -> dict[str, int]:

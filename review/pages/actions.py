@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.urls import reverse
+from django.utils.html import format_html
 
 from cases.findings import Specialist
 from cases.models import Status
@@ -168,8 +169,12 @@ def _stay(request: UserRequest, case_id: UUID, message: str = "") -> HttpRespons
 
 
 def _move_on(request: UserRequest, case_id: UUID, message: str, *, view: str = "") -> HttpResponse:
-    messages.success(request, message)
-    return go_to(request, _url(request, case_id)) if "stay" in request.POST else _next(request, view)
+    if "stay" in request.POST:
+        messages.success(request, message)
+        return go_to(request, _url(request, case_id))
+    back = '{} <a href="{}" data-key="b" data-key-label="Back to the last case">Go back</a>'
+    messages.success(request, format_html(back, message, _url(request, case_id)))
+    return _next(request, view)
 
 
 def _next(request: UserRequest, view: str = "") -> HttpResponse:

@@ -11,6 +11,7 @@ from review import decisions
 from review.dashboard import tallies
 from review.dashboard.figures import ErrorRate, Figures
 from review.events import Action
+from review.filters import CaseFilter
 from review.models import DayTally
 from review.notes import add_note
 from sentry_site import panels
@@ -154,6 +155,15 @@ def test_the_dashboard_counts_what_happened(reviewer, later):
         assert (figures.backlog["open"], figures.backlog["overdue"]) == (1, 1)
     assert round(figures.mean_wait().total_seconds() / 3600) == 10
     assert figures.error_rates() == [ErrorRate(Action.APPROVE, 1, 2), ErrorRate(Action.DECLINE, 0, 0)]
+
+
+def test_the_case_list_finds_where_people_disagreed_with_the_panel(reviewer):
+    overridden, doubted, upheld, _ = judged(Decision.AUTO_DECLINE), sampled(), sampled(), judged(Decision.AUTO_DECLINE)
+    decisions.override_verdict(case_id=overridden.id, reason="Known to us", reviewer=reviewer)
+    for case, action in ((doubted, Action.DECLINE), (upheld, Action.APPROVE)):
+        decisions.review_sample(case_id=case.id, action=action, reason="As I see it", reviewer=reviewer)
+    found = [list(CaseFilter({"dissent": dissent}).cases(reviewer)) for dissent in ("override", "sample")]
+    assert found == [[overridden], [doubted]]
 
 
 def test_an_error_rate_has_wilsons_interval():
