@@ -34,22 +34,24 @@ def admit(verdicts: list[Recorded[VerdictReached]]) -> None:
     accounts = dict(Case.objects.filter(id__in=unnamed).values_list("id", "account"))
     for stream, reached in escalated.items():
         verdict = reached.verdict
-        placing = _place(policy, reached.subject, accounts.get(stream), verdict.risk, urgent=verdict.hard_stop)
+        placing = _place(policy, reached.subject, accounts.get(stream), verdict.risk, hard_stop=verdict.hard_stop)
         entries.append(Entry(stream, CaseQueued(placing=placing), ACTOR))
     append(entries)
 
 
 def placing_of(case: Case, policy: Policy) -> Placing:
-    return _place(policy, case, case.account, case.risk or 0, urgent=case.hard_stop)
+    return _place(policy, case, case.account, case.risk or 0, hard_stop=case.hard_stop)
 
 
-def _place(policy: Policy, subject: Subject | Case, account: str | None, risk: float, *, urgent: bool) -> Placing:
-    hours = policy.review.urgent_due_hours if urgent else policy.review.due_hours
+def _place(policy: Policy, subject: Subject | Case, account: str | None, risk: float, *, hard_stop: bool) -> Placing:
+    hours = policy.review.urgent_due_hours if hard_stop else policy.review.due_hours
     # The confirmation limits say what a large sum is in each currency, so they compare amounts without a rate.
     limit = policy.review.confirmation_limits.get(subject.currency or "")
     return Placing(
         due_at=timezone.now() + timedelta(hours=hours),
         risk=risk,
+        hard_stop=hard_stop,
+        amount=subject.amount,
         size=round(float(subject.amount / limit), 8) if subject.amount and limit else 0.0,
         party=f"customer {subject.customer}" if subject.customer else f"account {account}",
     )

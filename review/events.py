@@ -1,6 +1,7 @@
 """What people do to a case. `reviewer` names the person, also where the event's actor is their API key."""
 
 from datetime import datetime
+from decimal import Decimal
 from enum import StrEnum
 
 import msgspec
@@ -24,13 +25,15 @@ class Action(StrEnum):
         return "legitimate" if self is Action.APPROVE else "fraud"
 
 
-class Placing(msgspec.Struct, frozen=True, kw_only=True):
+class Placing(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Where a case stands in the queue."""
 
     due_at: datetime
     risk: float
     size: float
     party: str
+    amount: Decimal | None = None
+    hard_stop: bool = False
 
 
 @event_kind("case.queued")

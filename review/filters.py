@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from cases.models import Case, Decision, Outcome, Status
+from cases.models.case import OVERRIDDEN
 from review.models import Need, QueueItem
 from review.queue import ORDERS, blind_to, claimed, open_to
 from review.search import matching
@@ -81,8 +82,7 @@ class QueueFilter(CaseSearch):
 
     def items(self, user: User) -> QuerySet[QueueItem]:
         items = view_of(self.value("view") or "open", user).filter(self.search("case__"))
-        if by_verdict := self.given(min_risk="risk__gte", min_amount="case__amount__gte", hard_stop="case__hard_stop"):
-            items = items.filter(**by_verdict).exclude(need=Need.BLIND_REVIEW)
+        items = items.filter(**self.given(min_risk="risk__gte", min_amount="amount__gte", hard_stop="hard_stop"))
         return (items.exclude(claimed()) if self.value("unclaimed") else items).order_by(*self.ordering)
 
 
@@ -103,10 +103,7 @@ class CaseFilter(CaseSearch):
             cases = cases.filter(~blind_to(user), **by_verdict)
         match self.value("dissent"):
             case "override":
-                return cases.filter(
-                    Q(decision=Decision.AUTO_APPROVE, status=Status.DECLINED)
-                    | Q(decision=Decision.AUTO_DECLINE, status=Status.APPROVED)
-                )
+                return cases.filter(OVERRIDDEN)
             case "sample":
                 samples = Outcome.objects.filter(source="sample").values("alert")
                 return cases.filter(

@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from cases.models import Case
-from cases.models.fields import IdentifierField, append_only
+from cases.models.fields import IdentifierField, MoneyField, append_only
 
 
 class Need(models.TextChoices):
@@ -21,6 +21,8 @@ class QueueItem(models.Model):
     queued_at = models.DateTimeField()
     due_at = models.DateTimeField()
     risk = models.FloatField(default=0)
+    hard_stop = models.BooleanField(default=False)
+    amount = MoneyField(null=True)
     size = models.FloatField(default=0, help_text="The amount on a scale that all currencies share")
     party = IdentifierField(default="", help_text="The customer, or else the account")
     claimed_by = models.TextField(null=True)

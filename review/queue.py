@@ -33,9 +33,9 @@ def open_to(user: User, need: Need) -> QuerySet[QueueItem]:
     return items.filter(~Exists(ApiKey.objects.filter(user=user, revoked_at=None, scopes__contains=[Scope.READ])))
 
 
-def blind_to(user: User) -> Exists:
+def blind_to(user: User, case: str = "pk") -> Exists:
     """For a query of cases: whether this user may yet review the case blind, and so must not see its verdict."""
-    return Exists(open_to(user, Need.BLIND_REVIEW).filter(pk=OuterRef("pk")))
+    return Exists(open_to(user, Need.BLIND_REVIEW).filter(pk=OuterRef(case)))
 
 
 def is_blind(user: User, case_id: UUID) -> bool:

@@ -30,7 +30,7 @@ def enter(item: QueueItem | None, event: Recorded[Any]) -> QueueItem:
 
 @projects(QueueItem, events.CaseSampled)
 def enter_blind(item: QueueItem | None, event: Recorded[events.CaseSampled]) -> QueueItem:
-    # No risk or size, since its place in the queue would give the verdict away.
+    # No risk or amount, since its place in the queue would give the verdict away.
     return QueueItem(case_id=event.stream, need=Need.BLIND_REVIEW, queued_at=event.at, due_at=event.payload.due_at)
 
 

@@ -18,6 +18,9 @@ class Status(models.TextChoices):
     DECLINED = "declined", "Declined"
 
 
+OVERRIDDEN = Q(decision="auto_approve", status="declined") | Q(decision="auto_decline", status="approved")
+
+
 class Tally(models.Model):
     """A change in the number of cases with a decision, or with none yet. See `cases.tallies`."""
 
@@ -76,6 +79,7 @@ class Case(models.Model):
             models.Index(fields=["account"], name="case_account"),
             models.Index(fields=["customer"], condition=Q(customer__isnull=False), name="case_customer"),
             models.Index(fields=["transaction"], name="case_transaction"),
+            models.Index(fields=["opened_at", "id"], condition=OVERRIDDEN, name="case_overridden"),
         ]
         constraints = [models.UniqueConstraint(fields=["alert"], name="one_case_for_an_alert")]
         triggers = [

@@ -100,6 +100,7 @@ class Outcome(LedgerRow):
             *LedgerRow.Meta.indexes,
             models.Index(fields=["alert"], name="outcome_alert"),
             models.Index(fields=["transaction"], name="outcome_transaction"),
+            models.Index(fields=["alert"], condition=Q(source="sample"), name="outcome_sample"),
         ]
         constraints = [models.CheckConstraint(condition=Q(label__in=["fraud", "legitimate"]), name="outcome_label")]
 

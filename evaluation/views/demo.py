@@ -9,6 +9,7 @@ from cases.models import Case
 from evaluation.bank.demo import DemoCaseRefusedError, submit_demo_cases
 from evaluation.models import BankCase
 from evaluation.truth import Label
+from review.queue import blind_to
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
 
@@ -22,7 +23,8 @@ GROUPS = {
 @requires(Permission.VIEW_CASES)
 @require_safe
 def demo(request: UserRequest) -> HttpResponse:
-    cases = list(BankCase.objects.filter(held_back=True).select_related("case").order_by("scenario"))
+    held_back = BankCase.objects.filter(held_back=True).select_related("case").order_by("scenario")
+    cases = list(held_back.annotate(blind=blind_to(request.user, "case")))
     groups = [(*words, [case for case in cases if case.label == label]) for label, words in GROUPS.items()]
     return render(request, "evaluation/demo.html", {"groups": groups if cases else []})
 
