@@ -7,28 +7,19 @@ from itertools import chain, combinations, groupby, islice
 
 import msgspec
 
-from sar.checker.claims import Claim, Exists
-from sar.checker.clauses import ClauseBuilder, segments
-from sar.checker.conditions import spans_of
-from sar.checker.dates import DATES
-from sar.checker.ellipsis import restore
-from sar.checker.facts import KnownAccount
-from sar.checker.figures import FIGURES, MONEY
-from sar.checker.interpreter import Interpreter
-from sar.checker.ledger import Ledger
-from sar.checker.opinion import Assessment, lift_assessments
-from sar.checker.participants import PARTICIPANTS
-from sar.checker.phrases import PHRASES
-from sar.checker.profile import ProfileReader, lift_profile
-from sar.checker.quantities import ALL_TIME, Quantity, Span
-from sar.checker.readings import Choices
+from sar.checker.clauses.readings import Choices
+from sar.checker.meaning.conditions import DURING
+from sar.checker.meaning.interpreter import interpret
+from sar.checker.phrases.opinion import Assessment
+from sar.checker.phrases.parser import parse
+from sar.checker.proof.claims import Claim, Exists
+from sar.checker.proof.ledger import Ledger
+from sar.checker.proof.selection import Selection
 from sar.checker.results import ClaimCheck, SentenceCheck, Verdict
 from sar.checker.scope import Scope
-from sar.checker.selection import Selection
-from sar.checker.signals import SIGNALS
 from sar.checker.subject import Subject
-from sar.checker.tokeniser import tokenise
-from sar.checker.tokens import K, NotUnderstood, Token, first
+from sar.checker.words.quantities import ALL_TIME, Span
+from sar.checker.words.tokens import K, NotUnderstood, Token
 
 LONGEST_SENTENCE = 4000
 MOST_READINGS = 12
@@ -80,7 +71,8 @@ class Checker:
         if len(text) > LONGEST_SENTENCE or "\x00" in text or not text.strip():
             reason = f"A sentence must be text of 1 to {LONGEST_SENTENCE:,} characters"
             return _sentence(text, [_unread(text, 0, len(text), reason)]), Context()
-        tokens, assessments, period = self._parse(text, context.period)
+        tokens, assessments = parse(text, self.subject)
+        period = self._fill_periods(tokens, context.period)
         if unknown := list(_unknown_words(text, tokens)):
             reading = Reading(unknown + self._readable_part(text, tokens))
         else:
@@ -91,33 +83,23 @@ class Checker:
         topic = reading.topic or (context.rows if not reading.claims else None)
         return _sentence(text, claims), Context(topic, period)
 
-    def _parse(self, text: str, period: Token | None) -> tuple[list[Token], list[Assessment], Token | None]:
-        tokens = tokenise(text, self.subject)
-        for grammar in (MONEY, DATES, FIGURES, SIGNALS):
-            tokens = grammar.rewrite(tokens, self.subject)
-        tokens, assessments = lift_assessments(tokens)
-        for grammar in (PARTICIPANTS, PHRASES):
-            tokens = grammar.rewrite(tokens, self.subject)
+    def _fill_periods(self, tokens: list[Token], last: Token | None) -> Token | None:
+        """Gives "that period" its dates, and returns the period that later words may refer to."""
         for at, token in enumerate(tokens):
             if token.isa(K.PERIOD, "same"):
-                tokens[at] = self._same_period(token, period)
-            elif (
-                token.kind is K.PERIOD
-                and not token.has("list")
-                and not (token.has("day") and period and not period.has("day") and period in tokens)
-            ):
-                period = token
-        return tokens, assessments, period
+                tokens[at] = self._same_period(token, last)
+            elif token.kind is K.PERIOD and not token.has("list") and not (token.has("day") and last in tokens):
+                last = token
+        return last
 
     def _same_period(self, token: Token, last: Token | None) -> Token:
-        if last is None or last.has("day"):
-            if not token.has("month", "quarter") and not self.subject.scope.period and token.det == "the":
-                return token.but(value=(ALL_TIME,))
-            whole = self.subject.scope.period and not token.has("month", "quarter")
-            return token.but(value=(Span.of_days(*self.subject.scope.period),)) if whole else token.but(kind=K.UNKNOWN)  # type: ignore[misc]
-        days = last.value[0].days
-        fits = 28 <= days <= 31 if token.has("month") else 90 <= days <= 92 if token.has("quarter") else True
-        return token.but(value=spans_of(last)) if fits else token.but(kind=K.UNKNOWN)
+        lengths = range(28, 32) if token.has("month") else range(90, 93) if token.has("quarter") else None
+        if last and not last.has("day") and last.prep in DURING and (not lengths or last.value[0].days in lengths):
+            return token.but(value=last.value)
+        review = self.subject.scope.period
+        if lengths or (last and not last.has("day")) or not (review or token.det == "the"):
+            return token.but(kind=K.UNKNOWN)
+        return token.but(value=(Span.of_days(*review) if review else ALL_TIME,))
 
     def _best_reading(self, text: str, tokens: list[Token], antecedent: Selection | None, *, lenient: bool) -> Reading:
         """The usual reading, unless it fails and another holds."""
@@ -147,23 +129,11 @@ class Checker:
         return usual
 
     def _read(self, text: str, tokens: list[Token], antecedent: Selection | None, choices: Choices) -> Reading:
-        interpreter = Interpreter(self.subject, choices, antecedent)
         try:
-            parts, runs = lift_profile(list(segments(tokens)))
-            stated: list[tuple[Claim, list[Token]]] = [
-                (aside, [token]) for token in tokens for aside in token.asides if not isinstance(aside, Quantity)
-            ]
-            stated += [claim for run in runs for claim in ProfileReader(self.subject, run).read()]
-            stated += interpreter.read(restore(ClauseBuilder().build(parts)))
+            read = interpret(tokens, self.subject, choices, antecedent)
         except NotUnderstood as error:
-            start, end = _span(error.tokens or tokens)
-            return Reading([_unread(text, start, end, error.reason)])
-        if first(tokens, K.NEG) and any(isinstance(claim, KnownAccount) for claim, _ in stated):
-            return Reading(
-                [_unread(text, 0, len(text), "An account named here is not one that the subject dealt with")]
-            )
-        unique = dict(reversed(stated))
-        return Reading([self._test(text, claim, span) for claim, span in reversed(unique.items())], interpreter.topic)
+            return Reading([_unread(text, *_span(error.tokens or tokens), error.reason)])
+        return Reading([self._test(text, claim, words) for claim, words in read.claims.items()], read.topic)
 
     def _readable_part(self, text: str, tokens: list[Token]) -> list[ClaimCheck]:
         """The claims before the first unknown word, for their evidence. That word may change them, so none is final."""

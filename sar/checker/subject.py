@@ -7,13 +7,13 @@ from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from cases.evidence.query import Evidence
-from sar.checker.atoms import keys
-from sar.checker.lexicon import Entry, Phrasebook, vocabulary
-from sar.checker.places import REGIONS
-from sar.checker.quantities import ALL_TIME
-from sar.checker.queries import ALERTS, COUNTERPARTIES, LINKS, NAMED, PROFILE, USAGE, Account, Link
+from sar.checker.proof.queries import ALERTS, COUNTERPARTIES, LINKS, NAMED, PROFILE, USAGE, Account, Link
 from sar.checker.scope import Scope
-from sar.checker.tokens import K, Named
+from sar.checker.words.atoms import keys
+from sar.checker.words.lexicon import Entry, Phrasebook, vocabulary
+from sar.checker.words.places import REGIONS
+from sar.checker.words.quantities import ALL_TIME
+from sar.checker.words.tokens import K, Named
 
 LEGAL_FORMS = frozenset(
     "inc llc ltd llp lp co corp corporation company limited plc pvt pte "  # noqa: SIM905

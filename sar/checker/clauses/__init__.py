@@ -1,0 +1,1 @@
+"""Step three: phrases are grouped into clauses, each about one set of rows."""

@@ -1,0 +1,1 @@
+"""Step four: clauses become typed claims."""

@@ -1,0 +1,82 @@
+"""From the tokens of a sentence to its typed claims, in one reading."""
+
+from dataclasses import dataclass
+
+from sar.checker.clauses.asides import lift_profile
+from sar.checker.clauses.builder import ClauseBuilder
+from sar.checker.clauses.clause import EXTREMES, Clause, main_verb, segments
+from sar.checker.clauses.ellipsis import restore
+from sar.checker.clauses.quantifiers import split_whole
+from sar.checker.clauses.readings import Choices
+from sar.checker.meaning.assertions import Assertions
+from sar.checker.meaning.conditions import require_known
+from sar.checker.meaning.profile import ProfileReader
+from sar.checker.meaning.selector import Selector
+from sar.checker.proof.claims import Claim
+from sar.checker.proof.facts import Fact, KnownAccount
+from sar.checker.proof.selection import Selection
+from sar.checker.subject import Subject
+from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    # Each claim, with the words that state it.
+    claims: dict[Claim, list[Token]]
+    # The rows that the next sentence may call "they" or "these deposits".
+    topic: Selection | None
+
+
+def interpret(tokens: list[Token], subject: Subject, choices: Choices, antecedent: Selection | None) -> Interpretation:
+    """Raises NotUnderstood unless every token has a part in some claim."""
+    if (stranger := first(tokens, K.PARTY, "stranger")) and first(tokens, K.NEG):
+        raise NotUnderstood("Nothing can be denied of an account that the subject never dealt with", stranger)
+    if (because := first(tokens, K.LINK, "because")) and not first(tokens, K.LINK, "assessed"):
+        raise NotUnderstood("The ledger records no reasons", because)
+    parts, runs = lift_profile(list(segments(tokens)))
+    stated: list[tuple[Claim, list[Token]]] = [
+        (aside, [token]) for token in tokens for aside in token.asides if isinstance(aside, Fact | KnownAccount)
+    ]
+    stated += [claim for run in runs for claim in ProfileReader(subject, run).read()]
+    spoken = []
+    for clause in _with_wholes(restore(ClauseBuilder().build(parts)), choices):
+        if _is_only_assessed(clause):
+            stated += [(Fact("institution", bank.value[0].name), [bank]) for bank in of_kind(clause.tokens, K.BANK)]
+        else:
+            spoken.append(clause)
+    selector = Selector(subject, choices, spoken, antecedent)
+    stated += [(claim, clause.tokens) for clause in spoken for claim in Assertions(selector, clause).claims()]
+    claims: dict[Claim, list[Token]] = {}
+    for claim, words in stated:
+        claims.setdefault(claim, words)
+    return Interpretation(claims, _topic(selector))
+
+
+def _with_wholes(clauses: list[Clause], choices: Choices) -> list[Clause]:
+    complete = []
+    for clause in clauses:
+        require_known(clause.tokens)
+        if clause.after and first(clause.tokens[:2], K.MEASURE, *EXTREMES):
+            # "…and the smallest was $5" picks from the same rows as the largest did.
+            clause.parent = clause.after.parent
+        complete += filter(None, [split_whole(clause, choices), clause])
+    return complete
+
+
+def _is_only_assessed(clause: Clause) -> bool:
+    """Whether the clause only names what an opinion is about, such as "the activity" or "the customer"."""
+
+    def is_empty(token: Token) -> bool:
+        plain_noun = token.kind is K.NOUN and token.tags <= {"many", "neutral"}
+        named = token.kind in (K.SELF, K.SOURCE, K.LINK, K.PRONOUN, K.PARTY)
+        return named or plain_noun or token.has("vague", "assessed", "be", "own")
+
+    tail = "assessed" in clause.links and main_verb(clause.tokens) is None
+    assessed = tail or first(clause.tokens, K.VERB, "assessed")
+    return bool(assessed) and all(map(is_empty, clause.tokens)) and not clause.order and not clause.parent
+
+
+def _topic(selector: Selector) -> Selection | None:
+    topics = [c for c in selector.clauses if not (c.is_item or c.sums_items or first(c.tokens, K.NEG))]
+    main = next((clause for clause in reversed(topics) if not clause.quantifier), None)
+    return selector.selection(main) if main and (main.exhaustive or not main.items) else None

@@ -1,0 +1,1 @@
+"""Step two: rewrite rules join tokens into phrases."""

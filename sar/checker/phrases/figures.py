@@ -1,0 +1,277 @@
+"""The grammar of amounts, shares, bounds and lengths of time."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+from sar.checker.phrases.rules import Built, Context, Grammar, phrase
+from sar.checker.proof.facts import Fact
+from sar.checker.words.quantities import Quantity
+from sar.checker.words.tokens import K, Token, first
+
+MONEY = Grammar()
+FIGURES = Grammar()
+FRACTIONS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4, "fifth": 5, "fifths": 5, "tenth": 10}
+AT_LEAST = {"multiple": 2, "repeated": 2, "repeatedly": 2, "several": 3, "numerous": 5}
+TIMES = {"once": 1, "twice": 2, "double": 2, "triple": 3}
+A_FEW = {"minute": 60, "hour": 24, "day": 14}
+FIGURE = "MONEY|NUMBER|PERCENT"
+
+
+def _money(amount: Token, currency: str) -> Token:
+    return phrase(K.MONEY, value=replace(amount.value, unit=currency))
+
+
+@MONEY.rule("CURRENCY CURRENCY? NUMBER CURRENCY?")
+def currency_first(context: Context, sign: Token, second: Token | None, amount: Token, code: Token | None) -> Built:
+    stated = {token.value for token in (sign, second, code) if token and token.word != "$"}
+    follows_amount = context.before and context.before[-1].isa(K.NUMBER) and not context.before[-1].has("year", "day")
+    if len(stated) > 1 or (follows_amount and sign.word.isalpha()):
+        return None
+    return _money(amount, stated.pop() if stated else "USD")
+
+
+@MONEY.rule("NUMBER CURRENCY >!TERM.denominated")
+def currency_last(context: Context, amount: Token, currency: Token) -> Built:
+    """ "A 500 USD wire" is an amount, and "five USD wires" is a count."""
+    nouns = context.after[:3]
+    counts = nouns and nouns[0].kind is K.NOUN and first(nouns, K.NOUN, "many") and amount.value.value < 100
+    return None if counts else _money(amount, currency.value)
+
+
+@MONEY.rule("MONEY and? NUMBER cents|cent|paise")
+def with_cents(_: Context, money: Token, _and: Token, cents: Token, _word: Token) -> Built:
+    return money.but(
+        value=replace(money.value, value=money.value.value + cents.value.value / 100, step=Decimal("0.01"))
+    )
+
+
+@MONEY.rule("NUMBER cents")
+def cents_alone(_: Context, cents: Token, _word: Token) -> Built:
+    return phrase(K.MONEY, value=Quantity(cents.value.value / 100, unit="USD", step=Decimal("0.01")))
+
+
+@FIGURES.rule("NUMBER TERM.percent")
+def percent(_: Context, number: Token, _sign: Token) -> Built:
+    return phrase(K.PERCENT, value=replace(number.value, unit="%"))
+
+
+@FIGURES.rule(f"NUMBER|DET.a? {'|'.join(FRACTIONS)} >of|DET")
+def fraction(context: Context, count: Token | None, part: Token) -> Built:
+    parts = count.value.value if count and count.kind is K.NUMBER else 1
+    share = phrase(
+        K.PERCENT,
+        value=Quantity(round(Decimal(100) * parts / FRACTIONS[part.word], 1), unit="%", step=Decimal(10)),
+        at=part,
+    )
+    return share if context.after[0].word == "of" else [share, phrase(K.PREP, value="of", at=part).but(word="of")]
+
+
+@FIGURES.rule("DET? most|majority|bulk >of")
+def majority(*_: Token) -> Built:
+    return phrase(K.PERCENT, "most", value=Quantity(Decimal(50), "gt", "%"))
+
+
+@FIGURES.rule("|".join(AT_LEAST))
+def vague_count(_: Context, word: Token) -> Built:
+    return phrase(K.NUMBER, "vague", value=Quantity(Decimal(AT_LEAST[word.word]), "ge"))
+
+
+@FIGURES.rule("DET.a series|number|string|succession of")
+def series(*_: Token) -> Built:
+    return phrase(K.NUMBER, "vague", value=Quantity(Decimal(2), "ge"))
+
+
+@FIGURES.rule("DET.a pair of", "DET.a|NUMBER? single|lone")
+def pair_or_single(_: Context, *matched: Token) -> Built:
+    if matched[0] and matched[0].kind is K.NUMBER and matched[0].value.value != 1:
+        return None
+    return phrase(K.NUMBER, matched[1].word, value=Quantity(Decimal(2 if matched[1].word == "pair" else 1)))
+
+
+@FIGURES.rule("|".join(TIMES))
+def times(_: Context, word: Token) -> Built:
+    count = phrase(K.NUMBER, value=Quantity(Decimal(TIMES[word.word])), at=word)
+    return [count, phrase(K.UNIT, "occasion", "times", "many", at=word)]
+
+
+@FIGURES.rule("NUMBER ( NUMBER )")
+def words_then_digits(_: Context, words: Token, _open: Token, digits: Token, _close: Token) -> Built:
+    return words if words.value.value == digits.value.value else None
+
+
+@FIGURES.rule("DET? MONEY? FIELD.threshold of|(|,? MONEY? )?", "DET? MONEY? FIELD.expected of|(|,? MONEY? )?")
+def reference_amount(context: Context, _det: Token, *matched: Token) -> Built:
+    """The threshold or the expected volume, where something is compared with it, stands for its amount."""
+    early, field, link, late, _close = matched
+    before = [token for token in context.before if not token.isa(K.SELF) and not token.has("possessive", "profile")]
+    compared = before and (before[-1].isa(K.BOUND) or before[-1].has("times") or first(before[-2:], K.PERCENT))
+    if not compared or (early and late) or (link and not late) or (_close and not late):
+        return None
+    name, subject = field.value, context.subject
+    if name == "threshold":
+        amount, currency = subject.scope.threshold, subject.scope.threshold_currency
+    else:
+        amount, currency = subject.profile.expected_monthly_volume, subject.currency or ""
+    if stated := early or late:
+        return stated.but(name, asides=(Fact(name, stated.value),))
+    return phrase(K.MONEY, name, value=Quantity(amount, unit=currency)) if amount else phrase(K.UNKNOWN)
+
+
+FIGURES.drop("SELF.person TERM.possessive FILLER.profile? >MONEY.expected", "DET? FILLER.profile >MONEY.expected")
+
+
+@FIGURES.rule("BOUND.prep >!MONEY|PERCENT")
+def over_as_preposition(context: Context, word: Token) -> Built:
+    """ "$900 over three deposits" and "over three days" set no lower bound, as "over three deposits" alone does."""
+    after = context.after
+    if after and after[0].kind is K.NUMBER:
+        spread = first(context.before, K.MONEY) or (context.before and context.before[-1].word in ("spread", "split"))
+        bounded = context.before and context.before[-1].kind is K.PREP
+        if word.word != "over" or bounded or not (spread or first(after[1:3], K.UNIT, "time")):
+            return None
+    return phrase(K.PREP, value=word.word).but(word=word.word)
+
+
+@FIGURES.rule(f"between|from? {FIGURE} and|to|PREP.through|–|-|BOUND.le MONEY|PERCENT")
+def figure_range(_: Context, opening: Token | None, low: Token, link: Token, high: Token) -> Built:
+    between = opening is not None and opening.word == "between"
+    if (
+        between != (link.word == "and")
+        or low.value.unit not in ("", high.value.unit)
+        or low.value.value > high.value.value
+    ):
+        return None
+    return high.but(value=replace(high.value, value=low.value.value, op="between", upper=high.value.value))
+
+
+@FIGURES.rule(f"{FIGURE} BOUND.after")
+def bound_after(_: Context, figure: Token, bound: Token) -> Built:
+    return _bounded(figure, bound.value)
+
+
+@FIGURES.rule("BOUND.after >,")
+def rounding_announced(context: Context, bound: Token) -> Built:
+    return _round_the_amount(context, None) if bound.has("about") else None
+
+
+@FIGURES.rule(f"BOUND.verb BOUND? DET.the? {FIGURE}")
+def comparing_verb(_: Context, verb: Token, softer: Token | None, _the: Token, figure: Token) -> Built:
+    if softer or not (bounded := _bounded(figure, verb.value)):
+        return None
+    return [verb.but(kind=K.VERB, tags={"be", "compare"}, value="be"), bounded]
+
+
+@FIGURES.rule(f"BOUND|TERM.only|some DET.the? {FIGURE}")
+def bound_before(_: Context, bound: Token, _the: Token | None, figure: Token) -> Built:
+    if bound.kind is K.BOUND:
+        return _bounded(figure, bound.value)
+    return _bounded(figure, "eq" if bound.kind is K.TERM else "about")
+
+
+def _bounded(figure: Token, op: str) -> Token | None:
+    if op == "eq":
+        return figure.but("exactly")
+    return figure.but(value=replace(figure.value, op=op), drop=["digits"]) if figure.value.op == "eq" else None
+
+
+@FIGURES.rule("MONEY ,? but|and MONEY")
+def two_bounds(_: Context, low: Token, _comma: Token, _and: Token, high: Token) -> Built:
+    """ "At least $9,000 but under $10,000" is left as two conditions on the same amounts."""
+    lower, upper = low.value.op in ("gt", "ge"), high.value.op in ("lt", "le", "just_under")
+    return [low, high.but("bound")] if lower and upper else None
+
+
+@FIGURES.rule("TERM.nearest NUMBER|MONEY|thousand|hundred|million|lakh|crore|CURRENCY CURRENCY?")
+def stated_rounding(context: Context, _nearest: Token, place: Token, _currency: Token) -> Built:
+    places = {"hundred": 100, "thousand": 1000, "lakh": 10**5, "million": 10**6, "crore": 10**7}
+    step = place.value.value if isinstance(place.value, Quantity) else Decimal(places.get(place.word, 1))
+    return _round_the_amount(context, step)
+
+
+def _round_the_amount(context: Context, step: Decimal | None) -> Built:
+    matched = range(context.start, context.end)
+    amounts = [at for at, token in enumerate(context.tokens) if token.kind is K.MONEY and at not in matched]
+    if len(amounts) != 1 or not (money := context.tokens[amounts[0]]).value.is_point:
+        return None
+    context.tokens[amounts[0]] = money.but(value=replace(money.value, op="about", step=step or money.value.step))
+    return []
+
+
+FIGURES.drop("TERM.rounded", "<MONEY TERM.mark")
+
+
+FIGURES.rule("VERB.reach >DET.a|MEASURE")(
+    lambda context, verb: verb.but(tags={"be"}, value="be") if first(context.after[:2], K.MEASURE) else None
+)
+
+
+@FIGURES.rule("VERB.reach DET.the? MONEY")
+def reached(context: Context, verb: Token, _the: Token, money: Token) -> Built:
+    """What did not reach a figure stayed below it."""
+    bounded = first(context.before, K.NEG) and _bounded(money, "ge")
+    return [verb.but(tags={"be", "compare"}, value="be"), *([bounded] if bounded else [money])]
+
+
+@FIGURES.rule("NUMBER UNIT.times MONEY.expected|MONEY.threshold", "PERCENT of MONEY.expected|MONEY.threshold")
+def multiple_of_reference(_: Context, factor: Token, _times: Token, base: Token) -> Built:
+    """A ratio is never written out exactly, so "14 times" stands for whatever rounds to it."""
+    ratio, amount = factor.value, base.value.value / (100 if factor.kind is K.PERCENT else 1)
+    if ratio.op == "eq":
+        slack = ratio.precision / 2 if ratio.value >= 10 or ratio.precision < 1 else ratio.value / 20
+        ratio = replace(ratio, op="between", value=ratio.value - slack, upper=ratio.value + slack)
+    elif ratio.op in ("about", "nearly"):
+        interval = ratio.interval
+        low = min(interval.at_least, ratio.value - ratio.precision / 2)
+        high = ratio.value if ratio.op == "nearly" else max(interval.at_most, ratio.value + ratio.precision / 2)
+        ratio = replace(ratio, op="between", value=low, upper=high)
+    upper = ratio.upper and ratio.upper * amount
+    return base.but("ratio", value=replace(ratio, value=ratio.value * amount, upper=upper, unit=base.value.unit))
+
+
+@FIGURES.rule(
+    "PREP.within|in|over|among|across? DET.a? TERM.period? of? NUMBER|DET.a TERM.consecutive? UNIT.time TERM.period?"
+)
+def length_of_time(context: Context, prep: Token | None, _a: Token, *matched: Token) -> Built:
+    _span, _of, count, consecutive, unit, _word = matched
+    orders = context.after and context.after[0].kind in (K.ORDER, K.WHEN)
+    if not (prep or orders) or unit.has("month") or (_of and not _span):
+        return None
+    length = count.value if count.kind is K.NUMBER else Quantity(Decimal(1))
+    name = next(tag for tag in ("minute", "hour", "day", "week") if unit.has(tag))
+    if name == "week":
+        name, length = "day", replace(length, value=length.value * 7)
+    if prep and prep.has("within") and length.op == "eq":
+        length = replace(length, op="le")
+    tags = ["within"] * bool(prep and prep.has("within", "in")) + ["consecutive"] * bool(consecutive)
+    return phrase(K.DURATION, *tags, *["window"] * bool(_span or _word), value=replace(length, unit=name))
+
+
+@FIGURES.rule("within? minutes|hours|days >ORDER|WHEN|of", "within minutes|hours|days")
+def few_units(context: Context, within: Token | None, unit: Token) -> Built:
+    """ "Hours later" is less than a day later, and "within days" less than a fortnight."""
+    if first(context.before[-1:], K.NUMBER) or (not within and context.after[0].word == "of"):
+        return None
+    name = unit.word.removesuffix("s")
+    return phrase(K.DURATION, "within", value=Quantity(Decimal(A_FEW[name]), "lt", name))
+
+
+@FIGURES.rule("DURATION.within of|ORDER", "DURATION ORDER|WHEN")
+def timed_order(_: Context, length: Token, order: Token) -> Built:
+    if order.kind is K.PREP:
+        order = phrase(K.ORDER, "later")
+    return order.but("timed", value=length.value)
+
+
+@FIGURES.rule("TERM.soon|TERM.immediately ORDER|WHEN", "WHEN.next_day", "TERM.soon|TERM.immediately")
+def vaguely_timed_order(_: Context, word: Token, order: Token | None = None) -> Built:
+    if word.has("timed"):
+        return None
+    gap = Quantity(Decimal(1), unit="day")
+    if not word.has("next_day"):
+        gap = Quantity(Decimal(7 if word.has("soon") else 1), "le", "day")
+    return (order or phrase(K.WHEN, "later")).but("timed", value=gap)
+
+
+@FIGURES.rule("WHEN.same_day as|that?")
+def same_day(_: Context, when: Token, link: Token | None) -> Built:
+    return when.but("timed", kind=K.ORDER if link else K.WHEN, value=Quantity(Decimal(0), unit="day"))

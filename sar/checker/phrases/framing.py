@@ -1,0 +1,59 @@
+"""The grammar of citing the records, and of other framing that asserts nothing."""
+
+from sar.checker.phrases.rules import Built, Context, Grammar, phrase
+from sar.checker.words.tokens import K, Token
+
+FRAMING = Grammar()
+
+
+FRAMING.read_as(
+    K.VERB, "have", "<SOURCE|SELF.account|LINK|NOUN|PERIOD records|logs >DET|NUMBER|MONEY|NOUN|NEG|SELF|PARTY|that"
+)
+FRAMING.drop(
+    "DET? SOURCE TERM.possessive >SOURCE",
+    "DET >SOURCE",
+    "<SOURCE SOURCE",
+    "TERM.there",
+    "<PERIOD TERM.alone",
+)
+FRAMING.drop("<SOURCE of >NOUN|DET|ALL|SELF|CURRENCY", "TERM.counting")
+
+
+@FRAMING.rule("SOURCE for|on|of? DET? SELF >VERB.report|VERB.have|PERIOD|PREP|AUX")
+def records_of(_: Context, source: Token, _prep: Token, _det: Token, whose: Token) -> Built:
+    return [source, whose.but(prep="on")] if not source.has("bank") else None
+
+
+@FRAMING.rule("PREP.according|in|upon|by|on|at|with SOURCE")
+def citation(_: Context, prep: Token, source: Token) -> Built:
+    return [] if source.has("bank") or prep.word not in ("at", "with") else None
+
+
+@FRAMING.rule("VERB.report|VERB.have that")
+def reported_clause(context: Context, verb: Token, _that: Token) -> Built:
+    speaker = next(
+        (token for token in reversed(context.before) if token.kind in (K.SOURCE, K.SELF, K.PARTY) and not token.prep),
+        None,
+    )
+    if not speaker or speaker.kind is K.PARTY or speaker.has("person"):
+        return phrase(K.UNKNOWN)
+    if speaker.kind is K.SOURCE:
+        context.tokens[context.tokens.index(speaker)] = speaker.but("cited")
+    return []
+
+
+FRAMING.drop("SOURCE.cited")
+
+
+@FRAMING.rule("<SOURCE followed DET? >FIELD.alert")
+def prompted_by_alert(*_: Token) -> Built:
+    return phrase(K.FIELD, "raised", value="raised")
+
+
+@FRAMING.rule("it AUX.be")
+def cleft(context: Context, *_: Token) -> Built:
+    that = next((token for token in context.after if token.word in ("that", "who")), None)
+    if context.before or not that:
+        return None
+    context.tokens.remove(that)
+    return []

@@ -1,0 +1,148 @@
+"""Turns of phrase that stand for plainer ones. Last of all, each article and preposition joins its token."""
+
+from decimal import Decimal
+
+from sar.checker.phrases.rules import Built, Context, Grammar, phrase
+from sar.checker.proof.facts import Fact
+from sar.checker.words.quantities import Quantity
+from sar.checker.words.tokens import K, Token, first
+
+IDIOMS = Grammar()
+
+
+@IDIOMS.rule("<MONEY|NUMBER|NOUN|PERIOD|LINK.comma PREP.against >NOUN|MONEY|NUMBER|MEASURE")
+def contrast(*_: Token) -> Built:
+    return phrase(K.LINK, "and", "contrast")
+
+
+@IDIOMS.rule("<!NOUN|VERB|PRONOUN|PERIOD|MONEY|SELF|PARTY|PREP ALL|NEG.none|NUMBER >VERB|MEASURE.verb")
+def of_them_understood(context: Context, quantifier: Token) -> Built:
+    """ "…, and each was under $10,000" is each of them."""
+    if (context.before and not context.before[-1].has("and", "stop")) or first(context.after, K.MEASURE, "count"):
+        return None
+    return [quantifier, phrase(K.PRONOUN, "many", "understood", at=quantifier).but(prep="of")]
+
+
+@IDIOMS.rule("between DET? SELF and PARTY", "between PARTY and DET? SELF")
+def between_the_two(_: Context, *matched: Token) -> Built:
+    return [token.but(prep="with") for token in matched if token and token.kind in (K.SELF, K.PARTY)]
+
+
+@IDIOMS.rule("TERM.other_side of?")
+def other_side(_: Context, side: Token, _of: Token) -> Built:
+    return phrase(K.UNIT, "party", "one", *side.tags & DIRECTIONS)
+
+
+@IDIOMS.rule("PREP PARTY|COUNTRY|BANK|NOUN TERM.only", "PREP PARTY|COUNTRY|BANK|NOUN TERM.alone")
+def only_after(context: Context, prep: Token, what: Token, only: Token) -> Built:
+    return [only.but(tags={"only"}), prep, what] if not context.after else None
+
+
+IDIOMS.read_as(K.SELF, "person", "her >PREP")
+IDIOMS.read_as(K.DET, "a", "one such")
+
+
+@IDIOMS.rule("DET.another >PREP", "one >for")
+def another_one(_: Context, another: Token) -> Built:
+    return phrase(K.NOUN, "one", "vague").but(det="another" if another.kind is K.DET else "a")
+
+
+@IDIOMS.rule("TERM.excluding >VERB")
+def apart_from_doing(context: Context, _: Token) -> Built:
+    return phrase(K.LINK, "and", "leading") if not context.before and context.after[0].word.endswith("ing") else None
+
+
+@IDIOMS.rule("TERM.only >PREP|NOUN|PARTY|COUNTRY|DET")
+def only_as_all(context: Context, _: Token) -> Built:
+    verb = first(context.before, K.VERB)
+    return phrase(K.ALL, "floating") if verb and not first(context.before, K.NEG) else None
+
+
+@IDIOMS.rule("ALL.everything")
+def everything(_: Context, word: Token) -> Built:
+    return [word.but(tags=()), phrase(K.NOUN, "mass", "vague", "activity", at=word)]
+
+
+@IDIOMS.rule("NEG.lacking")
+def lacking(_: Context, word: Token) -> Built:
+    return [phrase(K.VERB, "have", "finite", value="have", at=word), word.but(tags={"determiner"})]
+
+
+@IDIOMS.rule("VERB.be NEG.absent from?")
+def absent(_: Context, verb: Token, word: Token, place: Token | None) -> Built:
+    return [word.but(tags={"verb"}), verb, *([place.but(value="in", tags={"in"}, word="in")] if place else [])]
+
+
+IDIOMS.rule("NEG.fruitless")(
+    lambda _, word: [word.but(tags={"verb"}), phrase(K.VERB, "be", "finite", value="be", at=word)]
+)
+IDIOMS.read_as(K.WHEN, "later", "<VERB.come|VERB.move back")
+IDIOMS.drop("in DET? SOURCE", "TERM.not_only")
+IDIOMS.drop("TERM.again", where=lambda context: first(context.before[-1:], K.LINK, "and"))
+IDIOMS.drop("first >VERB.come|,", where=lambda context: not context.before)
+
+
+@IDIOMS.rule("DET? TERM.memo of|on|for|in?")
+def memo_named_early(context: Context, *_: Token) -> Built:
+    """ "The memo on the wire reads …" """
+    return [] if first(context.after, K.MEMO, "quoted") else None
+
+
+@IDIOMS.rule("NEG.nothing")
+def nothing(_: Context, word: Token) -> Built:
+    return [word.but(tags={"determiner"}), phrase(K.NOUN, "mass", "vague", "activity", at=word)]
+
+
+@IDIOMS.rule("ALL.both >NOUN|DET|of")
+def both_as_two(context: Context, word: Token) -> Built:
+    if first(context.after[:1], K.NOUN, "list"):
+        return []
+    two = phrase(K.NUMBER, "counts", value=Quantity(Decimal(2)), at=word)
+    return [word.but(drop=["both"]), two] if context.after[0].kind is K.NOUN else None
+
+
+@IDIOMS.rule("NUMBER TERM.old", "aged|age NUMBER")
+def age(_: Context, *matched: Token) -> Built:
+    number = next(token for token in matched if token.kind is K.NUMBER)
+    return phrase(K.FACT, "stated").but(asides=(Fact("age", number.value),))
+
+
+@IDIOMS.rule("PREP.against|PREP.with DET? FILLER.profile? >FIELD.expected|FIELD.occupation|FACT.occupation")
+def profile_in_passing(*_: Token) -> Built:
+    return phrase(K.LINK, "comma")
+
+
+IDIOMS.read_as(
+    K.FIELD, "occupation", "DET.the FACT.business", where=lambda context: first(context.after, K.FACT, "occupation")
+)
+IDIOMS.drop("FILLER.profile >FIELD|FACT|MEASURE", "<FIELD|FACT FILLER.profile", "FILLER.onboarding")
+
+
+@IDIOMS.rule("DET.the MEASURE.total|MEASURE.average|MEASURE.value")
+def their_total(_: Context, det: Token, measure: Token) -> Built:
+    return [measure.but(det="the"), phrase(K.PRONOUN, "many", at=det).but(prep="of")] if det.word == "their" else None
+
+
+@IDIOMS.rule("DET >!LINK|PREP|VERB|ORDER|DET")
+def article(context: Context, det: Token) -> Built:
+    if not context.after:
+        return None
+    context.tokens[context.end] = context.after[0].but(det=det.value, start=det.start)
+    return []
+
+
+IDIOMS.rule("DET.these")(lambda _, word: phrase(K.PRONOUN, "one" if word.word == "this" else "many"))
+
+
+@IDIOMS.rule("PREP >!LINK|PREP|VERB|ORDER")
+def preposition(context: Context, prep: Token) -> Built:
+    if not context.after or (context.after[0].prep and context.after[0].kind is not K.PERIOD):
+        return None
+    governed = context.after[0]
+    if governed.kind is K.MONEY and prep.has("by") and first(context.before[-1:], K.VERB, "debit", "credit"):
+        return []
+    if governed.isa(K.NOUN, "one") and prep.has("by", "via") and not governed.det:
+        # "By wire" says how, and not how many.
+        governed = governed.but("mass", drop=["one"])
+    context.tokens[context.end] = governed.but(prep=prep.value, start=prep.start)
+    return []

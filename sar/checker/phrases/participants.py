@@ -1,0 +1,237 @@
+"""The grammar of who and where: the subject, their accounts, counterparties, banks and countries."""
+
+from dataclasses import replace
+
+from sar.checker.phrases.rules import Built, Context, Grammar, phrase
+from sar.checker.proof.facts import Fact, KnownAccount
+from sar.checker.words.tokens import K, Named, Token, first
+
+PARTICIPANTS = Grammar()
+ACCOUNT = "SELF.account|UNIT.account"
+SHORTEST_UNLABELLED_ID = 7
+
+PARTICIPANTS.drop("TERM.title >SELF.person|PARTY", "the >COUNTRY|BANK", "<DET|TERM.possessive TERM.own")
+
+
+@PARTICIPANTS.rule("SELF.human|SELF.firm")
+def subject_by_description(context: Context, word: Token) -> Built:
+    """ "She" and "the company" are the subject only where they fit the subject and nobody else."""
+    fits = word.has("firm") == (context.subject.profile.kind == "business")
+    rival = first(context.before, K.PARTY) and (word.has("firm") or not first(context.before, K.SELF))
+    return None if fits and not rival else phrase(K.UNKNOWN)
+
+
+@PARTICIPANTS.rule("SELF.person ,|(? SELF.person ,|)?")
+def subject_named_twice(context: Context, role: Token, _open: Token, name: Token, _close: Token) -> Built:
+    return role if role.has("named") != name.has("named") else None
+
+
+@PARTICIPANTS.rule("TERM.ending|ending TERM.sign? NUMBER.digits|ID")
+def last_digits(_: Context, _ending: Token, _sign: Token, digits: Token) -> Built:
+    return phrase(K.ID, "masked", value=digits.word) if len(digits.word) >= 4 else None
+
+
+@PARTICIPANTS.rule(f"<{ACCOUNT}|FIELD.tax_id TERM.sign|number|numbered? NUMBER.digits|ID", "TERM.sign NUMBER.digits|ID")
+def labelled_number(context: Context, sign: Token | None, number: Token) -> Built:
+    if number.kind is K.ID:
+        return number.but("labelled")
+    known = number.word in context.subject.accounts or number.word in context.subject.counterparties
+    if not (known or sign or len(number.word) >= 4):
+        return None
+    return phrase(K.ID, "labelled", *["masked"] * (len(number.word) == 4 and not known), value=number.word)
+
+
+@PARTICIPANTS.rule("TERM.kind|FACT.business|personal TERM.kind? SELF.account|UNIT.account|TERM.sign|ID")
+def kind_of_account(context: Context, *matched: Token) -> Built:
+    *words, account = filter(None, matched)
+    facts = [
+        Fact("account_kind", word.word)
+        if word.has("kind")
+        else Fact("kind", "business" if word.has("business") else "person")
+        for word in words
+    ]
+    kinds = {word.word for word in words}
+    ids = frozenset(
+        row.account for row in context.subject.accounts.values() if (row.account_kind or "").lower() in kinds
+    )
+    head = account if account.kind is K.UNIT else phrase(K.SELF, "account", value=ids or None)
+    head = head.but("kinded", asides=tuple(facts), start=words[0].start, end=account.end)
+    return [head, account] if account.kind is K.ID else head
+
+
+def _ends_in(account: str, digits: str) -> bool:
+    """A card's number is stored as "card-", its last four digits and a hash."""
+    return account.startswith(f"card-{digits}-") or account.lower().endswith(digits.lower())
+
+
+@PARTICIPANTS.rule("ID")
+def numbered_account(context: Context, number: Token) -> Built:
+    subject, labels = context.subject, [token for token in context.before[-3:] if token.kind is not K.AUX]
+    if first(labels[-2:], K.FIELD, "tax_id", "reference", "alert") or first(labels[-1:], K.NOUN, "card"):
+        return None
+    if number.has("masked"):
+        digits = number.value.lstrip("xX*•.…-")
+        own = {account for account in subject.accounts if _ends_in(account, digits)}
+        others = {account for account in subject.counterparties if _ends_in(account, digits)}
+        if own and others:
+            return phrase(K.UNKNOWN)
+    else:
+        own, others = {number.value} & set(subject.accounts), {number.value} & set(subject.counterparties)
+    if own:
+        return phrase(K.SELF, "account", "numbered", value=frozenset(own))
+    name = f"account {'ending in ' + digits if number.has('masked') else number.value}"
+    if not others and not number.has("labelled", "masked"):
+        return None
+    party = phrase(K.PARTY, "numbered", value=(Named(name, frozenset(others or [number.value])),))
+    return party if others else party.but("stranger", asides=(KnownAccount(name, number.value),))
+
+
+@PARTICIPANTS.rule(
+    f"DET? {ACCOUNT} ( SELF.numbered|PARTY.numbered )", f"DET? {ACCOUNT} ,? SELF.numbered|PARTY.numbered"
+)
+def account_with_number(_: Context, _det: Token, word: Token, _open: Token, number: Token, *_close: Token) -> Built:
+    if word.has("numbered"):
+        return None
+    if number.kind is K.PARTY:
+        # The kind of an outside account is not on file.
+        return phrase(K.UNKNOWN) if word.asides and not number.asides else number
+    if word.has("in", "out") or (word.kind is K.UNIT and word.word not in ("accounts", "")):
+        return phrase(K.UNKNOWN)
+    return number.but(asides=tuple(replace(fact, accounts=number.value) for fact in word.asides))
+
+
+@PARTICIPANTS.rule("DET|TERM.possessive|ALL NUMBER? accounts")
+def own_accounts(context: Context, det: Token, count: Token | None, word: Token) -> Built:
+    placed = (
+        context.after
+        and context.after[0].isa(K.PREP, "at", "in", "of", "held")
+        and first(context.after[1:2], K.PERIOD) is None
+    )
+    if det.has("a", "any") or (placed and not det.has("possessive")):
+        return None
+    accounts = phrase(K.SELF, "account", at=word).but(
+        asides=word.asides + ((Fact("accounts", count.value),) if count else ())
+    )
+    if det.kind is K.ALL:
+        return accounts.but("every")
+    return [det, accounts]
+
+
+@PARTICIPANTS.rule("DET.a|DET.any|NUMBER|NEG.determiner NOUN.mod|COUNTRY? SELF.account")
+def some_account(_: Context, det: Token, modifier: Token | None, account: Token) -> Built:
+    if account.has("numbered"):
+        return None
+    return [det, *filter(None, [modifier]), account.but("one", kind=K.UNIT, value=None)]
+
+
+@PARTICIPANTS.rule(f"DET? {ACCOUNT} of|PREP.held|for SELF.person|PARTY")
+def account_of(_: Context, _det: Token, account: Token, link: Token, holder: Token) -> Built:
+    if account.has("numbered") and account.kind is not holder.kind:
+        return None
+    if holder.kind is K.SELF:
+        return account.but(kind=K.SELF, value=account.value if account.kind is K.SELF else None, drop=["one", "many"])
+    return None if link.word == "for" or account.asides else holder.but(*account.tags & {"in", "out"})
+
+
+@PARTICIPANTS.rule(f"DET? {ACCOUNT} that|which SELF.person|PARTY FIELD.holds")
+def account_that_is_held(context: Context, det: Token, account: Token, that: Token, holder: Token, _: Token) -> Built:
+    return account_of(context, det, account, that, holder)
+
+
+@PARTICIPANTS.rule(f"{ACCOUNT} AUX.have? AUX.be established|created", f"<SELF.person established >DET|{ACCOUNT}")
+def account_established(context: Context, *matched: Token) -> Built:
+    *before, verb = filter(None, matched)
+    return (
+        None
+        if first(context.tokens, K.NOUN)
+        else [*before, phrase(K.FIELD, "opened", value="opened", at=verb).but(word="opened")]
+    )
+
+
+@PARTICIPANTS.rule("SELF.person TERM.possessive? SELF.account", "PARTY TERM.possessive SELF.account|PARTY.numbered")
+def holders_account(_: Context, holder: Token, _of: Token, account: Token) -> Built:
+    if holder.kind is K.SELF:
+        return account
+    if account.kind is K.PARTY:
+        return [holder, account.but(prep="held")]
+    return phrase(K.UNKNOWN) if account.has("numbered") or account.asides else holder
+
+
+@PARTICIPANTS.rule("DET BANK|COUNTRY SELF.account", "DET? BANK|COUNTRY UNIT")
+def place_before_noun(_: Context, det: Token | None, place: Token, noun: Token) -> Built:
+    if noun.kind is K.SELF and not place.has("own") and not noun.has("numbered"):
+        noun = noun.but("one", kind=K.UNIT, value=None)
+    return [*filter(None, [det]), noun, place.but(prep="at" if place.kind is K.BANK else "in", drop=["adjective"])]
+
+
+PARTICIPANTS.rule("COUNTRY bound >NOUN")(lambda _, country, _bound: country.but("bound", prep="to"))
+
+
+@PARTICIPANTS.rule("DET? COUNTRY based PARTY|UNIT")
+def based_in(_: Context, _det: Token, country: Token, _based: Token, party: Token) -> Built:
+    return [party, country.but(prep="in")]
+
+
+@PARTICIPANTS.rule("PARTY|UNIT|BANK ,? LINK.which|LINK.that? AUX.be? FIELD.address|FIELD.holds >in|at|with|BANK")
+def located(_: Context, party: Token, *words: Token) -> Built:
+    return (
+        party
+        if words[-1].word in ("located", "based", "held", "maintained", "domiciled", "situated", "banks with")
+        else None
+    )
+
+
+@PARTICIPANTS.rule("<BANK|PARTY ,|( COUNTRY )?", "<BANK of COUNTRY")
+def country_in_apposition(_: Context, _open: Token, country: Token, _close: Token | None = None) -> Built:
+    return country.but(prep="in")
+
+
+@PARTICIPANTS.rule("<PARTY ( BANK ,? COUNTRY? )")
+def bank_in_brackets(
+    _: Context, _open: Token, bank: Token, _comma: Token, country: Token | None, _close: Token
+) -> Built:
+    return [bank.but(prep="at"), *([country.but(prep="in")] if country else [])]
+
+
+@PARTICIPANTS.rule("<PARTY ,|( DET.a SELF.person of|at BANK")
+def customer_of_bank(*matched: Token) -> Built:
+    return matched[-1].but(prep="at")
+
+
+@PARTICIPANTS.rule("DET? SELF TERM.possessive")
+def own_thing(_: Context, _the: Token, owner: Token, mark: Token) -> Built:
+    the = phrase(K.DET, "the", "own", value="the", at=mark)
+    return [owner.but(prep="on"), the] if owner.has("numbered") else the
+
+
+@PARTICIPANTS.rule("PARTY TERM.possessive")
+def their_thing(_: Context, party: Token, _mark: Token) -> Built:
+    return party.but("possessor")
+
+
+@PARTICIPANTS.rule(
+    *(f"{kind} ,? and|or|nor? {kind}" for kind in ("PARTY", "BANK", "COUNTRY", "PERIOD", "SELF.numbered"))
+)
+def listed(context: Context, left: Token, comma: Token | None, conjunction: Token | None, right: Token) -> Built:
+    if not (comma or conjunction) or left.has("numbered") != right.has("numbered") or left.has("same"):
+        return None
+    after = context.after[0] if context.after else None
+    clause_follows = after and after.kind in (K.VERB, K.AUX) and after.word.endswith(("ed", "t", "d", "s"))
+    if left.kind is K.PERIOD:
+        if (after and after.kind in (K.MONEY, K.NUMBER)) or left.has("day") != right.has("day") or right.prep:
+            return None
+    elif clause_follows and (first(context.before, K.VERB) or not conjunction):
+        return None
+    value = left.value | right.value if left.kind is K.SELF else left.value + right.value
+    choice = conjunction is not None and conjunction.has("or")
+    return left.but("list", *["or"] * choice, value=value, asides=left.asides + right.asides, drop=["own"])
+
+
+@PARTICIPANTS.rule("ALL.both|either|neither >PARTY.list|COUNTRY.list|PERIOD.list|BANK.list")
+def both(_: Context, word: Token) -> Built:
+    return None if word.kind is K.NEG else []
+
+
+@PARTICIPANTS.rule("NUMBER.digits")
+def bare_identifier(_: Context, number: Token) -> Built:
+    return phrase(K.ID, value=number.word) if len(number.word) >= SHORTEST_UNLABELLED_ID else None

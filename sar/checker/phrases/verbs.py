@@ -1,0 +1,176 @@
+"""The grammar of verb groups: auxiliaries, passives, participles and relative verbs."""
+
+from cases.ledger.rows import CHANNELS
+from sar.checker.phrases.rules import Built, Context, Grammar, phrase
+from sar.checker.words.tokens import K, Token, first
+
+VERBS = Grammar()
+WHO = "SELF|PARTY|PRONOUN"
+
+
+@VERBS.rule("UNIT to|from which|whom")
+def unit_with_relative(context: Context, unit: Token, prep: Token, _which: Token) -> Built:
+    """ "The countries to which money was sent" are destinations."""
+    if verb := first(context.after, K.VERB):
+        context.tokens[context.tokens.index(verb)] = verb.but("relative", drop=["finite"])
+    return unit.but("out" if prep.word == "to" else "in")
+
+
+VERBS.rule("<PERIOD|MONEY|SELF|PARTY|NOUN ran|spanned|extended|stretched >from")(
+    lambda context, verb: (
+        verb.but(kind=K.MEASURE, tags={"range", "verb"}, value="range") if first(context.after[:5], K.MONEY) else None
+    )
+)
+
+
+@VERBS.rule(
+    "AUX WHEN|NEG.verb|ALL|TERM.also|MEASURE.first|MEASURE.last|NOUN.mod >VERB|AUX|MEASURE|NOUN.one|FIELD|ORDER"
+)
+def adverb_first(context: Context, auxiliary: Token, adverb: Token) -> Built:
+    takes_noun = (
+        context.after[0].kind in (K.NOUN, K.MEASURE) and not context.after[0].has("verb") and not auxiliary.has("do")
+    )
+    return None if takes_noun else [adverb, auxiliary]
+
+
+@VERBS.rule("instructed|directed|ordered SOURCE.bank to >VERB|NOUN.one", "<SELF.person had SOURCE.bank >VERB|NOUN.one")
+def through_the_bank(*_: Token) -> Built:
+    return phrase(K.AUX, "do")
+
+
+@VERBS.rule(f"AUX.do {WHO}? NOUN.one", "VERB.tried|VERB.use to NOUN.one")
+def noun_as_verb(_: Context, *matched: Token) -> Built:
+    *before, noun = filter(None, matched)
+    frame = next((tag[3:] for tag in noun.tags if tag.startswith("as_")), None)
+    return [*before, noun.but(kind=K.VERB, tags={frame, *noun.tags & set(CHANNELS)}, value=frame)] if frame else None
+
+
+VERBS.read_as(K.VERB, "report", "<SELF declared|stated|reported")
+
+
+@VERBS.rule("VERB.tried to VERB")
+def attempted(_: Context, _tried: Token, _to: Token, verb: Token) -> Built:
+    return verb.but("tried")
+
+
+@VERBS.rule("VERB.use DET? NOUN|SELF.account to VERB")
+def used_to(_: Context, _used: Token, _det: Token, means: Token, _to: Token, verb: Token) -> Built:
+    return [verb, means.but(prep="via")]
+
+
+@VERBS.rule("AUX.do total|average|number|range")
+def measure_as_verb(_: Context, _did: Token, measure: Token) -> Built:
+    return measure.but("verb")
+
+
+VERBS.drop("AUX.do >VERB|SELF|PARTY|NOUN|PRONOUN|DET|MEASURE|FIELD", "AUX.have >AUX.be|ORDER|MEASURE.verb")
+
+
+@VERBS.rule("AUX.be? WHEN? followed|preceded")
+def followed_by(context: Context, passive: Token | None, when: Token | None, order: Token) -> Built:
+    """ "Was followed two days later by" is "followed by", with the words between as its timing."""
+    ahead = context.after[:6]
+    by = next((token for token in ahead if token.word == "by"), None)
+    if by is None or first(ahead[: ahead.index(by)], K.NOUN):
+        intransitive = order.has("followed") and (
+            not ahead or ahead[0].kind in (K.PREP, K.WHEN, K.LINK, K.PERIOD, K.DURATION)
+        )
+        if intransitive and not passive:
+            return [order.but(kind=K.VERB, tags={"post"}, value="post", word=""), order.but(kind=K.WHEN, word="")]
+        return phrase(K.UNKNOWN) if passive else None
+    context.tokens.remove(by)
+    order = order.but(tags={"earlier" if order.has("followed") else "later"}, word="")
+    if timing := next(
+        (token for token in (when, *ahead[: ahead.index(by)]) if token and token.has("timed", "within")), None
+    ):
+        order = order.but("timed", *timing.tags & {"same_day"}, value=timing.value)
+        if timing is not when:
+            context.tokens.remove(timing)
+    return [*filter(None, [passive]), order]
+
+
+@VERBS.rule("AUX.be VERB|MEASURE.verb", "AUX.have VERB", f"AUX.be {WHO} VERB")
+def verb_group(context: Context, auxiliary: Token, *matched: Token) -> Built:
+    *inverted, verb = matched
+    adjective = verb.has("declined", "completed", "tried") and first(context.after[:1], K.NOUN)
+    if adjective or (inverted and not first(context.before, K.NEG)):
+        return None
+    passive = auxiliary.has("be") and not verb.word.endswith("ing")
+    return [*inverted, verb.but("finite", *["passive"] * passive, start=auxiliary.start)]
+
+
+@VERBS.rule("AUX.be|AUX.have")
+def main_auxiliary(_: Context, auxiliary: Token) -> Built:
+    return auxiliary.but(*["finite"] * (auxiliary.word != "being"), kind=K.VERB)
+
+
+@VERBS.rule(
+    "<!SOURCE|SELF|PARTY|LINK.that|LINK.which|BANK VERB.declined|VERB.completed|VERB.tried "
+    ">NOUN|MONEY|CURRENCY|MEASURE.value|MEASURE.total"
+)
+def status_as_adjective(context: Context, verb: Token) -> Built:
+    coordinated = context.before and context.before[-1].word == "and" and first(context.before, K.VERB)
+    return (
+        None
+        if verb.has("finite") or (coordinated and not verb.has("declined"))
+        else phrase(K.NOUN, "mod", *verb.tags & {"declined", "completed", "tried"})
+    )
+
+
+@VERBS.rule("<PREP|DET|MEASURE.total VERB >NOUN.mass|NOUN.many")
+def participle_before_noun(context: Context, verb: Token) -> Built:
+    """ "Of wired funds" is "of funds wired"."""
+    if (
+        not verb.has("send", "receive", "deposit", "withdraw", "credit", "debit", "post")
+        or verb.word.endswith("ing")
+        or verb.has("finite")
+    ):
+        return None
+    if context.before[-1].has("after", "verb"):
+        return None
+    context.tokens.insert(context.end + 1, verb.but("relative"))
+    return []
+
+
+VERBS.drop("<NOUN.tried to VERB.use", "<NOUN.tried to >VERB")
+VERBS.drop("<NOUN|CURRENCY|PARTY TERM.alone", where=lambda context: first(context.after, K.MONEY))
+
+
+@VERBS.rule("VERB or|and VERB")
+def two_verbs(context: Context, left: Token, link: Token, right: Token) -> Built:
+    if {left.value, right.value} in (
+        {"send", "receive"},
+        {"deposit", "withdraw"},
+        {"credit", "debit"},
+    ) and link.word == "or":
+        return left.but(tags=left.tags & {"finite", "passive"} | {"post", "either"}, value="post")
+    return None
+
+
+@VERBS.rule("PRONOUN >VERB.send|VERB.receive|VERB.deposit|VERB.withdraw|VERB.make|VERB.originate|VERB.use")
+def pronoun_as_agent(context: Context, _: Token) -> Built:
+    verb = context.after[0]
+    if verb.has("passive") or (verb.has("originate") and not first(context.after[1:4], K.NOUN)):
+        return None
+    rival = first(context.before, K.PARTY) and not first(context.before, K.SELF)
+    return phrase(K.UNKNOWN) if rival else phrase(K.SELF, "person")
+
+
+@VERBS.rule(f"<!LINK LINK.that|LINK.which {WHO}? NEG? VERB|MEASURE.verb")
+def relative_verb(_: Context, _that: Token, who: Token | None, negation: Token | None, verb: Token) -> Built:
+    return None if negation else [*filter(None, [who]), verb.but("relative", drop=["finite"])]
+
+
+@VERBS.rule("that >NOUN|MEASURE|MONEY|SELF.account|UNIT")
+def that_as_article(*_: Token) -> Built:
+    return phrase(K.DET, "these", value="these")
+
+
+@VERBS.rule(
+    "in|out >!NOUN|DET|MONEY|NUMBER|PERIOD|COUNTRY|CURRENCY|MEASURE|SELF|UNIT|ALL|TERM|FACT|FIELD|VERB"
+    "|PERCENT|NEG|MEMO",
+    "out",
+)
+def particle(_: Context, word: Token) -> Built:
+    """ "Came in" and "paid out" give a direction."""
+    return phrase(K.NOUN, "mod", "particle", word.word)

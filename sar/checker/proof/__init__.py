@@ -1,0 +1,1 @@
+"""Step five: claims are tested against the ledger, through evidence queries."""

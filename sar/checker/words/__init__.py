@@ -1,0 +1,1 @@
+"""Step one: text becomes tokens."""

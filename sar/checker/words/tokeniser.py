@@ -1,0 +1,121 @@
+"""From text to tokens: figures, the names that the ledger knows, and the words of the lexicon."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import groupby
+
+from sar.checker.sentences import sentence_ends
+from sar.checker.subject import Subject
+from sar.checker.words.atoms import Atom, atoms
+from sar.checker.words.lexicon import Entry, activity_names, vocabulary
+from sar.checker.words.numbers import read_number
+from sar.checker.words.quantities import Quantity
+from sar.checker.words.tokens import K, Token
+
+LONGEST_NAME = 6
+LONGEST_MEMO = 8
+LABELS = ("account", "device", "#")
+IDENTIFIER = re.compile(r"(?=[\w-]*\d)\w+(?:-\w+)+")
+SHAPES = {
+    "date": (K.TERM, "date"),
+    "time": (K.TERM, "time"),
+    "masked": (K.ID, "masked"),
+    "id": (K.ID, "unknown"),
+    "ip": (K.ID, "unknown"),
+}
+
+
+def tokenise(text: str, subject: Subject) -> list[Token]:
+    pieces = atoms(text)
+    tokens = list(_tokens(text, pieces, subject))
+    if subject.look_up(_strange_names(text, pieces, tokens)):
+        tokens = list(_tokens(text, pieces, subject))
+    stops = [Token(K.LINK, end, end, tags=frozenset({"stop"})) for end in sentence_ends(text)]
+    return sorted(tokens + stops, key=lambda token: (token.start, token.end))
+
+
+def _tokens(text: str, pieces: list[Atom], subject: Subject) -> Iterator[Token]:
+    at, memo_expected, coding = 0, False, False
+    while at < len(pieces):
+        # On a tie the earlier reader wins, so that a ledger name can never take over a word such as "no".
+        readings = [
+            _memo(pieces, at, subject) if memo_expected else activity_names().match(pieces, at) if coding else None,
+            _word(pieces, at),
+            subject.names.match(pieces, at),
+            _figure(pieces, at),
+            _identifier(text, pieces, at),
+        ]
+        if readings[1] and readings[2] and _name_outranks(readings[1][1], readings[2][1]):
+            readings[1:3] = readings[2], readings[1]
+        known = max(filter(None, readings), key=lambda reading: reading[0], default=None)
+        length, entry = known or _memo(pieces, at, subject) or (1, Entry(K.UNKNOWN))
+        word = " ".join(piece.key for piece in pieces[at : at + length])
+        yield Token(entry.kind, pieces[at].start, pieces[at + length - 1].end, word, entry.tags, entry.value)
+        memo_expected = "memo" in entry.tags or (memo_expected and entry.kind in (K.AUX, K.PREP, K.LINK, K.VERB))
+        coding = coding or "code" in entry.tags
+        at += length
+
+
+def _name_outranks(word: Entry, name: Entry) -> bool:
+    return name.kind is K.FACT and word.kind in (K.COUNTRY, K.UNIT, K.SOURCE, K.FACT, K.FIELD)
+
+
+def _word(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
+    piece = pieces[at]
+    if piece.text == "may":
+        return 1, Entry(K.HEDGE, frozenset({"bare"}))
+    # A state's code after a comma, as in "Portland, OR", is not the word that it spells.
+    if len(piece.text) == 2 and piece.text.isupper() and piece.key in ("or", "in", "as", "on", "at"):
+        return None
+    found = vocabulary().match(pieces, at)
+    if found and found[1].kind is K.CURRENCY and piece.text.isalpha() and len(piece.text) == 3:
+        return found if piece.text.isupper() or piece.key != found[1].value.lower() else None
+    return found
+
+
+def _memo(pieces: list[Atom], at: int, subject: Subject) -> tuple[int, Entry] | None:
+    """A memo without quotation marks, which only the ledger can tell from the words around it."""
+    for length in range(min(LONGEST_MEMO, len(pieces) - at), 0, -1):
+        words = " ".join(piece.key for piece in pieces[at : at + length])
+        if words in subject.memos:
+            return length, Entry(K.MEMO, value=words)
+    return None
+
+
+def _identifier(text: str, pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
+    """After "account" or "device", anything unbroken that holds a digit is one identifier."""
+    match = IDENTIFIER.match(text, pieces[at].start) if at and pieces[at - 1].key in LABELS else None
+    length = sum(piece.end <= match.end() for piece in pieces[at : at + LONGEST_MEMO]) if match else 0
+    return (length, Entry(K.ID, frozenset({"unknown"}), match[0])) if match and length else None
+
+
+def _figure(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
+    piece = pieces[at]
+    if piece.shape == "quote":
+        return 1, Entry(K.MEMO, frozenset({"quoted"}), piece.text[1:-1].strip().rstrip(".,"))
+    if piece.shape == "ordinal":
+        return 1, Entry(K.TERM, frozenset({"day"}), Quantity(Decimal(piece.text[:-2])))
+    if piece.shape in SHAPES:
+        kind, tag = SHAPES[piece.shape]
+        return 1, Entry(kind, frozenset({tag}), piece.text)
+    if not (number := read_number(pieces, at)):
+        return None
+    length, quantity = number
+    tags = set()
+    if length == 1 and piece.text.isdigit():
+        tags.add("digits")
+        tags.update(["day"] if len(piece.text) <= 2 and 1 <= quantity.value <= 31 else [])
+        tags.update(["year"] if re.fullmatch(r"(19|20)\d\d", piece.text) else [])
+    return length, Entry(K.NUMBER, frozenset(tags), quantity)
+
+
+def _strange_names(text: str, pieces: list[Atom], tokens: list[Token]) -> Iterator[str]:
+    """Every run of capitalised words that holds an unknown word."""
+    unknown = {token.start for token in tokens if token.kind is K.UNKNOWN}
+    for capitalised, group in groupby(pieces, lambda piece: piece.text[0].isupper() or piece.text == "&"):
+        run = list(group)
+        for start in range(len(run) if capitalised else 0):
+            for end in range(start + 1, min(start + LONGEST_NAME, len(run)) + 1):
+                if any(piece.start in unknown for piece in run[start:end]):
+                    yield text[run[start].start : run[end - 1].end]
