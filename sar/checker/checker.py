@@ -1,5 +1,6 @@
 """Checks sentences against the ledger. A sentence is verified only when every word of it is accounted for."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -20,6 +21,8 @@ from sar.checker.scope import Scope
 from sar.checker.subject import Subject
 from sar.checker.words.quantities import ALL_TIME, Span
 from sar.checker.words.tokens import K, NotUnderstood, Token
+
+logger = logging.getLogger(__name__)
 
 LONGEST_SENTENCE = 4000
 MOST_READINGS = 12
@@ -57,15 +60,23 @@ class Checker:
         self.ledger = Ledger(self.subject)
 
     def check(self, text: str) -> SentenceCheck:
-        return self._check(text, Context())[0]
+        return self._guarded(text, Context())[0]
 
     def check_all(self, sentences: Iterable[str]) -> list[SentenceCheck]:
         """Checks a narrative in order, so that a sentence may refer to the one before it."""
         checks, context = [], Context()
         for text in sentences:
-            check, context = self._check(text, context)
+            check, context = self._guarded(text, context)
             checks.append(check)
         return checks
+
+    def _guarded(self, text: str, context: Context) -> tuple[SentenceCheck, Context]:
+        """A fault in the grammar must neither pass a sentence nor lose the draft that it stands in."""
+        try:
+            return self._check(text, context)
+        except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
+            logger.exception("A sentence could not be read")
+            return _sentence(text, [_unread(text, 0, len(text), "The sentence could not be read")]), Context()
 
     def _check(self, text: str, context: Context) -> tuple[SentenceCheck, Context]:
         if len(text) > LONGEST_SENTENCE or "\x00" in text or not text.strip():

@@ -14,7 +14,7 @@ from cases.evidence.query import Evidence, Query
 from cases.findings import Specialist
 from cases.ledger.loading import current_position
 from sar.checker import EarlierReport, Scope
-from sar.checker.queries import COUNTERPARTIES, PROFILE, Account, Profile
+from sar.checker.proof.queries import COUNTERPARTIES, PROFILE, Account, Profile
 from sar.drafting.patterns import PatternSearch
 from sar.models import Institution, Report
 from sar.models.report import SENT

@@ -54,7 +54,7 @@ def _restore_list(members: list[Clause]) -> Clause | None:
     heading = None
     if _is_heading(shared, wanted):
         counted = first(shared, K.NUMBER) or first(shared, K.MONEY) or first(shared, K.UNIT, "counted")
-        definite = any(token.det == "the" and token.has("many") for token in shared)
+        definite = any(token.det == "the" and token.has("many") and token.prep != "among" for token in shared)
         heading = Clause(
             shared, parent=head.parent, beside=head.beside, order=head.order, exhaustive=bool(counted or definite)
         )

@@ -30,7 +30,7 @@ def between_the_two(_: Context, *matched: Token) -> Built:
 
 @IDIOMS.rule("TERM.other_side of?")
 def other_side(_: Context, side: Token, _of: Token) -> Built:
-    return phrase(K.UNIT, "party", "one", *side.tags & DIRECTIONS)
+    return phrase(K.UNIT, "party", "one", *side.tags & {"in", "out"})
 
 
 @IDIOMS.rule("PREP PARTY|COUNTRY|BANK|NOUN TERM.only", "PREP PARTY|COUNTRY|BANK|NOUN TERM.alone")

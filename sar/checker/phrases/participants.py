@@ -174,9 +174,11 @@ def based_in(_: Context, _det: Token, country: Token, _based: Token, party: Toke
 
 @PARTICIPANTS.rule("PARTY|UNIT|BANK ,? LINK.which|LINK.that? AUX.be? FIELD.address|FIELD.holds >in|at|with|BANK")
 def located(_: Context, party: Token, *words: Token) -> Built:
+    if words[-1].word == "banks with":
+        return [party, phrase(K.PREP, "with", value="with", at=words[-1])]
     return (
         party
-        if words[-1].word in ("located", "based", "held", "maintained", "domiciled", "situated", "banks with")
+        if words[-1].word in ("located", "based", "held", "maintained", "domiciled", "situated", "banks")
         else None
     )
 
