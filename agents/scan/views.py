@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from functools import partial
+from uuid import UUID, uuid4
 
 import msgspec
 from django import forms
@@ -23,6 +24,7 @@ RECENT_SCANS = 20
 
 
 class Request(msgspec.Struct):
+    id: UUID
     actor: str
     since: datetime | None
 
@@ -46,9 +48,7 @@ def _give_up(claimed: list[jobs.Claimed]) -> None:
 @jobs.handles(SCAN, give_up=_give_up, atomic=False)
 def _scan(claimed: list[jobs.Claimed]) -> None:
     request = msgspec.convert(claimed[0].argument, Request)
-    scan(
-        actor=request.actor, since=request.since, progress=partial(progress.report, f"scan:{claimed[0].id}", "Scanning")
-    )
+    scan(actor=request.actor, since=request.since, progress=partial(progress.report, str(request.id), "Scanning"))
 
 
 @requires(Permission.IMPORT_DATA)
@@ -58,12 +58,12 @@ def scan_page(request: UserRequest) -> HttpResponse:
     running = Job.objects.filter(kind=SCAN).first()
     if form.is_valid():
         if not running:
-            jobs.enqueue(SCAN, [Request(request.user.actor, form.cleaned_data["since"])])
+            jobs.enqueue(SCAN, [Request(uuid4(), request.user.actor, form.cleaned_data["since"])])
         return redirect("agents:scan")
     events = Event.objects.filter(stream_id=SCAN_STREAM).order_by("-sequence")
     context = {
         "form": form,
-        "progress": running and progress.of(f"scan:{running.id}"),
+        "progress": running and progress.of(running.argument["id"]),
         "scans": recorded(events[:RECENT_SCANS]),
     }
     return render(request, "agents/scan.html", context, status=422 if form.errors else 200)
