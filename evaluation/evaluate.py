@@ -11,6 +11,7 @@ from django.conf import settings
 from agents.decide import decide
 from agents.llm.events import AdviceGiven, FellBack
 from agents.llm.failures import Failure
+from agents.llm.panel.replaying import Account
 from agents.policy.policy import LanguageModel
 from cases import sql
 from cases.findings import Finding, FindingState, Mode, Specialist
@@ -56,10 +57,11 @@ def evaluate(
 def _run_once(
     dataset: Path, name: str, answers: dict[str, Answer], start: datetime | None, llm: LanguageModel | None
 ) -> _Pass:
-    results, cases, unlabelled = [], [], 0
+    results, cases, unlabelled, account = [], [], 0, Account()
     with backtest(dataset, start=start, traces=True, llm=llm) as run:
         [(answered_early,)] = sql.execute(ANSWERED_EARLY, [start])
         for replayed in run.results:
+            account.add(replayed.trace)
             if answer := answers.get(replayed.alert.id):
                 results.append(_result(replayed, answer, run))
                 cases.append(_stored(replayed, results[-1]))
@@ -75,19 +77,24 @@ def _run_once(
         missed_budget=run.active.policy.budgets.missed_fraud,
         declined_budget=run.active.policy.budgets.wrongly_declined,
         scoring=run.scoring.removesuffix("."),
-        language_model=f"{settings.LANGUAGE_MODEL.model} ({llm.routing.replace('_', ' ')}, {llm.authority})"
-        if llm
-        else "",
+        language_model=_described(llm) if llm else "",
+        language_model_use=str(account) if llm else "",
         unlabelled=unlabelled,
         answered_early=answered_early,
     )
     return _Pass(setting, results, cases)
 
 
+def _described(llm: LanguageModel) -> str:
+    assert settings.LANGUAGE_MODEL
+    return f"{settings.LANGUAGE_MODEL.model} ({llm.routing.replace('_', ' ')}, {llm.authority})"
+
+
 def _result(replayed: Replayed, answer: Answer, run: Backtest) -> Result:
     alert, verdict, subject = replayed.alert, replayed.verdict.verdict, replayed.verdict.subject
     crashed = any(finding.state is FindingState.FAILED for finding in replayed.findings)
     failures = {event.failure for event in replayed.trace if isinstance(event, FellBack)}
+    by_model = replayed.verdict.mode is Mode.LANGUAGE_MODEL
     return Result(
         alert=alert.id,
         label=answer.label,
@@ -104,8 +111,9 @@ def _result(replayed: Replayed, answer: Answer, run: Backtest) -> Result:
         infrastructure_failure=crashed or any(failure.is_infrastructure for failure in failures),
         protocol_failure=Failure.PROTOCOL in failures,
         used_language_model=any(isinstance(event, AdviceGiven) for event in replayed.trace),
+        verdict_by_language_model=by_model,
         # A verdict in which a language model took part cannot be worked out again without a specialist.
-        ablated=dict(_ablations(replayed.findings, run)) if replayed.verdict.mode is Mode.RULES else {},
+        ablated={} if by_model else dict(_ablations(replayed.findings, run)),
     )
 
 

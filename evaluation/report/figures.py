@@ -131,6 +131,7 @@ class Setting(Struct, frozen=True):
     declined_budget: float
     scoring: str
     language_model: str = ""
+    language_model_use: str = ""
     unlabelled: int = 0
     answered_early: int = 0
 

@@ -34,6 +34,7 @@ class Result(Struct, frozen=True):
     infrastructure_failure: bool = False
     protocol_failure: bool = False
     used_language_model: bool = False
+    verdict_by_language_model: bool = False
     ablated: dict[str, Decided] = {}
 
     @property

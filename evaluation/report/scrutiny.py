@@ -149,6 +149,11 @@ def _language_model(report: Report, results: Sequence[Result]) -> Iterator[str]:
         yield "No language model took part. These figures measure the scoring code and say nothing of any model."
         return
     yield f"{model} took part in {took_part:,} of {len(results):,} cases. The scoring code alone handled the rest."
+    if not any(result.verdict_by_language_model for result in results):
+        yield (
+            "The model had a part in no verdict, so the rates here do not measure its judgement. "
+            "To measure that, run with --llm-authority resolve."
+        )
     if report.failures.infrastructure or report.failures.protocol:
         yield "Where a model call failed, the scoring code stood in, so those cases do not measure the model."
     if report.repeats is None:

@@ -13,6 +13,7 @@ def summarise(setting: Setting, overall: Slice, ranking: Ranking | None) -> list
         f"and {escalated.count:,} ({escalated}) went to a person.",
         _against_budget(overall.missed, setting.missed_budget, "fraudulent", "approved"),
         _against_budget(overall.wrongly_declined, setting.declined_budget, "legitimate", "declined"),
+        *filter(None, [setting.language_model_use]),
     ]
     if escalated.count <= LITTLE_AUTOMATION * overall.cases:
         return lines

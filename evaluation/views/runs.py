@@ -28,7 +28,7 @@ class NewRunForm(forms.Form):
 
 
 class CaseFilterForm(forms.Form):
-    label = forms.ChoiceField(  # type: ignore[assignment]
+    label = forms.ChoiceField(
         label="Answer", required=False, choices=ANY + [(label, label.capitalize()) for label in Label]
     )
     decision = forms.ChoiceField(required=False, choices=ANY + Decision.choices)

@@ -7,9 +7,11 @@ from django.core.management import CommandError, call_command
 
 from cases.models import Case, Job
 from evaluation import runs
+from evaluation.backtest import backtest
 from evaluation.bank.generate import generate, write_bank
 from evaluation.models import Run, RunCase
 from evaluation.truth import TruthError, read_answers
+from tests.plugins.endpoint import judging, says
 
 MARKUP = "<b>a/b</b>"
 
@@ -74,6 +76,23 @@ def test_alerts_without_answers_and_answers_known_too_early_are_questioned(db, d
     assert "could read the answer: 1." in printed
     with pytest.raises(CommandError, match="Nothing can be scored"):
         evaluate(dataset, "--from", "2040-01-01")
+
+
+def test_repeated_runs_show_a_model_changing_its_mind(db, dataset, llm, monkeypatch):
+    # The first run's model talks nonsense, and the second's finds everything suspicious.
+    models = iter([lambda asked: says("Lovely weather."), judging(risk=99)])
+
+    def with_the_next_model(*arguments, **options):
+        llm.model = next(models)
+        return backtest(*arguments, **options)
+
+    monkeypatch.setattr("evaluation.evaluate.backtest", with_the_next_model)
+    printed = evaluate(dataset, "--llm", "--llm-routing=every_case", "--repeats=2")
+    report = Run.objects.get().report
+    assert (report.failures.protocol, report.failures.infrastructure) == (14, 0)
+    assert report.repeats.unstable.count >= report.overall.approved > 0
+    assert "The language model was given 14 cases" in printed
+    assert "Variation over 2 runs" in printed
 
 
 @pytest.mark.parametrize(
