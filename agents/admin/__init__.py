@@ -1,1 +1,1 @@
-from agents.admin import learning, policy  # noqa: F401
+from agents.admin import learning, policy, usage  # noqa: F401

@@ -50,7 +50,7 @@ FIRST_COLUMNS = {
     },
     Specialist.IDENTITY: {PROFILE.name: ("kind", "country", "opened_at", "kyc_status")},
 }
-OBSERVATIONS = 6
+OBSERVATIONS = 8
 MOST_REASONS = 5
 
 
