@@ -7,7 +7,7 @@ import msgspec
 from django.conf import settings
 
 from agents import panel
-from agents.decide import decide
+from agents.decide import decide, thresholds
 from agents.detectors.activity import by_currency, total
 from agents.dossier import Dossier
 from agents.evidence.activity import Movement
@@ -53,7 +53,11 @@ def _alerts(jobs: list[Claimed]) -> list[AlertRow]:
 
 def _commit(dossiers: Sequence[Dossier], active: Versioned) -> None:
     concluded = [(dossier, conclude(dossier, active)) for dossier in dossiers]
-    closings = refer(concluded) if settings.LANGUAGE_MODEL else [[verdict] for _, verdict in concluded]
+    closings = (
+        refer(concluded, thresholds(active.policy, active.learned))
+        if settings.LANGUAGE_MODEL
+        else [[verdict] for _, verdict in concluded]
+    )
     append([entry for one, closing in zip(dossiers, closings, strict=True) for entry in entries_of(one, *closing)])
 
 

@@ -16,6 +16,7 @@ from django.db import connection
 from tqdm import tqdm
 
 from agents import panel, supervisor
+from agents.decide import thresholds
 from agents.learning.examples import TooFewOutcomesError
 from agents.learning.model import Learned
 from agents.learning.training import audit_rules, train_challenger
@@ -113,7 +114,11 @@ def _alerts_from(start: datetime | None) -> list[AlertRow]:
 def _replay(alerts: list[AlertRow], *, active: Versioned, position: int, traces: bool, llm: bool) -> list[Replayed]:
     results, dossiers = [], panel.investigate(alerts, active.policy, position)
     concluded = [(dossier, supervisor.conclude(dossier, active)) for dossier in dossiers]
-    closings = replaying.replay(concluded) if llm else [[verdict] for _, verdict in concluded]
+    closings = (
+        replaying.replay(concluded, thresholds(active.policy, active.learned))
+        if llm
+        else [[verdict] for _, verdict in concluded]
+    )
     for dossier, closing in zip(dossiers, closings, strict=True):
         [verdict] = (event for event in closing if isinstance(event, VerdictReached))
         trace = [entry.payload for entry in supervisor.entries_of(dossier, *closing)] if traces else []

@@ -1,11 +1,13 @@
 """What a model did, in a case's stream. A report's stream has subclasses of its own, and so stays confidential."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
 from decimal import Decimal
 
 from agents.llm.failures import Failure
 from cases.log.payloads import Payload, event_kind
 from cases.models import Decision
-from cases.wording import money
+from cases.wording import money, plural
 
 RECOMMENDATIONS = {Decision.AUTO_APPROVE: "approve", Decision.AUTO_DECLINE: "decline", Decision.ESCALATE: "escalate"}
 
@@ -31,6 +33,25 @@ class Call(Payload, frozen=True, kw_only=True):
             return f"{call} failed after {self.seconds:.1f} s ({self.failure.label})."
         cost = "" if self.cost is None else f", at {money(float(self.cost), 'USD')}"
         return f"{call} took {self.seconds:.1f} s and {'about ' * self.estimated}{self.tokens:,} tokens{cost}."
+
+
+@dataclass(frozen=True)
+class Spend:
+    model: str
+    calls: int
+    tokens: int
+    cost: Decimal | None
+
+    def __str__(self) -> str:
+        cost = "" if self.cost is None else f", {money(float(self.cost), 'USD')}"
+        return f"{plural(self.calls, 'call')}, {plural(self.tokens, 'token')}{cost}"
+
+
+def spend(calls: Iterable[Call]) -> Spend:
+    made = list(calls)
+    costs = [call.cost for call in made if call.cost is not None]
+    total = sum(costs, Decimal()) if costs else None
+    return Spend(made[-1].model if made else "", len(made), sum(call.tokens for call in made), total)
 
 
 class Fallback(Payload, frozen=True, kw_only=True):

@@ -53,13 +53,18 @@ class Figure(NamedTuple):
 
 
 def require_figures(text: str, *, shown: str, where: str) -> None:
-    known = {figure for _, figure in _figures(shown)}
+    known = set(figures_in(shown))
     # A figure may be quoted without its currency or year, and a year by itself.
     known |= {Figure(one.value, None) for one in known} | {
         Figure(Decimal(one.unit), None) for one in known if one.unit and one.unit.isdecimal()
     }
-    if invented := [written for written, figure in _figures(text) if figure not in known]:
+    if invented := [written for figure, written in figures_in(text).items() if figure not in known]:
         raise AnswerError(f"The figure {invented[0][:40]} is not in {where}. Quote figures exactly, or leave them out.")
+
+
+def figures_in(text: str) -> dict[Figure, str]:
+    """Each figure, with the words that give it."""
+    return {figure: written for written, figure in _figures(text)}
 
 
 def _figures(text: str) -> Iterator[tuple[str, Figure]]:

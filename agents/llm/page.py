@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agents.llm.events import AdviceGiven, FellBack, ModelAsked, ModelCalled
+from agents.llm.events import AdviceGiven, FellBack, ModelAsked, ModelCalled, spend
 from agents.llm.panel.consulting import SUPERVISOR
 from cases.events import FindingMade
 from cases.findings import Mode
@@ -23,7 +23,6 @@ def _context(request: UserRequest, case: Case) -> dict[str, Any] | None:
     if not (asked or calls or fallbacks):
         return None
     findings = [event for event in of_kind(FindingMade, events) if event.payload.finding.mode is Mode.LANGUAGE_MODEL]
-    costs = [call.cost for call in calls if call.cost is not None]
     return {
         "case": case,
         "asked": asked[0].payload if asked else None,
@@ -32,9 +31,7 @@ def _context(request: UserRequest, case: Case) -> dict[str, Any] | None:
         "findings": [event for event in findings if event.payload.question is None],
         "answers": [event for event in reversed(findings) if event.payload.question is not None],
         "fallbacks": fallbacks,
-        "calls": calls,
-        "tokens": sum(call.tokens for call in calls),
-        "cost": float(sum(costs)) if costs else None,
+        "spend": spend(calls),
     }
 
 

@@ -11,6 +11,7 @@ from cases.log.payloads import P
 from cases.log.writing import record
 from sar.checker import split_sentences
 from sar.drafting.analyst import Analysis, DraftError, analyse
+from sar.drafting.assisted import assistant_for
 from sar.drafting.compliance import classify
 from sar.drafting.editor import edit
 from sar.drafting.writer import write
@@ -27,6 +28,8 @@ from sar.reports.document import document_of
 from sar.reports.record import ReportRecord, read_report
 
 ACTOR = "system:drafting"
+# A draft may wait on a language model, and must leave threads for other work.
+AT_ONCE = 4
 STAGES = {
     "Data analyst": events.Analysed,
     "Compliance specialist": events.Classified,
@@ -55,10 +58,25 @@ def draft(report_id: UUID) -> None:
         prior = read_report(found.report.prior) if found.report.prior else None
         # An amendment starts from the filed text, unless the officer then asks for a fresh draft.
         amended = prior if found.report.kind == Kind.AMENDMENT and not found.versions else None
-        classified = stage(events.Classified, lambda: _classify(found, analysis, prior, amended))
-        written = stage(events.Written, lambda: _write(found, analysis, classified, amended))
+        model = None if amended else assistant_for(report_id, analysis)
+
+        def classified_now() -> events.Classified:
+            by_rules = _classify(found, analysis, prior, amended)
+            chosen_by_hand = found.get(events.DraftRequested).typologies is not None
+            return model.classify(by_rules) if model and not chosen_by_hand else by_rules
+
+        def written_now() -> events.Written:
+            by_rules = _write(found, analysis, classified, amended)
+            return model.write(by_rules, classified, checker) if model else by_rules
+
+        def edited_now() -> events.Edited:
+            by_rules = edit(written.paragraphs, checker)
+            return model.edit(by_rules, checker) if model else by_rules
+
+        classified = stage(events.Classified, classified_now)
         checker = checker_for(analysis.scope, classified.filing.codes)
-        edited = stage(events.Edited, lambda: edit(written.paragraphs, checker))
+        written = stage(events.Written, written_now)
+        edited = stage(events.Edited, edited_now)
         stage(events.Checked, lambda: new_version(events.Checked, check_narrative(edited.paragraphs, checker), found))
     except DraftError as error:
         fail(report_id, str(error))
@@ -123,7 +141,7 @@ def _give_up(claimed: list[jobs.Claimed]) -> None:
         fail(UUID(job.argument), "A stage failed several times. The server's log has the cause.")
 
 
-@jobs.handles(DRAFT_JOB, give_up=_give_up, atomic=False)
+@jobs.handles(DRAFT_JOB, give_up=_give_up, atomic=False, at_once=AT_ONCE)
 def draft_reports(claimed: list[jobs.Claimed]) -> None:
     for job in claimed:
         draft(UUID(job.argument))

@@ -4,6 +4,7 @@ from datetime import date
 from typing import ClassVar
 from uuid import UUID
 
+from agents.llm.events import Call, Fallback
 from cases.evidence.query import EvidenceRecord
 from cases.findings import Mode
 from cases.ledger.rows import AlertRow
@@ -77,20 +78,30 @@ class Classified(Payload, frozen=True, kw_only=True):
     guidance: tuple[Guidance, ...]
     due_on: date
     mode: Mode = Mode.RULES
+    # A language model's view, which changes neither the codes nor the rows.
+    reasoning: str = ""
+    suggested: tuple[Typology, ...] = ()
 
     def describe(self) -> str:
         names = ", ".join(one.label.lower() for one in self.typologies)
-        return f"Classified as {names}." if names else "No typology fits, so the activity is described as it is."
+        found = f"Classified as {names}." if names else "No typology fits, so the activity is described as it is."
+        others = ", ".join(one.label.lower() for one in self.suggested)
+        return " ".join(filter(None, [found, self.reasoning, others and f"The model would also consider: {others}."]))
 
 
 @event_kind("report.written")
 class Written(Payload, frozen=True, kw_only=True):
     paragraphs: tuple[Paragraph, ...]
     mode: Mode = Mode.RULES
+    by_model: int = 0
+    unverified: int = 0  # sentences that kept the rule-based text, because the model's did not pass
 
     def describe(self) -> str:
         sentences = sum(len(paragraph.lines) for paragraph in self.paragraphs)
-        return f"Wrote {plural(sentences, 'sentence')} in {plural(len(self.paragraphs), 'paragraph')}."
+        wrote = f"Wrote {plural(sentences, 'sentence')} in {plural(len(self.paragraphs), 'paragraph')}."
+        if self.mode is Mode.RULES:
+            return wrote
+        return f"{wrote} The model's wording passed the checker for {self.by_model}, and failed for {self.unverified}."
 
 
 @event_kind("report.edited")
@@ -103,6 +114,16 @@ class Edited(Payload, frozen=True, kw_only=True):
     def describe(self) -> str:
         dropped = f", and dropped {len(self.dropped)} that changed a claim" if self.dropped else ""
         return f"Made {plural(self.kept, 'edit')} of style{dropped}." if self.kept or dropped else "No edit was needed."
+
+
+@event_kind("report.model_called")
+class ModelCalled(Call, frozen=True, kw_only=True):
+    pass
+
+
+@event_kind("report.model_fell_back")
+class ModelFellBack(Fallback, frozen=True, kw_only=True):
+    pass
 
 
 class NewVersion(Payload, frozen=True, kw_only=True):

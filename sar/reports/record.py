@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
+from agents.llm.events import Spend, spend
+from cases.findings import Mode
 from cases.log.payloads import P, Recorded
 from cases.log.reading import of_kind, read
 from sar.checker.results import Verdict
@@ -52,6 +54,21 @@ class ReportRecord:
     @property
     def drafted(self) -> bool:
         return self.latest(events.Checked) is not None
+
+    @property
+    def model_spend(self) -> Spend:
+        return spend(event.payload for event in of_kind(events.ModelCalled, self.run))
+
+    @property
+    def model_fallbacks(self) -> list[events.ModelFellBack]:
+        return [event.payload for event in of_kind(events.ModelFellBack, self.run)]
+
+    @property
+    def drafted_by(self) -> str:
+        stages = events.Classified | events.Written | events.Edited
+        if any(isinstance(one.payload, stages) and one.payload.mode is Mode.LANGUAGE_MODEL for one in self.run):
+            return f"rules and the language model {self.model_spend.model}"
+        return "rules alone"
 
     @property
     def scope(self) -> Scope:

@@ -2,12 +2,13 @@
 
 from msgspec.structs import replace
 
+from agents.learning.model import Thresholds
 from agents.llm.events import AdviceGiven
 from agents.policy.policy import Authority, LanguageModel, Policy, Routing
 from cases.findings import Ground, Verdict
 from cases.models import Decision
 
-# The only doubts that a model may settle. A hard stop, a failure or any other ground always needs a person.
+# The only doubts that a model may settle. A hard stop or a failure, which comes first among the grounds, is not one.
 OPEN_TO_JUDGEMENT = {"lone_signal", "uncertain", "low_confidence", "precedent_contradicts"}
 
 
@@ -20,16 +21,19 @@ def may_change(verdict: Verdict, rules: LanguageModel) -> bool:
     """Whether any advice could change this verdict. Only then does the verdict wait for the model."""
     if verdict.decision != Decision.ESCALATE:
         return rules.routing is Routing.EVERY_CASE
-    settleable = not verdict.hard_stop and all(ground.code in OPEN_TO_JUDGEMENT for ground in verdict.grounds)
+    settleable = not verdict.hard_stop and verdict.grounds[0].code in OPEN_TO_JUDGEMENT
     return is_routed(verdict, rules) and rules.authority is Authority.RESOLVE and settleable
 
 
-def with_advice(verdict: Verdict, advice: AdviceGiven, policy: Policy) -> Verdict:
-    """The code's verdict, changed by the advice as far as the policy lets it be."""
+def with_advice(verdict: Verdict, advice: AdviceGiven, policy: Policy, limits: Thresholds) -> Verdict:
+    """The code's verdict, changed by the advice as far as the policy lets it be.
+
+    `limits` are those that `decide` used, so a model can close no case in a way that the rules may not.
+    """
     if not may_change(verdict, policy.language_model):
         return verdict
     if verdict.decision == Decision.ESCALATE:
-        return _resolved(verdict, advice, policy)
+        return _resolved(verdict, advice, policy, limits)
     if advice.recommendation == verdict.decision:
         return replace(verdict, grounds=[*verdict.grounds, Ground("model_agrees", "The language model agrees.")])
     text = (
@@ -39,12 +43,15 @@ def with_advice(verdict: Verdict, advice: AdviceGiven, policy: Policy) -> Verdic
     return replace(verdict, decision=Decision.ESCALATE, grounds=[Ground("model_objects", text)])
 
 
-def _resolved(verdict: Verdict, advice: AdviceGiven, policy: Policy) -> Verdict:
-    limits, move = policy.decisions, policy.language_model.largest_move
+def _resolved(verdict: Verdict, advice: AdviceGiven, policy: Policy, limits: Thresholds) -> Verdict:
+    (below, above), move = limits, policy.language_model.largest_move
     risk = min(max(advice.risk, verdict.risk - move), verdict.risk + move)
     confidence = min(advice.confidence, verdict.confidence + move / 100)
-    reached = {Decision.AUTO_APPROVE: risk < limits.approve_below, Decision.AUTO_DECLINE: risk >= limits.decline_from}
-    if not reached.get(advice.recommendation) or confidence < limits.minimum_confidence:
+    reached = {
+        Decision.AUTO_APPROVE: below is not None and risk < below,
+        Decision.AUTO_DECLINE: above is not None and risk > above,
+    }
+    if not reached.get(advice.recommendation) or confidence < policy.decisions.minimum_confidence:
         return verdict
     text = (
         f"The rules would have escalated the case. The language model advises to {advice.verb}, and took the risk "

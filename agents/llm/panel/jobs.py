@@ -105,7 +105,7 @@ def judge(claimed: list[Claimed]) -> None:
         return _keep_the_rules_verdict(claimed, late)
     session = _session(case, policy, left)
     advice = consult(session, _dossier(referral, policy))
-    return _commit_once(case, after_advice(referral.reached, advice, session.fallbacks, policy))
+    return _commit_once(case, after_advice(referral.reached, advice, session.fallbacks, policy, referral.limits))
 
 
 def _leave_unanswered(claimed: list[Claimed]) -> None:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from agents.dossier import Dossier
+from agents.learning.model import Thresholds
 from agents.llm.events import AdviceGiven, Fallback, ModelAsked
 from agents.llm.panel.authority import is_routed, may_change, with_advice
 from agents.llm.panel.consulting import with_data
@@ -28,6 +29,7 @@ class Referral(msgspec.Struct):
     alert: AlertRow
     position: int
     reached: VerdictReached
+    limits: Thresholds
     at: datetime
 
 
@@ -44,13 +46,13 @@ def closing_events(reached: VerdictReached, asked: ModelAsked | None) -> list[Pa
     return [asked] if asked.verdict_waits else [reached, asked]
 
 
-def refer(concluded: Sequence[tuple[Dossier, VerdictReached]]) -> list[list[Payload]]:
+def refer(concluded: Sequence[tuple[Dossier, VerdictReached]], limits: Thresholds) -> list[list[Payload]]:
     """Queues the model's work, and gives for each case the events that follow the code's findings."""
     referrals: dict[str, list[Referral]] = {ADVISE: [], JUDGE: []}
     closings = []
     for dossier, reached in concluded:
         if asked := asking(dossier, reached):
-            referral = Referral(dossier.alert, dossier.position, reached, timezone.now())
+            referral = Referral(dossier.alert, dossier.position, reached, limits, timezone.now())
             referrals[JUDGE if asked.verdict_waits else ADVISE].append(referral)
         closings.append(closing_events(reached, asked))
     for kind, arguments in referrals.items():
@@ -59,12 +61,16 @@ def refer(concluded: Sequence[tuple[Dossier, VerdictReached]]) -> list[list[Payl
 
 
 def after_advice(
-    reached: VerdictReached, advice: AdviceGiven | None, fallbacks: Sequence[Fallback], policy: Policy
+    reached: VerdictReached,
+    advice: AdviceGiven | None,
+    fallbacks: Sequence[Fallback],
+    policy: Policy,
+    limits: Thresholds,
 ) -> VerdictReached:
     """Advice that rests on a part of the panel changes nothing."""
     if fallbacks or advice is None:
         return as_fallback(reached, fallbacks[0])
-    return replace(reached, verdict=with_advice(reached.verdict, advice, policy), mode=Mode.LANGUAGE_MODEL)
+    return replace(reached, verdict=with_advice(reached.verdict, advice, policy, limits), mode=Mode.LANGUAGE_MODEL)
 
 
 def as_fallback(reached: VerdictReached, fallback: Fallback) -> VerdictReached:

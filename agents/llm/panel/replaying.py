@@ -4,29 +4,29 @@ from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from decimal import Decimal
 
 from django.conf import settings
 from django.db import connection
 
 from agents.dossier import Dossier
-from agents.llm.events import AdviceGiven, FellBack, ModelAsked, ModelCalled
+from agents.learning.model import Thresholds
+from agents.llm.events import AdviceGiven, FellBack, ModelAsked, ModelCalled, spend
 from agents.llm.panel.consulting import consult
 from agents.llm.panel.referring import after_advice, asking, closing_events
 from agents.llm.session import Session
 from agents.models import Purpose
 from cases.events import VerdictReached
 from cases.log.payloads import Payload
-from cases.wording import money, plural
+from cases.wording import plural
 
 
-def replay(concluded: Sequence[tuple[Dossier, VerdictReached]]) -> list[list[Payload]]:
+def replay(concluded: Sequence[tuple[Dossier, VerdictReached]], limits: Thresholds) -> list[list[Payload]]:
     """For each case, the events that follow the code's findings. One of them is its verdict."""
     with ThreadPoolExecutor(settings.LANGUAGE_MODEL.cases_at_once) as threads:
-        return list(threads.map(lambda pair: _replay_one(*pair), concluded))
+        return list(threads.map(lambda pair: _replay_one(*pair, limits), concluded))
 
 
-def _replay_one(dossier: Dossier, reached: VerdictReached) -> list[Payload]:
+def _replay_one(dossier: Dossier, reached: VerdictReached, limits: Thresholds) -> list[Payload]:
     asked = asking(dossier, reached)
     events = closing_events(reached, asked)
     if asked:
@@ -41,7 +41,7 @@ def _replay_one(dossier: Dossier, reached: VerdictReached) -> list[Payload]:
         finally:
             connection.close()
         if asked.verdict_waits:
-            events.append(after_advice(reached, advice, session.fallbacks, dossier.policy))
+            events.append(after_advice(reached, advice, session.fallbacks, dossier.policy, limits))
     return events
 
 
@@ -50,8 +50,7 @@ class Account:
     """What the model did over a run, for the command's last lines."""
 
     cases: int = 0
-    tokens: int = 0
-    cost: Decimal | None = None
+    calls: list[ModelCalled] = field(default_factory=list)
     advice: Counter[str] = field(default_factory=Counter)
     fallbacks: Counter[str] = field(default_factory=Counter)
 
@@ -64,15 +63,13 @@ class Account:
                 case AdviceGiven():
                     self.advice[event.verb] += 1
                 case ModelCalled():
-                    self.tokens += event.tokens
-                    self.cost = self.cost if event.cost is None else (self.cost or 0) + event.cost
+                    self.calls.append(event)
 
     def __str__(self) -> str:
         def counted(counts: Counter[str]) -> str:
             return ", ".join(f"{count:,} {name}" for name, count in counts.most_common()) or "none"
 
-        cost = "" if self.cost is None else f" and {money(float(self.cost), 'USD')}"
         return (
-            f"The language model was given {plural(self.cases, 'case')}, for {self.tokens:,} tokens{cost}. "
+            f"The language model was given {plural(self.cases, 'case')}: {spend(self.calls)}. "
             f"Its advice: {counted(self.advice)}. Cases with a fallback to the rules: {counted(self.fallbacks)}."
         )

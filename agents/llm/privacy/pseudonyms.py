@@ -61,6 +61,12 @@ class Pseudonyms:
                     if not is_common(part):
                         self._known.setdefault(part, kind)
 
+    def learn_memos(self, memos: Iterable[str]) -> None:
+        """For where a memo may be quoted in other text: one that has more than common words is hidden whole."""
+        self.learn(
+            Kind.TEXT, (memo for memo in memos if not all(_is_harmless(one, True) for one in PIECES.finditer(memo)))
+        )
+
     def placeholder(self, value: str, kind: Kind) -> str:
         if value not in self._placeholders:
             kind = self._known.get(value.lower(), kind)

@@ -12,6 +12,7 @@ from hypothesis import settings as examples
 from hypothesis import strategies as st
 
 from agents.detail import DETAIL, request_detail
+from agents.learning.model import Thresholds
 from agents.llm.events import AdviceGiven, FellBack, ModelCalled
 from agents.llm.failures import Failure
 from agents.llm.panel.authority import with_advice
@@ -227,10 +228,11 @@ def test_no_advice_gets_past_the_policy(decision, ground, risks, recommendation,
     before = Verdict(decision=decision, risk=risks[0], confidence=0.7, grounds=[Ground(ground, "")])
     advice = AdviceGiven(model="m", risk=risks[1], confidence=1, recommendation=recommendation, explanation="")
     rules = LanguageModel(routing=routing, authority=authority, largest_move=risks[2])
-    after = with_advice(before, advice, Policy(language_model=rules))
+    after = with_advice(before, advice, Policy(language_model=rules), Thresholds(30, None))
     assert abs(after.risk - before.risk) <= risks[2] + 1e-9
     if after.decision not in (decision, Decision.ESCALATE):
         assert (decision, authority, ground) == (Decision.ESCALATE, Authority.RESOLVE, "uncertain")
+        assert (after.decision, after.risk < 30) == (Decision.AUTO_APPROVE, True)
 
 
 def assert_fell_back(case, failure):

@@ -1,0 +1,85 @@
+"""The stages of a draft as a language model does them. Each starts from the rule-based result, which is its fallback."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.conf import settings
+from msgspec.structs import replace
+
+from agents.llm.privacy.parties import learn_parties
+from agents.llm.privacy.pseudonyms import Kind, Pseudonyms
+from agents.llm.session import Session
+from agents.models import Purpose
+from cases.findings import Mode
+from cases.log.writing import record
+from sar.checker import Checker
+from sar.drafting.analyst import Analysis
+from sar.drafting.assisted.rewriting import Rewriter
+from sar.drafting.assisted.roles import editor, writer
+from sar.drafting.assisted.typologies import weigh_typologies
+from sar.knowledge.documents import Guidance
+from sar.reports import events
+
+GUIDANCE_LIMIT = 3000
+
+
+class Assistant:
+    def __init__(self, report_id: UUID, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.session = Session(
+            endpoint=settings.LANGUAGE_MODEL,
+            purpose=Purpose.REPORTS,
+            rules=analysis.policy.language_model,
+            write=lambda payload, role: record(report_id, payload, actor=f"model:{role}"),
+            call_event=events.ModelCalled,
+            fallback_event=events.ModelFellBack,
+        )
+        self.pseudonyms = _pseudonyms(analysis)
+
+    def classify(self, classified: events.Classified) -> events.Classified:
+        return weigh_typologies(
+            self.session, self.pseudonyms, self.analysis, classified, self._guidance(classified.guidance)
+        )
+
+    def write(self, written: events.Written, classified: events.Classified, checker: Checker) -> events.Written:
+        done = Rewriter(self.session, self.pseudonyms, checker, writer(self._guidance(classified.guidance))).run(
+            written.paragraphs
+        )
+        if not done.answered:
+            return written
+        return events.Written(
+            paragraphs=done.paragraphs, by_model=done.kept, unverified=len(done.refused), mode=Mode.LANGUAGE_MODEL
+        )
+
+    def edit(self, edited: events.Edited, checker: Checker) -> events.Edited:
+        done = Rewriter(self.session, self.pseudonyms, checker, editor()).run(edited.paragraphs)
+        if not done.answered:
+            return edited
+        return replace(
+            edited,
+            paragraphs=done.paragraphs,
+            kept=edited.kept + done.kept,
+            dropped=(*edited.dropped, *done.refused),
+            mode=Mode.LANGUAGE_MODEL,
+        )
+
+    def _guidance(self, documents: Sequence[Guidance]) -> str:
+        """The typologies' own guidance comes first, so it is the general advice that is cut."""
+        text = "\n".join(f"{one.title}: {' '.join(one.body.split())}" for one in documents)
+        if len(text) > GUIDANCE_LIMIT:
+            text = text[:GUIDANCE_LIMIT].rpartition(" ")[0]
+        return "\n".join(map(self.pseudonyms.hide, text.splitlines()))
+
+
+def assistant_for(report_id: UUID, analysis: Analysis) -> Assistant | None:
+    wanted = settings.LANGUAGE_MODEL and analysis.policy.language_model.writes_reports
+    return Assistant(report_id, analysis) if wanted else None
+
+
+def _pseudonyms(analysis: Analysis) -> Pseudonyms:
+    pseudonyms, alert, rows = Pseudonyms(), analysis.opened.alert, [*analysis.rows, *analysis.route]
+    accounts = {account for row in rows for account in (row.from_account, row.to_account) if account}
+    learn_parties(pseudonyms, accounts | {*analysis.accounts})
+    pseudonyms.learn(Kind.ID, [alert.id, alert.transaction, alert.device, alert.ip, *analysis.scope.references])
+    pseudonyms.learn_memos({row.memo for row in analysis.rows if row.memo})
+    return pseudonyms
