@@ -9,10 +9,12 @@ class SarConfig(AppConfig):
         # Importing the pipeline registers the event kinds, the reducers and the job.
         from sar.drafting import pipeline  # noqa: F401
         from sar.pages import lists
+        from sar.search import indexing  # noqa: F401
         from sentry_site.accounts.roles import Permission
         from sentry_site.navigation import add_link
         from sentry_site.panels import Panel, Slot, add_panel
 
+        add_link(label="Guidance", path="/search", permission=Permission.VIEW_CASES, order=45, key="s")
         permission = Permission.VIEW_REPORTS
         add_link(label="Reports", path="/reports", permission=permission, order=30, key="r")
         for slot, title, template, context in (

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from sar.pages import lists, report, sentences, steps
+from sar.search import views as search
 
 app_name = "sar"
 of_a_report = [
@@ -17,6 +18,7 @@ of_a_report = [
     path("export.<slug:extension>", steps.download, name="download"),
 ]
 urlpatterns = [
+    path("search", search.page, name="search"),
     path("reports", lists.reports, name="reports"),
     path("reports/batch.<slug:extension>", steps.batch, name="batch"),
     path("reports/cases/<uuid:case_id>/draft", steps.start, name="start"),

@@ -243,6 +243,8 @@ IMPORT_LIMIT = env.int("SENTRYDESK_IMPORT_LIMIT_MB", default=2048) << 20
 UPLOAD_LIMIT = env.int("SENTRYDESK_UPLOAD_LIMIT_MB", default=200) << 20
 
 LANGUAGE_MODEL, EMBEDDING_MODEL = read_endpoints(env)
+if EMBEDDING_MODEL:
+    CELERY_BEAT_SCHEDULE["embed-excerpts"] = {"task": "sar.embed_excerpts", "schedule": 5.0, "options": {"expires": 5}}
 
 # Processes
 

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+BROKEN_OFF = "The work was broken off."
+
 
 class Failure(StrEnum):
     RATE_LIMIT = "rate_limit"

@@ -43,7 +43,7 @@ class _OvertakenError(Exception):
     """The report was closed, or another worker finished it."""
 
 
-def draft(report_id: UUID) -> None:
+def draft(report_id: UUID, *, first_attempt: bool = True) -> None:
     found = read_report(report_id)
     if found.report.status != Status.DRAFTING:
         return
@@ -58,7 +58,7 @@ def draft(report_id: UUID) -> None:
         prior = read_report(found.report.prior) if found.report.prior else None
         # An amendment starts from the filed text, unless the officer then asks for a fresh draft.
         amended = prior if found.report.kind == Kind.AMENDMENT and not found.versions else None
-        model = None if amended else assistant_for(report_id, analysis)
+        model = None if amended else assistant_for(report_id, analysis, first_attempt=first_attempt)
 
         def classified_now() -> events.Classified:
             by_rules = _classify(found, analysis, prior, amended)
@@ -144,4 +144,4 @@ def _give_up(claimed: list[jobs.Claimed]) -> None:
 @jobs.handles(DRAFT_JOB, give_up=_give_up, atomic=False, at_once=AT_ONCE)
 def draft_reports(claimed: list[jobs.Claimed]) -> None:
     for job in claimed:
-        draft(UUID(job.argument))
+        draft(UUID(job.argument), first_attempt=job.attempt == 1)

@@ -2,5 +2,6 @@ from sar.models.institution import Institution
 from sar.models.knowledge import KnowledgeDocument
 from sar.models.rate import ExchangeRate
 from sar.models.report import Kind, Report, Status
+from sar.models.search import Excerpt
 
-__all__ = ["ExchangeRate", "Institution", "Kind", "KnowledgeDocument", "Report", "Status"]
+__all__ = ["Excerpt", "ExchangeRate", "Institution", "Kind", "KnowledgeDocument", "Report", "Status"]

@@ -95,7 +95,7 @@ def progress(request: UserRequest, report_id: UUID) -> HttpResponse:
     found = record_or_404(report_id)
     if found.report.status != Status.DRAFTING:
         return HttpResponseClientRefresh()
-    return render(request, "sar/stages.html", {"stages": stages_of(found)})
+    return render(request, "sar/stages.html", {"stages": stages_of(found), "record": found})
 
 
 @report_view(Permission.VIEW_REPORTS, "GET", "POST")

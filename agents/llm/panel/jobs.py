@@ -12,7 +12,7 @@ from agents import panel
 from agents.detail import Request, second_look
 from agents.dossier import Dossier
 from agents.llm.events import AdviceGiven, FellBack
-from agents.llm.failures import Failure
+from agents.llm.failures import BROKEN_OFF, Failure
 from agents.llm.panel.consulting import SUPERVISOR, answer, consult
 from agents.llm.panel.referring import ADVISE, ANSWER, JUDGE, Referral, after_advice, as_fallback
 from agents.llm.session import Session
@@ -58,7 +58,7 @@ def _dossier(referral: Referral, policy: Policy) -> Dossier:
 
 
 def _interrupted(role: str = SUPERVISOR) -> FellBack:
-    return FellBack(role=role, failure=Failure.INTERRUPTED, detail="The work was broken off.")
+    return FellBack(role=role, failure=Failure.INTERRUPTED, detail=BROKEN_OFF)
 
 
 def _end_advice(claimed: list[Claimed], fallback: FellBack | None = None) -> None:

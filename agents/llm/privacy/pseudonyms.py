@@ -24,6 +24,8 @@ class Kind(StrEnum):
     TEXT = "TEXT"
 
 
+Span = tuple[int, int, Kind]
+
 PLACEHOLDER = re.compile(rf"\b(?:{'|'.join(Kind)})_\d+\b", re.IGNORECASE)
 STREETS = "street|st|road|rd|avenue|ave|lane|ln|drive|dr|boulevard|blvd|highway|hwy|terrace|square|court|place|way"
 PIECES = re.compile(
@@ -39,6 +41,7 @@ PIECES = re.compile(
     | (?P<symbol> [^\w\s!-~$€£₹“”‘’–—…] )""",
     re.IGNORECASE | re.VERBOSE,
 )
+WORD = re.compile(r"\w")
 ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly")
 NAME_PARTS = re.compile(r"[^\W\d_]{2,}")
 
@@ -88,7 +91,7 @@ class Pseudonyms:
             raise AnswerError(f"{unknown[0]} appears nowhere in what you were given.")
         return PLACEHOLDER.sub(lambda found: self._originals[found[0].upper()], text)
 
-    def _spans(self, text: str, outside: bool) -> list[tuple[int, int, Kind]]:
+    def _spans(self, text: str, outside: bool) -> list[Span]:
         known = list(self._known_spans(text))
         rest = list(text)
         for start, stop, _ in known:
@@ -97,18 +100,9 @@ class Pseudonyms:
         quotation = range(text.find("“"), text.rfind("”")) if "“" in text else range(0)
         found = PIECES.finditer("".join(rest))
         pieces = (piece for piece in found if not _is_harmless(piece, outside or piece.start() in quotation))
-        spans: list[tuple[int, int, Kind]] = []
-        for start, stop, kind in sorted([*known, *((*piece.span(), _kind_of(piece)) for piece in pieces)]):
-            # Overlaps, and runs of unknown words, share one placeholder.
-            if spans and (
-                start < spans[-1][1] or (kind is spans[-1][2] is Kind.TEXT and not text[spans[-1][1] : start].strip())
-            ):
-                spans[-1] = (spans[-1][0], max(stop, spans[-1][1]), spans[-1][2])
-            else:
-                spans.append((start, stop, kind))
-        return spans
+        return _joined(text, sorted([*known, *((*piece.span(), _kind_of(piece)) for piece in pieces)]))
 
-    def _known_spans(self, text: str) -> Iterator[tuple[int, int, Kind]]:
+    def _known_spans(self, text: str) -> Iterator[Span]:
         lowered = text.lower()
         present = sorted((value for value in self._known if value in lowered), key=len, reverse=True)
         if present:
@@ -117,6 +111,22 @@ class Pseudonyms:
             alone = rf"(?<![^\W_])(?<![$€£₹])(?<!\d[.,:-])(?:{choices})(?![^\W_]|[.,:-]\d)"
             for found in re.finditer(alone, text, re.IGNORECASE):
                 yield *found.span(), self._known[present[(found.lastindex or 1) - 1]]
+
+
+def _joined(text: str, found: list[Span]) -> list[Span]:
+    """Spans widened to whole words, so that a placeholder stands apart. Runs of unknown words share one."""
+    spans: list[Span] = []
+    for start, stop, kind in found:
+        done = spans[-1][1] if spans else 0
+        stop = max(stop, done)
+        while start > done and WORD.match(text[start - 1]):
+            start -= 1
+        while WORD.match(text[stop : stop + 1]):
+            stop += 1
+        if spans and (start <= done or (kind is spans[-1][2] is Kind.TEXT and text[done:start].isspace())):
+            start, _, kind = spans.pop()
+        spans.append((start, stop, kind))
+    return spans
 
 
 def _is_harmless(piece: re.Match[str], outside: bool) -> bool:

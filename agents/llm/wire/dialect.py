@@ -41,7 +41,7 @@ def schema_of(answer: type[msgspec.Struct], choices: Sequence[str] = ()) -> Sche
             return node
         if "$ref" in node:
             model = whole["$defs"][node["$ref"].rpartition("/")[2]]
-            return plain({key: model[key] for key in ("type", "properties", "required")})
+            return plain({key: value for key, value in model.items() if key not in ("title", "description")})
         if "enum" in node:
             return {"type": "string", "enum": node["enum"] or list(choices)}
         return {key: plain(value) for key, value in node.items() if key != "default"}

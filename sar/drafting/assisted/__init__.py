@@ -1,4 +1,4 @@
-"""The stages of a draft as a language model does them. Each starts from the rule-based result, which is its fallback."""
+"""The stages of a draft by a language model. Each starts from the rule-based result, which is also its fallback."""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -6,6 +6,7 @@ from uuid import UUID
 from django.conf import settings
 from msgspec.structs import replace
 
+from agents.llm.failures import BROKEN_OFF, Failure
 from agents.llm.privacy.parties import learn_parties
 from agents.llm.privacy.pseudonyms import Kind, Pseudonyms
 from agents.llm.session import Session
@@ -71,9 +72,18 @@ class Assistant:
         return "\n".join(map(self.pseudonyms.hide, text.splitlines()))
 
 
-def assistant_for(report_id: UUID, analysis: Analysis) -> Assistant | None:
-    wanted = settings.LANGUAGE_MODEL and analysis.policy.language_model.writes_reports
-    return Assistant(report_id, analysis) if wanted else None
+def assistant_for(report_id: UUID, analysis: Analysis, *, first_attempt: bool) -> Assistant | None:
+    """A draft that broke off goes on by the rules alone, so that nothing a model does can cost the report."""
+    if not settings.LANGUAGE_MODEL or not analysis.policy.language_model.writes_reports:
+        return None
+    if first_attempt:
+        return Assistant(report_id, analysis)
+    record(
+        report_id,
+        events.ModelFellBack(role="drafting", failure=Failure.INTERRUPTED, detail=BROKEN_OFF),
+        actor="model:drafting",
+    )
+    return None
 
 
 def _pseudonyms(analysis: Analysis) -> Pseudonyms:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from agents.llm.figures import figures_in
-from sar.checker import SentenceCheck, same_claims
+from sar.checker import SentenceCheck, Verdict, same_claims
 
 Checks = Sequence[SentenceCheck]
 
@@ -30,7 +30,7 @@ def writer(guidance: str) -> Role:
         f"investigator who has never seen the account, joining sentences where that reads better. {COMMON}\n"
         f"Guidance:\n{guidance}"
     )
-    return Role("writer", instructions, "Written by the language model", _leaves_out)
+    return Role("writer", instructions, "Written by the language model", _says_more_or_less)
 
 
 def editor() -> Role:
@@ -41,8 +41,8 @@ def editor() -> Role:
     return Role("editor", instructions, "Edited for style by the language model", _changes_a_claim)
 
 
-def _leaves_out(before: Checks, after: Checks) -> str | None:
-    """A true sentence may still say less than the one that it replaces."""
+def _says_more_or_less(before: Checks, after: Checks) -> str | None:
+    """A true sentence may still say less than the one that it replaces, or carry a view that no check can test."""
     had, has = (figures_in(" ".join(one.text for one in checks)) for checks in (before, after))
     values = {figure.value for figure in has}
     if lost := [written for figure, written in had.items() if figure.value not in values]:
@@ -50,9 +50,16 @@ def _leaves_out(before: Checks, after: Checks) -> str | None:
     kinds = {claim.kind for one in after for claim in one.claims}
     if lost := [claim.text for one in before for claim in one.claims if claim.kind not in kinds]:
         return f"It leaves out: {lost[0]}"
-    if any(one.intent for one in after) and not any(one.intent for one in before):
-        return "It states someone's intent."
+    known = {figure.value for figure in had}
+    if added := [written for figure, written in has.items() if figure.value not in known]:
+        return f"It adds {added[0].strip()}."
+    if _opinions(after) - _opinions(before):
+        return "It adds an opinion, or states someone's intent."
     return None
+
+
+def _opinions(checks: Checks) -> set[str]:
+    return {claim.meaning for one in checks for claim in one.claims if claim.verdict is Verdict.OPINION or claim.intent}
 
 
 def _changes_a_claim(before: Checks, after: Checks) -> str | None:

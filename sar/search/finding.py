@@ -1,0 +1,97 @@
+"""A search: by words always, by meaning too where there is an embedding model, and the two rankings merged."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.conf import settings
+from django.contrib.postgres.search import SearchHeadline, SearchQuery, SearchRank
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from pgvector import HalfVector
+from pgvector.django import CosineDistance
+
+from agents.llm.failures import Failure, ModelError
+from cases import sql
+from review.models import Need
+from review.queue import open_to
+from sar.institution import current_institution
+from sar.knowledge.documents import documents_for
+from sar.models import Excerpt, KnowledgeDocument
+from sar.models.search import LANGUAGE
+from sar.search.indexing import SEARCHABLE, vectors_of
+from sentry_site.models import User
+
+RESULTS = 20
+CANDIDATES = 60
+# Reciprocal rank fusion's usual constant: it keeps a first place in one ranking from outweighing a good place in both.
+RANK_OFFSET = 60
+SECONDS_TO_EMBED = 8
+MARK = "\x1f"
+
+
+class Among(StrEnum):
+    ALL = "all"
+    GUIDANCE = "guidance"
+    NOTES = "notes"
+
+
+@dataclass(frozen=True)
+class Hit:
+    excerpt: Excerpt
+    document: KnowledgeDocument | None
+    # The text, cut where a matching word begins or ends. Every second piece matches.
+    pieces: list[str]
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit]
+    by_meaning: bool = False
+    failure: Failure | None = None
+
+
+def search(text: str, *, user: User, among: Among = Among.ALL) -> Found:
+    documents = {one.id: one for one in documents_for(current_institution().country)}
+    guidance, notes = Q(stream__in=documents), Q(case__isnull=False)
+    wanted = {Among.ALL: guidance | notes, Among.GUIDANCE: guidance, Among.NOTES: notes}[among]
+    blind = open_to(user, Need.BLIND_REVIEW).values("pk")
+    visible = Excerpt.objects.filter(SEARCHABLE, wanted).exclude(stream__in=blind)
+    query = SearchQuery(text, search_type="websearch", config=LANGUAGE)
+    if not (by_words := _by_words(visible, query)) and not re.search(r'"|(^|\s)-', text):
+        query = SearchQuery(" or ".join(text.split()), search_type="websearch", config=LANGUAGE)
+        by_words = _by_words(visible, query)
+    by_meaning, failure = [], None
+    if settings.EMBEDDING_MODEL:
+        try:
+            by_meaning = _by_meaning(visible, text, by_words)
+        except ModelError as error:
+            failure = error.failure
+    scores: Counter[int] = Counter()
+    for ranking in (by_meaning, by_words):
+        scores.update({pk: 1 / (RANK_OFFSET + place) for place, pk in enumerate(ranking)})
+    marked = SearchHeadline("text", query, config=LANGUAGE, start_sel=MARK, stop_sel=MARK, highlight_all=True)
+    rows = Excerpt.objects.select_related("case").defer("meaning", "words").annotate(marked=marked).in_bulk(scores)
+    hits: dict[object, Hit] = {}
+    for row in (rows[pk] for pk, _ in scores.most_common() if pk in rows):
+        hits.setdefault(row.stream, Hit(row, documents.get(row.stream), row.marked.split(MARK)))
+    return Found([*hits.values()][:RESULTS], bool(settings.EMBEDDING_MODEL) and not failure, failure)
+
+
+def _by_words(visible: QuerySet[Excerpt], query: SearchQuery) -> list[int]:
+    ranked = visible.filter(words=query).order_by(SearchRank(F("words"), query).desc(), "-pk")
+    return list(ranked.values_list("pk", flat=True)[:CANDIDATES])
+
+
+def _by_meaning(visible: QuerySet[Excerpt], text: str, by_words: list[int]) -> list[int]:
+    # Where the words match a case's notes, they may be the name of its customer.
+    accounts = Excerpt.objects.filter(pk__in=by_words, case__isnull=False).values_list("case__account", flat=True)
+    [vector] = vectors_of([text], list(accounts), seconds=SECONDS_TO_EMBED)
+    nearest = visible.filter(embedded_by=settings.EMBEDDING_MODEL.model).order_by(
+        CosineDistance("meaning", HalfVector(vector))
+    )
+    with transaction.atomic():
+        # The index is read before the filters apply, so it must be able to go on.
+        sql.execute("SET LOCAL hnsw.iterative_scan = strict_order", prepare=False)
+        return list(nearest.values_list("pk", flat=True)[:CANDIDATES])

@@ -1,0 +1,101 @@
+"""Keeping the excerpts. Words are indexed with the event itself, and meaning soon after, by a worker."""
+
+import logging
+import textwrap
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+
+from agents.llm.embeddings import embed
+from agents.llm.failures import ModelError
+from agents.llm.privacy.parties import learn_names_in, learn_parties
+from agents.llm.privacy.pseudonyms import PLACEHOLDER, Pseudonyms
+from agents.llm.session import Session
+from agents.models import Purpose
+from agents.policy.versions import active_policy
+from cases.log.payloads import Recorded
+from cases.log.writing import reacts
+from cases.models import Status
+from review.events import CaseDecided, NoteAdded
+from sar.knowledge.documents import DocumentSaved, install_shipped
+from sar.models import Excerpt
+
+logger = logging.getLogger(__name__)
+
+# Small embedding models read about 256 tokens.
+LONGEST_EXCERPT = 700
+BATCH = 32
+TURN_SECONDS = 8
+SEARCHABLE = Q(case=None) | Q(case__status__in=[Status.APPROVED, Status.DECLINED])
+
+
+def _excerpts(event: Recorded[Any], text: str, **more: Any) -> Iterator[Excerpt]:
+    for paragraph in text.replace("\r", "").split("\n\n"):
+        for piece in textwrap.wrap(paragraph, LONGEST_EXCERPT, break_on_hyphens=False):
+            yield Excerpt(
+                stream=event.stream, sequence=event.sequence, text=piece, actor=event.actor, at=event.at, **more
+            )
+
+
+@reacts(NoteAdded)
+def index_notes(events: list[Recorded[NoteAdded]]) -> None:
+    Excerpt.objects.bulk_create(
+        one for event in events for one in _excerpts(event, event.payload.text, case_id=event.stream)
+    )
+
+
+@reacts(CaseDecided)
+def index_reasons(events: list[Recorded[CaseDecided]]) -> None:
+    Excerpt.objects.bulk_create(
+        one for event in events for one in _excerpts(event, event.payload.reason, case_id=event.stream)
+    )
+
+
+@reacts(DocumentSaved)
+def index_documents(events: list[Recorded[DocumentSaved]]) -> None:
+    for event in events:
+        Excerpt.objects.filter(stream=event.stream).delete()
+        if not event.payload.retired:
+            Excerpt.objects.bulk_create(_excerpts(event, event.payload.body, title=event.payload.title))
+
+
+def unembedded() -> QuerySet[Excerpt]:
+    model = settings.EMBEDDING_MODEL.model
+    # Unlike "not equal", two ranges can use the index.
+    return Excerpt.objects.filter(SEARCHABLE, Q(embedded_by__lt=model) | Q(embedded_by__gt=model))
+
+
+def embed_waiting() -> None:
+    """One bounded turn at what has no vector from the present model. What fails waits for the next turn."""
+    install_shipped()
+    end, size = time.monotonic() + TURN_SECONDS, BATCH
+    waiting = unembedded().select_related("case").defer("meaning", "words")
+    # At random, and after a failure singly, so that a text which the model refuses holds up no other.
+    while time.monotonic() < end and (batch := list(waiting.order_by("?")[:size])):
+        try:
+            vectors = vectors_of(
+                [f"{one.title} {one.text}" for one in batch], [one.case.account for one in batch if one.case]
+            )
+        except ModelError as error:
+            logger.warning("Excerpts could not be embedded: %s", error.failure)
+            if len(batch) == 1:
+                return
+            size = 1
+        else:
+            for one, vector in zip(batch, vectors, strict=True):
+                Excerpt.objects.filter(pk=one.pk).update(meaning=vector, embedded_by=settings.EMBEDDING_MODEL.model)
+
+
+def vectors_of(texts: Sequence[str], accounts: Sequence[str], *, seconds: float | None = None) -> list[list[float]]:
+    """Identifiers are left out, which costs nothing: they have no meaning, and the search by words finds them."""
+    pseudonyms = Pseudonyms()
+    learn_parties(pseudonyms, accounts)
+    learn_names_in(pseudonyms, texts)
+    hidden = [" ".join(PLACEHOLDER.sub("", pseudonyms.hide(text)).split()) or "-" for text in texts]
+    rules = active_policy().policy.language_model
+    return embed(
+        Session(endpoint=settings.EMBEDDING_MODEL, purpose=Purpose.SEARCH, rules=rules, seconds=seconds), hidden
+    )
