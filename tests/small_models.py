@@ -42,7 +42,9 @@ def convert(model, path):
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_head_count(config["num_attention_heads"])
     tokens, special = [words.id_to_token(n) for n in range(config["vocab_size"])], words.get_added_tokens_decoder()
-    writer.add_token_types([gguf.TokenType.CONTROL if n in special else gguf.TokenType.NORMAL for n in range(len(tokens))])
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if n in special else gguf.TokenType.NORMAL for n in range(len(tokens))]
+    )
     describe(writer, config, tokens, special)
     names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
     for name, tensor in load_file(fetched(model, "model.safetensors")).items():
@@ -89,7 +91,10 @@ def _bert(writer, config, tokens, special):
     writer.add_tokenizer_model("bert")
     # WordPiece marks the pieces that continue a word, and llama.cpp those that begin one.
     writer.add_token_list(
-        [token if n in special else token[2:] if token.startswith("##") else f"▁{token}" for n, token in enumerate(tokens)]
+        [
+            token if n in special else token[2:] if token.startswith("##") else f"▁{token}"
+            for n, token in enumerate(tokens)
+        ]
     )
 
 

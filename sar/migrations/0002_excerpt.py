@@ -9,30 +9,56 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('cases', '0008_findings_list'),
-        ('sar', '0001_initial'),
+        ("cases", "0008_findings_list"),
+        ("sar", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Excerpt',
+            name="Excerpt",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('stream', models.UUIDField(db_index=True)),
-                ('sequence', models.IntegerField()),
-                ('title', models.TextField(default='')),
-                ('text', models.TextField()),
-                ('actor', models.TextField()),
-                ('at', models.DateTimeField()),
-                ('words', models.GeneratedField(db_persist=True, expression=django.contrib.postgres.search.CombinedSearchVector(django.contrib.postgres.search.SearchVector('title', config='english', weight='A'), '||', django.contrib.postgres.search.SearchVector('text', config='english'), django.contrib.postgres.search.SearchConfig('english')), output_field=django.contrib.postgres.search.SearchVectorField())),
-                ('meaning', pgvector.django.halfvec.HalfVectorField(dimensions=1536, null=True)),
-                ('embedded_by', models.TextField(db_index=True, default='')),
-                ('case', models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='cases.case')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("stream", models.UUIDField(db_index=True)),
+                ("sequence", models.IntegerField()),
+                ("title", models.TextField(default="")),
+                ("text", models.TextField()),
+                ("actor", models.TextField()),
+                ("at", models.DateTimeField()),
+                (
+                    "words",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=django.contrib.postgres.search.CombinedSearchVector(
+                            django.contrib.postgres.search.SearchVector("title", config="english", weight="A"),
+                            "||",
+                            django.contrib.postgres.search.SearchVector("text", config="english"),
+                            django.contrib.postgres.search.SearchConfig("english"),
+                        ),
+                        output_field=django.contrib.postgres.search.SearchVectorField(),
+                    ),
+                ),
+                ("meaning", pgvector.django.halfvec.HalfVectorField(dimensions=1536, null=True)),
+                ("embedded_by", models.TextField(db_index=True, default="")),
+                (
+                    "case",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="cases.case",
+                    ),
+                ),
             ],
             options={
-                'indexes': [django.contrib.postgres.indexes.GinIndex(fields=['words'], name='excerpt_words'), pgvector.django.indexes.HnswIndex(fields=['meaning'], name='excerpt_meaning', opclasses=['halfvec_cosine_ops'])],
+                "indexes": [
+                    django.contrib.postgres.indexes.GinIndex(fields=["words"], name="excerpt_words"),
+                    pgvector.django.indexes.HnswIndex(
+                        fields=["meaning"], name="excerpt_meaning", opclasses=["halfvec_cosine_ops"]
+                    ),
+                ],
             },
         ),
     ]

@@ -91,7 +91,10 @@ def test_invented_amount_goes_back_once_and_never_reaches_the_report(llm, draft,
     found = draft()
     assert "123,456" not in repr(found.events)
     assert "$74,880" in text_of(found)
-    first, again = ([one for one in llm.requests if role_of(one) == role and ("refused" in one.text) == sent] for sent in (False, True))
+    first, again = (
+        [one for one in llm.requests if role_of(one) == role and ("refused" in one.text) == sent]
+        for sent in (False, True)
+    )
     assert 0 < len(again) <= len(first)
     assert "the ledger has" in again[0].text
 
@@ -102,7 +105,12 @@ def test_sentence_mended_at_the_second_attempt_is_used(llm, draft):
 
 
 @pytest.mark.parametrize(
-    "said", ["The activity appears innocent.", "The account holder is NAME_99.", "The institution's records show no earlier report."]
+    "said",
+    [
+        "The activity appears innocent.",
+        "The account holder is NAME_99.",
+        "The institution's records show no earlier report.",
+    ],
 )
 def test_model_cannot_replace_facts_with_an_opinion_a_stranger_or_another_truth(llm, draft, said):
     llm.model = rewording(write=lambda text: said)
