@@ -97,7 +97,7 @@ def _lay_out(grid: Grid, sample: list[Line], named: Table[Any] | None, options: 
         line, cells, below = line - 1, [""] * len(cells), sample[row:]
     else:
         below = sample[row + 1 :]
-    headers = [" ".join(cell.split()) or f"#{number}" for number, cell in enumerate(cells, 1)]
+    headers = [" ".join(cell.replace("\0", "").split()) or f"#{number}" for number, cell in enumerate(cells, 1)]
     readings = [(table, _recognise(table, headers, below, options.columns)) for table in tables]
     table, fields = max(readings, key=lambda reading: _fit(reading[0], reading[1], headers))
     if _is_dataset(table, headers, fields):

@@ -24,6 +24,7 @@ from cases.ledger.rows import Row, RowError
 from cases.ledger.tables import ACCOUNTS, TABLES, TRANSACTIONS, Column, Table
 
 REMEMBERED_CELLS = 1 << 15
+NEVER_GUESSED = {"occurred_at", "amount", "debit", "credit", "account"}
 # Words, and not a row that has another delimiter than the rest.
 PROSE = re.compile(r"[^\d;|\t,]+ [^;|\t]*")
 
@@ -123,14 +124,8 @@ class TableReading(Reading):
                 f"Give {maps}. The columns are {headers}"
             )
         names = Counter(map(key, layout.headers))
-        for field in layout.fields.keys() - {"memo", *self.options.columns.values()}:
-            if names[key(layout.header(field))] > 1 and field in (
-                "occurred_at",
-                "amount",
-                "debit",
-                "credit",
-                "account",
-            ):
+        for field in layout.fields.keys() & NEVER_GUESSED - {*self.options.columns.values()}:
+            if names[key(layout.header(field))] > 1:
                 raise ImportRefused(
                     f"several columns are called {layout.header(field)}. "
                     f"Choose one by its number, as in --map '#{layout.fields[field][0] + 1}={field}'"
@@ -160,7 +155,7 @@ class TableReading(Reading):
             return "pending, not yet booked"
         dated = re.search(r"\d", day) and not vocabulary.is_total(day) and not vocabulary.is_balance(day)
         priced = any(re.search(r"\d", self._cell(cells, field)) for field in ("amount", "debit", "credit"))
-        if key(filled[0]) == "total" or (priced and not dated and vocabulary.is_total(filled[0])):
+        if not dated and (key(filled[0]) == "total" or (priced and vocabulary.is_total(filled[0]))):
             return "a total or a balance"
         if self.table is TRANSACTIONS and not (dated and priced) and any(map(vocabulary.is_balance, filled)):
             return "a total or a balance"

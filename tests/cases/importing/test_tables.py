@@ -143,6 +143,7 @@ def test_running_balances_are_checked_in_either_order(preview):
         ('T2,2026-03-04,"A,B,5,USD\nT3,2026-03-04,A,B,5,USD', "line 3: has a stray quotation mark"),
         (",2026-03-04,A,B,5,USD", "column id: is required"),
         ("T1,2026-03-04,A,B,6,USD", "T1 stands earlier"),
+        ("Total,2026-03-04,A,B,lots,USD", "line 3"),
         ("T2", "line 3"),
     ],
 )
