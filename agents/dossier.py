@@ -127,6 +127,13 @@ class Dossier:
         party = self.activity.counterparty(self.transaction) if self.transaction else None
         return None if party in self.accounts else party
 
+    @cached_property
+    def pays_own_name(self) -> bool:
+        """Whether the alert's payment went to an outside account that is held in the customer's name."""
+        holders = [row.holder.casefold().split() for row in self.rows(COUNTERPARTY) if row.holder]
+        outgoing = self.transaction is not None and self.transaction.from_account in self.accounts
+        return outgoing and (self.profile.name or "").casefold().split() in holders
+
     def identifier(self, kind: str, value: str | None) -> Identifier | None:
         return next((row for row in self.rows(IDENTIFIERS) if (row.kind, row.value) == (kind, value)), None)
 

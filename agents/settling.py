@@ -20,7 +20,7 @@ CONCERNS_BY_STEP = {
     ),
     "Ask the customer, on a number held before this alert, whether they made the payment.": (
         "unusual_amount new_payee category dormant new_device emulator proxy impossible_travel far_from_home "
-        "contact_changed"
+        "contact_changed spree"
     ),
     "Ask for proof of income or turnover, and update the declared profile if it holds.": "above_profile",
     "Ask who the counterparties are and what the payments were for, and see invoices or contracts.": (

@@ -39,9 +39,13 @@ def find_card_testing(activity: Activity, rows: Sequence[Movement] | None = None
     if len(small) < 2:
         return None
     first_paid = {row.to_account: row.occurred_at for row in reversed(activity.debits)}
-    # A merchant that keeps being refused different sums is a tester's, however long it has been tried.
-    refused = {(row.to_account, row.amount) for row in small if row.status == "declined"}
-    tried = Counter(merchant for merchant, _ in refused)
+    # A merchant that keeps being refused different tiny sums is a tester's, however long it has been tried.
+    refused = {
+        (row.to_account, row.amount)
+        for row in small
+        if row.status == "declined" and not activity.at_least(row, PROBE_DOLLARS)
+    }
+    tried = Counter(merchant for merchant, _ in refused) if len(refused) > 2 * REFUSED_SUMS else Counter()
 
     def unfamiliar(row: Movement) -> bool:
         return (

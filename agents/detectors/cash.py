@@ -58,6 +58,10 @@ def is_cash_trade(activity: Activity, structuring: Structuring) -> bool:
         return [row for row in period.recent(rows) if row.channel == "cash" and row.currency == currency]
 
     now, earlier = cash_of(activity), [cash_of(period) for period in activity.earlier_periods()]
+    # Someone who also goes over the threshold is not avoiding the report.
+    reported = sum(row.amount > threshold for row in now)
+    if reported >= max(2, len(now) / 5):
+        return True
     alike = [rows for rows in earlier if total(rows) * Decimal("1.7") >= total(now)]
     if len(alike) < min(2, max(1, len(earlier) - 1)):
         return False
@@ -66,8 +70,7 @@ def is_cash_trade(activity: Activity, structuring: Structuring) -> bool:
         return sum(threshold * Decimal("0.88") <= row.amount <= threshold for row in rows) / max(len(rows), 1)
 
     baseline = [row for rows in earlier for row in rows]
-    # Someone who also deposits above the threshold is not avoiding the report.
-    if any(row.amount > threshold for row in now):
+    if reported:
         return True
     changed = hugging(now) > hugging(baseline) + 0.45 and hugging(now) * len(now) >= 3
     return not changed and hugging([*baseline, *now]) < 0.6

@@ -29,7 +29,7 @@ DIMENSIONS = (
     ("party_in_fraud", "fraud_shares_identifier", "fraud_counterparty"),
     ("proxy", "emulator", "impossible_travel", "far_from_home"),
     ("kyc_status", "kyc_flags", "new_account"),
-    ("new_payee", "dormant"),
+    ("new_payee", "spree", "dormant"),
     ("category", "hard_to_follow"),
     ("above_profile",),
     ("listed_country",),

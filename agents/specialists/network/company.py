@@ -53,13 +53,10 @@ def judge_ring(sheet: Sheet) -> None:
     rows = [row for member in members for row in member.rows]
     shared = listed(sorted({row.kind.replace("ip", "IP address") for row in rows}))
     if not outsiders:
-        text = f"The customer shares {shared} with {plural(len(ring), 'other')}, who look like one household."
+        text = f"The customer shares {shared} with {plural(len(ring), 'other')}, as a household or neighbours would."
         sheet.clear("household", text, [SHARERS], rows)
         return
-    text = (
-        f"The customer shares {shared} with {plural(len(outsiders), 'other customer')} "
-        "who do not look like a household."
-    )
+    text = f"The customer shares {shared} with {plural(len(outsiders), 'other customer')} from outside their household."
     weight = ramp(sum(member.tie for member in outsiders), (0.3, 0.04), (0.8, 0.2), (1.3, 0.4), (2.5, 0.62), (5, 0.75))
     sheet.concern("ring", weight, text, [SHARERS], rows)
     new_since = dossier.raised_at - 2 * dossier.policy.detection.new_account_days * DAY

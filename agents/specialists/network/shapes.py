@@ -1,10 +1,11 @@
 """The shapes of laundering: collection, dispersal, layering, round trips and high-risk countries."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
-from agents.detectors.activity import Activity, by_currency, crosses_border, span, total
+from agents.detectors.activity import DAY, Activity, before, by_currency, crosses_border, since, span, total
 from agents.detectors.flows import Fan, far_country, find_fan_in, find_fan_out, find_listed_countries, find_returns
 from agents.detectors.trails import Trail, find_chains, find_cycles
 from agents.dossier import Dossier
@@ -27,7 +28,9 @@ def judge_fans(sheet: Sheet) -> None:
             continue
         text = f"{fan.counterparties} {words} {sums(fan.rows)} in {duration(span(fan.rows))}"
         sheet.measure(**{f"{code}_parties": fan.counterparties})
-        if usual := _usual_fan(dossier, fan, find):
+        if find is find_fan_in and (relayed := _relayed(dossier, fan)):
+            fan = replace(fan, other_side=relayed)
+        elif usual := _usual_fan(dossier, fan, find):
             sheet.clear(f"usual_{code}", f"{text}, {usual}.", dossier.history_names, fan.rows)
             continue
         weight = ramp(fan.counterparties, (4, 0.3), (10, 0.42)) * ramp(
@@ -36,6 +39,21 @@ def judge_fans(sheet: Sheet) -> None:
         if _most_of(activity, fan.other_side, fan.rows):
             weight, text = weight * 1.55, f"{text}, and {sums(fan.other_side)} {other_words}"
         sheet.concern(code, weight, f"{text}.", dossier.history_names, [*fan.rows, *fan.other_side], family="fan")
+
+
+def _relayed(dossier: Dossier, fan: Fan) -> Sequence[Movement]:
+    """A private person who forwards strangers' large payments is a mule, and no less one for having done it before."""
+    activity = dossier.activity
+    large = sum(activity.at_least(row, 500) for row in fan.rows)
+    if dossier.profile.kind != "person" or 2 * large < len(fan.rows):
+        return []
+    soon = 2 * DAY
+    onward = [
+        row
+        for row in activity.recent(activity.transfers_out)
+        if since(before(fan.rows, row.occurred_at), row.occurred_at - soon)
+    ]
+    return onward if _most_of(activity, onward, fan.rows) else []
 
 
 def _usual_fan(dossier: Dossier, fan: Fan, find: Callable[[Activity], Fan | None]) -> str | None:

@@ -32,6 +32,7 @@ def assess(dossier: Dossier) -> Finding:
     measures.measure_account(sheet)
     payment.judge_payment(sheet)
     pace.judge_velocity(sheet)
+    pace.judge_spree(sheet)
     pace.judge_card_testing(sheet)
     pace.judge_dormancy(sheet)
     movement.judge_structuring(sheet)

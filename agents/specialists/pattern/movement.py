@@ -5,6 +5,7 @@ from agents.detectors.cash import find_structuring, is_cash_trade
 from agents.detectors.flows import find_pass_throughs, hard_to_follow
 from agents.evidence.activity import Movement
 from agents.evidence.identity import PROFILE
+from agents.evidence.network import COUNTERPARTY
 from agents.specialists.habits import habit
 from agents.specialists.sheet import Sheet, ramp, sums
 from cases.wording import duration, money, plural
@@ -55,6 +56,12 @@ def judge_rapid_movement(sheet: Sheet) -> None:
     text = f"{sums(credits)} came in and {sums(debits)} left{times} within {duration(longest)}"
     if usual := habit(dossier, credits, _passed_through):
         sheet.clear("usual_turnover", f"{text}, {usual}.", dossier.history_names, [*credits, *debits])
+        return
+    known_payers = {row.from_account for row in activity.baseline(activity.credits)} - {None}
+    saved = dossier.pays_own_name and all(row.to_account == dossier.other_party for row in debits)
+    if saved and all(row.from_account in known_payers for row in credits):
+        text += ", from a payer that the account knows to another account in the customer's name."
+        sheet.clear("usual_turnover", text, [*dossier.history_names, COUNTERPARTY], [*credits, *debits])
         return
     sheet.measure(pass_throughs=len(episodes))
     weight = ramp(len(episodes), (1, 0.36), (2, 0.55), (4, 0.7))

@@ -2,9 +2,10 @@
 
 from datetime import timedelta
 from itertools import pairwise
+from statistics import median
 
-from agents.detectors.activity import DAY, before, busiest, since, span
-from agents.detectors.cards import find_card_testing
+from agents.detectors.activity import DAY, before, busiest, by_currency, since, span, total
+from agents.detectors.cards import PROBE_DOLLARS, find_card_testing
 from agents.evidence.activity import HISTORY_DAYS
 from agents.evidence.identity import PROFILE
 from agents.specialists.sheet import Sheet, ramp, sums
@@ -24,6 +25,27 @@ def judge_velocity(sheet: Sheet) -> None:
         text = f"{len(today)} payments in 24 hours came to {sums(today)}; the busiest earlier day had {record}."
         weight = ramp(len(today) / record, (2, 0.12), (5, 0.3))
         sheet.concern("velocity", weight, text, dossier.history_names, today, family="burst")
+
+
+def judge_spree(sheet: Sheet) -> None:
+    """Several sizeable payments to strangers in a few days, whichever of them the alert names."""
+    dossier, activity = sheet.dossier, sheet.dossier.activity
+    sizeable = [row for row in dossier.leading_up(activity.debits, 7 * DAY) if activity.at_least(row, 250)]
+    if len(sizeable) < 2:
+        return
+    earlier = before(activity.debits, dossier.raised_at - 7 * DAY)
+    known = {row.to_account for row in earlier}
+    rows = max(by_currency(row for row in sizeable if row.to_account not in known).values(), key=len, default=[])
+    if len(rows) < 2:
+        return
+    # Someone who often pays strangers this much, as a trader does, is on no spree.
+    typical = median(row.amount for row in rows)
+    like_these = {row.to_account for row in earlier if row.currency == rows[0].currency and 2 * row.amount >= typical}
+    size = activity.size(total(rows), rows[0].currency) or 0
+    if size >= 1000 and len(like_these) < 4 and (len(earlier) >= 5 or (dossier.times_declared or 1) >= 1):
+        weight = ramp(len(rows), (2, 0.24), (4, 0.4)) * ramp(size, (1000, 0.8), (4000, 1))
+        text = f"{len(rows)} payments to new payees came to {sums(rows)} in {duration(span(rows))}."
+        sheet.concern("spree", weight, text, dossier.history_names, rows, family="strangers")
 
 
 def judge_card_testing(sheet: Sheet) -> None:
@@ -46,6 +68,9 @@ def judge_card_testing(sheet: Sheet) -> None:
     weight = ramp(len(probes), (2, 0.2), (3, 0.35), (6, 0.62), (12, 0.8))
     if not declined and not found.cash_outs and (found.merchants == 1 or span(probes) > DAY / 4):
         weight *= 0.5  # fares, parking and games are small and frequent too
+    earlier = before(activity.debits, probes[0].occurred_at - 7 * DAY)
+    if len(declined) < 2 and sum(not activity.at_least(row, PROBE_DOLLARS) for row in earlier) >= 2 * len(probes):
+        weight *= 0.4  # and this customer has long made such payments
     text = (
         f"{len(probes)} small or declined card attempts at {plural(found.merchants, 'unfamiliar merchant')} "
         f"came within {duration(span(probes))}."

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from statistics import median
 
-from agents.detectors.activity import DAY, before, since, total
+from agents.detectors.activity import DAY, before, since
 from agents.dossier import Dossier
 from agents.evidence.activity import ALERT_TRANSACTION, Movement
-from agents.evidence.identity import IDENTIFIERS
+from agents.evidence.identity import IDENTIFIERS, PROFILE
 from agents.evidence.network import COUNTERPARTY
 from agents.specialists.pattern.measures import measure_payment
 from agents.specialists.sheet import Sheet, ramp
@@ -14,9 +14,10 @@ from cases.wording import day, money, plural
 
 LEAST_HISTORY = 5
 TRADER_PAYERS = 4
+CHOSEN = 0.4  # what is left of a concern about a purchase that the customer plainly made
 MAD_TO_DEVIATION = 1.4826
 # The last days may be part of the same fraud, so they do not count as the account's habits.
-EPISODE = 3 * DAY
+EPISODE = 7 * DAY
 UNKNOWN_TRANSACTION = "unknown_transaction"
 
 
@@ -62,6 +63,10 @@ def judge_payment(sheet: Sheet) -> None:
         text = f"{money(row.amount, row.currency)} moved between the customer's own accounts."
         sheet.clear("own_accounts", text, dossier.history_names, [row])
         return
+    if dossier.pays_own_name and (dossier.alert.device is None or _is_present(dossier)):
+        text = f"{money(row.amount, row.currency)} went to an account held in the customer's own name."
+        sheet.clear("own_accounts", text, [COUNTERPARTY, PROFILE])
+        return
     earlier = before(activity.debits if outgoing else activity.credits, row.occurred_at - EPISODE)
     party = activity.counterparty(row)
     same_party = [one for one in earlier if (one.to_account if outgoing else one.from_account) == party]
@@ -79,24 +84,27 @@ def judge_payment(sheet: Sheet) -> None:
 
 
 def _stand_in(dossier: Dossier) -> Movement | None:
-    """For an alert that names no transaction: the largest unusual one of the last days."""
+    """For an alert that names no transaction: the largest unusual one of the last days, with payments out first."""
     activity = dossier.activity
     rows = [row for side in (activity.debits, activity.credits) for row in since(side, dossier.raised_at - EPISODE)]
-    rows = activity.unusual(rows) or rows
-    return max(rows, key=lambda row: activity.size(row.amount, row.currency) or float(row.amount), default=None)
+
+    def weight(row: Movement) -> float:
+        size = activity.size(row.amount, row.currency) or float(row.amount)
+        return size / 4 if row.to_account in activity.accounts else size
+
+    return max(activity.unusual(rows) or rows, key=weight, default=None)
+
+
+def _is_present(dossier: Dossier) -> bool:
+    alert = dossier.alert
+    return dossier.is_settled("device", alert.device) and not (alert.emulator or alert.impossible_travel)
 
 
 def _customer_chose(dossier: Dossier, row: Movement) -> bool:
-    """Their own device shows that the customer paid. It clears a purchase, but not a transfer to a stranger, which
-    is how a scam looks."""
-    alert = dossier.alert
-    present = dossier.is_settled("device", alert.device) and not (alert.emulator or alert.impossible_travel)
+    """Their own device clears a purchase, but not a large transfer to a stranger, which is how a scam looks."""
     trades = any(payee.recent_payers >= TRADER_PAYERS for payee in dossier.rows(COUNTERPARTY))
-    return (
-        present
-        and row.channel != "crypto"
-        and (row.channel in ("card", "check") or trades or not dossier.activity.at_least(row, 1500))
-    )
+    purchase = row.channel in ("card", "check") or trades or not dossier.activity.at_least(row, 1500)
+    return _is_present(dossier) and purchase and row.channel != "crypto"
 
 
 def _judge_amount(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, usual: bool, known_party: bool) -> None:
@@ -108,9 +116,9 @@ def _judge_amount(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, u
     if len(peers) < (LEAST_HISTORY if row.from_account in activity.accounts else 2):
         if not usual and activity.at_least(row, 2000) and (dossier.times_declared or 2) > 1:
             weight = ramp(activity.size(row.amount, row.currency) or 0, (2000, 0.15), (10_000, 0.32), (100_000, 0.5))
+            weight *= 0.8 if row.to_account in activity.accounts else 1
             text = (
-                f"{shown} is large, and the account has only "
-                f"{plural(len(peers), 'earlier transaction')} to compare it with."
+                f"{shown} is large, and the account has {plural(len(peers), 'earlier transaction')} to compare it with."
             )
             sheet.concern("large_without_history", weight, text, dossier.history_names, [row], family="size")
         return
@@ -128,11 +136,11 @@ def _judge_amount(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, u
         sheet.clear("usual_amount", text, dossier.history_names, [row])
         return
     weight = ramp(amount / high, (1.2, 0.12), (3, 0.3), (10, 0.42), (100, 0.55), (1000, 0.8))
-    weight *= (0.6 if known_party else 1) * (1 if activity.at_least(row, 150) else 0.6)
+    weight *= (0.6 if known_party else 1) * ramp(activity.size(row.amount, row.currency) or 1000, (100, 0.5), (800, 1))
     if row.to_account in activity.accounts:
         weight *= 0.55  # money that arrives and stays harms nobody yet
     elif _customer_chose(dossier, row):
-        weight *= 0.45
+        weight *= CHOSEN
         sheet.clear(
             "customer_present", "The payment came from a device that the customer has long used.", [IDENTIFIERS]
         )
@@ -145,26 +153,12 @@ def _judge_novelty(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, 
     sheet.measure(first_payment=new_payee)
     if not activity.at_least(row, 100):
         return
-    present = 0.45 if _customer_chose(dossier, row) else 1
+    present = CHOSEN if _customer_chose(dossier, row) else 1
     if new_payee and len(earlier) >= LEAST_HISTORY:
-        known = {one.to_account for one in earlier}
-        lately = since(before(activity.debits, row.occurred_at), row.occurred_at - EPISODE)
-        others = [
-            one
-            for one in lately
-            if one.to_account not in known and one.currency == row.currency and one.amount * 3 >= row.amount
-        ]
-        rows = [*others, row]
-        size = activity.size(total(rows), row.currency) or 500
+        size = activity.size(row.amount, row.currency) or 500
         weight = ramp(size, (100, 0.04), (500, 0.16), (3000, 0.22)) * (0.6 if row.channel == "card" else 1)
-        weight += ramp(len(others), (0, 0), (1, 0.08), (3, 0.2)) if size >= 500 else 0
         text = f"{row.to_account} had not been paid in {plural(len(earlier), 'earlier payment')}."
-        if others:
-            text += (
-                f" {plural(len(rows), 'payment')} to new payees came to "
-                f"{money(total(rows), row.currency)} in three days."
-            )
-        sheet.concern("new_payee", weight * present, text, dossier.history_names, rows)
+        sheet.concern("new_payee", weight * present, text, dossier.history_names, [row], family="strangers")
     weights = activity.settings.category_weights
     crypto = row.channel == "crypto"
     if risk := weights.get("6051" if crypto else (row.mcc or "").zfill(4), 0):
