@@ -137,7 +137,7 @@ def _ticks(low: float, high: float, *, whole: bool = False) -> list[float]:
     unit = 10 ** floor(log10(rough))
     step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
     first = floor(low / step)
-    return [round(step * number, 12) for number in range(first, max(ceil(high / step), first + 1) + 1)]
+    return [float(f"{step * number:.12g}") for number in range(first, max(ceil(high / step), first + 1) + 1)]
 
 
 @dataclass

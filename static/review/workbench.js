@@ -1,8 +1,8 @@
 // Small conveniences of the queue and the case page.
 
-document.addEventListener("click", ({ target, pointerType }) => {
+document.addEventListener("click", ({ target, isTrusted, detail: clicks }) => {
   // Choosing a decision goes straight on to its reason. Arrow keys still move within the group.
-  if (target.matches(".choices input") && (pointerType || document.activeElement.name !== "action")) {
+  if (target.matches(".choices input") && (clicks || !isTrusted)) {
     target.form.reason.focus();
   }
   if (target.dataset.phrase) {

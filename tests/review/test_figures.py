@@ -59,6 +59,12 @@ def test_no_two_of_200_nodes_overlap(seed):
     assert sum("Risky" in words for words in folded) == 3
 
 
+@pytest.mark.parametrize("value", [0, 1e-18, -3e-9, 1, 9.9e19])
+def test_a_chart_takes_any_amount_that_the_ledger_does(value):
+    svg = column_chart(title="Flow", labels=["Mon"], series=[Columns("In", [value])])
+    assert ("None yet" in svg) == (value == 0)
+
+
 def test_columns_are_drawn_to_scale_and_stack():
     series = [Columns("<In>", [10, 40]), Columns("Out", [20, 0], Tone.BAD)]
     svg = column_chart(title="Flow", labels=["Mon", "Tue"], series=series, marked=(1, "Alert"))
