@@ -20,7 +20,7 @@ WIDTH, HEIGHT = 132, 36
 COLUMN, ROW = 290, 46
 GAP = COLUMN - WIDTH
 MARGIN, ARROW = 50, 7
-FEW_EDGES = 20
+FEW_EDGES, FEWEST_SHOWN, CROWD = 20, 2, 60
 
 
 class Flow(NamedTuple):
@@ -88,12 +88,16 @@ def draw_network(
     graph = _graph(network)
     subjects = [Node("account", account) for account in network.subjects]
     graph.add_nodes_from(subjects)
-    columns = _columns(graph, subjects)
+    keep = {*network.subjects, *network.risky, *network.marked}
+    columns = _columns(graph, subjects, first=keep)
     if column_limit:
-        _fold(graph, columns, column_limit, keep={*network.subjects, *network.risky, *network.marked})
+        _fold(graph, columns, column_limit, keep=keep)
     places = _places(graph, columns, subjects)
     drawing = Element("g")
-    lines, labels = add(drawing, "g", fill="none"), add(drawing, "g", class_="amounts", font_size=10.5, fill=Tone.MUTED)
+    lines, labels = (
+        add(drawing, "g", fill="none", stroke_opacity="0.35" if len(graph) > CROWD else 1),
+        add(drawing, "g", class_="amounts", font_size=10.5, fill=Tone.MUTED),
+    )
     peaks = [_draw_edge(lines, labels, graph, places, *edge) for edge in graph.edges]
     for node, place in places.items():
         _draw_node(drawing, node, place, network, link)
@@ -136,7 +140,7 @@ def _weigh(graph: nx.DiGraph) -> None:
         edge["weight"] = max(shares, default=0.0)
 
 
-def _columns(graph: nx.DiGraph, subjects: list[Node]) -> dict[int, list[Node]]:
+def _columns(graph: nx.DiGraph, subjects: list[Node], *, first: Collection[str]) -> dict[int, list[Node]]:
     """Downstream of the subjects to the right, upstream to the left, and the rest beside a neighbour."""
     net = nx.DiGraph()
     net.add_nodes_from(graph)
@@ -158,17 +162,17 @@ def _columns(graph: nx.DiGraph, subjects: list[Node]) -> dict[int, list[Node]]:
                 column.setdefault(new, column[known] + step)
     columns = defaultdict(list)
     weights = dict(graph.degree(weight="weight"))
-    for node in sorted(graph, key=lambda node: (-weights[node], node)):
+    for node in sorted(graph, key=lambda node: (node.key not in first, -weights[node], node)):
         columns[column[node]].append(node)
     return columns
 
 
 def _fold(graph: nx.DiGraph, columns: dict[int, list[Node]], limit: int, *, keep: Collection[str]) -> None:
     for number, nodes in columns.items():
-        ranked = sorted(
-            nodes, key=lambda node: (node.kind == "account" and node.key not in keep, graph.degree(node) < 2)
-        )
-        minor = [node for node in ranked[limit - 1 :] if node.kind == "account" and node.key not in keep]
+        foldable = [node for node in nodes if node.kind == "account" and node.key not in keep]
+        # An account that leads somewhere, or shares an identifier, says more than a larger one that does not.
+        foldable.sort(key=lambda node: graph.degree(node) < 2 and graph.degree(node, weight="count") > 0)
+        minor = foldable[max(FEWEST_SHOWN, limit - 1 - (len(nodes) - len(foldable))) :]
         if len(minor) < 2:
             continue
         others = Node("others", f"{number}:{len(minor)}")

@@ -25,7 +25,7 @@ CANDIDATES = 20
 def claim_case(*, case_id: UUID, reviewer: User, need: Need | None = None) -> None:
     """Claims the case, or renews the reviewer's claim."""
     require(reviewer, Permission.DECIDE_CASES)
-    item = waiting_item(*lock_cases([case_id]), need=need)
+    item = waiting_item(lock_cases([case_id])[0], need=need)
     require_free(item, reviewer)
     require_fit(item, reviewer)
     until = timezone.now() + _claim_length()
@@ -66,7 +66,7 @@ def take_next(*, among: QuerySet[QueueItem], reviewer: User) -> UUID | None:
 
 def _own_or_supervised(case_id: UUID, reviewer: User) -> QueueItem:
     require(reviewer, Permission.DECIDE_CASES)
-    item = waiting_item(*lock_cases([case_id]))
+    item = waiting_item(lock_cases([case_id])[0])
     if not reviewer.can(Permission.SUPERVISE_REVIEW):
         require_free(item, reviewer)
     return item

@@ -18,7 +18,7 @@ ATTACHMENT_LIMIT_MB = 10
 
 
 @transaction.atomic
-def add_note(*, case_id: UUID, text: str, author: User, file: UploadedFile | None = None) -> None:
+def add_note(*, case_id: UUID, text: str, author: User, file: "UploadedFile[bytes] | None" = None) -> None:
     """Adds a note, a file, or both."""
     require(author, Permission.DECIDE_CASES)
     if file is not None and (file.size or 0) > ATTACHMENT_LIMIT_MB << 20:

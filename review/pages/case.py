@@ -39,7 +39,7 @@ SIBLINGS_OFFERED = 20
 
 def open_file(request: UserRequest, case_id: UUID) -> CaseFile:
     cases = Case.objects.select_related("item").annotate(blind=blind_to(request.user))
-    case = get_object_or_404(cases, id=case_id)
+    case: Any = get_object_or_404(cases, id=case_id)
     return CaseFile(case, case.blind)
 
 

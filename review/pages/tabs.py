@@ -53,7 +53,7 @@ def _file(case: Any) -> CaseFile:
 
 def _activity(request: UserRequest, case: Case) -> dict[str, Any]:
     file = _file(case)
-    query = {"account": file.accounts, "case": case.id, "until": timezone.localdate(case.raised_at)}
+    query: dict[str, Any] = {"account": file.accounts, "case": case.id, "until": timezone.localdate(case.raised_at)}
     return {
         "charts": activity_charts(file.accounts, case.raised_at, position=file.position, mark="Alert"),
         **table_context(QueryDict(urlencode(query, doseq=True)), file),
