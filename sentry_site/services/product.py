@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from django.conf import settings
 
-from sentry_site.monitoring.health import check_health
+from sentry_site.monitoring.health import QUEUES, check_health
 from sentry_site.services import SetupError, local
 from sentry_site.services.children import Child, python_environment, python_module
 
@@ -43,8 +43,8 @@ def web_children(listener: socket.socket) -> list[Child]:
 
 def worker_children() -> list[Child]:
     options = {"env": python_environment() | CELERY_ENVIRONMENT, "stdout": subprocess.DEVNULL}
-    roles = ("quick", "slow", "beat")
-    return [Child(role, python_module("sentry_site.services.worker", role), options=options) for role in roles]
+    workers = [Child(queue, python_module("sentry_site.services.worker", queue), options=options) for queue in QUEUES]
+    return [*workers, Child("beat", python_module("sentry_site.services.beat"), options=options)]
 
 
 def wait_until_healthy(children: Sequence[Child], *, port: int) -> None:

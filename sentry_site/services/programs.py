@@ -3,11 +3,13 @@
 import hashlib
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 from sentry_site.home import private_folder
 from sentry_site.services import SetupError
+from sentry_site.services.children import python_environment, python_module
 from sentry_site.services.locks import locked
 
 PACKAGES = ("postgresql 18.*", "pgvector >=0.8", "valkey-server >=8", "pango >=1.54", "fonts-conda-forge")
@@ -45,28 +47,13 @@ def program(name: str) -> str:
 
 
 def _install(folder: Path) -> None:
-    import asyncio
-
-    import rattler
-
     channel = os.environ.get("SENTRYDESK_CONDA_CHANNEL", "conda-forge")
-    downloads = folder.parent / "downloads"
-
-    async def solve_and_install() -> None:
-        records = await rattler.solve(
-            [channel],
-            PACKAGES,
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, folder, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())
-
     print(f"Installing PostgreSQL, Valkey and pango into {folder}", file=sys.stderr)
     shutil.rmtree(folder, ignore_errors=True)
-    try:
-        asyncio.run(solve_and_install())
-    except Exception as error:  # The exceptions of rattler share no narrower base.
+    command = python_module("sentry_site.services.download", folder, channel, *PACKAGES)
+    done = subprocess.run(command, env=python_environment(), stdout=subprocess.PIPE, text=True)
+    if done.returncode:
         raise SetupError(
-            f"Could not download PostgreSQL, Valkey and pango from {channel}: {str(error).strip()}\n"
+            f"Could not download PostgreSQL, Valkey and pango: {done.stdout.strip()}\n"
             "Check the network and run this again, or set SENTRYDESK_CONDA_CHANNEL to a mirror of conda-forge."
-        ) from error
+        )

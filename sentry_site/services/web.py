@@ -26,7 +26,7 @@ def check_or_renew_all(conn: psycopg.Connection[Any]) -> None:
 if __name__ == "__main__":
     os.environ.setdefault("SENTRYDESK_POOL_SIZE", "16")
     # Django gives the pool this method as its check, and has no option for another.
-    ConnectionPool.check_connection = check_or_renew_all  # type: ignore[method-assign, assignment]
+    ConnectionPool.check_connection = check_or_renew_all  # type: ignore[method-assign]
     config = uvicorn.Config(
         "sentry_site.asgi:application",
         lifespan="off",

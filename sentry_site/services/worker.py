@@ -1,5 +1,6 @@
-"""One Celery process. Its argument is `beat`, or the queue that it works on."""
+"""One Celery worker. Its argument is the queue that it works on."""
 
+import gc
 import os
 import sys
 from typing import Any
@@ -22,17 +23,19 @@ def keep_django_logging(**_: Any) -> None:
     """Celery leaves logging alone when this signal has a receiver."""
 
 
+@signals.worker_init.connect
+def share_memory_with_forks(**_: Any) -> None:
+    gc.freeze()
+
+
 @signals.heartbeat_sent.connect
 def report_alive(**_: Any) -> None:
     record_heartbeat(queue=sys.argv[1])
 
 
-def arguments(role: str) -> list[str]:
-    if role == "beat":
-        # Every task on the schedule may safely run twice, so it needs no file to remember the last run.
-        return ["beat", "--scheduler=celery.beat:Scheduler"]
-    pool, size = ("prefork", settings.QUICK_PROCESSES) if role == "quick" else ("threads", settings.SLOW_THREADS)
-    identity = [f"--queues={role}", f"--hostname={role}-{os.getpid()}@%h"]
+def arguments(queue: str) -> list[str]:
+    pool, size = ("prefork", settings.QUICK_PROCESSES) if queue == "quick" else ("threads", settings.SLOW_THREADS)
+    identity = [f"--queues={queue}", f"--hostname={queue}-{os.getpid()}@%h"]
     signs_of_life = [f"--heartbeat-interval={HEARTBEAT_SECONDS}", "--without-mingle", "--without-gossip"]
     return ["worker", *identity, f"--pool={pool}", f"--concurrency={size}", *signs_of_life]
 

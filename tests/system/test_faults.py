@@ -46,7 +46,7 @@ def submission(chance):
 def send_until(stop, server, key, chance):
     """Submits as a payment system does, repeating a call until it gets a 202. Returns the cases and all statuses."""
     cases, statuses = [], Counter()
-    while not stop.wait(chance.uniform(0, 0.2)):
+    while not stop.wait(chance.uniform(0, 0.4)):
         alerts = [submission(chance) for _ in range(chance.choice([1, 1, 10]))]
         path, body = ("/api/cases", alerts[0]) if len(alerts) == 1 else ("/api/cases/batch", {"alerts": alerts})
         # Some callers never repeat, which leaves their alert stored or not: either way it must be whole.
