@@ -6,10 +6,10 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-import msgspec
 from django.utils import timezone
 from django.utils.safestring import SafeString
 
+from agents.evidence.activity import COLUMNS, Movement
 from cases.charts import Columns, column_chart, compact
 from cases.evidence.query import Query
 from cases.svg import Tone
@@ -21,18 +21,7 @@ DAYS_BEFORE, DAYS_AFTER, FEWEST_DAYS = 90, 14, 30
 CURRENCIES_CHARTED = 3
 
 
-class Entry(msgspec.Struct):
-    id: str
-    occurred_at: datetime
-    from_account: str | None
-    to_account: str | None
-    amount: Decimal
-    currency: str
-    channel: str | None
-    status: str
-    mcc: str | None
-    from_country: str | None
-    to_country: str | None
+class Entry(Movement):
     memo: str | None
     from_name: str | None
     to_name: str | None
@@ -51,8 +40,7 @@ def _name_of(account: str) -> str:
          FROM accounts_at(:position) a WHERE a.id = {account})"""
 
 
-ENTRY = f"""t.id, occurred_at, from_account, to_account, amount, currency, channel, status, mcc,
-        from_country, to_country, memo,
+ENTRY = f"""{COLUMNS}, memo,
         {_name_of("t.from_account")} AS from_name,
         {_name_of("t.to_account")} AS to_name"""
 

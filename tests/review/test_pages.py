@@ -1,11 +1,15 @@
 import csv
 import re
+from datetime import timedelta
 from html import unescape
 
 import psycopg
 import pytest
 from django.db import connection
+from django.utils import timezone
 
+from agents.precedents import STUDY
+from cases import jobs
 from cases.models import Decision
 from review import decisions
 from review.dashboard import tallies
@@ -66,6 +70,15 @@ def test_a_reason_opens_its_sql_and_its_rows(reviewer, browsing):
     assert "8 cash deposits" in evidence
     assert evidence.count('<tr class="marked">') == 8
     assert all(words in evidence for words in ("FROM transactions_at(:position)", ":as_of", "Same rows as when"))
+
+
+def test_the_precedents_tab_says_how_like_cases_ended(reviewer, browsing):
+    earlier = structuring_case(account="first", customer="C0")
+    decide(earlier, reviewer, Action.DECLINE, "Takings hidden from tax")
+    jobs.run_due_jobs(STUDY)
+    [case] = investigate(alert("first", raised_at=(timezone.now() + timedelta(seconds=1)).isoformat()))
+    html = browsing(reviewer).get(f"/cases/{case.id}/tabs/precedents").text
+    assert all(words in html for words in (earlier.reference, ">Fraud<", "A reviewer", "Takings hidden from tax"))
 
 
 def test_markup_stays_text_on_every_page(reviewer, senior, browsing):
