@@ -8,8 +8,8 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from agents.precedents import STUDY
 from cases import jobs
+from cases.ledger.labels import STUDY
 from cases.models import Decision
 from review import decisions
 from review.dashboard import tallies
