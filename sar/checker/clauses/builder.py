@@ -300,7 +300,7 @@ class ClauseBuilder:
 
 def _implied_subject(event: list[Token], main: list[Token]) -> list[Token]:
     """ "After receiving $5, Acme paid…" is about Acme."""
-    if all(token.kind in (K.MONEY, K.PERIOD) for token in event):
+    if first(event, K.MONEY) and all(token.kind in (K.MONEY, K.PERIOD) for token in event):
         # "…, followed by $5 on Monday" is more of the same.
         return [token for token in main if token.kind in (K.SELF, K.VERB, K.NOUN) and not token.has("many")]
     if event[0].kind is not K.VERB:

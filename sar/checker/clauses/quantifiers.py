@@ -204,8 +204,11 @@ def _whole_of(clause: Clause, at: int, verb: int | None) -> list[Token]:
 def _whole_of_extreme(tokens: list[Token], at: int, verb: int | None, choices: Choices) -> list[Token]:
     """The rows among which one is the largest or the first. Where in doubt it is the wider set, which is stricter."""
     mark = tokens[at]
+    if mark.has("verb") and first(tokens[at - 1 : at], K.SELF, "person") and not first(tokens[at + 1 : at + 2], K.VERB):
+        # "The customer began depositing" is the first deposit. "The customer stopped a check" is no last check.
+        raise NotUnderstood("The ledger does not record this", mark)
     rest = [token for token in tokens if token is not mark and token.kind is not K.LINK]
-    if choices.doubt("narrower extreme") and first(tokens, K.MONEY):
+    if first(tokens[at:], K.MONEY) and choices.doubt("narrower extreme"):
         return [token for token in rest if token.kind is not K.MONEY]
     is_subject = verb is not None and at < verb and (verb > at + 1 or tokens[verb].has("be", "passive"))
     if mark.has("verb"):

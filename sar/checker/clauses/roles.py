@@ -243,6 +243,19 @@ def _as_subject(tokens: list[Token], token: Token, verb: Token) -> str | None:
         and not verb.has("assessed")
     ):
         raise NotUnderstood("The ledger records payments, and not what anybody holds", token, verb)
+    payload = any(
+        t.kind in (K.NOUN, K.MONEY, K.NUMBER, K.PERCENT, K.ALL, K.NEG, K.MEASURE) and not t.prep for t in tokens
+    )
+    travels = verb.has("come", "leave", "reach", "arrive") or (
+        verb.has("move") and not (payload and verb.word.startswith(("mov", "pass")))
+    )
+    if travels and (token.has("person") or token.kind is K.PARTY) and not token.prep:
+        raise NotUnderstood("The ledger records where money went, and not people", token, verb)
+    card = any(noun.tags == {"mass", "card"} and not noun.prep for noun in of_kind(tokens, K.NOUN))
+    if (token.has("person") and verb.has("post") and not verb.has("paying", "either")) or (
+        card and verb.has("send", "originate", "take")
+    ):
+        raise NotUnderstood("The ledger does not record this", token, verb)
     if verb.has("make", "move"):
         return _as_maker(tokens, token)
     paid_in = first(tokens, K.NOUN, "cash", "check") and any(t.kind is K.SELF and t.prep == "into" for t in tokens)
@@ -259,4 +272,4 @@ def _as_maker(tokens: list[Token], token: Token) -> str | None:
         return IS_PAID if first(nouns, K.NOUN, "drawn") else None if first(nouns, K.NOUN, "neutral") else PAYS
     directed = any(noun.has("neutral", "in", "out") and not noun.has("soft") for noun in nouns)
     into_own = any(t.kind is K.SELF and t.prep == "into" for t in tokens)
-    return None if directed or into_own else PAYS
+    return None if directed or into_own or (not nouns and first(tokens, K.VERB, "make")) else PAYS

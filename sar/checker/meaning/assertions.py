@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
-from sar.checker.clauses.clause import EXTREMES, Clause, is_transactional
+from sar.checker.clauses.clause import EXTREMES, Clause
 from sar.checker.clauses.quantifiers import narrows
-from sar.checker.clauses.roles import direction_of
+from sar.checker.clauses.roles import FRAMES, direction_of
 from sar.checker.meaning.amounts import EACH, TOTAL
 from sar.checker.meaning.conditions import condition, is_own_place, members_of
 from sar.checker.meaning.selector import Selector
@@ -51,14 +51,23 @@ class Assertions:
         yield from self._members()
 
     def _names_rows(self) -> bool:
+        """Whether the clause is about money at all. "Left the country" and "went to Panama" have the same verbs."""
         clause = self.clause
-        related = clause.parent or clause in self.selector.referred or self.selector.parts_of(clause)
-        paid = self.has(K.MONEY) and any(party.prep in ("from", "to") for party in of_kind(self.tokens, K.PARTY))
-        posted = paid or (self.has(K.VERB, "post") and (self.has(K.MONEY) or self.has(K.PARTY)))
-        named = any(is_transactional(token) and token.kind is not K.MEASURE for token in self.tokens)
-        return bool(
-            related or posted or named or self.has(K.NOUN, "activity") or self.has(K.UNIT, "in", "out", "party")
-        )
+        if clause.parent or clause in self.selector.referred or self.selector.parts_of(clause):
+            return True
+        nouns = [
+            noun
+            for noun in of_kind(self.tokens, K.NOUN)
+            if noun.tags - {"mod", "each", "particle", "in", "out"} or not noun.has("particle", "each")
+        ]
+        if any(not noun.has("vague") or noun.has("activity") for noun in nouns) or self.has(K.VERB, "paying"):
+            return True
+        named = self.has(K.PARTY) or self.has(K.COUNTRY) or self.has(K.BANK) or self.has(K.MONEY) or self.has(K.NUMBER)
+        if self.has(K.UNIT, "in", "out", "party") and (named or self.has(K.UNIT, "counted") or self.clause.items):
+            return True
+        moved = self.has(K.VERB, *FRAMES.keys() - {"make"}, "post", "decline") or self.has(K.NOUN, "particle")
+        moved |= any(party.prep in ("from", "to") for party in of_kind(self.tokens, K.PARTY))
+        return moved and (bool(nouns) or self.has(K.MONEY))
 
     def _members(self) -> Iterator[Claim]:
         """Everything named in a list must occur, and "another" must be a row of its own."""
@@ -138,6 +147,8 @@ class Assertions:
 
     def _extreme(self, mark: Token, parent: Clause, whole: Selection) -> Claim:
         unit = next((unit for unit in of_kind(parent.tokens, K.UNIT) if mark.start <= unit.start <= mark.end + 1), None)
+        if unit is None and whole == self.rows and not mark.has("only"):
+            raise NotUnderstood("No figure is given for this", mark)
         if unit is None:
             return proportions.Extreme(whole, mark.value, self.rows)
         if mark.has("only"):
@@ -155,7 +166,9 @@ class Assertions:
         ratio = whole.direction and whole.direction != self.rows.direction
         if valued or ratio or not first(parent.tokens, K.NOUN, "many"):
             return True
-        flows = any(not noun.has("tried", "wire") for noun in of_kind(parent.tokens, K.NOUN, "in", "out"))
+        flows = not self.has(K.PERCENT, "fraction") and any(
+            not noun.has("tried", "wire") for noun in of_kind(parent.tokens, K.NOUN, "in", "out")
+        )
         return flows != self.choices.doubt("by number or by value")
 
     def _counts(self) -> Iterator[Claim]:
@@ -175,7 +188,7 @@ class Assertions:
                 # "Only one wire, for $500" denies any other wire, whatever its amount.
                 yield from (claims.Count(self.rows.without("amount"), number.value), claims.Exists(self.rows))
             else:
-                yield claims.Count(self.rows, number.value, unit and _unit(unit))
+                yield claims.Count(self.rows, number.value, _unit(unit) if unit else None)
 
     def _distinct(self) -> Iterator[Claim]:
         """Counts of counterparties, days and countries, and lists that name them all."""
@@ -193,7 +206,9 @@ class Assertions:
                 if unit is not self._periods():
                     yield claims.Count(among, unit.value, _unit(unit), unit.has("consecutive"))
             elif unit.has("time", "occasion") and not loose_number:
-                if not unit.word.endswith(("date", "dates", "day")) or unit.has("distinct") or not self._is_dated():
+                if unit.has("consecutive", "distinct") and unit.has("day") and unit.has("many"):
+                    yield claims.Count(self.rows, SEVERAL, "day", unit.has("consecutive"))
+                elif not unit.word.endswith(("date", "dates", "day")) or unit.has("distinct") or not self._is_dated():
                     raise NotUnderstood("No figure is given for this", unit)
             elif unit.has("distinct") and not loose_number:
                 yield claims.Count(self.rows, SEVERAL, _unit(unit))
@@ -212,7 +227,7 @@ class Assertions:
 
     def _figures(self) -> Iterator[Claim]:
         rate, periods = first(self.tokens, K.MEASURE, "daily", "monthly"), self._periods()
-        per = rate and ("day" if rate.has("daily") else "month")
+        per = None if rate is None else "day" if rate.has("daily") else "month"
         figures = {money: role for money, role in self.roles.items() if role != EACH}
         if rate and not figures:
             raise NotUnderstood("No figure is given for this", rate)

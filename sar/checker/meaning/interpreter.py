@@ -53,7 +53,7 @@ def interpret(tokens: list[Token], subject: Subject, choices: Choices, anteceden
 
 
 def _with_wholes(clauses: list[Clause], choices: Choices) -> list[Clause]:
-    complete = []
+    complete: list[Clause] = []
     for clause in clauses:
         require_known(clause.tokens)
         if clause.after and first(clause.tokens[:2], K.MEASURE, *EXTREMES):
@@ -68,7 +68,9 @@ def _is_only_assessed(clause: Clause) -> bool:
 
     def is_empty(token: Token) -> bool:
         plain_noun = token.kind is K.NOUN and token.tags <= {"many", "neutral"}
-        named = token.kind in (K.SELF, K.SOURCE, K.LINK, K.PRONOUN, K.PARTY)
+        named = token.kind in (K.SELF, K.LINK, K.PRONOUN, K.PARTY) or (
+            token.kind is K.SOURCE and (token.has("bank", "report") or not tail)
+        )
         return named or plain_noun or token.has("vague", "assessed", "be", "own")
 
     tail = "assessed" in clause.links and main_verb(clause.tokens) is None

@@ -35,7 +35,7 @@ class ProfileReader:
         if first(tokens, K.NEG):
             return [(self._denial(), tokens)]
         self._require_subject()
-        stated = [(fact, [token]) for token in tokens for fact in self._facts(token)]
+        stated: list[tuple[Claim, list[Token]]] = [(fact, [token]) for token in tokens for fact in self._facts(token)]
         stated += [
             (fact, [token])
             for token in of_kind(tokens, K.FIELD)

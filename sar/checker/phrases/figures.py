@@ -58,17 +58,19 @@ def percent(_: Context, number: Token, _sign: Token) -> Built:
 @FIGURES.rule(f"NUMBER|DET.a? {'|'.join(FRACTIONS)} >of|DET")
 def fraction(context: Context, count: Token | None, part: Token) -> Built:
     parts = count.value.value if count and count.kind is K.NUMBER else 1
-    share = phrase(
-        K.PERCENT,
-        value=Quantity(round(Decimal(100) * parts / FRACTIONS[part.word], 1), unit="%", step=Decimal(10)),
-        at=part,
-    )
-    return share if context.after[0].word == "of" else [share, phrase(K.PREP, value="of", at=part).but(word="of")]
+    percent = round(Decimal(100) * parts / FRACTIONS[part.word], 1)
+    return _share_of(context, part, Quantity(percent, unit="%", step=Decimal(10)))
 
 
-@FIGURES.rule("DET? most|majority|bulk >of")
-def majority(*_: Token) -> Built:
-    return phrase(K.PERCENT, "most", value=Quantity(Decimal(50), "gt", "%"))
+@FIGURES.rule("DET? most|majority|bulk >of|NOUN")
+def majority(context: Context, _the: Token, word: Token) -> Built:
+    return _share_of(context, word, Quantity(Decimal(50), "gt", "%"))
+
+
+def _share_of(context: Context, word: Token, share: Quantity) -> Built:
+    """Supplies the "of" that "half the wires" and "most deposits" leave out."""
+    part = phrase(K.PERCENT, "fraction", value=share, at=word)
+    return part if context.after[0].word == "of" else [part, phrase(K.PREP, value="of", at=word).but(word="of")]
 
 
 @FIGURES.rule("|".join(AT_LEAST))

@@ -123,6 +123,9 @@ def their_total(_: Context, det: Token, measure: Token) -> Built:
     return [measure.but(det="the"), phrase(K.PRONOUN, "many", at=det).but(prep="of")] if det.word == "their" else None
 
 
+IDIOMS.drop("<MEASURE.total|MEASURE.value :")
+
+
 @IDIOMS.rule("DET >!LINK|PREP|VERB|ORDER|DET")
 def article(context: Context, det: Token) -> Built:
     if not context.after:

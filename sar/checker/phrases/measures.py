@@ -14,10 +14,21 @@ def most_and_least(_: Context, _a: Token, which: Token, _of: Token, count: Token
     return count.but(value=Quantity(count.value.value, "le" if which.has("max") else "ge"))
 
 
+@MEASURES.rule("per NOUN.one")
+def average_per(context: Context, _per: Token, noun: Token) -> Built:
+    return noun.but("many", drop=["one"], prep="of") if first(context.tokens, K.MEASURE, "average") else None
+
+
 @MEASURES.rule("ALL NOUN.one")
 def every_in_a_sum(context: Context, every: Token, noun: Token) -> Built:
     """ "The sum of every deposit" is of them all."""
     return [every, noun.but("many", drop=["one"])] if first(context.before[-2:], K.MEASURE) else None
+
+
+MEASURES.drop(
+    "<MEASURE.daily|MEASURE.monthly MEASURE.total",
+    where=lambda context: first(context.before, K.MEASURE, "max", "min", "average"),
+)
 
 
 @MEASURES.rule("MEASURE MEASURE.value|MEASURE.total|MEASURE.count")

@@ -62,6 +62,9 @@ def lift_assessments(tokens: list[Token]) -> tuple[list[Token], list[Assessment]
             continue
         adjective = bool(following) and following[0].kind in (K.NOUN, K.UNIT) and run[-1].kind in (K.VIEW, K.TYPOLOGY)
         adjective = adjective and not run[-1].has("formal") and not run[-1].word.endswith("with")
+        if following and following[0].kind is K.SOURCE and run[-1].kind is not K.HEDGE and not run[-1].has("formal"):
+            # "A suspicious history" and "a criminal record" are facts from outside the ledger.
+            rest.append(following[0].but(kind=K.UNKNOWN))
         if adjective and not any(token.kind is K.AUX or token.word.endswith((" to", " with")) for token in run):
             assessments.append(_assessment(run, selects=True))
             continue

@@ -73,8 +73,8 @@ def numbered_account(context: Context, number: Token) -> Built:
         digits = number.value.lstrip("xX*•.…-")
         own = {account for account in subject.accounts if _ends_in(account, digits)}
         others = {account for account in subject.counterparties if _ends_in(account, digits)}
-        if own and others:
-            return phrase(K.UNKNOWN)
+        if others and (first(labels, K.DET, "a") or first(context.after[:1], K.PREP, "held", "of")):
+            own = set()
     else:
         own, others = {number.value} & set(subject.accounts), {number.value} & set(subject.counterparties)
     if own:

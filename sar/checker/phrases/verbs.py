@@ -8,6 +8,27 @@ VERBS = Grammar()
 WHO = "SELF|PARTY|PRONOUN"
 
 
+VERBS.read_as(K.AUX, "have", "AUX.be VERB.have|VERB.report? as having", "AUX.be VERB.post as having")
+VERBS.read_as(K.AUX, "be", "AUX.be VERB.have|VERB.report? as >VERB", "VERB.post as >VERB")
+VERBS.read_as(K.VERB, "receive", "TERM.shares >DET|MONEY")
+
+
+@VERBS.rule("TERM.either_way")
+def either_way(_: Context, words: Token) -> Built:
+    verb = (
+        [phrase(K.VERB, "post", "either", value="post", at=words)]
+        if " or received" in words.word or words.word.startswith("received")
+        else []
+    )
+    return [*verb, phrase(K.PREP, "with", value="with", at=words)]
+
+
+@VERBS.rule("VERB.post|VERB.send|VERB.receive >PERIOD|PREP")
+def opening_participle(context: Context, verb: Token) -> Built:
+    """ "Dated March 3, a deposit…" has its main verb still to come."""
+    return None if context.before else verb.but("relative")
+
+
 @VERBS.rule("UNIT to|from which|whom")
 def unit_with_relative(context: Context, unit: Token, prep: Token, _which: Token) -> Built:
     """ "The countries to which money was sent" are destinations."""

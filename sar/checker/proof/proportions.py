@@ -45,7 +45,7 @@ class Share:
         above, below = (sum((row.amount if self.by_value else 1 for row in rows), Decimal(0)) for rows in (part, whole))
         if not below:
             return Finding(False, tally([]))
-        share = 100 * above / below
+        share = Decimal(100 * above) / Decimal(below)
         return Finding(self.stated.holds_rounded(share, self.stated.precision), f"{share:.1f}%", [*part, *whole])
 
 
@@ -68,7 +68,7 @@ class Extreme:
         if self.which in ("max", "min") and len(totals(rows)) > 1:
             return mixed(rows)
         ranks = [row.amount if self.which in ("max", "min") else row.occurred_at for row in rows]
-        best = (max if self.which in ("max", "last") else min)(ranks)  # type: ignore[type-var]
+        best = (max if self.which in ("max", "last") else min)(ranks)
         extremes = [row for row, rank in zip(rows, ranks, strict=True) if rank == best]
         fitting = {row.id for row in ledger.rows(self.part)}
         shown = [row for row in extremes if row.id in fitting]

@@ -104,6 +104,7 @@ def _both(name: str, left: Any, right: Any) -> Any:
         return left | right
     if name in ("counterparties", "countries", "amount"):
         return left & right
+    common: Any
     if name == "spans":
         common = tuple(sorted(span for one in left for other in right if (span := one & other)))
     else:

@@ -31,7 +31,11 @@ def tokenise(text: str, subject: Subject) -> list[Token]:
     tokens = list(_tokens(text, pieces, subject))
     if subject.look_up(_strange_names(text, pieces, tokens)):
         tokens = list(_tokens(text, pieces, subject))
-    stops = [Token(K.LINK, end, end, tags=frozenset({"stop"})) for end in sentence_ends(text)]
+    stops = [
+        Token(K.LINK, end, end, tags=frozenset({"stop"}))
+        for end in sentence_ends(text)
+        if not any(token.start < end < token.end for token in tokens)
+    ]
     return sorted(tokens + stops, key=lambda token: (token.start, token.end))
 
 
@@ -63,12 +67,12 @@ def _name_outranks(word: Entry, name: Entry) -> bool:
 
 def _word(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
     piece = pieces[at]
-    if piece.text == "may":
-        return 1, Entry(K.HEDGE, frozenset({"bare"}))
     # A state's code after a comma, as in "Portland, OR", is not the word that it spells.
     if len(piece.text) == 2 and piece.text.isupper() and piece.key in ("or", "in", "as", "on", "at"):
         return None
     found = vocabulary().match(pieces, at)
+    if piece.text == "may" and found and found[1].kind is K.MONTH:
+        return 1, Entry(K.HEDGE, frozenset({"bare"}))
     if found and found[1].kind is K.CURRENCY and piece.text.isalpha() and len(piece.text) == 3:
         return found if piece.text.isupper() or piece.key != found[1].value.lower() else None
     return found
