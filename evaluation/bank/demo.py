@@ -21,7 +21,7 @@ from evaluation.models import BankCase
 from sar.institution import record_institution
 from sar.models import Institution
 
-SEED, CASES, HISTORY, DAYS = 2, 250, 200, 10
+SEED, CASES, HISTORY, DAYS = 4242, 250, 200, 10
 ACTOR = "system:demo"
 # Invented, and with the control code of FinCEN's test system, so that a demo report exports and cannot be filed.
 INSTITUTION = {

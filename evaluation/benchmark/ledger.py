@@ -14,7 +14,7 @@ def load_bank(bench: Bench) -> Iterator[Measurement]:
     rows = sum(len(rows) for table, rows in bench.bank.tables.items() if table != "alerts")
     took = bench.installation.command("import_data", bench.write_bank_ledger()).seconds
     yield Measurement(f"import_data, the synthetic bank of {rows:,} rows", took, "s")
-    bench.api.decide_all(bench.fresh_alerts(bench.size.few_cases))
+    bench.api.decide_all(bench.fresh_alerts(bench.size.bank_cases))
 
 
 def load_dataset(bench: Bench) -> Iterator[Measurement]:

@@ -14,7 +14,6 @@ class BenchmarkError(Exception):
 @dataclass(frozen=True)
 class Size:
     bank_cases: int
-    few_cases: int
     many_cases: int
     batched: int
     singles: int
@@ -25,8 +24,26 @@ class Size:
 
 
 SIZES = {
-    "small": Size(100, 100, 2_000, 400, 100, 10, 2_000, 6, 200),
-    "full": Size(1_000, 1_000, 100_000, 10_000, 2_000, 20, 100_000, 60, 5_000),
+    "small": Size(
+        bank_cases=100,
+        many_cases=2_000,
+        batched=400,
+        singles=100,
+        repeats=10,
+        hub_rows=2_000,
+        soak_seconds=6,
+        report_rows=200,
+    ),
+    "full": Size(
+        bank_cases=1_000,
+        many_cases=100_000,
+        batched=10_000,
+        singles=2_000,
+        repeats=20,
+        hub_rows=100_000,
+        soak_seconds=45,
+        report_rows=5_000,
+    ),
 }
 
 

@@ -15,8 +15,15 @@ from evaluation.benchmark.clients import Alert
 from evaluation.benchmark.measurements import Measurement, p95_ms, seconds
 
 OUR_APPS = ("cases", "agents", "review", "sar", "evaluation")
-# Documents that do not read the database, and a download that adds an event each time.
-LEFT_OUT = ("cases:api-schema", "cases:api-docs", "review:verifier", "review:trail")
+# Documents that do not read the database, a download that adds an event, and fragments that need a query.
+LEFT_OUT = (
+    "cases:api-schema",
+    "cases:api-docs",
+    "review:verifier",
+    "review:trail",
+    "review:node",
+    "review:transactions",
+)
 # What no route's name shows: filters, searches, and the tabs of a case.
 VARIANTS = (
     *("/api/cases?decision=escalate", "/api/cases?min_risk=95", "/api/cases?account={account_id}"),
@@ -45,7 +52,7 @@ def many_cases(bench: Bench) -> Iterator[Measurement]:
     # Only the worst is listed, unless several miss.
     for name, ratio in growth.items():
         if ratio > 2 or ratio == max(growth.values()):
-            yield Measurement(f"{name}, median against {bench.size.few_cases:,} cases", ratio, "times", at_most=2)
+            yield Measurement(f"{name}, median against {bench.size.bank_cases:,} cases", ratio, "times", at_most=2)
 
 
 def _light_alert(bench: Bench) -> Alert:

@@ -4,7 +4,6 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from cases.events import FindingMade, VerdictReached
@@ -16,6 +15,7 @@ from evaluation.report.charts import charts
 from evaluation.report.markdown import as_markdown
 from evaluation.report.tables import tables
 from evaluation.truth import Label
+from review.pages.answers import download
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
 
@@ -74,13 +74,11 @@ def report(request: UserRequest, run_id: int) -> HttpResponse:
 
 @requires(Permission.VIEW_GOVERNANCE)
 @require_safe
-def download(request: UserRequest, run_id: int, suffix: str) -> HttpResponse:
-    figures = get_object_or_404(Run, pk=run_id).report
-    content, kind = (
-        (as_markdown(figures), "text/markdown") if suffix == "md" else (figures.as_json(), "application/json")
-    )
-    disposition = content_disposition_header(as_attachment=True, filename=f"evaluation-{run_id}.{suffix}")
-    return HttpResponse(content, f"{kind}; charset=utf-8", headers={"Content-Disposition": disposition})
+def export(request: UserRequest, run_id: int, suffix: str) -> HttpResponse:
+    figures, name = get_object_or_404(Run, pk=run_id).report, f"evaluation-{run_id}.{suffix}"
+    if suffix == "md":
+        return download(as_markdown(figures), name, "text/markdown; charset=utf-8")
+    return download(figures.as_json(), name, "application/json")
 
 
 @requires(Permission.VIEW_GOVERNANCE)

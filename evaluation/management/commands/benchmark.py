@@ -1,6 +1,6 @@
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from cases.importing.problems import ImportRefused
 from evaluation.benchmark import plan
 from evaluation.benchmark.bench import Bench, table_file
 from evaluation.benchmark.installation import throwaway_installation
-from evaluation.benchmark.measurements import SIZES, BenchmarkError, Measurement, table_row
+from evaluation.benchmark.measurements import SIZES, BenchmarkError, table_row
 from evaluation.management.arguments import positive
 
 
@@ -28,6 +28,7 @@ class Command(BaseCommand):
         parser.add_argument("--baseline", type=positive, default=279, help="cases a second on this machine")
 
     def handle(self, *, size: str, only: list[str], dataset: Path | None, seed: int, baseline: int, **_: Any) -> None:
+        began, results = time.monotonic(), Counter[bool | None]()
         try:
             if dataset:
                 table_file(dataset, "alerts")
@@ -38,14 +39,12 @@ class Command(BaseCommand):
             self.stdout.write(table_row("---", "---:", "---", "---"))
             with throwaway_installation() as installation:
                 bench = Bench(installation, SIZES[size], seed, dataset, baseline)
-                results = [measurement.met for step in plan.steps(only) for measurement in self._run(step, bench)]
+                for step in plan.steps(only):
+                    for measurement in step(bench):
+                        self.stdout.write(str(measurement))
+                        results[measurement.met] += 1
         except (BenchmarkError, ImportRefused) as error:
             raise CommandError(str(error)) from error
-        self.stdout.write(f"\n{results.count(True)} targets met, {results.count(False)} missed.")
-
-    def _run(self, step: plan.Step, bench: Bench) -> Iterator[Measurement]:
-        began = time.monotonic()
-        for measurement in step(bench):
-            self.stdout.write(str(measurement))
-            yield measurement
-        self.stderr.write(f"({step.__name__} took {time.monotonic() - began:.0f} s)", style_func=str)
+        self.stdout.write(
+            f"\n{results[True]} targets met and {results[False]} missed, in {time.monotonic() - began:.0f} s."
+        )
