@@ -1,21 +1,24 @@
 """Column types and guards that the ledger and the log share."""
 
-from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 import pgtrigger
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+# Left open, so that the type checker can tell a nullable column from one that is not.
+Set = TypeVar("Set")
+Get = TypeVar("Get")
 
-class IdentifierField(models.TextField[str, str]):
+
+class IdentifierField(models.TextField[Set, Get]):
     """Text that is compared byte by byte, which is exact and makes its indexes quick."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **{**kwargs, "db_collation": "C"})
 
 
-class MoneyField(models.DecimalField[Decimal, Decimal]):
+class MoneyField(models.DecimalField[Set, Get]):
     """An exact decimal that keeps the places it came with."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
