@@ -126,7 +126,11 @@ class ClauseBuilder:
             self.current, self.waiting = self.waiting, None
             self._extend(part)
         elif subject and (complete or "stop" in links) and not links & {"which", "that", "whose"}:
-            self._open(part, beside=self._root(current))
+            # "…, nor wires sent" is denied too.
+            denial = of_kind(current.tokens, K.NEG)[:1] if "or" in links and not first(tokens, K.NEG) else []
+            if "or" in links and not denial and not first(tokens, K.NEG):
+                raise NotUnderstood("It is not clear what is denied", *tokens)
+            self._open(part, denial, beside=self._root(current))
             self.waiting = None
         elif self._sums(part):
             self._open(part, after=current, sums_items=True)

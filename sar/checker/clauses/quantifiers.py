@@ -3,6 +3,7 @@
 "All", "none", a share, "the largest" and a plain "the wires" all work in this way.
 """
 
+from cases.ledger.rows import CHANNELS
 from sar.checker.clauses.clause import AGGREGATES, EXTREMES, Clause, main_verb
 from sar.checker.clauses.readings import Choices
 from sar.checker.phrases.rules import phrase
@@ -114,7 +115,15 @@ def _implied_all(clause: Clause, verb: int | None, choices: Choices) -> Token | 
     ):
         return None
     subject, predicate = tokens[:verb], tokens[verb:]
-    plural = first(subject, K.NOUN, "many", "each") or first(subject, K.PRONOUN, "many")
+    the_money = next(
+        (
+            noun
+            for noun in of_kind(subject, K.NOUN, "mass")
+            if noun.det and not noun.prep and not first(tokens, K.MONEY) and not noun.has("card", "activity")
+        ),
+        None,
+    )
+    plural = first(subject, K.NOUN, "many", "each") or first(subject, K.PRONOUN, "many") or the_money
     if (
         not plural
         or first(predicate, K.MEASURE, *AGGREGATES)
@@ -237,12 +246,14 @@ def _whole_of_extreme(tokens: list[Token], at: int, verb: int | None, choices: C
             )
         if token.kind is K.MONEY:
             return token in described and not token.value.is_point and token.prep != "at"
-        return (
-            token in described
-            or (token.kind in (K.NOUN, K.SELF, K.CURRENCY, K.SOURCE) and not complement)
-            or (token.kind is K.NOUN)
-            or (token.kind is K.VERB and not token.has("decline"))
-            or (token.kind is K.PARTY and token.has("possessor"))
-        )
+        if token in described or token.has("possessor"):
+            return True
+        # "The largest transaction was a cash deposit" ranks every transaction, and not the cash deposits alone.
+        noun = first(described, K.NOUN, "one", "many")
+        if token.kind is K.VERB:
+            return not token.has("decline") and not (noun and (noun.has("neutral") or token.has(*CHANNELS)))
+        if token.kind in (K.NOUN, K.CURRENCY):
+            return not noun or (tokens.index(token) < at and not complement)
+        return token.kind in (K.SELF, K.SOURCE) and not complement
 
     return [token for token in rest if limits(token)]

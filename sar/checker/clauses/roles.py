@@ -238,7 +238,7 @@ def _as_subject(tokens: list[Token], token: Token, verb: Token) -> str | None:
         raise NotUnderstood("The ledger does not record this", token, verb)
     if (
         verb.has("have")
-        and token.has("person")
+        and (token.has("person") or (own and first(tokens, K.MONEY) and not first(tokens, K.VERB, *FRAMES, "post")))
         and not any(noun.has("one", "many", "activity", "in", "out") for noun in of_kind(tokens, K.NOUN))
         and not verb.has("assessed")
     ):

@@ -106,6 +106,8 @@ class Assertions:
         figures = [*of_kind(tokens, K.NUMBER), *(money for money, role in self.roles.items() if role != EACH)]
         unclear = any(t.kind in (K.PERCENT, K.DURATION, K.ALL) or t.det == "another" for t in tokens)
         unclear |= any(token.has("counted", "daily", "monthly", "assessed", "share", *EXTREMES) for token in tokens)
+        # "Not until March" says that it did happen in March.
+        unclear |= any(period.prep == "until" for period in of_kind(tokens, K.PERIOD))
         way = direction_of(tokens)
         empty = clause.parent and not (narrows(tokens) or self.has(K.PERIOD) or clause.order or way.value)
         if more or unclear or empty or len(figures) > 1 or (self.has(K.MEASURE, "count") and not figures):
@@ -152,10 +154,10 @@ class Assertions:
         if unit is None:
             return proportions.Extreme(whole, mark.value, self.rows)
         if mark.has("only"):
-            return proportions.Every(whole, self.rows)
+            return proportions.Every(whole.without("outside"), self.rows)
         if not mark.has("max") or unit.has("many", "time") or self.has(K.MONEY):
             raise NotUnderstood("This ranking cannot be checked", mark, unit)
-        return proportions.Leader(whole, _unit(unit), self.rows)
+        return proportions.Leader(whole.without("outside"), _unit(unit), self.rows)
 
     def _by_value(self, parent: Clause, whole: Selection) -> bool:
         """A share of "credits" or "funds" is of their value, and one of "wires" or "attempts" of their number."""
@@ -212,10 +214,16 @@ class Assertions:
                     raise NotUnderstood("No figure is given for this", unit)
             elif unit.has("distinct") and not loose_number:
                 yield claims.Count(self.rows, SEVERAL, _unit(unit))
-            plural = unit.has("many") or (self.has(K.NOUN, "many") and not self.has(K.NUMBER))
+            definite = any(noun.det in ("the", "these") for noun in of_kind(self.tokens, K.NOUN, "many", "mass"))
+            plural = unit.has("many") or ((definite or self.has(K.NOUN, "many")) and not self.has(K.NUMBER))
+            if definite and unit.has("counted") and self.rows.outside and not places:
+                # "The credits came from one sender" leaves no room for cash.
+                yield proportions.Every(self.rows.without("outside"), self.rows)
             all_named = unit.has("counted") or (unit.det == "the" and plural and not self.roles)
             if places and all_named and (named or not unit.prep) and not (self.clause.quantifier or self.clause.silent):
-                yield proportions.Every(among if named else among.without("counterparties", "countries"), self.rows)
+                yield proportions.Every(
+                    among.without("outside", *(() if named else ("counterparties", "countries"))), self.rows
+                )
 
     def _is_dated(self) -> bool:
         return any(first(clause.tokens, K.PERIOD) for clause in (self.clause, *self.selector.parts_of(self.clause)))

@@ -16,7 +16,7 @@ PREPOSITIONS = {
     K.NOUN: {"in", "of", "by", "via", "through", "for", "on", "with", "as", "among", "from", "over", "to", "into"},
     K.NUMBER: {"in", "of", "by", "via", "through", "for", "on", "with", "as", "among", "from", "over", "at", "into"},
     K.MONEY: {"on", "of", "for", "at", "in", "with", "as", "from"},
-    K.PERCENT: {"for", "at", "with", "as"},
+    K.PERCENT: {"of", "for", "at", "with", "as"},
     K.MEASURE: {"in", "of", "for", "with", "at", "on", "as", "from", "by"},
     K.MEMO: {"with", "under", "as", "for"},
     K.CURRENCY: {"in", "of", "for"},

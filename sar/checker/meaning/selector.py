@@ -76,7 +76,9 @@ class Selector:
                 whole = Selection(accounts=whole.accounts, spans=whole.spans)
             elif opposed and direction_of(clause.tokens).assumed:
                 own = own.without("direction")
-            self._plain[clause] = own & whole
+            both = own & whole
+            # Money that "left" or "was paid" did move, even where the rows are called attempts.
+            self._plain[clause] = both & Selection(status="completed") if both.status and _settles(clause) else both
         return self._plain[clause]
 
     def _own(self, clause: Clause) -> Selection:
@@ -180,6 +182,11 @@ def _from_the_payers_side(tokens: list[Token]) -> tuple[list[Token], Selection]:
         transfer = Selection(direction="out", counterparties=payee.value, names=names)
         return [token for token in tokens if token is not payee], transfer
     return tokens, EVERYTHING
+
+
+def _settles(clause: Clause) -> bool:
+    frames = ("send", "receive", "deposit", "withdraw", "credit", "reach", "leave", "arrive", "paying", "settles")
+    return any(not verb.has("tried") for verb in of_kind(clause.tokens, K.VERB, *frames))
 
 
 def _is_ratio(clause: Clause) -> bool:

@@ -1,7 +1,7 @@
 """The grammar of citing the records, and of other framing that asserts nothing."""
 
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
-from sar.checker.words.tokens import K, Token
+from sar.checker.words.tokens import K, Token, first
 
 FRAMING = Grammar()
 
@@ -17,6 +17,15 @@ FRAMING.drop(
     "<PERIOD TERM.alone",
 )
 FRAMING.drop("<SOURCE of >NOUN|DET|ALL|SELF|CURRENCY", "TERM.counting")
+
+
+FRAMING.drop("<SOURCE TERM.possessive NOUN? SOURCE")
+FRAMING.read_as(K.VERB, "report", "<SOURCE verified")
+
+
+@FRAMING.rule("failed")
+def failed_verification(context: Context, word: Token) -> Built:
+    return word.but(kind=K.FACT, tags={"kyc"}) if first(context.tokens, K.FIELD, "kyc") else None
 
 
 @FRAMING.rule("SOURCE for|on|of? DET? SELF >VERB.report|VERB.have|PERIOD|PREP|AUX")

@@ -33,6 +33,9 @@ def other_side(_: Context, side: Token, _of: Token) -> Built:
     return phrase(K.UNIT, "party", "one", *side.tags & {"in", "out"})
 
 
+IDIOMS.drop("<NOUN|CURRENCY TERM.only >,", where=lambda context: not first(context.before, K.VERB))
+
+
 @IDIOMS.rule("PREP PARTY|COUNTRY|BANK|NOUN TERM.only", "PREP PARTY|COUNTRY|BANK|NOUN TERM.alone")
 def only_after(context: Context, prep: Token, what: Token, only: Token) -> Built:
     return [only.but(tags={"only"}), prep, what] if not context.after else None
@@ -130,6 +133,9 @@ IDIOMS.drop("<MEASURE.total|MEASURE.value :")
 def article(context: Context, det: Token) -> Built:
     if not context.after:
         return None
+    if context.after[0].isa(K.UNIT, "bank", "account") and (det.has("own") or det.word in ("his", "her")):
+        # The ledger does not say whose an outside bank or account is, beyond its holder's name.
+        return phrase(K.UNKNOWN)
     context.tokens[context.end] = context.after[0].but(det=det.value, start=det.start)
     return []
 

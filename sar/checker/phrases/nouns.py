@@ -1,7 +1,10 @@
 """The grammar of noun phrases: kinds of transaction, what is left out of them, and what counts them."""
 
+from decimal import Decimal
+
 from cases.ledger.rows import CHANNELS
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
+from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import K, Token, first
 
 NOUNS = Grammar()
@@ -104,6 +107,15 @@ def part_in_a_currency(_: Context, currency: Token, *_rest: Token) -> Built:
 @NOUNS.rule("including DET? NOUN.declined >,|)|VERB|MEASURE.verb", "NOUN.declined included >,|)")
 def including_declined(*_: Token) -> Built:
     return phrase(K.NOUN, "mod", "tried")
+
+
+@NOUNS.rule("the TERM.same UNIT.party|UNIT.country|UNIT.bank >!as|that")
+def one_and_the_same(context: Context, _the: Token, _same: Token, unit: Token) -> Built:
+    """With no earlier clause to look back to, "the same beneficiary" is a single one."""
+    plural = first(context.before, K.ALL) or first(context.before, K.NOUN, "many")
+    if not plural or first(context.before, K.LINK, "and", "stop") or first(context.before, K.PARTY):
+        return None
+    return unit.but("counted", value=Quantity(Decimal(1)))
 
 
 @NOUNS.rule("NOUN.mod UNIT", "TERM.distinct|TERM.consecutive UNIT")

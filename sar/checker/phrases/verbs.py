@@ -10,6 +10,7 @@ WHO = "SELF|PARTY|PRONOUN"
 
 VERBS.read_as(K.AUX, "have", "AUX.be VERB.have|VERB.report? as having", "AUX.be VERB.post as having")
 VERBS.read_as(K.AUX, "be", "AUX.be VERB.have|VERB.report? as >VERB", "VERB.post as >VERB")
+VERBS.read_as(K.VERB, "have", "<NEG.verb include|comprise")
 VERBS.read_as(K.VERB, "receive", "TERM.shares >DET|MONEY")
 
 
@@ -153,7 +154,8 @@ def participle_before_noun(context: Context, verb: Token) -> Built:
     return []
 
 
-VERBS.drop("<NOUN.tried to VERB.use", "<NOUN.tried to >VERB")
+VERBS.drop("<NOUN.tried to VERB.use")
+VERBS.rule("<NOUN.tried to VERB")(lambda _, _to, verb: verb.but("tried", "relative"))
 VERBS.drop("<NOUN|CURRENCY|PARTY TERM.alone", where=lambda context: first(context.after, K.MONEY))
 
 
@@ -173,8 +175,7 @@ def pronoun_as_agent(context: Context, _: Token) -> Built:
     verb = context.after[0]
     if verb.has("passive") or (verb.has("originate") and not first(context.after[1:4], K.NOUN)):
         return None
-    rival = first(context.before, K.PARTY) and not first(context.before, K.SELF)
-    return phrase(K.UNKNOWN) if rival else phrase(K.SELF, "person")
+    return phrase(K.UNKNOWN) if first(context.before, K.PARTY) else phrase(K.SELF, "person")
 
 
 @VERBS.rule(f"<!LINK LINK.that|LINK.which {WHO}? NEG? VERB|MEASURE.verb")

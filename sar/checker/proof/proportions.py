@@ -91,10 +91,11 @@ class Leader:
         if len(totals(rows)) > 1:
             return mixed(rows)
         sums = sums_by(self.unit, rows, self.whole, ledger)
-        sums.pop(None, None)
         if not sums:
             return Finding(False, tally([]))
         leader = max(sums, key=sums.__getitem__)
+        if leader is None:
+            return Finding(None, f"More is in cash, or with a {self.unit} that is not recorded", rows)
         holds = set(sums_by(self.unit, part, self.part, ledger)) == {leader}
         return Finding(holds, f"{leader}, with {figure(sums[leader], rows[0].currency)}", rows)
 

@@ -70,6 +70,11 @@ def _word(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
     # A state's code after a comma, as in "Portland, OR", is not the word that it spells.
     if len(piece.text) == 2 and piece.text.isupper() and piece.key in ("or", "in", "as", "on", "at"):
         return None
+    signs_next = (
+        at + 1 < len(pieces) and pieces[at + 1].start == piece.end and not (at and pieces[at - 1].end == piece.start)
+    )
+    if piece.text in "-–" and signs_next:
+        return None
     found = vocabulary().match(pieces, at)
     if piece.text == "may" and found and found[1].kind is K.MONTH:
         return 1, Entry(K.HEDGE, frozenset({"bare"}))
