@@ -18,7 +18,7 @@ from typing import Any
 
 from agents.detectors import flows
 from agents.detectors.activity import DAY, MONTH, Activity, before, busiest, crosses_border, since, span, total, when
-from agents.detectors.cards import find_card_testing
+from agents.detectors.cards import PROBE_DOLLARS, find_card_testing
 from agents.detectors.cash import find_structuring, is_cash_trade
 from agents.detectors.trails import find_chains, find_cycles, trail_seeds
 from agents.dossier import Dossier, Reader
@@ -38,6 +38,7 @@ INTRUSION = {"emulator", "new_device", "proxy", "impossible_travel", "far_from_h
 DOUBTFUL_IDENTITY = {"kyc_status", "kyc_flags"}
 # Beside the largest transfer, anything under this share is the account's ordinary life.
 MATERIAL_SHARE = 0.1
+LARGE_DOLLARS = 250
 # A counterparty belongs to a pattern when this share of their money does.
 INVOLVED_SHARE = Decimal("0.6")
 
@@ -102,19 +103,14 @@ class PatternSearch:
             found = found or longer
         if not found or found.is_retry or not found.declined:
             return
-        # The detector gives the worst day. The same merchants on other days are the same thief.
-        merchants = {row.to_account for row in found.probes}
-        probes = [row for row in self.whole.rows if row.channel == "card" and row.to_account in merchants]
-        days = Counter(row.occurred_at.date() for row in probes)
-        probes = [row for row in probes if days[row.occurred_at.date()] >= activity.settings.burst_attempts]
-        purchases = [
-            row
-            for row in self.whole.rows
-            if row.channel == "card"
-            and days[row.occurred_at.date()] >= activity.settings.burst_attempts
-            and self.whole.at_least(row, 250)
-        ]
-        rows = {*found.probes, *found.cash_outs, *probes, *purchases}
+        # The detector gives the worst day. Bursts at the same merchants on other days are the same thief.
+        merchants, whole = {row.to_account for row in found.probes}, self.whole
+        cards = [row for row in whole.rows if row.channel == "card" and row.from_account in whole.accounts]
+        days = Counter(row.occurred_at.date() for row in cards if row.to_account in merchants)
+        bursts = [row for row in cards if days[row.occurred_at.date()] >= activity.settings.burst_attempts]
+        # What is neither a trial nor a large purchase is the cardholder's own shopping.
+        odd = [row for row in bursts if whole.at_least(row, LARGE_DOLLARS) or not whole.at_least(row, PROBE_DOLLARS)]
+        rows = {*found.probes, *found.cash_outs, *odd}
         yield _pattern(Typology.CARD_FRAUD, "Small trial payments by card", rows)
 
     def _takeover(self) -> Iterator[Pattern]:
@@ -131,7 +127,7 @@ class PatternSearch:
         ring = [member for member in strangers(self.dossier) if member.kinds - {"ip"}]
         if len(ring) >= 2 or (doubts >= 2 and (ring or "kyc_flags" in self.concerns)):
             spent = since(self.whole.debits, self.dossier.raised_at - 7 * DAY)
-            if rows := [row for row in spent if self.whole.at_least(row, 250)]:
+            if rows := [row for row in spent if self.whole.at_least(row, LARGE_DOLLARS)]:
                 yield _pattern(Typology.SYNTHETIC_IDENTITY, "Sudden spending by a doubtful identity", rows)
 
     def _odd_card_payment(self) -> Iterator[Pattern]:

@@ -1,7 +1,10 @@
 """Stage 3, the writer: an introduction, a chronological body and a conclusion, from the rows alone."""
 
 from collections.abc import Iterable
+from itertools import chain
 
+from sar.checker import Checker, Verdict
+from sar.reports.checking import checker_for
 from sar.drafting.analyst import Analysis
 from sar.drafting.writer import contrast, grounds, opening, parties
 from sar.drafting.writer.chronology import DETAILS, Chronology, Detail
@@ -19,7 +22,21 @@ def write(analysis: Analysis, classified: events.Classified) -> events.Written:
         paragraphs = _paragraphs(say, classified, detail)
         if sum(len(line.text) + 1 for paragraph in paragraphs for line in paragraph.lines) <= LONGEST_DRAFT:
             break
+    checker = checker_for(analysis.scope, classified.filing.codes)
+    if not all(sound := _sound(paragraphs, checker)):
+        # A name or an address can be any text, and can read as grammar. Numbers cannot.
+        plain = _paragraphs(Phrases(analysis, classified.transactions, plain=True), classified, detail)
+        better = iter([now and not before for before, now in zip(sound, _sound(plain, checker), strict=True)])
+        paragraphs = tuple(
+            Paragraph(one.section, tuple(b if next(better) else a for a, b in zip(one.lines, other.lines, strict=True)))
+            for one, other in zip(paragraphs, plain, strict=True)
+        )
     return events.Written(paragraphs=paragraphs)
+
+
+def _sound(paragraphs: Iterable[Paragraph], checker: Checker) -> list[bool]:
+    checks = checker.check_all([line.text for paragraph in paragraphs for line in paragraph.lines])
+    return [check.verdict in (Verdict.VERIFIED, Verdict.OPINION) for check in checks]
 
 
 def _paragraphs(say: Phrases, classified: events.Classified, detail: Detail) -> tuple[Paragraph, ...]:
@@ -29,7 +46,7 @@ def _paragraphs(say: Phrases, classified: events.Classified, detail: Detail) -> 
         *((Section.BODY, lines) for lines in Chronology(say, detail).paragraphs()),
         (Section.BODY, parties.counterparties(say, most=min(4, detail.listed))),
         (Section.BODY, parties.route(say, classified)),
-        (Section.BODY, [*contrast.contrast(say, classified), *grounds.grounds(say, classified)]),
+        (Section.BODY, chain(*(why(say, classified) for why in (grounds.facts, contrast.contrast, grounds.views)))),
         (Section.CONCLUSION, grounds.conclusion(say, classified)),
     ]
     paragraphs = (Paragraph(section, tuple(lines)) for section, lines in parts)

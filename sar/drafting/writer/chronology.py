@@ -89,6 +89,8 @@ class Chronology:
         return lines
 
     def _sum_up(self, moves: Sequence[Move]) -> list[Line]:
+        if len(moves) == 2:
+            return self._tell(moves)
         self.previous = None
         return [told for leg in self.say.books.legs(moves) for told in self._leg(leg)]
 
@@ -103,9 +105,10 @@ class Chronology:
             yield from self._probes(group)
         elif len(moves) > self.detail.listed:
             yield from self._too_many(group, moves)
-        elif len(group.moves) == len(moves) and len(group.parties) < 2:
-            lead = ", as follows" if len(moves) > 3 else ""
-            text = f"{say.summary(group, count_parties=False)}{lead}: {self._items(moves)}."
+        elif len(group.moves) == len(moves):
+            lead, one_day = ", as follows" * (len(moves) > 3), group.first == group.last
+            clause = say.clause(group, count_parties=False)
+            text = f"{self._when(moves[0]) if one_day else say.during(group.first, group.last)}, {clause}{lead}: {self._items(moves)}."
             yield line(text, "Every transaction of this kind on these days, totaled and listed.")
         else:
             yield line(self._included(group, moves), "The reported transactions of these days, among others.")
@@ -117,15 +120,19 @@ class Chronology:
 
     def _when(self, move: Move) -> str:
         on, gap = f"on {self.say.date(move.day)}", (move.day - self.previous.day).days if self.previous else None
-        if gap == 0 and self.one_day and self.previous and move.row.occurred_at > self.previous.row.occurred_at:
+        if self.say.plain or (gap in (0, 1) and not self.one_day):
+            return on
+        if gap == 0 and self.previous and move.row.occurred_at > self.previous.row.occurred_at:
             return self.say.vary("later that day", "on the same day", kind="same day")
-        if gap == 1 and self.one_day:
+        if gap == 1:
             return f"the next day, {self.say.date(move.day)}"
-        return f"{plural(gap, 'day')} later, {on}" if gap and gap <= 30 and self.one_day else on
+        return f"{plural(gap, 'day')} later, {on}" if gap and gap <= 30 else on
 
     def _single(self, move: Move) -> str:
         say, channel, figure = self.say, move.row.channel, amount(move)
         account, party, name = say.own([move]), say.towards(move), noun(channel, incoming=move.incoming)
+        if move.party == move.account:
+            return f"account {move.account} recorded a transaction of {figure}"
         if move.party in say.analysis.accounts:
             return f"{figure} was transferred from account {move.row.from_account} to account {move.row.to_account}"
         if move.declined:
@@ -137,7 +144,7 @@ class Chronology:
                 f"{account} received a {name} of {figure}{party}",
                 f"a {name} of {figure}{party} was credited to {account}",
             ]
-            if channel == "wire" and move.party:
+            if channel == "wire" and move.party and not say.plain:
                 forms.append(f"{say.party(move.party)} wired {figure} to {account}")
             return say.vary(*forms, kind="credit")
         if channel == "card":

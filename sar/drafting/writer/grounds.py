@@ -16,7 +16,7 @@ from cases.typologies import AGAINST_THE_CUSTOMER, Typology
 from cases.wording import money, plural
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.opening import MOST_ACCOUNTS, suspicion
-from sar.drafting.writer.phrases import VIEW, Phrases, amount, country, line, one_currency, sums, totals
+from sar.drafting.writer.phrases import VIEW, Phrases, amount, country, line, noun, one_currency, sums, totals
 from sar.reports import events
 from sar.reports.content import Line
 
@@ -25,18 +25,22 @@ DETAILS = {"device": "device", "phone": "phone number", "email": "email address"
 RECENTLY = timedelta(days=7)
 
 
-def grounds(say: Phrases, classified: events.Classified) -> Iterator[Line]:
-    """Only for a pattern that was found. A typology chosen by hand is named, and nothing is made up for it."""
-    told: set[Facts] = set()
+def _found(say: Phrases, classified: events.Classified) -> Iterator[tuple[Typology, list[Move]]]:
+    """A typology chosen by hand is named in the introduction, and nothing is made up for it here."""
     for typology in classified.typologies:
         ids = {row for one in say.analysis.result.patterns if one.typology is typology for row in one.transactions}
         if moves := [move for move in say.reported if move.row.id in ids]:
-            facts, view = GROUNDS[typology]
-            if facts and facts not in told:
-                told.add(facts)
-                yield from facts(say, moves)
-            if view:
-                yield line(view, VIEW)
+            yield typology, moves
+
+
+def facts(say: Phrases, classified: events.Classified) -> Iterator[Line]:
+    tellers = {FACTS[typology]: moves for typology, moves in _found(say, classified) if typology in FACTS}
+    for tell, moves in tellers.items():
+        yield from tell(say, moves)
+
+
+def views(say: Phrases, classified: events.Classified) -> Iterator[Line]:
+    return (line(VIEWS[typology], VIEW) for typology, _ in _found(say, classified) if typology in VIEWS)
 
 
 def _cash(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
@@ -51,9 +55,10 @@ def _cash(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
     if high.row.amount <= threshold:
         during = say.during(group.first, group.last)
         under = "below" if high.row.amount < threshold else "at or below"
-        spread = f", ranging from {amount(low)} to {amount(high)}" if low.row.amount != high.row.amount else ""
-        text = f"{during}, each of the {say.counted(group)} was {under} {limit}{spread}."
-        yield line(text, "The cash, beside the threshold in the policy.")
+        yield line(f"{during}, all {say.counted(group)} were {under} {limit}.", "The cash, beside the policy's threshold.")
+        if low.row.amount != high.row.amount:
+            text = f"These {noun('cash', incoming=group.incoming)}s ranged from {amount(low)} to {amount(high)}."
+            yield line(text, "The smallest and the largest of the cash just counted.")
     days = (
         say.books.filled(Group(group.incoming, day, day, channel="cash")) for day, _ in groupby(m.day for m in cash)
     )
@@ -92,17 +97,10 @@ def _returned(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
         yield line(text, "What came back, as a share of what left.")
 
 
-def _listed_countries(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    for code in say.analysis.scope.high_risk_countries or ():
-        if any(move.country == code for move in moves):
-            text = f"{country(code)} is on the institution's list of high-risk jurisdictions."
-            yield line(text, "From the policy's country lists.")
-
-
 def _session(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
     alert, note = say.analysis.opened.alert, "What the alert's sender saw of the session."
     if alert.ip:
-        place = f" in {country(alert.ip_country)}" if alert.ip_country else ""
+        place = f" in {country(alert.ip_country)}" if alert.ip_country and not say.plain else ""
         yield line(f"The alert recorded IP address {alert.ip}{place}.", note)
     signs = {"a proxy": alert.proxy, "an emulator": alert.emulator, "impossible travel": alert.impossible_travel}
     if seen := [sign for sign, present in signs.items() if present]:
@@ -124,24 +122,33 @@ def _shared_details(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
             yield line(text, "From the identifiers linked to the account.")
 
 
-GROUNDS: dict[Typology, tuple[Facts | None, str]] = {
-    Typology.ACCOUNT_TAKEOVER: (_session, "The activity appears to be unauthorized and suggests account takeover."),
-    Typology.CARD_FRAUD: (_session, "The pattern appears consistent with unauthorized use."),
-    Typology.SYNTHETIC_IDENTITY: (_shared_details, "The pattern suggests the use of a synthetic identity."),
-    Typology.STRUCTURING: (_cash, "This pattern appears consistent with structuring."),
-    Typology.COLLECTION: (_in_and_out, ""),
-    Typology.ROUND_TRIP: (_returned, "The pattern suggests round-trip transactions with no apparent economic purpose."),
-    Typology.LAYERING: (_in_and_out, "The pattern has no apparent business purpose and is suggestive of layering."),
-    Typology.MULE: (_shared_details, "This use of a personal account is often associated with money mule activity."),
-    Typology.RAPID_MOVEMENT: (_in_and_out, "The speed of the activity suggests the use of a pass-through account."),
-    Typology.HIGH_RISK_JURISDICTION: (_listed_countries, ""),
+FACTS: dict[Typology, Facts] = {
+    Typology.ACCOUNT_TAKEOVER: _session,
+    Typology.CARD_FRAUD: _session,
+    Typology.SYNTHETIC_IDENTITY: _shared_details,
+    Typology.STRUCTURING: _cash,
+    Typology.COLLECTION: _in_and_out,
+    Typology.ROUND_TRIP: _returned,
+    Typology.LAYERING: _in_and_out,
+    Typology.MULE: _shared_details,
+    Typology.RAPID_MOVEMENT: _in_and_out,
+}
+VIEWS = {
+    Typology.ACCOUNT_TAKEOVER: "The activity appears to be unauthorized and suggests account takeover.",
+    Typology.CARD_FRAUD: "The pattern appears consistent with unauthorized use.",
+    Typology.SYNTHETIC_IDENTITY: "The pattern suggests the use of a synthetic identity.",
+    Typology.STRUCTURING: "The timing and frequency of the activity appear consistent with structuring.",
+    Typology.ROUND_TRIP: "The pattern suggests round-trip transactions with no apparent economic purpose.",
+    Typology.LAYERING: "The pattern has no apparent business purpose and appears consistent with layering.",
+    Typology.MULE: "Such use of a personal account is often associated with money mule activity.",
+    Typology.RAPID_MOVEMENT: "The speed of the activity suggests the use of a pass-through account.",
 }
 
 
 def conclusion(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     suspected = suspicion(say, classified.typologies)
     if suspected:
-        yield line(f"For these reasons, the institution suspects {suspected}.", VIEW)
+        yield line(f"For these reasons, the institution believes that the activity may involve {suspected}.", VIEW)
     else:
         yield line("For these reasons, the institution considers that the activity warrants further review.", VIEW)
     if AGAINST_THE_CUSTOMER & {*classified.typologies}:

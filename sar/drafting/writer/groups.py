@@ -132,7 +132,8 @@ class Books:
         if not group.parties and country not in (None, self.analysis.institution.country):
             yield replace(group, country=country)
         parties = dict.fromkeys(move.party for move in moves)
-        if len(parties) <= MOST_NAMED and not parties.keys() & {None, *self.analysis.accounts, *self.namesakes}:
+        few = len(parties) <= MOST_NAMED and not self.is_probe(moves[0])
+        if few and not parties.keys() & {None, *self.analysis.accounts, *self.namesakes}:
             yield replace(group, parties=tuple(filter(None, parties)))
         amounts = [move.row.amount for move in moves]
         if len({move.row.currency for move in group.moves}) == 1:

@@ -40,21 +40,24 @@ def suspicion(say: Phrases, typologies: Collection[Typology]) -> str:
 
 def introduction(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     analysis, scope, alert = say.analysis, say.analysis.scope, say.analysis.opened.alert
-    filer = scope.institution or analysis.profile.institution or "The institution"
+    filer = (not say.plain and (scope.institution or analysis.profile.institution)) or "The institution"
     involved = list(dict.fromkeys(move.account for move in say.reported)) or [alert.account]
     accounts = f"account{'s' * (len(involved) > 1)} {listed(involved)}"
-    holder = f", held by {analysis.profile.name}," if analysis.profile.name else ""
+    holder = f", held by {analysis.profile.name}," if analysis.profile.name and not say.plain else ""
     suspected = suspicion(say, classified.typologies)
     view = f"appears consistent with {suspected}" if suspected else "appears unusual"
     text = f"{filer} is filing this report because activity in {accounts}{holder} {view}."
     yield line(text, "The reason for the report, from the compliance specialist's typologies.")
     for group in overview(say):
         yield line(f"{say.summary(group)}.", "The reported transactions in sum, with any others that fit the words.")
+    for code in scope.high_risk_countries or ():
+        if Typology.HIGH_RISK_JURISDICTION in classified.typologies and any(m.country == code for m in say.reported):
+            yield line(f"{country(code)} is on the institution's list of high-risk jurisdictions.", "From the policy.")
     assert scope.period
     first, last = map(say.date, scope.period)
     comma = "" if scope.day_first else ","
     raised = say.date(timezone.localdate(alert.raised_at))
-    text = f"Monitoring alert {alert.id} was raised on {raised}, and the internal case number is"
+    text = f"{'The monitoring alert' if say.plain else f'Monitoring alert {alert.id}'} was raised on {raised}, and the internal case number is"
     yield line(f"{text} {analysis.opened.case_reference}.", "From the alert and its case.")
     yield line(
         f"The review covered {first if first == last else f'{first}{comma} through {last}'}.", "The review period."
@@ -97,12 +100,13 @@ def _covering(say: Phrases, moves: Sequence[Move]) -> list[Group]:
 def customer(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     analysis, profile = say.analysis, say.analysis.profile
     note, business = "From the customer's profile.", profile.kind == "business"
-    name = profile.name or "the account holder"
+    name = (not say.plain and profile.name) or "the account holder"
     region = " ".join(filter(None, [profile.region, profile.postcode]))
     abroad = country(profile.country) if profile.country not in (None, analysis.institution.country) else None
     # A victim's particulars have no place in the filing.
     if classified.filing.subjects:
         address = ", ".join(filter(None, [profile.address, profile.city, region, abroad]))
+        address = (profile.address or profile.city or "") if say.plain else address
         home = f"{'is located' if business else 'resides'} {'at' if profile.address else 'in'} {address}"
         born = f"born on {say.date(profile.born_on)}" if profile.born_on else ""
         if profile.address or profile.city:
@@ -124,6 +128,6 @@ def customer(say: Phrases, classified: events.Classified) -> Iterator[Line]:
         yield line(f"The customer holds {plural(len(analysis.accounts), 'account')}.", "From the customer's accounts.")
     for number, account in list(analysis.accounts.items())[:MOST_ACCOUNTS]:
         if account.opened_at:
-            kind = f"{account.account_kind} " if account.account_kind else ""
+            kind = f"{account.account_kind} " if account.account_kind and not say.plain else ""
             text = f"{kind}account {number} was opened on {say.date(timezone.localdate(account.opened_at))}."
             yield line(text, "From the account's record.")

@@ -37,20 +37,22 @@ def _counterparty(say: Phrases, account: str, moves: list[Move]) -> Iterator[Lin
     where = f" at {known.institution}" if known.institution else ""
     where += f" in {country(place)}" if place and place != say.analysis.institution.country else ""
     numbered = not account.startswith(("name:", "card-"))
-    if not known.holder:
+    if say.plain:
+        who = f"account {account}"
+    elif not known.holder:
         who = f"account {account}{where}"
     else:
         who = f"{known.holder} (account {account}{where})" if numbered else f"{known.holder}{where}"
     memos = {move.row.memo for move in group.moves}
     memo = memos.pop() if len(memos) == 1 else None
-    if memo and (len(memo) > LONGEST_MEMO or not memo.replace(" ", "").isalnum()):
+    if memo and (say.plain or len(memo) > LONGEST_MEMO or not memo.replace(" ", "").isalnum()):
         memo = None
     many = len(group.moves) > 1
     if many or where or known.holder:
         what = f"{say.counted(group)} {'totaling' if many else 'for'} {sums(group.moves)}"
-        when = say.during(group.first, group.last) + (f", {'each ' * many}with the memo “{memo}”" if memo else "")
+        when = say.during(group.first, group.last, varied=False) + (f", {'each ' * many}with the memo “{memo}”" if memo else "")
         forms = [f"{what} {'came from' if group.incoming else 'went to'} {who} {when}."]
-        if known.institution:
+        if known.institution and not say.plain:
             forms.append(f"{who} {'sent' if group.incoming else 'received'} {what} {when}.")
         yield line(say.vary(*forms, kind="party"), "A counterparty's account record, and the dealings with it.")
 

@@ -65,7 +65,9 @@ def one_currency(moves: Sequence[Move]) -> bool:
 class Phrases:
     """Phrases that depend on the subject or on the institution's country."""
 
-    def __init__(self, analysis: Analysis, reported: Iterable[str]) -> None:
+    def __init__(self, analysis: Analysis, reported: Iterable[str], *, plain: bool = False) -> None:
+        """`plain` says the same sentences with no names, memos or other free text of the ledger's."""
+        self.plain = plain
         self.analysis, self.books = analysis, Books(analysis)
         ids, own = set(reported), analysis.accounts
         self.reported = [m for m in self.books.moves if m.row.id in ids and not (m.incoming and m.party in own)]
@@ -81,13 +83,12 @@ class Phrases:
     def date(self, day: date) -> str:
         return f"{day.day} {day:%B %Y}" if self.analysis.scope.day_first else f"{day:%B} {day.day}, {day.year}"
 
-    def during(self, first: date, last: date) -> str:
+    def during(self, first: date, last: date, *, varied: bool = True) -> str:
         if first == last:
             return f"on {self.date(first)}"
-        start = self.date(first) + ("" if self.analysis.scope.day_first else ",")
-        return self.vary(
-            f"between {start} and {self.date(last)}", f"from {start} through {self.date(last)}", kind="span"
-        )
+        start, end = self.date(first) + ("" if self.analysis.scope.day_first else ","), self.date(last)
+        between = f"between {start} and {end}"
+        return self.vary(between, f"from {start} through {end}", kind="span") if varied else between
 
     def own(self, moves: Sequence[Move]) -> str:
         """The subject's account, by number where they have several and these moves are on one."""
@@ -95,7 +96,7 @@ class Phrases:
 
     def party(self, account: str) -> str:
         known = self.analysis.counterparties.get(account)
-        if known is None or not known.holder:
+        if known is None or not known.holder or self.plain:
             return f"account {account}"
         return f"{known.holder} (account {account})" if account in self.books.namesakes else known.holder
 
@@ -158,6 +159,6 @@ class Phrases:
             return f"{what} {'were' if many else 'was'} made{other_side}"
         return f"{self.account} {'received' if group.incoming else 'sent'} {what}{other_side}"
 
-    def summary(self, group: Group, *, count_parties: bool = True) -> str:
+    def summary(self, group: Group) -> str:
         """A whole sentence, without its full stop."""
-        return f"{self.during(group.first, group.last)}, {self.clause(group, count_parties=count_parties)}"
+        return f"{self.during(group.first, group.last)}, {self.clause(group)}"

@@ -1,0 +1,60 @@
+from uuid import uuid4
+
+from playwright.sync_api import expect
+
+from cases import intake
+from cases.ledger.tables import ALERTS
+from sar.exports.fincen_rules import check_batch
+from sentry_site.accounts.roles import Role
+from sentry_site.models import User
+from tests.sar import stories
+from tests.sar.desk import set_institution
+
+SLOW = 30_000
+
+
+def test_from_a_case_to_an_approved_report_and_both_exports(page, sign_in):
+    set_institution()
+    officer, approver = (User.objects.create_user(f"officer-{uuid4().hex}", roles=[Role.REPORT_OFFICER]) for _ in "12")
+    alert = stories.structuring(f"{uuid4().int % 10**10:010}", id=uuid4().hex)
+    [case] = intake.submit([intake.Submission(ALERTS.clean(alert))], actor="system:tests")
+
+    sign_in(officer)
+    page.goto(f"/cases/{case.id}")
+    page.get_by_role("button", name="Draft a report").click()
+    # Nothing is reloaded by hand: the page follows the stages, and becomes the draft.
+    page.locator(".sentence", has_text="$9,220 on May 25").click(timeout=SLOW)
+    evidence = page.locator("#evidence")
+    expect(evidence.locator("[data-verdict]")).to_have_text("Verified")
+    expect(evidence.locator("details[open] tr.marked")).to_have_count(8)
+
+    def retype(old, new, verdict):
+        page.keyboard.press("e")
+        box = page.get_by_label("Sentence")
+        box.fill(box.input_value().replace(old, new))
+        expect(evidence.locator("[data-verdict]")).to_have_text(verdict, timeout=SLOW)
+        page.keyboard.press("Control+Enter")
+        expect(page.locator(".sentence[aria-current]")).to_contain_text(new, timeout=SLOW)
+        expect(page.locator(".sentence[aria-current]")).to_be_focused()
+
+    retype("$74,880", "$78,480", "Contradicted")
+    expect(evidence.locator(".notice.bad strong").first).to_contain_text("74,880")
+    expect(page.locator("#problems")).to_contain_text("The ledger contradicts 1 sentence")
+    retype("$78,480", "$74,880", "Verified")
+    expect(page.locator("#problems")).to_have_count(0)
+    page.get_by_role("button", name="Send for approval").click()
+    expect(page.get_by_text("someone else must approve it")).to_be_visible()
+
+    sign_in(approver)
+    page.reload()
+    page.get_by_role("button", name="Approve", exact=True).click()
+    page.get_by_role("button", name="Approve and freeze").click()
+    expect(page.locator("#status")).to_have_text("Approved")
+    files = []
+    for name in ("PDF", "FinCEN XML"):
+        with page.expect_download(timeout=SLOW) as download:
+            page.get_by_role("link", name=name).click()
+        files.append(download.value.path().read_bytes())
+    assert files[0].startswith(b"%PDF")
+    assert b"$74,880" in files[1]
+    assert check_batch(files[1]) == []
