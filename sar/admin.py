@@ -181,6 +181,7 @@ class ReportAdmin(ReadOnlyAdmin[Report]):
     section = Section.REPORTS
     about = "Every report and decision not to file. They are worked on under Reports."
     view_permission = Permission.VIEW_REPORTS
+    view_on_site = False
     list_display = ["reference", "name", "kind", "status", "due_on", "filed_on", "bsa_id"]
     fields = ["page", *list_display[1:], "account", "opened_by"]
     list_filter = ["status", "kind"]

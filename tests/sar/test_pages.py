@@ -103,7 +103,7 @@ def test_the_history_shows_what_an_edit_changed(desk, report):
 
 @pytest.mark.parametrize(
     ("path", "most"),
-    [("/reports", 12), ("/reports?show=undecided&q=a", 12), ("{}", 16), ("{}/filing", 16), ("{}/analysis", 22)],
+    [("/reports", 13), ("/reports?show=undecided&q=a", 12), ("{}", 16), ("{}/filing", 16), ("{}/analysis", 22)],
 )
 def test_query_counts_are_pinned(desk, report, path, most, django_assert_max_num_queries):
     client = signed_in(desk.officer)

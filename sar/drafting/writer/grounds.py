@@ -137,7 +137,7 @@ VIEWS = {
     Typology.ACCOUNT_TAKEOVER: "The activity appears to be unauthorized and suggests account takeover.",
     Typology.CARD_FRAUD: "The pattern appears consistent with unauthorized use.",
     Typology.SYNTHETIC_IDENTITY: "The pattern suggests the use of a synthetic identity.",
-    Typology.STRUCTURING: "The timing and frequency of the activity appear consistent with structuring.",
+    Typology.STRUCTURING: "The pattern appears consistent with structuring.",
     Typology.ROUND_TRIP: "The pattern suggests round-trip transactions with no apparent economic purpose.",
     Typology.LAYERING: "The pattern has no apparent business purpose and appears consistent with layering.",
     Typology.MULE: "Such use of a personal account is often associated with money mule activity.",
@@ -148,7 +148,7 @@ VIEWS = {
 def conclusion(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     suspected = suspicion(say, classified.typologies)
     if suspected:
-        yield line(f"For these reasons, the institution believes that the activity may involve {suspected}.", VIEW)
+        yield line(f"For these reasons, the institution suspects {suspected}.", VIEW)
     else:
         yield line("For these reasons, the institution considers that the activity warrants further review.", VIEW)
     if AGAINST_THE_CUSTOMER & {*classified.typologies}:
