@@ -18,7 +18,6 @@ def contrast(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     """How the activity compares with what went before, and with what the customer declared."""
     assert say.analysis.scope.period
     if not say.reported:
-        yield line(f"There were no transactions {say.during(*say.analysis.scope.period)}.", "The review found no rows.")
         return
     lead, start = say.reported[0], say.analysis.scope.period[0]
     if lead.day - start >= SHORTEST_BASELINE:

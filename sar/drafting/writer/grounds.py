@@ -66,6 +66,8 @@ def _cash(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
     if len(worst.moves) > 1 and one_currency(worst.moves) and totals(worst.moves)[currency] > threshold:
         text = f"On {say.date(worst.first)}, {say.counted(worst)} together totaled {sums(worst.moves)}."
         yield line(text, "The day on which the parts came to most.")
+    if group.incoming:
+        yield line("The source of the cash is unknown.", "The ledger does not record it. Change this if you know it.")
     by_account = defaultdict(list)
     for move in group.moves:
         by_account[move.account].append(move)
