@@ -1,5 +1,7 @@
 """What stands between a report and its approval or export, each with the field that mends it."""
 
+from operator import attrgetter
+
 from cases.ledger.loading import current_position
 from cases.wording import money, plural
 from sar.checker.results import Verdict
@@ -10,6 +12,7 @@ from sar.reports.amounts import reported_rows
 from sar.reports.document import Document
 
 LISTED_DAYS = 5
+FACTS = attrgetter("id", "occurred_at", "from_account", "to_account", "amount", "currency", "channel", "status")
 
 
 def problems_of(document: Document) -> list[Problem]:
@@ -26,7 +29,7 @@ def blockers_of(document: Document, problems: list[Problem]) -> list[Problem]:
     """The institution's details hold up the XML, and not the approval: they are the admin's, not the report's."""
     problems = [problem for problem in problems if not problem.field.startswith("institution.")]
     ids = document.record.get(events.Classified).transactions
-    if reported_rows(ids, current_position()).rows != document.rows:
+    if [*map(FACTS, reported_rows(ids, current_position()).rows)] != [*map(FACTS, document.rows)]:
         problems.append(Problem("ledger", "The ledger has been corrected since this draft was made. Draft it again."))
     return problems
 

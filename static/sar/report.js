@@ -8,12 +8,18 @@ function choose(sentence) {
   history.replaceState(null, "", sentence.href);
 }
 
-document.addEventListener("click", ({ target, detail }) => {
-  const sentence = target.closest(".sentence");
+function onClick(event) {
+  const sentence = event.target.closest(".sentence");
   if (!sentence) return;
-  editWhenShown = detail === 2;
-  choose(sentence);
-});
+  if (event.detail < 2) return choose(sentence);
+  // The first click of the two has already asked for the evidence, which brings the Edit button.
+  event.preventDefault();
+  event.stopPropagation();
+  editWhenShown = document.querySelector(".sentence.htmx-request") !== null;
+  if (!editWhenShown) document.getElementById("edit")?.click();
+}
+
+document.addEventListener("click", onClick, { capture: true });
 
 document.addEventListener("keyup", ({ key, target }) => {
   if ((key === "j" || key === "k") && target.matches(".sentence:not([aria-current])")) target.click();

@@ -78,13 +78,17 @@ def mule(account="7001002008"):
 
 
 def high_risk_jurisdiction(account="7001002009"):
-    rows = [payment(account, "5590001111", 6000 + n, ago(2 + 9 * n), from_country="US", to_country="MM") for n in (0, 1)]
+    rows = [
+        payment(account, "5590001111", 6000 + n, ago(2 + 9 * n), from_country="US", to_country="MM") for n in (0, 1)
+    ]
     return customer(account, rows)
 
 
 def card_fraud(account="7001002010"):
     statuses = ["declined", "declined", "completed", "declined", "completed"]
-    rows = [payment(account, f"web-{n}", f"1.{n}5", ago(minutes=60 - n), "card", status=s) for n, s in enumerate(statuses)]
+    rows = [
+        payment(account, f"web-{n}", f"1.{n}5", ago(minutes=60 - n), "card", status=s) for n, s in enumerate(statuses)
+    ]
     return customer(account, [*rows, payment(account, "gadgets", 1400, ago(minutes=20), "card")])
 
 

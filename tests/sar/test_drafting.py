@@ -35,7 +35,9 @@ def test_a_narrative_gives_who_what_when_where_and_why(report):
         assert fact in document.text
     assert document.record.narrative.passages[-1].section is Section.CONCLUSION
     assert document.valuation.amount == 74_880 + 60_000
-    assert {"Structuring", "FATF Recommendation 20"} <= {one.title for one in document.record.get(events.Classified).guidance}
+    assert {"Structuring", "FATF Recommendation 20"} <= {
+        one.title for one in document.record.get(events.Classified).guidance
+    }
 
 
 def test_all_of_a_customers_accounts_are_read(desk):

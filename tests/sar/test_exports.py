@@ -34,7 +34,9 @@ def download(desk, extension, *reports):
 
 
 def pdf_text(desk, report):
-    return " ".join(" ".join(page.extract_text() for page in PdfReader(io.BytesIO(download(desk, "pdf", report))).pages).split())
+    return " ".join(
+        " ".join(page.extract_text() for page in PdfReader(io.BytesIO(download(desk, "pdf", report))).pages).split()
+    )
 
 
 @pytest.mark.parametrize("typology", stories.STORIES)
@@ -48,7 +50,9 @@ def test_each_typology_is_found_verified_and_valid(request, desk, typology):
     assert bool(found.filing.subjects) == (typology not in AGAINST_THE_CUSTOMER)
     assert unsound(found) == []
     xml = download(desk, "xml", desk.approve(report))
-    assert (b"Marin" in xml.split(b"<fc2:SuspiciousActivity ")[0]) == (typology not in {*AGAINST_THE_CUSTOMER, "layering"})
+    assert (b"Marin" in xml.split(b"<fc2:SuspiciousActivity ")[0]) == (
+        typology not in {*AGAINST_THE_CUSTOMER, "layering"}
+    )
     request.getfixturevalue("schema").assertValid(etree.fromstring(xml))
 
 
@@ -66,7 +70,9 @@ def test_a_batch_of_an_amendment_a_continuation_and_hand_chosen_codes_is_valid(d
     assert (batch.get("ActivityCount"), batch.get("TotalAmount")) == ("2", str(27_000 + 27_001))
     assert batch.findtext(".//{*}CumulativeTotalViolationAmountText") == "161880"
     assert [one.text for one in batch.iter("{*}EFilingPriorDocumentNumber")] == ["31000000000001", "31000000000002"]
-    names = [f"{one.get('SeqNum')}_{one.findtext('.//{*}OriginalAttachmentFileName')}" for one in batch.iter("{*}Activity")]
+    names = [
+        f"{one.get('SeqNum')}_{one.findtext('.//{*}OriginalAttachmentFileName')}" for one in batch.iter("{*}Activity")
+    ]
     assert ZipFile(io.BytesIO(download(desk, "zip", *reports))).namelist() == names
 
 
@@ -98,16 +104,28 @@ BROKEN_FILES = {
     "left out for a single day": element("SuspiciousActivityToDateText", 20260525),
     "between 2000 and today": element("FilingDateText", 20991231),
     "letters and digits only": element("AccountNumberText", "700-1002003"),
-    "gives the prior BSA ID": ("InitialReportIndicator>Y</fc2:Initial", "CorrectsAmendsPriorReportIndicator>Y</fc2:CorrectsAmendsPrior"),
-    "BSA ID has 14 digits": ("(<fc2:FilingDateText>)", r"<fc2:EFilingPriorDocumentNumber>31</fc2:EFilingPriorDocumentNumber>\1"),
-    "gives a cumulative amount": ("InitialReportIndicator>Y</fc2:Initial", "ContinuingActivityReportIndicator>Y</fc2:ContinuingActivity"),
+    "gives the prior BSA ID": (
+        "InitialReportIndicator>Y</fc2:Initial",
+        "CorrectsAmendsPriorReportIndicator>Y</fc2:CorrectsAmendsPrior",
+    ),
+    "BSA ID has 14 digits": (
+        "(<fc2:FilingDateText>)",
+        r"<fc2:EFilingPriorDocumentNumber>31</fc2:EFilingPriorDocumentNumber>\1",
+    ),
+    "gives a cumulative amount": (
+        "InitialReportIndicator>Y</fc2:Initial",
+        "ContinuingActivityReportIndicator>Y</fc2:ContinuingActivity",
+    ),
     "cannot be less": (
         "<fc2:InitialReportIndicator>Y</fc2:InitialReportIndicator>",
         "<fc2:ContinuingActivityReportIndicator>Y</fc2:ContinuingActivityReportIndicator>"
         "<fc2:CumulativeTotalViolationAmountText>5</fc2:CumulativeTotalViolationAmountText>",
     ),
     "must be a .csv": element("OriginalAttachmentFileName", "rows.xlsx"),
-    "at least one activity code": (r"(?s)<fc2:SuspiciousActivityClassification .*</fc2:SuspiciousActivityClassification>", ""),
+    "at least one activity code": (
+        r"(?s)<fc2:SuspiciousActivityClassification .*</fc2:SuspiciousActivityClassification>",
+        "",
+    ),
 }
 
 
@@ -215,7 +233,9 @@ def test_ledger_text_stays_text_in_every_export(desk, client):
     desk.approve(report)
     [row] = csv.DictReader(io.StringIO(download(desk, "csv", report).decode("utf-8-sig")))
     assert (row["memo"], row["to_name"], row["amount_usd"]) == ("'=1+1", markup, "6000.00")
-    assert etree.fromstring(download(desk, "xml", report)).findtext(".//{*}RawIndividualMiddleName") == '<img src="x"> &'
+    assert (
+        etree.fromstring(download(desk, "xml", report)).findtext(".//{*}RawIndividualMiddleName") == '<img src="x"> &'
+    )
     assert '<img src="x"' not in pdf.as_html(read_document(report))
     client.force_login(desk.officer)
     for page in ("", "/filing", "/analysis", "/history"):

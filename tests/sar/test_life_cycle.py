@@ -163,7 +163,9 @@ def test_a_continuing_report_covers_the_next_90_days_and_adds_up(desk, report):
 
 def declined(amount, currency="USD"):
     [case] = investigate(alert(f"account-{amount}-{currency}"))
-    Case.objects.filter(id=case.id).update(status="declined", closed_at=timezone.now(), amount=amount, currency=currency)
+    Case.objects.filter(id=case.id).update(
+        status="declined", closed_at=timezone.now(), amount=amount, currency=currency
+    )
     return Case.objects.get(id=case.id)
 
 

@@ -71,7 +71,9 @@ def test_the_evidence_panel_shows_claims_sql_rows_and_origin(desk, report):
 def test_typing_is_checked_and_not_stored(desk, report):
     key, length = sentence_with(report, "$60,000").key, Event.objects.count()
     text = "On June 1, 2026, $66,000 was wired to Dunewick Trading Ltd."
-    page = signed_in(desk.officer).post(reverse("sar:recheck", args=[report.id, key]), {"text": text}, headers=HTMX).text
+    page = (
+        signed_in(desk.officer).post(reverse("sar:recheck", args=[report.id, key]), {"text": text}, headers=HTMX).text
+    )
     assert re.search(r"The ledger says: <strong>[^<]*60,000", page)
     assert Event.objects.count() == length
 

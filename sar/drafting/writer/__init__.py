@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from itertools import chain
 
 from sar.checker import Checker, Verdict
-from sar.reports.checking import checker_for
 from sar.drafting.analyst import Analysis
 from sar.drafting.writer import contrast, grounds, opening, parties
 from sar.drafting.writer.chronology import DETAILS, Chronology, Detail
 from sar.drafting.writer.phrases import Phrases
 from sar.reports import events
+from sar.reports.checking import checker_for
 from sar.reports.content import NARRATIVE_LIMIT, Line, Paragraph, Section
 
 # The rest is left for what only a person can add.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from heapq import nlargest
-from itertools import groupby
+from itertools import groupby, takewhile
 from math import ceil
 
 from agents.specialists.sheet import listed
@@ -40,12 +40,11 @@ class Chronology:
 
     def paragraphs(self) -> list[list[Line]]:
         rounds = self._rounds(self.say.reported)
-        if len(rounds) <= self.detail.rounds and all(len(self.say.books.legs(one)) <= 4 for one in rounds):
+        if len(rounds) <= self.detail.rounds and all(map(self._is_short, rounds)):
             blocks = [self._tell(one) for one in rounds]
         else:
             # A reader needs to see how it worked once or twice, and then needs the figures.
-            told = [one for one in rounds[: min(2, self.detail.rounds)] if len(self.say.books.legs(one)) <= 4]
-            told = told if told[:1] == rounds[:1] else []
+            told = list(takewhile(self._is_short, rounds[: min(2, self.detail.rounds)]))
             rest = [move for one in rounds[len(told) :] for move in one]
             blocks = [*map(self._tell, told), *map(self._sum_up, self._periods(rest))]
         paragraphs: list[list[Line]] = []
@@ -55,6 +54,10 @@ class Chronology:
             else:
                 paragraphs.append(block)
         return paragraphs
+
+    def _is_short(self, moves: Sequence[Move]) -> bool:
+        legs = self.say.books.legs(moves)
+        return len(legs) <= 4 and all(len(leg) <= 2 * self.detail.listed for leg in legs)
 
     def _rounds(self, moves: Sequence[Move]) -> list[list[Move]]:
         """A round is money going one way and then the other. A long pause also starts one."""
@@ -74,7 +77,8 @@ class Chronology:
         months = [list(group) for _, group in groupby(moves, lambda move: (move.day.year, move.day.month))]
         if not moves or len(moves) <= 2 * self.detail.listed or 1 < len(months) <= self.detail.periods:
             return months if len(months) <= self.detail.periods else [list(moves)]
-        length = max(7, ceil(((moves[-1].day - moves[0].day).days + 1) / self.detail.periods))
+        periods = min(self.detail.periods, ceil(len(moves) / self.detail.listed))
+        length = ceil(((moves[-1].day - moves[0].day).days + 1) / periods)
         return [list(group) for _, group in groupby(moves, lambda move: (move.day - moves[0].day).days // length)]
 
     def _tell(self, moves: Sequence[Move]) -> list[Line]:

@@ -81,7 +81,7 @@ def _against_profile(say: Phrases) -> Iterator[Line]:
     when = f"in {month:%B %Y}" if whole else say.during(moves[0].day, moves[-1].day)
     what = f"{'' if one_currency(moves) else f'{currency}-denominated '}{'credits' if incoming else 'debits'}"
     times = int(total / expected)
-    versus = f"more than {times} times" if times > 1 and total != expected * times else "against"
+    versus = f"more than {times:,} times" if times > 1 and total != expected * times else "against"
     text = f"{when}, {what} totaled {money(total, currency)}, {versus} the expected monthly volume of "
     yield line(f"{text}{money(expected, currency)}.", "The busiest month of the activity, beside the profile.")
     yield line("This appears inconsistent with the customer's profile.", VIEW)

@@ -55,7 +55,9 @@ def _cash(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
     if high.row.amount <= threshold:
         during = say.during(group.first, group.last)
         under = "below" if high.row.amount < threshold else "at or below"
-        yield line(f"{during}, all {say.counted(group)} were {under} {limit}.", "The cash, beside the policy's threshold.")
+        yield line(
+            f"{during}, all {say.counted(group)} were {under} {limit}.", "The cash, beside the policy's threshold."
+        )
         if low.row.amount != high.row.amount:
             text = f"These {noun('cash', incoming=group.incoming)}s ranged from {amount(low)} to {amount(high)}."
             yield line(text, "The smallest and the largest of the cash just counted.")

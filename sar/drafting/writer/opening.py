@@ -121,7 +121,7 @@ def customer(say: Phrases, classified: events.Classified) -> Iterator[Line]:
         if declared:
             yield line(f"{', and '.join(declared)}.", note)
         if profile.kyc_status not in (None, "verified"):
-            yield line(f"The KYC status on file is “{profile.kyc_status}”.", note)
+            yield line(f"The customer's KYC status is {profile.kyc_status}.", note)
         for flag in filter(None, (profile.kyc_flags or "").split("|")):
             yield line(f"The customer's file carries the KYC flag {flag.replace('_', ' ')}.", note)
     if say.several_accounts:

@@ -50,7 +50,9 @@ def _counterparty(say: Phrases, account: str, moves: list[Move]) -> Iterator[Lin
     many = len(group.moves) > 1
     if many or where or known.holder:
         what = f"{say.counted(group)} {'totaling' if many else 'for'} {sums(group.moves)}"
-        when = say.during(group.first, group.last, varied=False) + (f", {'each ' * many}with the memo “{memo}”" if memo else "")
+        when = say.during(group.first, group.last, varied=False) + (
+            f", {'each ' * many}with the memo “{memo}”" if memo else ""
+        )
         forms = [f"{what} {'came from' if group.incoming else 'went to'} {who} {when}."]
         if known.institution and not say.plain:
             forms.append(f"{who} {'sent' if group.incoming else 'received'} {what} {when}.")

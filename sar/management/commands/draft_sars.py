@@ -1,9 +1,12 @@
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 from uuid import uuid4
 
+import django
 import msgspec
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils import timezone
 from tqdm import tqdm
@@ -15,7 +18,7 @@ from cases.ledger.rows import AlertRow
 from cases.log.writing import Entry, append
 from cases.models import Alert, Case
 from sar.drafting.pipeline import ACTOR, draft
-from sar.exports.pdf import as_pdf
+from sar.exports.pdf import as_html, typeset
 from sar.models import Kind
 from sar.reports import events
 from sar.reports.deadlines import due_date
@@ -34,29 +37,40 @@ class Command(BaseCommand):
         parser.add_argument("--no-pdf", action="store_true", help="write only the JSON, which is several times quicker")
 
     def handle(self, *, folder: Path, out: Path, no_pdf: bool, **options: Any) -> None:
-        failures = []
+        failures, pdfs = [], {}
+        # Typesetting takes several times as long as drafting, and needs no database, so other processes do it.
+        typesetters = ProcessPoolExecutor(settings.CORES, get_context("spawn"), django.setup)
         try:
             out.mkdir(parents=True, exist_ok=True)
             with scratch_database():
-                import_paths([folder], actor=ACTOR, open_cases=False)
-                alerts = [AlertRow(**row) for row in Alert.objects.order_by("id").values(*AlertRow.__struct_fields__)]
-                if not alerts:
-                    raise CommandError(f"{folder} has no alerts to draft on.")
-                for alert in tqdm(alerts, unit=" reports", disable=None):
+                alerts = alerts_of(folder)
+                for alert in tqdm(alerts, unit=" drafts", disable=None):
                     found = draft_on(alert)
                     if failed := found.latest(events.DraftingFailed):
                         failures.append(f"{alert.id}: {failed.payload.cause}")
                         continue
                     # An alert's id is anyone's text, and must not be able to name another folder.
-                    name = alert.id.replace("%", quote("%")).replace("/", quote("/", safe=""))
+                    name = alert.id.replace("%", "%25").replace("/", "%2F")
                     (out / f"{name}.json").write_bytes(as_json(found))
                     if not no_pdf:
-                        (out / f"{name}.pdf").write_bytes(as_pdf(document_of(found)))
+                        pdfs[out / f"{name}.pdf"] = typesetters.submit(typeset, as_html(document_of(found)))
+            for path in tqdm(list(pdfs), unit=" PDFs", disable=no_pdf or None):
+                path.write_bytes(pdfs.pop(path).result())
         except (ImportRefused, OSError) as error:
             raise CommandError(str(error)) from error
+        finally:
+            typesetters.shutdown(cancel_futures=True)
         self.stdout.write(f"Drafted {len(alerts) - len(failures):,} of {len(alerts):,} reports into {out}")
         if failures:
             raise CommandError("\n".join(failures))
+
+
+def alerts_of(folder: Path) -> list[AlertRow]:
+    import_paths([folder], actor=ACTOR, open_cases=False)
+    alerts = [AlertRow(**row) for row in Alert.objects.order_by("id").values(*AlertRow.__struct_fields__)]
+    if not alerts:
+        raise CommandError(f"{folder} has no alerts to draft on.")
+    return alerts
 
 
 def draft_on(alert: AlertRow) -> ReportRecord:
