@@ -53,7 +53,7 @@ class KnowledgeAdmin(ReadOnlyAdmin[KnowledgeDocument]):
     section = Section.REPORTS
     about = "Guidance that is shown beside a draft, by typology."
     list_display = ["title", "offered_to", "country", "revision", "retired"]
-    fields = ["text", "source", *list_display[1:]]
+    fields = ["text", "source", "offered_to", "country", "revision", "retired"]
     search_fields = ["title", "body"]
 
     def changelist_view(self, request: HttpRequest, extra_context: Data | None = None) -> HttpResponse:
@@ -153,7 +153,7 @@ class RateAdmin(ReadOnlyAdmin[ExchangeRate]):
     about = "Rates for reporting foreign amounts. A rates.csv file can be imported too."
     refusals = (ConflictError,)
     list_display = ["day", "currency", "to_currency", "exact_rate", "source", "version"]
-    fields = list_display
+    fields = ["day", "currency", "to_currency", "exact_rate", "source", "version"]
     list_filter = ["currency"]
     ordering = ["-day", "currency"]
 
@@ -183,7 +183,7 @@ class ReportAdmin(ReadOnlyAdmin[Report]):
     view_permission = Permission.VIEW_REPORTS
     view_on_site = False
     list_display = ["reference", "name", "kind", "status", "due_on", "filed_on", "bsa_id"]
-    fields = ["page", *list_display[1:], "account", "opened_by"]
+    fields = ["page", "name", "account", "kind", "status", "opened_by", "due_on", "filed_on", "bsa_id"]
     list_filter = ["status", "kind"]
     search_fields = ["name", "=account", "=bsa_id"]
     ordering = ["-opened_at"]

@@ -33,7 +33,7 @@ class Row(Movement, gc=False, eq=False):
     memo: str | None
 
 
-REVIEWED = Query(
+REVIEWED: Query[Row] = Query(
     "reviewed_transactions",
     "Every transaction on the subject's accounts in the review period",
     f"""

@@ -7,7 +7,7 @@ import msgspec
 from django.db import transaction
 
 from cases import jobs
-from cases.log.payloads import P
+from cases.log.payloads import P, Payload
 from cases.log.writing import record
 from sar.checker import split_sentences
 from sar.drafting.analyst import Analysis, DraftError, analyse
@@ -30,7 +30,7 @@ from sar.reports.record import ReportRecord, read_report
 ACTOR = "system:drafting"
 # A draft may wait on a language model, and must leave threads for other work.
 AT_ONCE = 4
-STAGES = {
+STAGES: dict[str, type[Payload]] = {
     "Data analyst": events.Analysed,
     "Compliance specialist": events.Classified,
     "Writer": events.Written,

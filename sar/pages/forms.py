@@ -92,7 +92,8 @@ class SubjectForm(forms.Form):
     def subject(self) -> Subject:
         given = {name: self.cleaned_data[name] for name in Subject.__struct_fields__}
         accounts = tuple(dict.fromkeys(filter(None, map(str.strip, given["accounts"].splitlines()))))
-        return Subject(**given | {"accounts": accounts, "country": given["country"].upper()})
+        given |= {"accounts": accounts, "country": given["country"].upper()}
+        return Subject(**given)
 
 
 SubjectForms = forms.formset_factory(SubjectForm, extra=1, can_delete=True, can_delete_extra=False, max_num=50)

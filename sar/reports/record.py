@@ -13,16 +13,16 @@ from cases.log.reading import of_kind, read
 from sar.checker.results import Verdict
 from sar.checker.scope import Scope
 from sar.models import Report
-from sar.reports import events
+from sar.reports import events as kinds
 from sar.reports.content import Filing, Passage, Sentence
 
-AUTHORSHIP = (events.DraftRequested, events.Revised, events.Attested, events.FilingChanged, events.Submitted)
+AUTHORSHIP = (kinds.DraftRequested, kinds.Revised, kinds.Attested, kinds.FilingChanged, kinds.Submitted)
 
 
 @dataclass(frozen=True)
 class Version:
     number: int
-    event: Recorded[events.NewVersion]
+    event: Recorded[kinds.NewVersion]
     passages: tuple[Passage, ...]
 
     @cached_property
@@ -36,13 +36,13 @@ class ReportRecord:
     events: list[Recorded[Any]]
 
     @property
-    def opened(self) -> events.Opened:
+    def opened(self) -> kinds.Opened:
         return self.events[0].payload
 
     @cached_property
     def run(self) -> list[Recorded[Any]]:
         """What has happened since a draft was last requested."""
-        requests = of_kind(events.DraftRequested, self.events)
+        requests = of_kind(kinds.DraftRequested, self.events)
         return self.events[requests[-1].sequence - 1 :] if requests else self.events
 
     def latest(self, kind: type[P]) -> Recorded[P] | None:
@@ -53,39 +53,39 @@ class ReportRecord:
 
     @property
     def drafted(self) -> bool:
-        return self.latest(events.Checked) is not None
+        return self.latest(kinds.Checked) is not None
 
     @property
     def model_spend(self) -> Spend:
-        return spend(event.payload for event in of_kind(events.ModelCalled, self.run))
+        return spend(event.payload for event in of_kind(kinds.ModelCalled, self.run))
 
     @property
-    def model_fallbacks(self) -> list[events.ModelFellBack]:
-        return [event.payload for event in of_kind(events.ModelFellBack, self.run)]
+    def model_fallbacks(self) -> list[kinds.ModelFellBack]:
+        return [event.payload for event in of_kind(kinds.ModelFellBack, self.run)]
 
     @property
     def drafted_by(self) -> str:
-        stages = events.Classified | events.Written | events.Edited
+        stages = kinds.Classified | kinds.Written | kinds.Edited
         if any(isinstance(one.payload, stages) and one.payload.mode is Mode.LANGUAGE_MODEL for one in self.run):
             return f"rules and the language model {self.model_spend.model}"
         return "rules alone"
 
     @property
     def scope(self) -> Scope:
-        return self.get(events.Analysed).scope
+        return self.get(kinds.Analysed).scope
 
     @property
     def filing(self) -> Filing:
-        changed = self.latest(events.FilingChanged)
-        return changed.payload.filing if changed else self.get(events.Classified).filing
+        changed = self.latest(kinds.FilingChanged)
+        return changed.payload.filing if changed else self.get(kinds.Classified).filing
 
     @property
     def filing_revision(self) -> int:
-        return (self.latest(events.FilingChanged) or self.run[0]).sequence
+        return (self.latest(kinds.FilingChanged) or self.run[0]).sequence
 
     @property
-    def approval(self) -> Recorded[events.Approved] | None:
-        approved, returned = self.latest(events.Approved), self.latest(events.Returned)
+    def approval(self) -> Recorded[kinds.Approved] | None:
+        approved, returned = self.latest(kinds.Approved), self.latest(kinds.Returned)
         return None if approved and returned and returned.sequence > approved.sequence else approved
 
     @cached_property
@@ -97,12 +97,12 @@ class ReportRecord:
         return self.versions[-1]
 
     @cached_property
-    def attestations(self) -> dict[str, Recorded[events.Attested]]:
+    def attestations(self) -> dict[str, Recorded[kinds.Attested]]:
         """By sentence. An attestation never outweighs the ledger, so it counts only for an unverified sentence."""
         sentences = self.narrative.sentences
         return {
             key: event
-            for event in of_kind(events.Attested, self.run)
+            for event in of_kind(kinds.Attested, self.run)
             if (key := event.payload.key) in sentences and sentences[key].check.verdict is Verdict.UNVERIFIED
         }
 
@@ -112,7 +112,7 @@ class ReportRecord:
 
     def _versions(self) -> Iterator[Version]:
         known: dict[str, Sentence] = {}
-        for number, event in enumerate(of_kind(events.NewVersion, self.events), 1):
+        for number, event in enumerate(of_kind(kinds.NewVersion, self.events), 1):
             known |= {sentence.key: sentence for sentence in event.payload.sentences}
             layout = event.payload.layout
             yield Version(number, event, tuple(Passage(at, tuple(known[key] for key in keys)) for at, keys in layout))

@@ -9,9 +9,9 @@ from itertools import groupby, takewhile
 from math import ceil
 
 from agents.specialists.sheet import listed
-from cases.wording import duration, plural
+from cases.wording import plural
 from sar.drafting.writer.groups import Group, Move
-from sar.drafting.writer.phrases import Phrases, amount, line, noun, one_currency
+from sar.drafting.writer.phrases import Phrases, amount, line, noun, ranging
 from sar.reports.content import Line
 
 PAUSE = timedelta(days=7)
@@ -82,7 +82,8 @@ class Chronology:
         return [list(group) for _, group in groupby(moves, lambda move: (move.day - moves[0].day).days // length)]
 
     def _tell(self, moves: Sequence[Move]) -> list[Line]:
-        self.previous, lines, legs = None, [], self.say.books.legs(moves)
+        self.previous, legs = None, self.say.books.legs(moves)
+        lines: list[Line] = []
         if len(moves) == len(legs) == 2 and moves[0].day == moves[1].day and self.say.vary("", "joined", kind="pair"):
             text = f"{self._when(moves[0])}, {self._single(moves[0])}, and {self._single(moves[1])} the same day."
             return [line(text, "Two reported transactions of one day, told in full.")]
@@ -106,13 +107,14 @@ class Chronology:
             for move in moves[:LARGEST_NAMED]:
                 yield line(f"On {say.date(move.day)}, {self._single(move)}.", "A move between the customer's accounts.")
         elif say.books.is_probe(moves[0]):
-            yield from self._probes(group)
+            yield line(f"{say.summary(group)}.", "A burst of small card payments, with the declined ones counted in.")
         elif len(moves) > self.detail.listed:
             yield from self._too_many(group, moves)
         elif len(group.moves) == len(moves):
             lead, one_day = ", as follows" * (len(moves) > 3), group.first == group.last
             clause = say.clause(group, count_parties=False)
-            text = f"{self._when(moves[0]) if one_day else say.during(group.first, group.last)}, {clause}{lead}: {self._items(moves)}."
+            when = self._when(moves[0]) if one_day else say.during(group.first, group.last)
+            text = f"{when}, {clause}{lead}: {self._items(moves)}."
             yield line(text, "Every transaction of this kind on these days, totaled and listed.")
         else:
             yield line(self._included(group, moves), "The reported transactions of these days, among others.")
@@ -165,9 +167,7 @@ class Chronology:
         return "; ".join([*items[:-1], f"and {items[-1]}"]) if dated and len(items) > 2 else listed(items)
 
     def _too_many(self, group: Group, moves: Sequence[Move]) -> Iterator[Line]:
-        low, high = (pick(group.moves, key=lambda move: move.row.amount) for pick in (min, max))
-        ranged = one_currency(group.moves) and low.row.amount != high.row.amount and not group.declined
-        text = f"{self.say.summary(group)}{f', ranging from {amount(low)} to {amount(high)}' if ranged else ''}."
+        text = f"{self.say.summary(group)}{ranging(group)}."
         yield line(text, "Too many to list, so everything of this kind on these days is counted and totaled.")
         if self.detail.listed > 1:
             currency = Counter(move.row.currency for move in moves).most_common(1)[0][0]
@@ -175,9 +175,3 @@ class Chronology:
             named = sorted(largest, key=lambda move: move.row.occurred_at)
             text = f"These {noun(group.channel, incoming=group.incoming)}s included {self._items(named, dated=True)}."
             yield line(text, "The largest of the reported transactions just counted.")
-
-    def _probes(self, group: Group) -> Iterator[Line]:
-        yield line(f"{self.say.summary(group)}.", "A burst of small card payments, with the declined ones counted in.")
-        span = group.moves[-1].row.occurred_at - group.moves[0].row.occurred_at
-        if group.first == group.last and span:
-            yield line(f"These attempts took place within {duration(span)}.", "From the first attempt to the last.")

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from cases.wording import money
 from sar.drafting.writer.groups import Group
-from sar.drafting.writer.phrases import VIEW, Phrases, amount, line, one_currency, totals
+from sar.drafting.writer.phrases import VIEW, Phrases, line, one_currency, ranging, totals
 from sar.reports import events
 from sar.reports.content import Line
 
@@ -43,10 +43,7 @@ def _baseline(say: Phrases, before: Group) -> Iterator[Line]:
     # History that looks the same is no contrast, and calling it one would mislead.
     smaller = moves and 2 * max(move.row.amount for move in moves) < max(move.row.amount for move in side)
     if smaller and one_currency([*moves, *side]):
-        text = f"By comparison, {during}, {say.clause(earlier)}"
-        if len(moves) > 1:
-            text += f", the largest of which was {amount(max(moves, key=lambda move: move.row.amount))}"
-        yield line(f"{text}.", note)
+        yield line(f"By comparison, {during}, {say.clause(earlier, count_parties=False)}{ranging(earlier)}.", note)
 
 
 def _regular_income(say: Phrases) -> Iterator[Line]:

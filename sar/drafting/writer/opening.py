@@ -57,7 +57,8 @@ def introduction(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     first, last = map(say.date, scope.period)
     comma = "" if scope.day_first else ","
     raised = say.date(timezone.localdate(alert.raised_at))
-    text = f"{'The monitoring alert' if say.plain else f'Monitoring alert {alert.id}'} was raised on {raised}, and the internal case number is"
+    named = "The monitoring alert" if say.plain else f"Monitoring alert {alert.id}"
+    text = f"{named} was raised on {raised}, and the internal case number is"
     yield line(f"{text} {analysis.opened.case_reference}.", "From the alert and its case.")
     yield line(
         f"The review covered {first if first == last else f'{first}{comma} through {last}'}.", "The review period."

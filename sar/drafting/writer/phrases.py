@@ -1,14 +1,14 @@
 """The pieces that sentences are built from: dates, sums, parties, and what a set of transactions is called."""
 
+import datetime
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import date
 from decimal import Decimal
 
 from babel import Locale
 
 from agents.specialists.sheet import listed
-from cases.wording import money, plural
+from cases.wording import duration, money, plural
 from sar.drafting.analyst import Analysis
 from sar.drafting.writer.groups import Books, Group, Move
 from sar.reports.content import Line, Step
@@ -62,6 +62,12 @@ def one_currency(moves: Sequence[Move]) -> bool:
     return len({move.row.currency for move in moves}) == 1
 
 
+def ranging(group: Group) -> str:
+    low, high = (pick(group.moves, key=lambda move: move.row.amount) for pick in (min, max))
+    ranged = one_currency(group.moves) and low.row.amount != high.row.amount and not group.declined
+    return f", ranging from {amount(low)} to {amount(high)}" if ranged else ""
+
+
 class Phrases:
     """Phrases that depend on the subject or on the institution's country."""
 
@@ -80,10 +86,10 @@ class Phrases:
         self._turns[kind] += 1
         return forms[(self._turns[kind] - 1) % len(forms)]
 
-    def date(self, day: date) -> str:
+    def date(self, day: datetime.date) -> str:
         return f"{day.day} {day:%B %Y}" if self.analysis.scope.day_first else f"{day:%B} {day.day}, {day.year}"
 
-    def during(self, first: date, last: date, *, varied: bool = True) -> str:
+    def during(self, first: datetime.date, last: datetime.date, *, varied: bool = True) -> str:
         if first == last:
             return f"on {self.date(first)}"
         start, end = self.date(first) + ("" if self.analysis.scope.day_first else ","), self.date(last)
@@ -150,7 +156,10 @@ class Phrases:
         other_side = self.other_side(group, count_parties=count_parties)
         if group.declined is None:
             declined = sum(move.declined for move in moves)
-            return f"there were {what}{other_side}, of which {declined} {'was' if declined == 1 else 'were'} declined"
+            span = moves[-1].row.occurred_at - moves[0].row.occurred_at
+            within = f" within {duration(span)}" if span and group.first == group.last and not self.plain else ""
+            outcome = f"{declined:,} {'was' if declined == 1 else 'were'} declined"
+            return f"there were {what}{other_side}{within}, of which {outcome}"
         if group.declined:
             return f"{what}{other_side} {'were' if many else 'was'} declined"
         if group.channel == "cash" and not any(move.party for move in moves):
