@@ -13,7 +13,7 @@ from agents.llm.events import RECOMMENDATIONS, AdviceGiven
 from agents.llm.failures import AnswerError, ModelError
 from agents.llm.figures import require_figures
 from agents.llm.panel.exhibits import Exhibits
-from agents.llm.panel.specialist import Confidence, ModelSpecialist, Risk
+from agents.llm.panel.specialist import MOST_REASONS, Confidence, ModelSpecialist, Risk
 from agents.llm.privacy.parties import learn_names_in
 from agents.llm.privacy.pseudonyms import Pseudonyms
 from agents.llm.session import Session
@@ -26,7 +26,6 @@ INSTRUCTIONS = (
     "and recommend approve (legitimate), decline (fraud) or escalate (a person must judge)."
 )
 DECISIONS = {verb: decision for decision, verb in RECOMMENDATIONS.items()}
-REASONS_PASSED_ON = 3
 
 
 class Advice(Struct):
@@ -117,5 +116,5 @@ async def _advise(session: Session, pseudonyms: Pseudonyms, material: str) -> Ad
 def _summary(finding: Finding, reasons: list[str]) -> str:
     if finding.state is not FindingState.REPORTED:
         return f"{finding.specialist}: {'no data' if finding.state is FindingState.ABSTAINED else 'failed'}."
-    said = " ".join(reasons[:REASONS_PASSED_ON])
+    said = " ".join(reasons[:MOST_REASONS])
     return f"{finding.specialist}: risk {finding.risk:.0f}, confidence {finding.confidence:.2g}. {said}"

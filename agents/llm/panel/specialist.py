@@ -43,7 +43,7 @@ TOOLS: dict[Specialist, tuple[Query[Any], ...]] = {
 }
 ALERT = "alert"
 ALERT_COLUMNS = ("rule", "ip_country", "proxy", "emulator", "distance_km", "impossible_travel")
-FIRST_COLUMNS = {
+FIRST_COLUMNS: dict[Specialist, dict[str, tuple[str, ...]]] = {
     Specialist.PATTERN: {
         ALERT_TRANSACTION.name: ("from_account", "to_account", "amount", "channel", "status", "mcc"),
         PROFILE.name: ("kind", "occupation", "expected_monthly_volume"),
@@ -51,7 +51,7 @@ FIRST_COLUMNS = {
     Specialist.IDENTITY: {PROFILE.name: ("kind", "country", "opened_at", "kyc_status")},
 }
 OBSERVATIONS = 8
-MOST_REASONS = 5
+MOST_REASONS = 3
 
 
 class Cited(Struct):

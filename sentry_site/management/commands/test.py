@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand
 
 from sentry_site.services import SetupError
 
-FOR_TESTS = {"SENTRYDESK_REFERENCE_DIR", "SENTRYDESK_CACHE", "SENTRYDESK_CONDA_CHANNEL"}
+FOR_TESTS = {"SENTRYDESK_REFERENCE_DIR", "SENTRYDESK_LLAMA_SERVER", "SENTRYDESK_CACHE", "SENTRYDESK_CONDA_CHANNEL"}
 
 
 class Command(BaseCommand):

@@ -12,6 +12,7 @@ import pytest
 from agents.llm.events import AdviceGiven, FellBack, ModelCalled
 from agents.llm.failures import Failure
 from agents.llm.panel.referring import ADVISE, JUDGE
+from agents.llm.probing import probe
 from agents.policy.policy import Routing
 from cases import intake, jobs
 from cases.events import FindingMade
@@ -47,13 +48,18 @@ def chat_url(tmp_path_factory):
 
 @pytest.fixture
 def small_model(chat_url, settings, allow):
-    settings.LANGUAGE_MODEL = Endpoint(chat_url, "SmolLM2-135M-Instruct", seconds=600, concurrency=4, reply_tokens=400)
+    settings.LANGUAGE_MODEL = Endpoint(chat_url, "SmolLM2-135M-Instruct", seconds=600, reply_tokens=350, tools=False)
     allow(deadline_seconds=3600)
 
 
 def structuring_case():
     load(transactions=structured_cash("70031145", 4))
     return investigate(alert("70031145"))[0]
+
+
+def test_check_finds_that_the_small_model_keeps_to_json_and_calls_no_tools(small_model):
+    results = {one.what: one.result for one in probe()}
+    assert (results["JSON answers"], results["Tool calls"][:2], results["Counts tokens"]) == ("yes", "no", "yes")
 
 
 def test_cases_go_through_a_real_model(small_model):
