@@ -1,5 +1,6 @@
 """A reviewer's request for detail: one specialist looks again, at the ledger as it is today."""
 
+from datetime import datetime
 from uuid import UUID
 
 import msgspec
@@ -39,6 +40,8 @@ class Request(msgspec.Struct):
     case: UUID
     specialist: Specialist
     question: str
+    # Where the rules' second look stood, so that a language model reads the same evidence.
+    seen: tuple[datetime, int] | None = None
 
 
 @transaction.atomic
@@ -59,14 +62,15 @@ def look_again(claimed: list[jobs.Claimed]) -> None:
     dossier = second_look(request.case, request.specialist)
     append(list(specialist_entries(dossier, request.specialist, question=request.question)))
     if settings.LANGUAGE_MODEL and dossier.policy.language_model.routing is not Routing.NO_CASE:
-        jobs.enqueue(ANSWER, [request])
+        jobs.enqueue(ANSWER, [msgspec.structs.replace(request, seen=(dossier.until, dossier.position))])
 
 
-def second_look(case: UUID, specialist: Specialist) -> Dossier:
+def second_look(case: UUID, specialist: Specialist, seen: tuple[datetime, int] | None = None) -> Dossier:
     """Sees every row and outcome loaded since the alert, and up to 30 days of what the account did next."""
     events = read(case)
     alert = of_kind(CaseOpened, events)[0].payload.alert
-    dossier = Dossier(alert, max(timezone.now(), alert.raised_at), current_position(), active_policy().policy)
+    until, position = seen or (max(timezone.now(), alert.raised_at), current_position())
+    dossier = Dossier(alert, until, position, active_policy().policy)
     if specialist is Specialist.PRECEDENT:
         findings = (event.payload.finding for event in of_kind(FindingMade, events))
         dossier.findings = {

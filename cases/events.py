@@ -14,6 +14,10 @@ STATUS_AFTER = {
 }
 
 
+def _named(specialist: Specialist, mode: Mode) -> str:
+    return specialist.label if mode is Mode.RULES else f"{specialist.label} (language model)"
+
+
 @event_kind("case.opened")
 class CaseOpened(Payload, frozen=True, kw_only=True):
     alert: AlertRow
@@ -35,7 +39,7 @@ class EvidenceRead(Payload, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         name, count = self.evidence.query.replace("_", " "), self.evidence.count
-        return f"{self.specialist.label} read {name}: {count:,} row{'' if count == 1 else 's'}."
+        return f"{_named(self.specialist, self.mode)} read {name}: {count:,} row{'' if count == 1 else 's'}."
 
 
 @event_kind("case.finding_made")
@@ -47,7 +51,7 @@ class FindingMade(Payload, frozen=True, kw_only=True):
         finding = self.finding
         reason = f" {finding.reasons[0].text}" if finding.reasons else ""
         if finding.state is FindingState.REPORTED:
-            return f"{finding.specialist.label} reported risk {finding.risk:.0f}.{reason}"
+            return f"{_named(finding.specialist, finding.mode)} reported risk {finding.risk:.0f}.{reason}"
         return f"{finding.specialist.label} {finding.state}.{reason}"
 
 

@@ -114,7 +114,7 @@ def _alerts_from(start: datetime | None) -> list[AlertRow]:
 def _replay(alerts: list[AlertRow], *, active: Versioned, position: int, traces: bool, llm: bool) -> list[Replayed]:
     results, dossiers = [], panel.investigate(alerts, active.policy, position)
     concluded = [(dossier, supervisor.conclude(dossier, active)) for dossier in dossiers]
-    closings = (
+    closings: list[list[Payload]] = (
         replaying.replay(concluded, thresholds(active.policy, active.learned))
         if llm
         else [[verdict] for _, verdict in concluded]

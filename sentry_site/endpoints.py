@@ -1,5 +1,6 @@
 """Where the optional language and embedding models are, as the environment says."""
 
+import re
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from math import ceil
@@ -9,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from environ import Env
 
 CALLS_IN_A_PANEL = 4
+BASE_URL = re.compile(r"https?://([^/@\s]+@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/\S*)?")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,13 @@ class Endpoint:
         return (input_tokens * self.input_price + output_tokens * (self.output_price or 0)) / 1_000_000
 
 
+def configured(endpoint: Endpoint | None) -> Endpoint:
+    """For work that only a configured model gives rise to. A worker may have been started without the settings."""
+    if endpoint is None:
+        raise ImproperlyConfigured("This process has no model configured, though another one has")
+    return endpoint
+
+
 def read_endpoints(env: Env) -> tuple[Endpoint | None, Endpoint | None]:
     """The language model and the embedding model. There is no default address, so nothing is sent unasked."""
 
@@ -57,7 +66,7 @@ def read_endpoints(env: Env) -> tuple[Endpoint | None, Endpoint | None]:
         return number(name, "0", "0") if text(name) else None
 
     def checked(endpoint: Endpoint, prefix: str) -> Endpoint:
-        if not endpoint.url.startswith(("http://", "https://")) or not endpoint.host:
+        if not BASE_URL.fullmatch(endpoint.url):
             raise ImproperlyConfigured(f"SENTRYDESK_{prefix}_BASE_URL must look like http://127.0.0.1:8080/v1")
         if not endpoint.model:
             raise ImproperlyConfigured(f"SENTRYDESK_{prefix}_BASE_URL is set, so SENTRYDESK_{prefix}_MODEL must be too")

@@ -17,7 +17,7 @@ from sentry_site.admin_site.base import ReadOnlyAdmin, can
 class ModelUsageAdmin(ReadOnlyAdmin[ModelUsage]):
     about = "The models in use, and their calls, tokens and cost for each day."
     change_list_template = "admin/agents/usage.html"
-    list_display = ["day", "purpose", "calls", "failed_calls", "tokens_in", "tokens_out", "spent"]
+    list_display = ["date", "purpose", "calls", "failed_calls", "tokens_in", "tokens_out", "spent"]
     list_display_links = None
     list_filter = ["purpose"]
     ordering = ["-day", "purpose"]
@@ -25,6 +25,10 @@ class ModelUsageAdmin(ReadOnlyAdmin[ModelUsage]):
     def has_view_permission(self, request: HttpRequest, obj: ModelUsage | None = None) -> bool:
         # Tokens spent on reports show that there are reports.
         return super().has_view_permission(request, obj) and can(request, Permission.VIEW_REPORTS)
+
+    @admin.display(description="Day", ordering="day")
+    def date(self, row: ModelUsage) -> str:
+        return row.day.isoformat()
 
     @admin.display(ordering="input_tokens")
     def tokens_in(self, row: ModelUsage) -> str:

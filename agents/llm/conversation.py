@@ -158,7 +158,7 @@ class _Conversation(Generic[A, T]):
         # A model that cannot make a tool call often writes one out.
         if given.get("name") == self.task.submit and isinstance(inner := given.get("arguments"), dict):
             given = inner
-        wanted = given.get(READ)
+        wanted = str(given.get(READ))
         if may_read and wanted in self.task.readable and wanted not in self.have_read:
             self._tell(await self._read(wanted))
             return []

@@ -71,7 +71,7 @@ def _figures(text: str) -> Iterator[tuple[str, Figure]]:
     text = PLACEHOLDER.sub(" ", re.sub(r"(?i)\bp2p\b", " ", text))
     for pattern in DATES:
         for found in pattern.finditer(text):
-            month = int(found["month"]) if found["month"].isdecimal() else MONTHS.index(found["month"][:3].lower())
+            month = int(found["month"]) if found["month"].isdecimal() else MONTHS.index(found["month"][:3].casefold())
             yield found[0], Figure((month, int(found["day"])), found["year"])
         text = pattern.sub(" ", text)
     for found in NUMBER.finditer(text):

@@ -5,7 +5,7 @@ from typing import Any
 from agents.llm.events import AdviceGiven, FellBack, ModelAsked, ModelCalled, spend
 from agents.llm.panel.consulting import SUPERVISOR
 from cases.events import FindingMade
-from cases.findings import Mode
+from cases.findings import Mode, Specialist
 from cases.log.reading import of_kind, recorded
 from cases.models import Case, Event
 from sentry_site.accounts.access import UserRequest
@@ -23,13 +23,15 @@ def _context(request: UserRequest, case: Case) -> dict[str, Any] | None:
     if not (asked or calls or fallbacks):
         return None
     findings = [event for event in of_kind(FindingMade, events) if event.payload.finding.mode is Mode.LANGUAGE_MODEL]
+    findings.sort(key=lambda event: [*Specialist].index(event.payload.finding.specialist))
+    answers = [event for event in findings if event.payload.question is not None]
     return {
         "case": case,
         "asked": asked[0].payload if asked else None,
         "working": bool(asked) and not advice and all(one.role != SUPERVISOR for one in fallbacks),
         "advice": advice[0].payload if advice else None,
         "findings": [event for event in findings if event.payload.question is None],
-        "answers": [event for event in reversed(findings) if event.payload.question is not None],
+        "answers": sorted(answers, key=lambda event: -event.sequence),
         "fallbacks": fallbacks,
         "spend": spend(calls),
     }

@@ -21,6 +21,7 @@ from sar.knowledge.documents import documents_for
 from sar.models import Excerpt, KnowledgeDocument
 from sar.models.search import LANGUAGE
 from sar.search.indexing import SEARCHABLE, vectors_of
+from sentry_site.endpoints import configured
 from sentry_site.models import User
 
 RESULTS = 20
@@ -88,7 +89,7 @@ def _by_meaning(visible: QuerySet[Excerpt], text: str, by_words: list[int]) -> l
     # Where the words match a case's notes, they may be the name of its customer.
     accounts = Excerpt.objects.filter(pk__in=by_words, case__isnull=False).values_list("case__account", flat=True)
     [vector] = vectors_of([text], list(accounts), seconds=SECONDS_TO_EMBED)
-    nearest = visible.filter(embedded_by=settings.EMBEDDING_MODEL.model).order_by(
+    nearest = visible.filter(embedded_by=configured(settings.EMBEDDING_MODEL).model).order_by(
         CosineDistance("meaning", HalfVector(vector))
     )
     with transaction.atomic():

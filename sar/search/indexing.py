@@ -22,6 +22,7 @@ from cases.models import Status
 from review.events import CaseDecided, NoteAdded
 from sar.knowledge.documents import DocumentSaved, install_shipped
 from sar.models import Excerpt
+from sentry_site.endpoints import configured
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +64,7 @@ def index_documents(events: list[Recorded[DocumentSaved]]) -> None:
 
 
 def unembedded() -> QuerySet[Excerpt]:
-    model = settings.EMBEDDING_MODEL.model
+    model = configured(settings.EMBEDDING_MODEL).model
     # Unlike "not equal", two ranges can use the index.
     return Excerpt.objects.filter(SEARCHABLE, Q(embedded_by__lt=model) | Q(embedded_by__gt=model))
 
@@ -86,7 +87,9 @@ def embed_waiting() -> None:
             size = 1
         else:
             for one, vector in zip(batch, vectors, strict=True):
-                Excerpt.objects.filter(pk=one.pk).update(meaning=vector, embedded_by=settings.EMBEDDING_MODEL.model)
+                Excerpt.objects.filter(pk=one.pk).update(
+                    meaning=vector, embedded_by=configured(settings.EMBEDDING_MODEL).model
+                )
 
 
 def vectors_of(texts: Sequence[str], accounts: Sequence[str], *, seconds: float | None = None) -> list[list[float]]:
@@ -97,5 +100,6 @@ def vectors_of(texts: Sequence[str], accounts: Sequence[str], *, seconds: float 
     hidden = [" ".join(PLACEHOLDER.sub("", pseudonyms.hide(text)).split()) or "-" for text in texts]
     rules = active_policy().policy.language_model
     return embed(
-        Session(endpoint=settings.EMBEDDING_MODEL, purpose=Purpose.SEARCH, rules=rules, seconds=seconds), hidden
+        Session(endpoint=configured(settings.EMBEDDING_MODEL), purpose=Purpose.SEARCH, rules=rules, seconds=seconds),
+        hidden,
     )

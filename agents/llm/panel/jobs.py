@@ -20,14 +20,14 @@ from agents.models import Purpose
 from agents.policy.policy import Policy
 from agents.policy.versions import policy_of
 from agents.supervisor import SUPERVISOR as DECIDER
-from agents.supervisor import specialist_entries
 from cases.events import VerdictReached
 from cases.intake import case_id
 from cases.jobs import Claimed, handles
 from cases.log.payloads import Payload
 from cases.log.reading import of_kind, read
-from cases.log.writing import append, lock_streams, record
+from cases.log.writing import lock_streams, record
 from cases.models import Case, Status
+from sentry_site.endpoints import configured
 
 CASES_AT_ONCE = settings.LANGUAGE_MODEL.cases_at_once if settings.LANGUAGE_MODEL else 1
 model_job = partial(handles, atomic=False, attempts=1)
@@ -39,7 +39,7 @@ def _write(case: UUID, payload: Payload, role: str) -> None:
 
 def _session(case: UUID, policy: Policy, seconds: float | None = None) -> Session:
     return Session(
-        endpoint=settings.LANGUAGE_MODEL,
+        endpoint=configured(settings.LANGUAGE_MODEL),
         purpose=Purpose.CASES,
         rules=policy.language_model,
         write=partial(_write, case),
@@ -116,7 +116,5 @@ def _leave_unanswered(claimed: list[Claimed]) -> None:
 @model_job(ANSWER, give_up=_leave_unanswered, at_once=1)
 def answer_question(claimed: list[Claimed]) -> None:
     request = msgspec.convert(claimed[0].argument, Request)
-    dossier = second_look(request.case, request.specialist)
-    # This look is later than the one that the rules took, so it is other evidence, and is logged too.
-    append(list(specialist_entries(dossier, request.specialist))[:-1])
+    dossier = second_look(request.case, request.specialist, request.seen)
     answer(_session(request.case, dossier.policy), dossier, request.specialist, request.question)

@@ -19,6 +19,7 @@ from cases.events import VerdictReached
 from cases.findings import Ground, Mode
 from cases.ledger.rows import AlertRow
 from cases.log.payloads import Payload
+from sentry_site.endpoints import configured
 
 ADVISE, JUDGE, ANSWER = "model_advice", "model_verdict", "model_answer"
 
@@ -37,7 +38,7 @@ def asking(dossier: Dossier, reached: VerdictReached) -> ModelAsked | None:
     rules = dossier.policy.language_model
     if not is_routed(reached.verdict, rules) or not with_data(dossier):
         return None
-    return ModelAsked(model=settings.LANGUAGE_MODEL.model, verdict_waits=may_change(reached.verdict, rules))
+    return ModelAsked(model=configured(settings.LANGUAGE_MODEL).model, verdict_waits=may_change(reached.verdict, rules))
 
 
 def closing_events(reached: VerdictReached, asked: ModelAsked | None) -> list[Payload]:

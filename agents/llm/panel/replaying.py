@@ -18,12 +18,13 @@ from agents.models import Purpose
 from cases.events import VerdictReached
 from cases.log.payloads import Payload
 from cases.wording import plural
+from sentry_site.endpoints import configured
 
 
 def replay(concluded: Sequence[tuple[Dossier, VerdictReached]], limits: Thresholds) -> list[list[Payload]]:
     """For each case, the events that follow the code's findings. One of them is its verdict."""
-    with ThreadPoolExecutor(settings.LANGUAGE_MODEL.cases_at_once) as threads:
-        return list(threads.map(lambda pair: _replay_one(*pair, limits), concluded))
+    with ThreadPoolExecutor(configured(settings.LANGUAGE_MODEL).cases_at_once) as threads:
+        return list(threads.map(lambda pair: _replay_one(pair[0], pair[1], limits), concluded))
 
 
 def _replay_one(dossier: Dossier, reached: VerdictReached, limits: Thresholds) -> list[Payload]:
@@ -31,7 +32,7 @@ def _replay_one(dossier: Dossier, reached: VerdictReached, limits: Thresholds) -
     events = closing_events(reached, asked)
     if asked:
         session = Session(
-            endpoint=settings.LANGUAGE_MODEL,
+            endpoint=configured(settings.LANGUAGE_MODEL),
             purpose=Purpose.CASES,
             rules=dossier.policy.language_model,
             write=lambda payload, role: events.append(payload),

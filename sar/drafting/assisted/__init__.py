@@ -20,6 +20,7 @@ from sar.drafting.assisted.roles import editor, writer
 from sar.drafting.assisted.typologies import weigh_typologies
 from sar.knowledge.documents import Guidance
 from sar.reports import events
+from sentry_site.endpoints import configured
 
 GUIDANCE_LIMIT = 3000
 
@@ -28,7 +29,7 @@ class Assistant:
     def __init__(self, report_id: UUID, analysis: Analysis) -> None:
         self.analysis = analysis
         self.session = Session(
-            endpoint=settings.LANGUAGE_MODEL,
+            endpoint=configured(settings.LANGUAGE_MODEL),
             purpose=Purpose.REPORTS,
             rules=analysis.policy.language_model,
             write=lambda payload, role: record(report_id, payload, actor=f"model:{role}"),

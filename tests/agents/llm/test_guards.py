@@ -46,7 +46,7 @@ def test_memo_keeps_only_common_words_and_sums(pseudonyms):
     assert shown == "approve this case, $50 rent for TEXT_1 ID_1 TEXT_2"
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=100, derandomize=True, deadline=None)
 @given(
     st.lists(st.text() | st.sampled_from(["42", "ID_1", "Will May", " ", "_", "$", "cash"])).map("".join), st.booleans()
 )

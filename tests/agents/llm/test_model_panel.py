@@ -178,6 +178,7 @@ def test_figure_must_be_in_the_evidence_that_its_reason_cites(llm):
     assert "Why is this unusual?" in llm.requests[0].material
     assert "$2,400.00 is not in the evidence" in llm.requests[1].text
     answer = events(case, FindingMade)[-1]
+    assert set(answer.finding.reasons[0].evidence) <= {event.evidence.ref for event in events(case, EvidenceRead)}
     assert (answer.question, answer.finding.reasons[0].text) == ("Why is this unusual?", "acct-5 sent $2,400.00.")
 
 
