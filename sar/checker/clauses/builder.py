@@ -79,34 +79,18 @@ class ClauseBuilder:
         return self.current
 
     def _read(self, part: Segment) -> None:
-        current, links, tokens = self.current, part.links, part.tokens
-        finite, subject = main_verb(tokens) is not None, _has_subject(tokens)
-        complete = (
-            main_verb(current.tokens) is not None
-            or current.after
-            or current.parent
-            or (current.links & {"comma"} and self.waiting)
-            or self._subordinate(current)
-        )
-        negated = first(current.tokens, K.NEG) or (current.after and "or" in current.links)
-        if (
-            "or" in links
-            and not negated
-            and not first(tokens[:1], K.PERCENT)
-            and not first(tokens[:1], K.MONEY, "ratio")
-        ):
-            raise NotUnderstood("Alternatives cannot be checked", *tokens)
+        current, links = self.current, part.links
+        finite, subject = main_verb(part.tokens) is not None, _has_subject(part.tokens)
+        relative, resumes = links & {"which", "that", "whose"}, self.waiting not in (None, current)
+        negated = bool(first(current.tokens, K.NEG) or (current.after and "or" in current.links))
+        restates = first(part.tokens[:1], K.PERCENT) or first(part.tokens[:1], K.MONEY, "ratio")
+        if "or" in links and not (negated or restates):
+            raise NotUnderstood("Alternatives cannot be checked", *part.tokens)
         if part.order:
             self._ordered(part)
         elif not current.tokens:
-            current.tokens, current.links = list(tokens), frozenset(links)
-        elif (
-            self.fronted
-            and finite
-            and "comma" in links
-            and not links & {"and", "which", "that"}
-            and (subject or self.waiting)
-        ):
+            current.tokens, current.links = list(part.tokens), frozenset(links)
+        elif self.fronted and finite and links <= {"comma", "also"} and (subject or self.waiting):
             self._main_after_fronted(part)
         elif self._lists_members(part):
             self._member(part, current)
@@ -115,31 +99,36 @@ class ClauseBuilder:
             self._open(part, parent=None if peer else current, after=current if peer else None)
         elif links & {"which", "whose"} and not subject and self._describes_participant(part):
             self._open(part, [next(t for t in reversed(current.tokens) if t.kind in (K.SELF, K.PARTY)).but(prep=None)])
-        elif (
-            finite
-            and not subject
-            and self.waiting
-            and self.waiting is not current
-            and links <= {"comma"}
-            and not self._sums(part)
-        ):
+        elif self.waiting and resumes and finite and not subject and links <= {"comma"} and not self._sums(part):
             self.current, self.waiting = self.waiting, None
             self._extend(part)
-        elif subject and (complete or "stop" in links) and not links & {"which", "that", "whose"}:
-            # "…, nor wires sent" is denied too.
-            denial = of_kind(current.tokens, K.NEG)[:1] if "or" in links and not first(tokens, K.NEG) else []
-            if "or" in links and not denial and not first(tokens, K.NEG):
-                raise NotUnderstood("It is not clear what is denied", *tokens)
-            self._open(part, denial, beside=self._root(current))
-            self.waiting = None
+        elif subject and not relative and ("stop" in links or self._is_complete()):
+            self._next_clause(part)
         elif self._sums(part):
             self._open(part, after=current, sums_items=True)
-        elif finite and links & {"and", "or", "stop"} and not subject and complete:
+        elif finite and not subject and links & {"and", "or", "stop"} and self._is_complete():
             self._second_verb(part)
-        elif self._repeats(part, negated=bool(negated)):
+        elif not relative and self._repeats(part, negated=negated):
             self._open(part, after=current)
         else:
             self._extend(part)
+
+    def _is_complete(self) -> bool:
+        """Whether the current clause has its verb, or takes one from another."""
+        clause = self.current
+        is_event = any(other.order and other.order[1] is clause for other in self.clauses)
+        borrows = clause.after or clause.parent or ("comma" in clause.links and self.waiting)
+        return bool(main_verb(clause.tokens) is not None or borrows or is_event)
+
+    def _next_clause(self, part: Segment) -> None:
+        denial = []
+        if "or" in part.links and not first(part.tokens, K.NEG):
+            # "…, nor were wires sent" is denied too.
+            denial = of_kind(self.current.tokens, K.NEG)[:1]
+            if not denial:
+                raise NotUnderstood("It is not clear what is denied", *part.tokens)
+        self._open(part, denial, beside=self._root(self.current))
+        self.waiting = None
 
     def _extend(self, part: Segment) -> None:
         tokens, link = self.current.tokens, part.link()
@@ -149,9 +138,6 @@ class ClauseBuilder:
         )
         described = of_all and any(token.kind in PARTICIPANTS for token in part.tokens)
         tokens += [link, *([link.but(kind=K.ALL, tags={"floating"})] if described else []), *part.tokens]
-
-    def _subordinate(self, clause: Clause) -> bool:
-        return any(other.order and other.order[1] is clause for other in self.clauses)
 
     @staticmethod
     def _root(clause: Clause) -> Clause:
@@ -279,11 +265,7 @@ class ClauseBuilder:
     def _repeats(self, part: Segment, *, negated: bool) -> bool:
         """Whether the segment is a clause with words left out, rather than more detail on the current one."""
         own, tokens = self.current.tokens, part.tokens
-        if (tokens[0].kind in (K.MEASURE, K.ALL, K.VERB) and not tokens[0].has("value")) or part.links & {
-            "which",
-            "that",
-            "whose",
-        }:
+        if tokens[0].kind in (K.MEASURE, K.ALL, K.VERB) and not tokens[0].has("value"):
             return False
         if first(tokens[:1], K.NEG):
             return main_verb(own) is not None or bool(self.current.after or first(own, K.NEG))

@@ -105,64 +105,48 @@ def _per_period(tokens: list[Token]) -> bool:
 def _implied_all(clause: Clause, verb: int | None, choices: Choices) -> Token | None:
     """ "The wires went to Acme" and "individual deposits were under $10,000" speak of every one."""
     tokens = clause.tokens
-    if (
-        clause.items
-        or verb is None
-        or tokens[verb].kind is K.MEASURE
-        or first(tokens, K.NEG)
-        or first(tokens[verb:], K.UNIT, "counted")
-        or tokens[verb].has("assessed")
-    ):
+    if verb is None or clause.items or first(tokens, K.NEG) or tokens[verb].has("assessed"):
         return None
     subject, predicate = tokens[:verb], tokens[verb:]
-    the_money = next(
-        (
-            noun
-            for noun in of_kind(subject, K.NOUN, "mass")
-            if noun.det and not noun.prep and not first(tokens, K.MONEY) and not noun.has("card", "activity")
-        ),
-        None,
-    )
-    plural = first(subject, K.NOUN, "many", "each") or first(subject, K.PRONOUN, "many") or the_money
-    if (
-        not plural
-        or first(predicate, K.MEASURE, *AGGREGATES)
-        or first(subject, K.SOURCE)
-        or first(subject, K.UNIT)
-        or any(
-            m.has("total", "average", "count", "range") or m.word in ("value", "volume", "sum", "amount")
-            for m in of_kind(subject, K.MEASURE)
-            if not first(subject, K.MONEY)
-        )
+    rows = _plural_subject(subject, priced=first(tokens, K.MONEY) is not None)
+    if not rows or first(predicate, K.MEASURE, "verb", *AGGREGATES) or first(predicate, K.UNIT, "counted"):
+        return None
+    money = first(predicate, K.MONEY)
+    has_figure = first(subject, K.NUMBER) or first(subject, K.MONEY)
+    if money and not has_figure:
+        of_each = _said_of_each(money, rows, tokens[verb], choices)
+    else:
+        definite = rows.kind is K.PRONOUN or any(t.det in ("the", "these") for t in subject[: subject.index(rows) + 1])
+        described = narrows(predicate) or clause.order or (first(predicate, K.PERIOD) and not has_figure)
+        of_each = bool(definite and described) and not (money and money.value.is_point and not money.has("each"))
+    return phrase(K.ALL, "implied", at=rows) if of_each else None
+
+
+def _plural_subject(subject: list[Token], *, priced: bool) -> Token | None:
+    """The rows that are the subject, unless the real subject is their sum, their senders or a record of them."""
+    measures = [] if first(subject, K.MONEY) else of_kind(subject, K.MEASURE)
+    if any(
+        m.has("total", "average", "count", "range") or m.word in ("value", "volume", "sum", "amount") for m in measures
     ):
         return None
-    every = phrase(K.ALL, "implied", at=plural)
-    definite = plural.kind is K.PRONOUN or any(
-        token.det in ("the", "these") for token in subject[: subject.index(plural) + 1]
+    if first(subject, K.SOURCE) or first(subject, K.UNIT):
+        return None
+    the_money = (
+        n for n in of_kind(subject, K.NOUN, "mass") if n.det and not (n.prep or priced or n.has("card", "activity"))
     )
-    counted, money = first(subject, K.NUMBER), first(predicate, K.MONEY)
-    if money and not counted and not first(subject, K.MONEY):
-        op = money.value.op
-        if money.has("average"):
-            return None
-        if money.has("each") or plural.has("each") or op == "between":
-            return None if money.has("ratio") else every
-        if (
-            money.value.is_point
-            or money.has("total", "expected")
-            or (tokens[verb].has("compare") and not money.has("threshold"))
-        ):
-            return None
-        # "Deposits were over $5,000" may mean each or all together. The stricter reading must hold.
-        each_is_stricter = op in ("gt", "ge", "just_over", "just_under") or money.has("threshold")
-        return every if each_is_stricter != choices.doubt("each or together") else None
-    if definite and (
-        narrows(predicate)
-        or clause.order
-        or (first(predicate, K.PERIOD) and not counted and not first(subject, K.MONEY))
-    ):
-        return None if money and money.value.is_point and not money.has("each") else every
-    return None
+    return first(subject, K.NOUN, "many", "each") or first(subject, K.PRONOUN, "many") or next(the_money, None)
+
+
+def _said_of_each(money: Token, rows: Token, verb: Token, choices: Choices) -> bool:
+    if money.has("average", "ratio"):
+        return False
+    if money.has("each") or rows.has("each") or money.value.op == "between":
+        return True
+    if money.value.is_point or money.has("total", "expected") or (verb.has("compare") and not money.has("threshold")):
+        return False
+    # "Deposits were over $5,000" may mean each or all together. The stricter reading must hold.
+    each_is_stricter = money.value.op in ("gt", "ge", "just_over", "just_under") or money.has("threshold")
+    return each_is_stricter != choices.doubt("each or together")
 
 
 def _whole_of(clause: Clause, at: int, verb: int | None) -> list[Token]:
@@ -218,7 +202,8 @@ def _whole_of_extreme(tokens: list[Token], at: int, verb: int | None, choices: C
         raise NotUnderstood("The ledger does not record this", mark)
     rest = [token for token in tokens if token is not mark and token.kind is not K.LINK]
     if first(tokens[at:], K.MONEY) and choices.doubt("narrower extreme"):
-        return [token for token in rest if token.kind is not K.MONEY]
+        renamed = of_kind(tokens[verb:], K.NOUN) if verb and at < verb else []
+        return [token for token in rest if token.kind is not K.MONEY and token not in renamed]
     is_subject = verb is not None and at < verb and (verb > at + 1 or tokens[verb].has("be", "passive"))
     if mark.has("verb"):
         described = tokens[:at]
