@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -7,7 +9,7 @@ from django.db import connection
 
 from sentry_site.home import home, private_folder
 from sentry_site.services import product, programs
-from sentry_site.services.children import running
+from sentry_site.services.children import python_environment, python_module, running
 from sentry_site.services.locks import try_lock
 
 
@@ -30,8 +32,16 @@ class Command(BaseCommand):
             children = product.web_children(listener) + product.worker_children()
             with running(children):
                 if demo:
-                    call_command("load_demo", stdout=self.stderr)
+                    load_demo()
                 product.wait_until_healthy(children, port=port)
                 connection.close()
                 self.stdout.write(f"SentryDesk is running at http://127.0.0.1:{port}/ (Ctrl-C stops it)")
                 product.supervise(children)
+
+
+def load_demo() -> None:
+    # In a process of its own, so that this long-lived one does not keep the memory.
+    if subprocess.run(
+        python_module("sentry_site", "load_demo"), env=python_environment(), stdout=sys.stderr
+    ).returncode:
+        raise CommandError("The demo could not be loaded; the cause is above.")
