@@ -86,6 +86,11 @@ class ClauseBuilder:
         restates = first(part.tokens[:1], K.PERCENT) or first(part.tokens[:1], K.MONEY, "ratio")
         if "or" in links and not (negated or restates):
             raise NotUnderstood("Alternatives cannot be checked", *part.tokens)
+        if links & {"which", "and"} and all(
+            t.has("be", "have", "report") and not t.has("assessed") for t in part.tokens
+        ):
+            # Only framing words are left of "who was identified in an investigation", and here they frame nothing.
+            raise NotUnderstood("The ledger does not record this", *part.tokens)
         if part.order:
             self._ordered(part)
         elif not current.tokens:

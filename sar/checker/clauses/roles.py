@@ -132,6 +132,8 @@ def _role_noun_direction(tokens: list[Token], at: int) -> str:
             linked, near = linked or tokens[near].kind is K.VERB, near + step
         if linked and 0 <= near < len(tokens) and tokens[near].kind is K.SELF and tokens[near].prep in (None, "with"):
             return "out" if way == "in" else "in"
+    if tokens[at].prep == "as" and not any(token.kind in (K.PARTY, K.BANK, K.COUNTRY) for token in tokens):
+        raise NotUnderstood("It is not clear who this is said of", tokens[at])
     return way
 
 
@@ -154,6 +156,9 @@ def _side(tokens: list[Token], at: int) -> str | None:
             (verb for verb in reversed(verbs) if verb.start < token.start and not verb.has("be", "have", "report")),
             None,
         )
+        if verb and verb.has("decline") and first(tokens[at - 1 : at], K.NOUN):
+            # In "declined an attempt by Acme", Acme made the attempt.
+            verb = None
         return (
             _as_subject(tokens, token, verb)
             if verb and (verb.has("approve") or not verb.has("post"))
@@ -163,6 +168,8 @@ def _side(tokens: list[Token], at: int) -> str | None:
         return IS_PAID
     if token.prep == "in" and token.kind in OUTSIDE and first(tokens[at - 1 : at], K.VERB, "originate"):
         return PAYS
+    if token.prep in ("via", "through") and token.has("party"):
+        raise NotUnderstood("The ledger records no go-betweens", token)
     if token.prep in NO_SIDE[token.kind]:
         return IS_PAID if token.prep == "in" and token.kind is K.SELF and first(verbs, K.VERB, "put") else None
     if (token.kind is K.PARTY and token.prep == "at") or (token.prep == "for" and first(verbs, K.VERB, "leave")):

@@ -81,6 +81,9 @@ def _unmarked(clause: Clause, money: Token, choices: Choices) -> str:
         not point and any(unit.has("time") for unit in of_kind(tokens, K.UNIT, "counted"))
     ):
         return TOTAL
+    if point and first(tokens, K.NEG, "verb") and clause.parent and not first(clause.parent.tokens, K.NOUN, "one"):
+        # "The wires were not $500" may deny their sum.
+        return TOTAL
     if _picks_rows(clause) or before_noun or money.det == "another" or first(tokens, K.NOUN, "one", "each"):
         return EACH
     if negation := first(tokens, K.NEG):

@@ -6,7 +6,7 @@ from cases.ledger.rows import CHANNELS
 from sar.checker.proof.selection import ANY_STATUS, EVERYTHING, Selection
 from sar.checker.subject import Subject
 from sar.checker.words.quantities import ALL_TIME, Span
-from sar.checker.words.tokens import K, Named, NotUnderstood, Token
+from sar.checker.words.tokens import K, Named, NotUnderstood, Token, first
 
 ELECTRONIC = frozenset({"wire", "ach", "p2p", "card", "crypto"})
 ROUND = Decimal(100)
@@ -33,6 +33,13 @@ CHECKED_ELSEWHERE = (K.SELF, K.PARTY, K.BANK, K.COUNTRY, K.UNIT, K.SOURCE, K.PER
 
 def require_known(tokens: list[Token]) -> None:
     for token in tokens:
+        if (
+            token.has("thing")
+            and token.has("neutral")
+            and token.det not in ("the", "these")
+            and not first(tokens, K.NUMBER)
+        ):
+            raise NotUnderstood("These words could not be tied to the ledger", token)
         allowed = PREPOSITIONS.get(token.kind)
         understood = token.kind in CHECKED_ELSEWHERE or (allowed is not None and token.prep in {None, *allowed})
         if not understood or token.has(

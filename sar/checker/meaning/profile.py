@@ -151,7 +151,11 @@ class ProfileReader:
             case K.UNIT if (
                 token.has("account") and not token.has("in", "out") and token.word in ("account", "accounts", "")
             ):
-                facts = [Fact("accounts", token.value)] if token.has("counted") else [Fact("account")]
+                facts = (
+                    [Fact("accounts", token.value)]
+                    if token.has("counted")
+                    else [Fact("accounts", Quantity(Decimal(1 + token.has("many")), "ge"))]
+                )
             case K.BANK if token.prep not in ("from", "to", "into") and not token.has("list"):
                 facts = [Fact("institution", token.value[0].name)]
             case K.PERIOD:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sar.checker.clauses.clause import Clause, main_verb
 from sar.checker.clauses.quantifiers import narrows
 from sar.checker.clauses.readings import Choices
-from sar.checker.clauses.roles import direction_of, internal_payee, outside_payer
+from sar.checker.clauses.roles import OUTSIDE, direction_of, internal_payee, outside_payer
 from sar.checker.meaning.amounts import EACH, amount_roles
 from sar.checker.meaning.conditions import condition, is_own_place
 from sar.checker.proof.selection import ANY_STATUS, EVERYTHING, Relation, Selection
@@ -191,7 +191,8 @@ def _settles(clause: Clause) -> bool:
 
 def _is_ratio(clause: Clause) -> bool:
     """Whether two sets are compared, as in "outgoing wires equalled 95% of incoming funds"."""
-    return bool(first(clause.tokens, K.PERCENT) and not any(t.kind is K.PARTY and not t.prep for t in clause.tokens))
+    of_someone = any(token.kind in OUTSIDE and not token.prep for token in clause.tokens)
+    return first(clause.tokens, K.PERCENT) is not None and not of_someone
 
 
 def _compatible(own: Selection, known: Selection) -> bool:

@@ -14,6 +14,13 @@ def most_and_least(_: Context, _a: Token, which: Token, _of: Token, count: Token
     return count.but(value=Quantity(count.value.value, "le" if which.has("max") else "ge"))
 
 
+@MEASURES.rule("MEASURE.total >MONEY")
+def one_row_comes_to(context: Context, verb: Token) -> Built:
+    """What the largest wire "came to" is its amount."""
+    single = first(context.before, K.NOUN, "one") and first(context.before, K.MEASURE, "max", "min", "first", "last")
+    return verb.but(kind=K.VERB, tags={"be", "finite"}, value="be") if single and verb.has("verb") else None
+
+
 @MEASURES.rule("per NOUN.one")
 def average_per(context: Context, _per: Token, noun: Token) -> Built:
     return noun.but("many", drop=["one"], prep="of") if first(context.tokens, K.MEASURE, "average") else None

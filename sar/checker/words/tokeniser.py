@@ -13,6 +13,7 @@ from sar.checker.words.numbers import read_number
 from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import K, Token
 
+THE = Entry(K.DET, frozenset({"the"}), "the")
 LONGEST_NAME = 6
 LONGEST_MEMO = 8
 LABELS = ("account", "device", "#")
@@ -45,7 +46,7 @@ def _tokens(text: str, pieces: list[Atom], subject: Subject) -> Iterator[Token]:
         # On a tie the earlier reader wins, so that a ledger name can never take over a word such as "no".
         readings = [
             _memo(pieces, at, subject) if memo_expected else activity_names().match(pieces, at) if coding else None,
-            _word(pieces, at),
+            (1, THE) if _is_only_an_article(pieces, at, subject) else _word(pieces, at),
             subject.names.match(pieces, at),
             _figure(pieces, at),
             _identifier(text, pieces, at),
@@ -63,6 +64,16 @@ def _tokens(text: str, pieces: list[Atom], subject: Subject) -> Iterator[Token]:
 
 def _name_outranks(word: Entry, name: Entry) -> bool:
     return name.kind is K.FACT and word.kind in (K.COUNTRY, K.UNIT, K.SOURCE, K.FACT, K.FIELD)
+
+
+def _is_only_an_article(pieces: list[Atom], at: int, subject: Subject) -> bool:
+    """Whether a phrase such as "the bank" or "the most" would cut into "the Bank of Anan" or "the most recent"."""
+    known = vocabulary().match(pieces, at) if pieces[at].key == "the" and at + 1 < len(pieces) else None
+    if not known or known[0] == 1:
+        return False
+    name, word, end = subject.names.match(pieces, at + 1), vocabulary().match(pieces, at + 1), at + known[0]
+    stranded = end < len(pieces) and not vocabulary().match(pieces, end)
+    return bool((name and name[0] >= known[0]) or (word and word[0] >= known[0] and stranded))
 
 
 def _word(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
