@@ -92,7 +92,7 @@ class Document:
             self.report.kind,
             [passage.text for passage in record.narrative.passages],
             {key: [event.actor, event.payload.source] for key, event in record.attestations.items()},
-            self.filing,
+            msgspec.to_builtins(self.filing, str_keys=True),
             self.rows,
             self.valuation,
         ]
