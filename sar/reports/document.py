@@ -96,7 +96,7 @@ class Document:
             self.rows,
             self.valuation,
         ]
-        return sha256(msgspec.json.encode(content, order="sorted")).hexdigest()
+        return sha256(msgspec.json.encode(msgspec.to_builtins(content, str_keys=True), order="sorted")).hexdigest()
 
 
 def document_of(record: ReportRecord) -> Document:

@@ -17,9 +17,8 @@ LONGEST_DRAFT = NARRATIVE_LIMIT * 3 // 4
 
 
 def write(analysis: Analysis, classified: events.Classified) -> events.Written:
-    say = Phrases(analysis, classified.transactions)
     for detail in DETAILS:
-        paragraphs = _paragraphs(say, classified, detail)
+        paragraphs = _paragraphs(Phrases(analysis, classified.transactions), classified, detail)
         if sum(len(line.text) + 1 for paragraph in paragraphs for line in paragraph.lines) <= LONGEST_DRAFT:
             break
     checker = checker_for(analysis.scope, classified.filing.codes)
@@ -44,8 +43,8 @@ def _paragraphs(say: Phrases, classified: events.Classified, detail: Detail) -> 
         (Section.INTRODUCTION, [*opening.introduction(say, classified)]),
         (Section.BODY, opening.customer(say, classified)),
         *((Section.BODY, lines) for lines in Chronology(say, detail).paragraphs()),
-        (Section.BODY, parties.counterparties(say, most=min(4, detail.listed))),
         (Section.BODY, parties.route(say, classified)),
+        (Section.BODY, parties.counterparties(say, most=min(4, detail.listed))),
         (Section.BODY, chain(*(why(say, classified) for why in (grounds.facts, contrast.contrast, grounds.views)))),
         (Section.CONCLUSION, grounds.conclusion(say, classified)),
     ]

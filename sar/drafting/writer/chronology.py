@@ -136,7 +136,7 @@ class Chronology:
 
     def _single(self, move: Move) -> str:
         say, channel, figure = self.say, move.row.channel, amount(move)
-        account, party, name = say.own([move]), say.towards(move), noun(channel, incoming=move.incoming)
+        account, party, name = say.own([move]), say.introduce(move), noun(channel, incoming=move.incoming)
         if move.party == move.account:
             return f"account {move.account} recorded a transaction of {figure}"
         if move.party in say.analysis.accounts:
@@ -150,7 +150,7 @@ class Chronology:
                 f"{account} received a {name} of {figure}{party}",
                 f"a {name} of {figure}{party} was credited to {account}",
             ]
-            if channel == "wire" and move.party and not say.plain:
+            if channel == "wire" and move.party and move.party not in say.introduced and not say.plain:
                 forms.append(f"{say.party(move.party)} wired {figure} to {account}")
             return say.vary(*forms, kind="credit")
         if channel == "card":

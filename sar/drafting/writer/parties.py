@@ -8,7 +8,7 @@ from django.utils import timezone
 from cases.typologies import Typology
 from cases.wording import money
 from sar.drafting.writer.groups import Move
-from sar.drafting.writer.phrases import Phrases, country, line, sums, totals
+from sar.drafting.writer.phrases import Phrases, line, sums, totals
 from sar.reports import events
 from sar.reports.content import Line
 
@@ -26,29 +26,19 @@ def counterparties(say: Phrases, most: int) -> Iterator[Line]:
                 dealings[move.party or ""].append(move)
         # Sums in different currencies cannot be ranked, so the commonest currency's come first.
         ranked = sorted(dealings, key=lambda party: (-totals(dealings[party])[say.books.currency or ""], party))
-        for party in ranked[:most]:
+        for party in [party for party in ranked if party not in say.introduced][:most]:
             yield from _counterparty(say, party, dealings[party])
 
 
 def _counterparty(say: Phrases, account: str, moves: list[Move]) -> Iterator[Line]:
     known, group = say.analysis.counterparties[account], say.books.group(moves)
-    countries = {move.country for move in group.moves}
-    place = countries.pop() if len(countries) == 1 else None
-    where = f" at {known.institution}" if known.institution else ""
-    where += f" in {country(place)}" if place and place != say.analysis.institution.country else ""
-    numbered = not account.startswith(("name:", "card-"))
-    if say.plain:
-        who = f"account {account}"
-    elif not known.holder:
-        who = f"account {account}{where}"
-    else:
-        who = f"{known.holder} (account {account}{where})" if numbered else f"{known.holder}{where}"
+    who = say.identified(account, group.moves)
     memos = {move.row.memo for move in group.moves}
     memo = memos.pop() if len(memos) == 1 else None
     if memo and (say.plain or len(memo) > LONGEST_MEMO or not memo.replace(" ", "").isalnum()):
         memo = None
     many = len(group.moves) > 1
-    if many or where or known.holder:
+    if many or known.holder or known.institution:
         what = f"{say.counted(group)} {'totaling' if many else 'for'} {sums(group.moves)}"
         when = say.during(group.first, group.last, varied=False) + (
             f", {'each ' * many}with the memo “{memo}”" if memo else ""

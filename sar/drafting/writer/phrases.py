@@ -79,6 +79,8 @@ class Phrases:
         self.reported = [m for m in self.books.moves if m.row.id in ids and not (m.incoming and m.party in own)]
         self.several_accounts = len(own) > 1
         self.account = "the accounts" if self.several_accounts else "the account"
+        self.introduced: set[str] = set()
+        self._appearances = Counter(move.party for move in self.reported)
         self._turns: Counter[str] = Counter()
 
     def vary(self, *forms: str, kind: str) -> str:
@@ -98,7 +100,28 @@ class Phrases:
 
     def own(self, moves: Sequence[Move]) -> str:
         """The subject's account, by number where they have several and these moves are on one."""
-        return f"account {moves[0].account}" if self.several_accounts and len(moves) == 1 else self.account
+        one = self.several_accounts and len({move.account for move in moves}) == 1
+        return f"account {moves[0].account}" if one else self.account
+
+    def identified(self, account: str, moves: Sequence[Move]) -> str:
+        """ "Acme Ltd (account 123 at Gulf Bank in Qatar)": what would let a reader trace a party."""
+        known, countries = self.analysis.counterparties.get(account), {move.country for move in moves}
+        if known is None or self.plain:
+            return f"account {account}"
+        place = countries.pop() if len(countries) == 1 else None
+        where = f" at {known.institution}" if known.institution else ""
+        where += f" in {country(place)}" if place and place != self.analysis.institution.country else ""
+        if not known.holder:
+            return f"account {account}{where}"
+        numbered = not account.startswith(("name:", "card-"))
+        return f"{known.holder} (account {account}{where})" if numbered else f"{known.holder}{where}"
+
+    def introduce(self, move: Move) -> str:
+        """Like `towards`. A party that appears only once is identified there, and needs no sentence of its own."""
+        if not move.party or move.row.memo or self._appearances[move.party] > 1:
+            return self.towards(move)
+        self.introduced.add(move.party)
+        return self.towards(move).replace(self.party(move.party), self.identified(move.party, [move]))
 
     def party(self, account: str) -> str:
         known = self.analysis.counterparties.get(account)
@@ -135,7 +158,8 @@ class Phrases:
         countries = {move.country for move in moves} - {self.analysis.institution.country}
         abroad = countries.pop() if len(countries) == len({move.country for move in moves}) == 1 else None
         if len(parties) == 1:
-            return self.towards(moves[0])
+            risky = abroad in (self.analysis.scope.high_risk_countries or ()) and moves[0].party and not self.plain
+            return self.towards(moves[0]) + (f" in {country(abroad)}" if abroad and risky else "")
         if group.parties:
             return f" {word} {listed([self.party(account) for account in group.parties])}"
         if not count_parties or None in parties or parties & (self.books.namesakes | self.analysis.accounts.keys()):
@@ -163,10 +187,10 @@ class Phrases:
         if group.declined:
             return f"{what}{other_side} {'were' if many else 'was'} declined"
         if group.channel == "cash" and not any(move.party for move in moves):
-            return f"{what} {'were' if many else 'was'} made {'to' if group.incoming else 'from'} {self.account}"
+            return f"{what} {'were' if many else 'was'} made {'to' if group.incoming else 'from'} {self.own(moves)}"
         if group.channel == "card" and not group.incoming:
             return f"{what} {'were' if many else 'was'} made{other_side}"
-        return f"{self.account} {'received' if group.incoming else 'sent'} {what}{other_side}"
+        return f"{self.own(moves)} {'received' if group.incoming else 'sent'} {what}{other_side}"
 
     def summary(self, group: Group) -> str:
         """A whole sentence, without its full stop."""
