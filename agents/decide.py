@@ -82,11 +82,15 @@ def _by_starting_rules(
         reason for finding in reported for reason in finding.reasons if 100 * reason.weight >= rules.corroborating_risk
     ]
     if risk >= rules.approve_below and len(signals) == 1:
-        doubts.append(
-            Ground("lone_signal", f"One signal stands alone, with nothing to corroborate it: {signals[0].text}")
-        )
+        which = "." if signals[0].hard_stop else f": {signals[0].text}"
+        doubts.append(Ground("lone_signal", f"One signal stands alone, with nothing to corroborate it{which}"))
     elif risk >= rules.approve_below and not (declining and signals):
-        text = f"A risk of {risk:.0f} is too high to approve, and the signals are too weak to decline."
+        why = (
+            "no signal is strong enough to decline on"
+            if declining
+            else f"short of the {rules.decline_from:g} to decline"
+        )
+        text = f"A risk of {risk:.1f} is too high to approve, and {why}."
         doubts.append(Ground("uncertain", text))
     if confidence < rules.minimum_confidence:
         text = (
@@ -100,11 +104,11 @@ def _by_starting_rules(
     if declining:
         names = listed([reason.code.replace("_", " ") for reason in signals])
         text = (
-            f"A risk of {risk:.0f} reaches the policy's {rules.decline_from:g}, "
+            f"A risk of {risk:.1f} reaches the policy's {rules.decline_from:g}, "
             f"on {len(signals)} separate signals: {names}."
         )
         return Decision.AUTO_DECLINE, [Ground("corroborated", text)]
-    text = f"A risk of {risk:.0f} is below the policy's {rules.approve_below:g}, and nothing calls for a person."
+    text = f"A risk of {risk:.1f} is below the policy's {rules.approve_below:g}, and nothing calls for a person."
     return Decision.AUTO_APPROVE, [Ground("low_risk", text)]
 
 

@@ -134,6 +134,10 @@ class Dossier:
         outgoing = self.transaction is not None and self.transaction.from_account in self.accounts
         return outgoing and (self.profile.name or "").casefold().split() in holders
 
+    def name_of(self, account: str | None) -> str:
+        holder = next((row.holder for row in self.rows(COUNTERPARTY) if row.id == account), None)
+        return f"{holder} ({account})" if holder else str(account)
+
     def identifier(self, kind: str, value: str | None) -> Identifier | None:
         return next((row for row in self.rows(IDENTIFIERS) if (row.kind, row.value) == (kind, value)), None)
 

@@ -53,7 +53,7 @@ def _alerts(jobs: list[Claimed]) -> list[AlertRow]:
 
 def _commit(dossiers: Sequence[Dossier], active: Versioned) -> None:
     concluded = [(dossier, conclude(dossier, active)) for dossier in dossiers]
-    closings = (
+    closings: list[list[Payload]] = (
         refer(concluded, thresholds(active.policy, active.learned))
         if settings.LANGUAGE_MODEL
         else [[verdict] for _, verdict in concluded]

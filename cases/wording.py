@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+from babel import Locale
 from django.utils import timezone
 
 SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹"}
@@ -31,6 +32,10 @@ def duration(span: timedelta) -> str:
         if seconds >= size * least
     )
     return plural(max(1, int(-(-seconds // size))), unit)
+
+
+def country_name(code: str) -> str:
+    return Locale("en").territories.get(code, code)
 
 
 def day(time: datetime) -> str:

@@ -32,7 +32,7 @@ class ModelAdmin(ReadOnlyAdmin[ModelVersion]):
     refusals = (TooFewOutcomesError,)
     change_form_template = "admin/agents/model.html"
     list_display = ["__str__", "state", "trained", "trained_by"]
-    fields = list_display[1:]
+    fields = ["state", "trained", "trained_by"]
     ordering = ["-version"]
 
     trained = moment_column("trained_at", "Trained")

@@ -46,7 +46,7 @@ def comparison(row: Any) -> Data:
 
 def replay(request: HttpRequest, row: PolicyVersion) -> Data:
     size = request.GET.get("replay")
-    if size not in map(str, REPLAY_SIZES):
+    if size not in [str(one) for one in REPLAY_SIZES]:
         return {"replay_sizes": REPLAY_SIZES, "replayed": None}
     cases = list(Case.objects.exclude(decision=None).order_by("-opened_at")[: int(str(size))])
     changes = replay_policy(policy_of(row.version), cases)

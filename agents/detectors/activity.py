@@ -84,7 +84,8 @@ class Activity:
 
     def earlier_periods(self) -> list["Activity"]:
         """The periods before this one, latest first, each with no baseline: for asking whether a pattern is a habit."""
-        length, periods, end = self.end - self.start, [], self.start
+        length, end = self.end - self.start, self.start
+        periods: list[Activity] = []
         while self.rows and length and end > self.rows[0].occurred_at and len(periods) < 5:
             periods.append(
                 Activity(self.accounts, since(before(self.rows, end), end - length), end - length, end, self.settings)

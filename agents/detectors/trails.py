@@ -54,7 +54,7 @@ def find_cycles(rows: Iterable[Movement], accounts: Collection[str]) -> list[Tra
 
 def find_chains(rows: Iterable[Movement], accounts: Collection[str], within: timedelta) -> list[Trail]:
     """Trails through the customer in which someone else also passes the money on, the longest first."""
-    graph, chains = handoffs(rows, within), []
+    graph, chains = handoffs(rows, within), list[Trail]()
     graph.remove_edges_from([(a, b) for a, b in graph.edges if a.from_account == b.to_account])
     while len(chain := nx.dag_longest_path(graph)) > 1 and len(chains) < SEEDS:
         graph.remove_nodes_from(chain)

@@ -1,6 +1,6 @@
 """What moved a model's score, in plain words. Contributions are exact Shapley values of the trees."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 from agents.learning.model import Feature, Score
@@ -14,7 +14,7 @@ NOTICEABLE = 0.15  # in log-odds
 
 def explain(score: Score, findings: Sequence[Finding]) -> list[Ground]:
     by_specialist = {finding.specialist: finding for finding in findings}
-    totals: dict[Specialist, float] = Counter()
+    totals: dict[Specialist, float] = defaultdict(float)
     for feature, part in score.contributions.items():
         totals[feature.specialist] += part
     grounds = []

@@ -20,18 +20,18 @@ from cases.models import Decision
 
 Floats = NDArray[np.floating[Any]]
 
-HELD_OUT_SHARE, MOST_HELD_OUT_SHARE = 0.25, 0.5
+HELD_OUT_SHARE, MOST_HELD_OUT_SHARE = 0.3, 0.5
 WATCHED_SIGNALS = 12
-ROUNDS = 400
+ROUNDS = 500
 # Small trees that each see part of the data: thresholds sit far out in the tails, where a sharp model is noisy.
 BOOSTING = {
     "objective": "binary",
-    "learning_rate": 0.05,
-    "num_leaves": 8,
-    "feature_fraction": 0.3,
+    "learning_rate": 0.03,
+    "num_leaves": 12,
+    "feature_fraction": 0.2,
     "bagging_fraction": 0.6,
     "bagging_freq": 1,
-    "lambda_l2": 20,
+    "lambda_l2": 10,
     "max_bin": 1023,
     "deterministic": True,
     "force_col_wise": True,
@@ -49,7 +49,7 @@ def fit(now: datetime, budgets: Budgets) -> tuple[Model, Sample]:
 
 
 def _first_held_out(cases: list[Labelled], budgets: Budgets) -> int:
-    """The last quarter is held out, or up to half where a bound needs that. Where half is too few, nothing is."""
+    """The last 30% is held out, or up to half where a bound needs that. Where half is too few, nothing is."""
     frauds = [index for index, case in enumerate(cases) if case.fraud]
     needed = min(trials_needed(budgets.missed_fraud, budgets.confidence), len(frauds))
     cut = min(int(len(cases) * (1 - HELD_OUT_SHARE)), frauds[-needed])

@@ -18,7 +18,7 @@ from cases.findings import Finding, Specialist
 from sentry_site.services.programs import prefix
 
 Signals = Mapping[Specialist, Mapping[str, float]]
-EVEN_ODDS = 50.0
+EVEN_ODDS, TWO_TO_ONE = 50.0, 200 / 3
 
 
 @cache
@@ -116,9 +116,10 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True, eq=False):
 def _thresholds(model: Model, budgets: Budgets) -> Thresholds:
     approve = model.frauds.threshold(budgets.missed_fraud, budgets.confidence)
     decline = model.legitimate.threshold(budgets.wrongly_declined, budgets.confidence)
-    # A budget is a ceiling and not a target: no case is decided the way that is less likely to be right.
+    # A budget is a ceiling and not a target. Wrong declines also come in clusters, such as a merchant's customers
+    # once its breach is over, and the bound takes them to be independent.
     return Thresholds(
-        None if approve is None else min(approve, EVEN_ODDS), None if decline is None else max(decline, EVEN_ODDS)
+        None if approve is None else min(approve, EVEN_ODDS), None if decline is None else max(decline, TWO_TO_ONE)
     )
 
 

@@ -15,6 +15,9 @@ _OUTCOMES = {
     "streak_second_days": "days since the second fraud of the unbroken run on {}",
     "streak_pairs": "different parties to the unbroken run of fraud on {}",
     "streak_least": "the smallest fraud of the unbroken run on {}",
+    "streak_median": "the median fraud of the unbroken run on {}",
+    "burst_days": "days since the latest burst of fraud began on {}",
+    "fraud_share": "the share of fraud in the last fortnight's outcomes on {}",
     "streak_first": "the first fraud of the unbroken run on {}",
 }
 
@@ -57,6 +60,9 @@ WORDS = {
     "hour_count": "payments in an hour",
     "hours_since_last": "hours since the payment before",
     "incoming": "being money received",
+    "large_frauds": "recent frauds far above the account's usual amount",
+    "first_large_fraud_days": "days since the first recent large fraud",
+    "last_large_fraud_days": "days since the last large fraud",
     "last_spike_days": "days since the last unusually large payment",
     "mutual_parties": "counterparties that both pay and are paid",
     "nearby_fraud_days": "days since fraud was confirmed nearby",

@@ -34,30 +34,36 @@ def multiples_of_cash_threshold(times: int) -> dict[str, Decimal]:
 
 
 # Categories whose goods turn back into money most easily weigh most.
-CATEGORY_WEIGHTS = {
-    "4829": 0.8,  # money transfer
-    "6051": 0.9,  # quasi-cash, including crypto
-    "6050": 0.8,
-    "6540": 0.9,  # stored value and gift cards
-    "6211": 0.5,  # securities
-    "7995": 0.8,  # betting
-    "7801": 0.8,
-    "5933": 0.7,  # pawn shops
-    "5944": 0.7,  # jewellery
-    "5094": 0.7,  # precious stones and metals
-    "5732": 0.6,  # electronics
-    "5045": 0.5,  # computers
-    "5734": 0.4,  # software
-    "5815": 0.4,  # digital goods
-    "5816": 0.5,
-    "5817": 0.4,
-    "5818": 0.4,
-    "5947": 0.5,  # gift shops
-    "5967": 0.7,  # inbound teleservices
-    "7273": 0.5,  # dating services
-    "4814": 0.3,  # telecommunications, including top-ups
-    "6011": 0.3,  # cash machines
+CATEGORIES = {
+    "4829": (0.8, "money transfers"),
+    "6051": (0.9, "quasi-cash or crypto"),
+    "6050": (0.8, "quasi-cash"),
+    "6540": (0.9, "stored value or gift cards"),
+    "6211": (0.5, "securities"),
+    "7995": (0.8, "betting"),
+    "7801": (0.8, "online gambling"),
+    "5933": (0.7, "pawned goods"),
+    "5944": (0.7, "jewellery"),
+    "5094": (0.7, "precious stones or metals"),
+    "5732": (0.6, "electronics"),
+    "5045": (0.5, "computers"),
+    "5734": (0.4, "software"),
+    "5815": (0.4, "digital media"),
+    "5816": (0.5, "digital games"),
+    "5817": (0.4, "apps"),
+    "5818": (0.4, "digital goods"),
+    "5947": (0.5, "gifts"),
+    "5967": (0.7, "inbound teleservices"),
+    "7273": (0.5, "dating services"),
+    "4814": (0.3, "telecommunications or top-ups"),
+    "6011": (0.3, "cash from a machine"),
 }
+CATEGORY_WEIGHTS = {code: weight for code, (weight, _) in CATEGORIES.items()}
+
+
+def category_name(code: str) -> str:
+    return f"{CATEGORIES[code][1]} (category {code})" if code in CATEGORIES else f"merchant category {code}"
+
 
 FATF_LISTS_AS_OF = date(2026, 10, 30)
 FATF_CALL_FOR_ACTION = ("IR", "KP", "MM")

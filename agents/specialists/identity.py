@@ -9,7 +9,7 @@ from agents.evidence.network import SHARERS
 from agents.specialists.households import strangers
 from agents.specialists.sheet import Sheet, listed, ramp
 from cases.findings import Finding, Specialist
-from cases.wording import day, duration, plural
+from cases.wording import country_name, day, duration, plural
 
 KYC_WEIGHTS = {"failed": 0.6, "unverified": 0.35, "pending": 0.18}
 # Airlines, car hire and hotels have ranges of their own; the rest are carriers, lodging and travel agents.
@@ -89,7 +89,8 @@ def _judge_location(sheet: Sheet) -> bool:
         )
     if abroad or far:
         where = listed(
-            [f"in {alert.ip_country} while the customer lives in {home}"] * abroad
+            [(f"in {country_name(alert.ip_country or '')} while the customer lives in {country_name(home or '')}")]
+            * abroad
             + [f"{alert.distance_km or 0:,.0f} km from home"] * far
         )
         if not alert.impossible_travel and (trip := _signs_of_a_trip(dossier)):

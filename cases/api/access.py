@@ -55,7 +55,7 @@ class KeyRate(BaseThrottle):
     def allow_request(self, request: Request, view: APIView) -> bool:
         counter = f"calls:{key_of(request).prefix}:{int(time.time() // 60)}"
         try:
-            calls = cast(int, redis().incr(counter))
+            calls = redis().incr(counter)
             if calls == 1:
                 redis().expire(counter, 120)
         except RedisError:

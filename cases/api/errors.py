@@ -55,7 +55,7 @@ def error_body(error: exceptions.APIException) -> dict[str, Any]:
         messages = {
             name: " ".join(map(str, each)) if isinstance(each, list) else each for name, each in error.detail.items()
         }
-        error = InvalidError({name: f"is not valid: {message}" for name, message in messages.items()})
+        error = InvalidError({str(name): f"is not valid: {message}" for name, message in messages.items()})
     message = " ".join(map(str, error.detail)) if isinstance(error.detail, list) else str(error.detail)
     return {"error": {"code": error.default_code, "message": message, "fields": getattr(error, "fields", {})}}
 

@@ -146,7 +146,7 @@ class Rows(KeyView):
 
 
 def rows_view(table: Table[Any]) -> Any:
-    view = type(table.name.title(), (Rows,), {"table": table})
+    view: Any = type(table.name.title(), (Rows,), {"table": table})
     describe = extend_schema(
         operation_id=f"add_{table.name}",
         request=takes(schemas.rows_schema(table)),

@@ -12,7 +12,7 @@ from cases.models import Event
 
 def recorded(events: QuerySet[Event]) -> list[Recorded[Any]]:
     rows = events.values_list("stream_id", "sequence", "actor", "at", "kind", "version", "payload")
-    return [Recorded(stream, sequence, actor, at, decode(*stored)) for stream, sequence, actor, at, *stored in rows]
+    return [Recorded(*row[:4], decode(*row[4:])) for row in rows]
 
 
 def read(stream: UUID, *, after: int = 0) -> list[Recorded[Any]]:

@@ -7,7 +7,7 @@ from agents.dossier import Dossier
 from agents.evidence.network import COUNTERPARTY, ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
 from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES, KnownOutcome
 from agents.specialists.households import ring_of, strangers
-from agents.specialists.network.measures import measure_outcomes, measure_surroundings
+from agents.specialists.network.measures import measure_large_frauds, measure_outcomes, measure_surroundings
 from agents.specialists.sheet import Sheet, listed, ramp
 from cases.wording import day, plural
 
@@ -66,7 +66,7 @@ def judge_ring(sheet: Sheet) -> None:
         if row.kyc_status in ("failed", "unverified", "pending") or (row.opened_at and row.opened_at > new_since)
     ]
     if len(thin) >= 2:
-        text = f"{len(thin)} of them are newly opened or have not passed KYC."
+        text = f"{len(thin)} of the customers in the ring are new or have not passed KYC."
         sheet.concern("thin_ring", ramp(len(thin), (2, 0.3), (4, 0.45)), text, [SHARERS], thin)
 
 
@@ -75,6 +75,7 @@ def judge_known_fraud(sheet: Sheet) -> None:
     outcomes, party = dossier.rows(PARTY_OUTCOMES), dossier.other_party
     own, known = _about(outcomes, dossier.alert.account), _about(outcomes, party) if party else []
     measure_outcomes(sheet, "account", own)
+    measure_large_frauds(sheet, own)
     measure_outcomes(sheet, "party", known)
     measure_surroundings(sheet, party)
     if frauds := _frauds(own):
@@ -93,7 +94,7 @@ def judge_known_fraud(sheet: Sheet) -> None:
             weight *= sum(row.fraud for row in known[:5]) / len(known[:5])
             weight *= ramp(len(frauds) / max(popularity.recent_payers, 1), (0.02, 0.25), (0.2, 1))
         text = (
-            f"{party} was in {plural(len(frauds), 'confirmed fraud')} among its latest "
+            f"{dossier.name_of(party)} was in {plural(len(frauds), 'confirmed fraud')} among its latest "
             f"{plural(len(known), 'outcome')}, the last known on {day(frauds[0].known_at)}."
         )
         sheet.concern("party_in_fraud", weight, text, [PARTY_OUTCOMES, COUNTERPARTY], frauds)

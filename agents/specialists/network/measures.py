@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import takewhile
+from decimal import Decimal
+from itertools import pairwise, takewhile
+from statistics import fmean, median
 
 from agents.detectors.activity import DAY
 from agents.evidence.identity import IDENTIFIERS
@@ -22,9 +24,7 @@ def measure_outcomes(sheet: Sheet, whose: str, outcomes: Sequence[KnownOutcome])
     frauds, clean = [row for row in outcomes if row.fraud], [row for row in outcomes if not row.fraud]
     measures: dict[str, float | None] = {"outcomes": len(outcomes), "clean_days": days_ago(clean[0]) if clean else None}
     if frauds:
-        # The latest spell: frauds less than a month apart.
-        spell = frauds[:1]
-        spell += takewhile(lambda row: days_ago(row) - days_ago(spell[-1]) < 30, frauds[1:])
+        spell = _unbroken(frauds, 30)
         amounts = [float(row.amount) for row in spell if row.amount is not None]
         measures |= {
             "frauds": len(frauds),
@@ -45,8 +45,28 @@ def measure_outcomes(sheet: Sheet, whose: str, outcomes: Sequence[KnownOutcome])
             "streak_pairs": len({(row.account, row.counterparty) for row in streak}),
             "streak_least": min(amounts, default=None),
             "streak_first": amounts[-1] if amounts else None,
+            "streak_median": median(amounts) if amounts else None,
+            "burst_days": days_ago(_unbroken(streak, 10)[-1]),
         }
+    if frauds and (fortnight := [row.fraud for row in outcomes if days_ago(row) < 14]):
+        measures["fraud_share"] = fmean(fortnight)
     sheet.measure(**{f"{whose}_{name}": value for name, value in measures.items()})
+
+
+def measure_large_frauds(sheet: Sheet, outcomes: Sequence[KnownOutcome]) -> None:
+    """Frauds far above the account's usual sums say that the card is in other hands, not that a merchant was."""
+    dossier = sheet.dossier
+    frauds = [row for row in outcomes if row.fraud and row.amount and dossier.until - _happened(row) < 30 * DAY]
+    if frauds and (amounts := [row.amount for row in dossier.activity.debits if row.currency == frauds[0].currency]):
+        large = median(amounts) * Decimal("2.5")
+        if ages := [(dossier.until - _happened(row)) / DAY for row in frauds if (row.amount or 0) > large]:
+            sheet.measure(large_frauds=len(ages), first_large_fraud_days=max(ages), last_large_fraud_days=min(ages))
+
+
+def _unbroken(latest_first: Sequence[KnownOutcome], gap_days: int) -> Sequence[KnownOutcome]:
+    """The latest outcomes, back to the first gap of that many days."""
+    gaps = (_happened(later) - _happened(earlier) >= gap_days * DAY for later, earlier in pairwise(latest_first))
+    return latest_first[: next((index for index, gap in enumerate(gaps, 1) if gap), None)]
 
 
 def _happened(outcome: KnownOutcome) -> datetime:

@@ -12,8 +12,8 @@ from agents.dossier import Dossier
 from agents.evidence.activity import Movement
 from agents.evidence.network import ONWARD_TRAIL, SOURCE_TRAIL
 from agents.specialists.habits import habit
-from agents.specialists.sheet import Sheet, listed, ramp, sums
-from cases.wording import duration, money, plural
+from agents.specialists.sheet import Cited, Sheet, listed, ramp, sums
+from cases.wording import country_name, duration, money, plural
 
 TRAILS = [ONWARD_TRAIL, SOURCE_TRAIL]
 
@@ -127,7 +127,7 @@ def _judge_returns(sheet: Sheet, there_and_back: list[Trail]) -> None:
         f"{_amount(debit)} went to {debit.to_account} and {_amount(credit)} came from "
         f"{credit.from_account} {duration(span([debit, credit]))} later"
     )
-    cites = [*dossier.history_names, *TRAILS]
+    cites: Cited = [*dossier.history_names, *TRAILS]
     if habit(dossier, [pair[1] for pair in pairs], lambda period: period.transfers_in) and not any(
         map(crosses_border, rows)
     ):
@@ -147,7 +147,7 @@ def _judge_returns(sheet: Sheet, there_and_back: list[Trail]) -> None:
 def judge_countries(sheet: Sheet) -> None:
     dossier, activity = sheet.dossier, sheet.dossier.activity
     for country_list, rows in find_listed_countries(activity, dossier.policy.country_lists).items():
-        countries = listed(sorted({far_country(activity, row) or "" for row in rows}))
+        countries = listed(sorted({country_name(far_country(activity, row) or "") for row in rows}))
         text = (
             f"{plural(len(rows), 'transaction')} for {sums(rows)} involved "
             f"{countries}, on the list “{country_list.name}”"

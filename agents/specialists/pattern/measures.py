@@ -1,5 +1,7 @@
 """Measurements that carry no weight under the starting rules, for a learned model to weigh."""
 
+from decimal import Decimal
+
 from django.utils import timezone
 
 from agents.detectors.activity import DAY, before, since, total
@@ -54,7 +56,7 @@ def measure_payment(sheet: Sheet, row: Movement) -> None:
     amounts = sorted([one.amount for one in older])
     # The middle half, which an earlier fraud does not move.
     middle = amounts[len(amounts) // 4 : len(amounts) - len(amounts) // 4]
-    if not (usual := sum(middle) / len(middle)):
+    if not (usual := sum(middle, Decimal()) / len(middle)):
         return
     lately = earlier[len(older) :]
     spikes = [one for one in lately if one.amount > usual * SPIKE]

@@ -7,7 +7,7 @@ from agents.evidence.activity import Movement
 from agents.evidence.identity import PROFILE
 from agents.evidence.network import COUNTERPARTY
 from agents.specialists.habits import habit
-from agents.specialists.sheet import Sheet, ramp, sums
+from agents.specialists.sheet import Sheet, listed, ramp, sums
 from cases.wording import duration, money, plural
 
 
@@ -36,9 +36,14 @@ def judge_new_cash(sheet: Sheet) -> None:
     """Cash that falls short of structuring is still worth a question on an account that never took any."""
     dossier, activity = sheet.dossier, sheet.dossier.activity
     cash = [row for row in activity.transfers_in if row.channel == "cash" and activity.at_least(row, 2000)]
-    if len(cash) >= 2 and not activity.baseline(cash) and activity.baseline(activity.rows):
+    if (
+        len(cash) >= 2
+        and "structuring" not in sheet.signals
+        and not activity.baseline(cash)
+        and activity.baseline(activity.rows)
+    ):
         text = f"{len(cash)} cash deposits came to {sums(cash)}, on an account that had taken none of that size."
-        sheet.concern("new_cash", 0.33, text, dossier.history_names, cash, family="structuring")
+        sheet.concern("new_cash", 0.33, text, dossier.history_names, cash)
 
 
 def _passed_through(activity: Activity) -> list[Movement]:
@@ -69,10 +74,15 @@ def judge_rapid_movement(sheet: Sheet) -> None:
         weight *= 0.7
     sheet.concern("rapid_movement", weight, f"{text}.", dossier.history_names, [*credits, *debits])
     if hidden := [row for row in debits if hard_to_follow(row)]:
-        text = f"{sums(hidden)} of it left as cash, as crypto or abroad, where it is hard to follow."
+        text = f"{sums(hidden)} that had just come in left {_exits(hidden)}, where it is hard to follow."
         sheet.concern(
             "hard_to_follow", 0.42 if 2 * len(hidden) >= len(debits) else 0.2, text, dossier.history_names, hidden
         )
+
+
+def _exits(rows: list[Movement]) -> str:
+    ways = {"cash": "as cash", "crypto": "as crypto", "card": "as cash-like purchases"}
+    return listed(sorted({ways.get(row.channel or "", "the country") for row in rows}))
 
 
 def judge_profile(sheet: Sheet) -> None:
@@ -86,7 +96,7 @@ def judge_profile(sheet: Sheet) -> None:
     # One large payment, such as a car or an inheritance, is judged as a payment and not again as a month's volume.
     if (total(rows) - max(row.amount for row in rows)) / declared < dossier.policy.detection.profile_multiple * 0.7:
         weight *= 0.4
-    occupation = f" as {dossier.profile.occupation}" if dossier.profile.occupation else ""
+    occupation = f" (occupation: {dossier.profile.occupation})" if dossier.profile.occupation else ""
     text = (
         f"{sums(rows)} moved in 30 days, {times:,.1f} times the {money(declared, rows[0].currency)} a month "
         f"that the customer declared{occupation}."

@@ -77,12 +77,12 @@ def judge_card_testing(sheet: Sheet) -> None:
     )
     sheet.concern("card_testing", weight, text, cites, probes, family="burst")
     if len(declined) >= 2 and not found.is_retry:
-        text = f"{len(declined)} of those {len(probes)} attempts were declined."
+        text = f"{len(declined)} of the {len(probes)} card attempts in the burst were declined."
         sheet.concern("declines", ramp(len(declined), (2, 0.3), (6, 0.55)), text, cites, declined)
     if found.cash_outs:
         text = (
             f"{plural(len(found.cash_outs), 'larger attempt')} at unfamiliar "
-            f"merchants followed, for {sums(found.cash_outs)}."
+            f"merchants followed the burst, for {sums(found.cash_outs)}."
         )
         sheet.concern("cash_out", 0.42 if len(probes) > 2 else 0.2, text, cites, found.cash_outs)
 

@@ -8,6 +8,7 @@ from agents.dossier import Dossier
 from agents.evidence.activity import ALERT_TRANSACTION, Movement
 from agents.evidence.identity import IDENTIFIERS, PROFILE
 from agents.evidence.network import COUNTERPARTY
+from agents.policy.defaults import category_name
 from agents.specialists.pattern.measures import measure_payment
 from agents.specialists.sheet import Sheet, ramp
 from cases.wording import day, money, plural
@@ -75,7 +76,7 @@ def judge_payment(sheet: Sheet) -> None:
     _judge_amount(sheet, row, earlier, usual=len(alike) >= 2, known_party=bool(party and same_party))
     if party and len(alike) >= 2:
         text = (
-            f"{money(row.amount, row.currency)} {'to' if outgoing else 'from'} {party} is like "
+            f"{money(row.amount, row.currency)} {'to' if outgoing else 'from'} {dossier.name_of(party)} is like "
             f"{plural(len(alike), 'earlier payment')} since {day(alike[0].occurred_at)}."
         )
         sheet.clear("recurring", text, dossier.history_names, alike[-6:])
@@ -157,12 +158,12 @@ def _judge_novelty(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, 
     if new_payee and len(earlier) >= LEAST_HISTORY:
         size = activity.size(row.amount, row.currency) or 500
         weight = ramp(size, (100, 0.04), (500, 0.16), (3000, 0.22)) * (0.6 if row.channel == "card" else 1)
-        text = f"{row.to_account} had not been paid in {plural(len(earlier), 'earlier payment')}."
+        text = f"{dossier.name_of(row.to_account)} had not been paid in {plural(len(earlier), 'earlier payment')}."
         sheet.concern("new_payee", weight * present, text, dossier.history_names, [row], family="strangers")
     weights = activity.settings.category_weights
     crypto = row.channel == "crypto"
     if risk := weights.get("6051" if crypto else (row.mcc or "").zfill(4), 0):
-        category = "crypto" if crypto else f"merchant category {row.mcc}"
+        category = "crypto" if crypto else category_name(row.mcc or "")
         if before_now := [one for one in earlier if (one.channel == "crypto" if crypto else one.mcc == row.mcc)]:
             if len(before_now) >= 2:
                 text = (

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
 from typing import Any
 
-from sar.checker.words.lexicon import country_name
+from cases.wording import country_name
 from sar.checker.words.quantities import Interval, Quantity, Span, figure
 from sar.checker.words.tokens import NotUnderstood
 

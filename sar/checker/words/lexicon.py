@@ -111,7 +111,3 @@ def activity_names() -> Phrasebook:
         for spelling in (name, name.replace("(s)", "s"), f'"{name}"'):
             book.add(spelling, Entry(K.FACT, frozenset({"code"}), subtypes))
     return book
-
-
-def country_name(code: str) -> str:
-    return Locale("en").territories.get(code, code)
