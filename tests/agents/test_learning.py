@@ -3,6 +3,7 @@ import random
 from datetime import timedelta
 
 import pytest
+from django.core.cache import cache
 from django.utils import timezone
 from msgspec.structs import replace
 from scipy.stats import binom
@@ -121,6 +122,7 @@ def test_the_rules_lose_a_broken_budget_and_a_promoted_model_takes_over(complian
     assert live_case(95, "first").verdict.decision == "auto_approve"
     load(**dataset())
     jobs.run_due_jobs("study")
+    cache.delete("learning:audited")
     schedule_learning()
     jobs.run_due_jobs("audit_rules", "train")
     assert [ground.code for ground in live_case(20, "second").verdict.grounds] == ["over_budget"]
