@@ -32,7 +32,7 @@ def dataset(count=1500, *, shuffled=False):
     """Small card payments that the starting rules approve, of which those over $70 are fraud."""
     draw, tables = random.Random(7), {"transactions": [], "alerts": [], "outcomes": []}
     for n in range(count):
-        days, amount = 120 * (1 - n / count), draw.uniform(5, 100)
+        days, amount = 120 * (1 - n / count), draw.uniform(75, 100) if draw.random() < 0.32 else draw.uniform(5, 60)
         row = payment(f"u{n}", f"m{n}", f"{amount:.2f}", ago(days), "card")
         fraud = draw.random() < 0.3 if shuffled else amount > 70
         tables["transactions"] += [payment(f"u{n}", "grocer", 90, ago(days + 9 * k), "card") for k in range(1, 5)] + [
