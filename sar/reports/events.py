@@ -85,8 +85,9 @@ class Classified(Payload, frozen=True, kw_only=True):
     def describe(self) -> str:
         names = ", ".join(one.label.lower() for one in self.typologies)
         found = f"Classified as {names}." if names else "No typology fits, so the activity is described as it is."
+        reasoning = self.reasoning and f"The model's reasoning: “{self.reasoning}”"
         others = ", ".join(one.label.lower() for one in self.suggested)
-        return " ".join(filter(None, [found, self.reasoning, others and f"The model would also consider: {others}."]))
+        return " ".join(filter(None, [found, reasoning, others and f"The model would also consider: {others}."]))
 
 
 @event_kind("report.written")

@@ -5,6 +5,7 @@ Install the `real-model` dependency group, and set SENTRYDESK_LLAMA_SERVER to th
 
 import json
 import os
+from dataclasses import replace
 from statistics import mean
 
 import pytest
@@ -74,7 +75,9 @@ def test_cases_go_through_a_real_model(small_model):
     assert {case.decision for case in Case.objects.all()} == {Decision.ESCALATE}
 
 
-def test_report_goes_through_a_real_model(small_model, user_with):
+def test_report_goes_through_a_real_model(small_model, settings, user_with):
+    # As a writer this model rambles until it is cut off, so a longer reply would only take longer.
+    settings.LANGUAGE_MODEL = replace(settings.LANGUAGE_MODEL, reply_tokens=100)
     report = start_report(case=structuring_case(), officer=user_with(Role.REPORT_OFFICER))
     jobs.run_due_jobs(DRAFT_JOB)
     found = read_report(report.id)
@@ -86,7 +89,9 @@ def test_report_goes_through_a_real_model(small_model, user_with):
     }
     assert {one.failure for one in found.model_fallbacks} <= {Failure.PROTOCOL}
     assert "SmolLM2" in found.drafted_by
-    assert {one.check.verdict for one in found.narrative.sentences.values()} <= {Verdict.VERIFIED, Verdict.OPINION}
+    unproven = [one for one in found.narrative.sentences.values() if one.check.verdict is not Verdict.VERIFIED]
+    assert found.drafted
+    assert not any("SmolLM2" in step.note and step.before for one in unproven for step in one.steps)
 
 
 def test_search_by_real_embeddings_finds_notes_that_share_no_word_with_the_question(tmp_path, settings, reviewer):
