@@ -154,11 +154,12 @@ def _judge_contact_changes(sheet: Sheet) -> None:
     dossier = sheet.dossier
     contacts = [row for row in dossier.rows(IDENTIFIERS) if row.kind in ("email", "phone")]
     had = {row.kind for row in contacts if dossier.raised_at - row.first_seen >= 30 * DAY}
-    if changed := [row for row in contacts if row.kind in had and dossier.raised_at - row.first_seen < 7 * DAY]:
+    lately = [row for row in contacts if dossier.raised_at - 7 * DAY < row.first_seen <= dossier.review_end]
+    if changed := [row for row in lately if row.kind in had]:
         kinds = sorted({row.kind for row in changed})
-        text = (
-            f"A new {listed(kinds)} appeared on the account "
-            f"{duration(dossier.raised_at - changed[0].first_seen)} before the alert."
-        )
+        # A second look also sees what came after the alert.
+        side = "after" if changed[0].first_seen > dossier.raised_at else "before"
+        gap = duration(abs(dossier.raised_at - changed[0].first_seen))
+        text = f"A new {listed(kinds)} appeared on the account {gap} {side} the alert."
         weight = 0.08 if dossier.is_settled("device", dossier.alert.device) else 0.15 + 0.15 * len(kinds)
         sheet.concern("contact_changed", weight, text, [IDENTIFIERS], changed)

@@ -292,3 +292,18 @@ def test_a_request_for_detail_sees_what_came_after_and_leaves_the_verdict():
     case.refresh_from_db()
     assert (case.decision, "structuring" in reasons(case)) == ("auto_approve", True)
     assert read(case.id)[-1].payload.question == "And since?"
+
+
+@pytest.mark.parametrize(
+    ("days_ago", "said"),
+    [(3, "3 days before the alert"), (-2, "2 days after the alert"), (-45, None)],
+)
+def test_a_second_look_dates_a_changed_phone_on_either_side_of_the_alert(days_ago, said):
+    case = judge([groceries()], links=[link("a", "phone", "555-0100", 400)], **customer())
+    load(links=[link("a", "phone", "555-0199", days_ago)])
+    for specialist in Specialist:
+        request_detail(case=case, specialist=specialist, question="", actor="user:reviewer")
+    jobs.run_due_jobs("detail")
+    assert FindingState.FAILED not in {finding.state for finding in findings(case).values()}
+    changed = reasons(case).get("contact_changed")
+    assert (changed and changed.text) == (said and f"A new phone appeared on the account {said}.")
