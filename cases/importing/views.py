@@ -23,6 +23,7 @@ from cases.log.reading import recorded
 from cases.models import Event, Upload, UploadState
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
+from sentry_site.responses import download, errors_in_words
 
 RECENT_IMPORTS = 30
 SHOWN_REJECTIONS = 20
@@ -87,7 +88,7 @@ def act(request: UserRequest, upload_id: UUID) -> HttpResponse:
     if action == "use":
         _use_mapping(request, upload, request.POST.get("mapping", ""))
     elif not form.is_valid():
-        messages.error(request, " ".join(f"{field.label}: {error}" for field in form for error in field.errors))
+        messages.error(request, errors_in_words(form))
     else:
         uploads.set_options(upload=upload, options=form.options())
         name = " ".join(request.POST.get("name", "").replace("\0", "").split())[:100]
@@ -106,8 +107,7 @@ def act(request: UserRequest, upload_id: UUID) -> HttpResponse:
 @require_GET
 def rejected_rows(request: UserRequest, upload_id: UUID) -> HttpResponse:
     upload = get_object_or_404(Upload, id=upload_id)
-    disposition = {"Content-Disposition": 'attachment; filename="rejected-rows.csv"'}
-    response: Any = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8", headers=disposition)
+    response: Any = download("\ufeff", "rejected-rows.csv", "text/csv; charset=utf-8")
     write_rejections(msgspec.convert(upload.rejections, list[Rejection]), response)
     return response
 

@@ -15,9 +15,9 @@ from evaluation.report.charts import charts
 from evaluation.report.markdown import as_markdown
 from evaluation.report.tables import tables
 from evaluation.truth import Label
-from review.pages.answers import download
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
+from sentry_site.responses import download
 
 ANY = [("", "Any")]
 

@@ -8,12 +8,12 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from review.guards import ReviewError
 from sentry_site.accounts.access import UserRequest
+from sentry_site.responses import errors_in_words
 
 View = Callable[..., HttpResponseBase]
 
@@ -35,7 +35,7 @@ def posted(view: View) -> View:
 
 def cleaned(form: forms.Form) -> dict[str, Any]:
     if not form.is_valid():
-        raise ReviewError(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
+        raise ReviewError(errors_in_words(form))
     return form.cleaned_data
 
 
@@ -50,8 +50,3 @@ def changed(request: UserRequest, url: str, message: str = "") -> HttpResponse:
     return (
         trigger_client_event(HttpResponse(status=204), "changed") if "HX-Request" in request.headers else redirect(url)
     )
-
-
-def download(content: bytes | str, name: str, content_type: str = "application/octet-stream") -> HttpResponse:
-    disposition = str(content_disposition_header(as_attachment=True, filename=name))
-    return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})

@@ -26,13 +26,14 @@ from review.events import Exported, FileAttached
 from review.guards import ReviewError, item_of
 from review.models import Need
 from review.notes import ATTACHMENT_LIMIT_MB, content_of
-from review.pages.answers import download, posted, refusable
+from review.pages.answers import posted, refusable
 from review.queue import blind_to, open_to, siblings_of
 from review.search import cases_of
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import GRANTS, Permission
 from sentry_site.models import User
 from sentry_site.panels import Panel, Slot, panels_for, render_panels
+from sentry_site.responses import download
 
 SIBLINGS_OFFERED = 20
 

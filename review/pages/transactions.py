@@ -22,10 +22,11 @@ from review.casework.case_file import CaseFile
 from review.events import Exported
 from review.filters import DayField, Filter, choice
 from review.guards import ReviewError
-from review.pages.answers import cleaned, download, posted
+from review.pages.answers import cleaned, posted
 from review.pages.case import open_file
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
+from sentry_site.responses import download
 
 PAGE_ROWS = 25
 EXPORT_LIMIT = 50_000
