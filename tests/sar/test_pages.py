@@ -39,7 +39,7 @@ def test_a_case_looks_the_same_with_and_without_a_report(desk, api, user_with):
 
     def seen():
         answers = [without_tokens(client.get(page)) for client in reviewers for page in pages]
-        stream = list(Event.objects.filter(stream=case.id).values_list("hash"))
+        stream = list(Event.objects.filter(stream=case.id).order_by("sequence").values_list("hash"))
         return answers, [without_tokens(api.get(call)) for call in calls], stream, list(Case.objects.values())
 
     before = seen()
