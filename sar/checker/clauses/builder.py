@@ -30,6 +30,14 @@ def _is_adverbial(tokens: list[Token]) -> bool:
     )
 
 
+def _is_means(part: Segment) -> bool:
+    """ "In a wire dated Monday, …" has a verb, and yet only describes the payment in the clause that follows."""
+    tokens, verb = part.tokens, main_verb(part.tokens)
+    opening = next((token for token in tokens if token.kind is not K.PERIOD), tokens[0])
+    participle = verb is not None and not tokens[verb].has("finite") and not part.order
+    return participle and opening.prep in ("by", "via", "in", "through", "with", "as") and not _has_subject(tokens)
+
+
 def _joined(parts: list[Segment]) -> list[Segment]:
     """ "…, and on Monday, the customer" opens the next clause with its date."""
     joined: list[Segment] = []
@@ -39,6 +47,8 @@ def _joined(parts: list[Segment]) -> list[Segment]:
         if len(joined) == 1 and "leading" in joined[0].links and main_verb(part.tokens) is not None:
             # "Besides the wire, the customer…" states two things.
             joined.append(Segment(part.links | {"stop", "also"}, part.order, part.tokens))
+        elif last and part.links <= {"comma"} and not part.order and _is_means(last) and _has_subject(part.tokens):
+            last.tokens = [t.but("relative") if t.kind is K.VERB else t for t in last.tokens] + part.tokens
         elif (
             last
             and opens
@@ -249,7 +259,9 @@ class ClauseBuilder:
             for token in subject
         )
         negation = first(root.tokens, K.NEG)
-        if about_rows and not negation and root is self.current:
+        # In "sent five wires, which ranged… and totaled $9", it is not the sender that totals.
+        measured = first(part.tokens[:1], K.MEASURE, "verb") and first(root.tokens, K.LINK, "which")
+        if (about_rows or measured) and not negation and root is self.current:
             self._extend(part)
         elif (about_rows and not (negation and "or" in part.links)) or not subject:
             raise NotUnderstood("It is not clear what this is said of", *part.tokens)

@@ -1,5 +1,6 @@
 """Restores the words that a list leaves out: "sent $5 on Monday and $6 on Tuesday" is two whole clauses."""
 
+from cases.ledger.rows import CHANNELS
 from sar.checker.clauses.clause import AGGREGATES, EXTREMES, Clause, main_verb, slot
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
@@ -135,7 +136,9 @@ def _share_ending(members: list[Clause]) -> None:
         else:
             open_slots = (
                 {K.PERIOD}
-                if _slots(last.tokens[:1]) & {K.NOUN, K.NUMBER} or first(last.tokens[:2], K.NEG)
+                if _slots(last.tokens[:1]) & {K.NOUN, K.NUMBER}
+                or first(last.tokens[:2], K.NEG)
+                or _differ(member, last)
                 else {K.PERIOD, K.NOUN, K.MEMO, *PLACES}
             )
             ending = [
@@ -151,6 +154,12 @@ def _share_ending(members: list[Clause]) -> None:
         endings.append(ending)
     for member, ending in zip(earlier, endings, strict=True):
         member.tokens = member.tokens + ending
+
+
+def _differ(one: Clause, other: Clause) -> bool:
+    """Whether each names its own kind of payment, as in "a cash deposit and a $5 wire to Acme"."""
+    kinds = [{tag for noun in of_kind(c.tokens, K.NOUN) for tag in noun.tags if tag in CHANNELS} for c in (one, other)]
+    return all(kinds) and kinds[0].isdisjoint(kinds[1])
 
 
 def _pair_off(members: list[Clause]) -> None:

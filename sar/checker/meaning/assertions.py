@@ -62,6 +62,8 @@ class Assertions:
         ]
         if any(not noun.has("vague") or noun.has("activity") for noun in nouns) or self.has(K.VERB, "paying"):
             return True
+        if self.has(K.MONEY) and any(noun.has("in", "out") for noun in nouns):
+            return True
         named = self.has(K.PARTY) or self.has(K.COUNTRY) or self.has(K.BANK) or self.has(K.MONEY) or self.has(K.NUMBER)
         if self.has(K.UNIT, "in", "out", "party") and (named or self.has(K.UNIT, "counted") or self.clause.items):
             return True
@@ -261,8 +263,11 @@ class Assertions:
         """How the rows lie in time: "within three days", "spanned March 1 to March 9"."""
         for length in of_kind(self.tokens, K.DURATION):
             stated = length.value
-            if length.has("consecutive") and stated.unit == "day":
+            days = stated.unit == "day"
+            if days and length.has("consecutive"):
                 yield claims.Count(self.rows, replace(stated, unit=""), "day", consecutive=True)
+            elif days and not length.has("within", "window") and self.choices.doubt("on that many days"):
+                yield claims.Count(self.rows, replace(stated, unit=""), "day")
             elif length.has("within", "window") and stated.op == "eq" and self.choices.equally("in no more than"):
                 yield claims.Lasts(self.rows, replace(stated, op="lt" if stated.unit == "day" else "le"))
             else:

@@ -140,6 +140,9 @@ class ProfileReader:
     def _facts(self, token: Token) -> list[Fact]:
         facts: list[Fact] | None = None
         match token.kind:
+            case K.PRONOUN if first(self.tokens, K.FIELD, "raised") and not first(self.tokens, K.SOURCE):
+                # An alert names an account, and not the payment that set it off.
+                facts = None
             case K.LINK | K.FIELD | K.SOURCE | K.PRONOUN:
                 facts = [] if token.prep not in ("from", "to", "into", "against") else None
             case K.VERB:
@@ -149,7 +152,9 @@ class ProfileReader:
             case K.PARTY:
                 facts = [Fact("account", named.name.removeprefix("account ")) for named in token.value]
             case K.UNIT if (
-                token.has("account") and not token.has("in", "out") and token.word in ("account", "accounts", "")
+                token.has("account")
+                and not token.has("in", "out", "foreign", "domestic", "high_risk")
+                and token.word in ("account", "accounts", "")
             ):
                 facts = (
                     [Fact("accounts", token.value)]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from sar.checker.clauses.clause import Clause, main_verb
+from sar.checker.clauses.details import completes, detail_of
 from sar.checker.clauses.quantifiers import narrows
 from sar.checker.clauses.readings import Choices
 from sar.checker.clauses.roles import OUTSIDE, direction_of, internal_payee, outside_payer
@@ -124,7 +125,13 @@ class Selector:
         definite = (t for t in tokens if t.kind in (K.NOUN, K.NUMBER, K.MEASURE, K.MONEY) and t.det in ("the", "these"))
         # In "taking the four wires together, they total…" the pronoun only takes up the clause's own noun.
         pronouns = (t for at, t in enumerate(tokens) if t.kind is K.PRONOUN and not first(tokens[:at], K.NOUN, "many"))
-        word = next(pronouns, None) or next(definite, None)
+        detail = detail_of(earlier[-1], clause) if earlier else None
+        word = next(pronouns, None) or next(definite, None) or detail
+        if earlier and not clause.parent and completes(earlier[-1], clause):
+            payment = self.plain(earlier[-1])
+            if _compatible(self._own(clause), payment) and not self.choices.doubt("two payments"):
+                self.referred[clause] = payment
+                return
         if clause.parent or word is None:
             return
         known = self.antecedent
@@ -135,11 +142,11 @@ class Selector:
             if known and word.has("understood"):
                 # "Nine wires came in and nine went out" repeats the noun, and not the rows.
                 self.referred[clause] = Selection(channels=known.channels, spans=known.spans, accounts=known.accounts)
-            elif word.kind is K.PRONOUN or (known and _traces_funds(word, clause)):
+            elif word.kind is K.PRONOUN or detail or (known and _traces_funds(word, clause)):
                 raise NotUnderstood("It is not clear which transactions this refers to", word)
             return
         single = first(tokens, K.NOUN, "one") and not first(tokens, K.MONEY) and not clause.silent
-        pointed = word.kind is K.PRONOUN or any(token.det == "these" for token in tokens)
+        pointed = word.kind is K.PRONOUN or detail or any(token.det == "these" for token in tokens)
         if pointed or single or (not own.spans and not self.choices.equally("new subject")):
             self.referred[clause] = known
 

@@ -54,6 +54,17 @@ def _months(year: int | None, first: int, last: int, *, dated: bool) -> Built:
     return _period(date(year, first, 1), date(year, last, monthrange(year, last)[1]), *["dated"] * dated)
 
 
+@DATES.rule("<NUMBER|TERM.distinct|TERM.consecutive|the TERM.dates")
+def days_counted(_: Context, words: Token) -> Built:
+    """In "on two dates from March 1", nothing dates from anything."""
+    noun, *_rest, prep = words.word.split()
+    unit = words.but(kind=K.UNIT, tags={"day", "time", "many" if noun == "dates" else "one"}, word=noun)
+    return [unit, phrase(K.PREP, prep, value=prep, at=words).but(word=prep)] if noun.startswith("date") else None
+
+
+DATES.drop("<PERIOD ,? and continuing|running >PREP.through|until|to")
+
+
 @DATES.rule("TERM.date")
 def numeric_date(context: Context, token: Token) -> Built:
     parts = re.split(r"[-/.]", token.value)

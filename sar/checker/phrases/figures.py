@@ -90,6 +90,15 @@ def pair_or_single(_: Context, *matched: Token) -> Built:
     return phrase(K.NUMBER, matched[1].word, value=Quantity(Decimal(2 if matched[1].word == "pair" else 1)))
 
 
+FIGURES.read_as(K.ORDER, "later", "once >MONEY|DET|SELF|PARTY", where=lambda context: not context.before)
+FIGURES.rule("<AUX.be zero >!NOUN|UNIT")(lambda *_: phrase(K.NUMBER, value=Quantity(Decimal(0))))
+
+
+@FIGURES.rule("cleared|passed|broke >the")
+def passed_a_mark(context: Context, _: Token) -> Built:
+    return phrase(K.BOUND, "gt", "verb", value="gt") if first(context.after[2:3], K.TERM, "mark") else None
+
+
 @FIGURES.rule("|".join(TIMES))
 def times(_: Context, word: Token) -> Built:
     count = phrase(K.NUMBER, value=Quantity(Decimal(TIMES[word.word])), at=word)

@@ -20,7 +20,10 @@ FRAMING.drop("<SOURCE of >NOUN|DET|ALL|SELF|CURRENCY", "TERM.counting")
 
 
 FRAMING.drop("<SOURCE TERM.possessive NOUN? SOURCE")
-FRAMING.read_as(K.VERB, "report", "<SOURCE verified")
+FRAMING.read_as(K.VERB, "report", "<SOURCE verified|list|put|sets|set", "<SOURCE will note|see|find")
+FRAMING.read_as(K.VERB, "have", "<SOURCE holds|hold >NUMBER|NEG|NOUN")
+FRAMING.read_as(K.VERB, "post", "<SOURCE.bank executed|effected")
+FRAMING.read_as(K.UNKNOWN, "witness", "SOURCE.staff observed|saw|witnessed")
 
 
 @FRAMING.rule("failed")
@@ -34,7 +37,11 @@ def records_of(_: Context, source: Token, _prep: Token, _det: Token, whose: Toke
 
 
 @FRAMING.rule("PREP.according|in|upon|by|on|at|with SOURCE")
-def citation(_: Context, prep: Token, source: Token) -> Built:
+def citation(context: Context, prep: Token, source: Token) -> Built:
+    """What staff say, or do with a payment, is not in the ledger. What they found in it is."""
+    found = prep.has("by") and first(context.before[-1:], K.VERB, "report")
+    if source.has("people") and not found and (source.has("staff") or not prep.has("according")):
+        return None
     return [] if source.has("bank") or prep.word not in ("at", "with") else None
 
 

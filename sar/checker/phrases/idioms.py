@@ -9,6 +9,12 @@ from sar.checker.words.tokens import K, Token, first
 
 IDIOMS = Grammar()
 
+# Everyday words in a sense that is no payment: credit that is lent, and a card that is stopped.
+IDIOMS.read_as(K.UNKNOWN, "loan", "<VERB credit >!NOUN|MEASURE|of|MONEY")
+IDIOMS.read_as(
+    K.UNKNOWN, "stop", "blocked", where=lambda context: any(t.tags == {"mass", "card"} for t in context.tokens)
+)
+
 
 @IDIOMS.rule("<MONEY|NUMBER|NOUN|PERIOD|LINK.comma PREP.against >NOUN|MONEY|NUMBER|MEASURE")
 def contrast(*_: Token) -> Built:
@@ -126,7 +132,11 @@ def their_total(_: Context, det: Token, measure: Token) -> Built:
     return [measure.but(det="the"), phrase(K.PRONOUN, "many", at=det).but(prep="of")] if det.word == "their" else None
 
 
-IDIOMS.drop("<MEASURE.total|MEASURE.value :")
+IDIOMS.drop("<MEASURE.total|MEASURE.value :", "<VERB.be FILLER.profile >as|at")
+IDIOMS.read_as(
+    K.VERB, "be", ": >NUMBER",
+    where=lambda context: len(context.after) == 1 and first(context.before, K.MEASURE, "count"),
+)  # fmt: skip
 
 
 @IDIOMS.rule("DET >!LINK|PREP|VERB|ORDER|DET")
@@ -150,6 +160,9 @@ def preposition(context: Context, prep: Token) -> Built:
     governed = context.after[0]
     if governed.kind is K.MONEY and prep.has("by") and first(context.before[-1:], K.VERB, "debit", "credit"):
         return []
+    if governed.kind is K.MONEY and prep.has("by", "via", "through") and first(context.after[1:2], K.NOUN, "one"):
+        # In "by a $5 wire" the preposition belongs to the wire.
+        prep = prep.but(value="with")
     if governed.isa(K.NOUN, "one") and prep.has("by", "via") and not governed.det:
         # "By wire" says how, and not how many.
         governed = governed.but("mass", drop=["one"])

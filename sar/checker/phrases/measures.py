@@ -129,6 +129,15 @@ def both_extremes(context: Context, one: Token, _and: Token, _the: Token, other:
     return phrase(K.MEASURE, "range", value="range")
 
 
+@MEASURES.rule("VERB.be MEASURE.min MONEY and MEASURE.max MONEY", "VERB.be MEASURE.max MONEY and MEASURE.min MONEY")
+def as_small_as_large(_: Context, be: Token, extreme: Token, one: Token, *rest: Token) -> Built:
+    low, high = (one, rest[-1]) if extreme.has("min") else (rest[-1], one)
+    if {low.value.op, high.value.op} != {"eq"} or low.value.unit != high.value.unit:
+        return None
+    ends = one.but(value=replace(low.value, op="between", upper=high.value.value), end=rest[-1].end)
+    return [phrase(K.MEASURE, "range", "verb", value="range", at=be), ends]
+
+
 @MEASURES.rule("NOUN.one >MEASURE.value|MEASURE.count|total|totals")
 def noun_before_measure(context: Context, noun: Token) -> Built:
     """ "Deposit volume" and "the wire count" are of many rows, and "the wire amount" of one."""

@@ -36,6 +36,16 @@ NOUNS.rule("CURRENCY.labelled|MEMO.labelled NOUN")(
 )
 
 
+NOUNS.drop("<NOUN.wire|NOUN.check proceeds")
+
+
+@NOUNS.rule("NOUN.many and other >NOUN.many")
+def and_the_rest(context: Context, some: Token, *_: Token) -> Built:
+    """ "Withdrawals and other debits" are the debits."""
+    same_way = some.tags & DIRECTIONS == context.after[0].tags & DIRECTIONS
+    return [] if same_way and not some.has(*CHANNELS) and not first(context.before[-1:], K.NOUN) else None
+
+
 @NOUNS.rule("non NOUN")
 def other_channels(_: Context, _non: Token, channel: Token) -> Built:
     others = set(CHANNELS) - channel.tags
@@ -128,6 +138,14 @@ def described_unit(_: Context, modifier: Token, unit: Token) -> Built:
 NOUNS.drop("TERM.distinct >NOUN|UNIT")
 
 
+@NOUNS.rule("NOUN UNIT.party|UNIT.bank|UNIT.country")
+def unit_of_kind(_: Context, kind: Token, unit: Token) -> Built:
+    """ "Wire beneficiaries" are the beneficiaries of wires."""
+    if kind.has("many", "mod", "vague", "particle") or not unit.has("many"):
+        return None
+    return [unit, kind.but("many", drop=["one", "mass"], prep="of")]
+
+
 NOUNS.drop(
     "NUMBER.single",
     where=lambda context: first(context.tokens, K.MEASURE, "max", "min") or first(context.before, K.NEG),
@@ -146,6 +164,7 @@ def counted_noun(_: Context, count: Token, between: Token | None, noun: Token) -
     return [count.but("counts"), *([between] if between and between.kind is K.MONEY else []), noun]
 
 
+NOUNS.drop("<on each of >UNIT.day", where=lambda context: not first(context.tokens, K.MONEY))
 NOUNS.drop("DET.a|DET.the? MEASURE.total of >NUMBER.counts|UNIT.counted")
 
 

@@ -34,6 +34,22 @@ def not_known(_: Context, _the: Token, what: Token, _of: Token, *matched: Token)
     return [*nouns, known.but(kind=K.VIEW, start=_be.start)]
 
 
+@UNKNOWNS.rule(
+    "SELF.person|PARTY ,? LINK.which? AUX.be TERM.also? DET.a? suspected",
+    "SELF.person|PARTY ,? LINK.which? HEDGE.reputed",
+    "SELF.person AUX.have TERM.also? VIEW",
+)
+def reputation(context: Context, *matched: Token) -> Built:
+    """That somebody is a suspect, or had no explanation, is a fact about them from outside the ledger."""
+    in_passing = first(context.before[-1:], K.PREP) and not first(filter(None, matched), K.LINK, "which")
+    kind_of_activity = matched[-1].kind is K.VIEW and not matched[-1].word.endswith(("explanation", "reason"))
+    return None if in_passing or kind_of_activity else phrase(K.UNKNOWN)
+
+
+# That a payment came with papers is a fact. That the filer keeps them is a closing formula.
+UNKNOWNS.read_as(K.UNKNOWN, "papers", "VIEW.papers", where=lambda context: not first(context.after, K.VIEW, "formal"))
+
+
 def lift_assessments(tokens: list[Token]) -> tuple[list[Token], list[Assessment]]:
     rest: list[Token] = []
     assessments: list[Assessment] = []

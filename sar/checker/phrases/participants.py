@@ -11,6 +11,24 @@ ACCOUNT = "SELF.account|UNIT.account"
 SHORTEST_UNLABELLED_ID = 7
 
 PARTICIPANTS.drop("TERM.title >SELF.person|PARTY", "the >COUNTRY|BANK", "<DET|TERM.possessive TERM.own")
+# The ledger does not say whom a payer acted for.
+PARTICIPANTS.read_as(K.UNKNOWN, "agency", "PREP.behalf >!SELF")
+PARTICIPANTS.read_as(K.UNKNOWN, "rank", "MEASURE.only SELF.person")
+PARTICIPANTS.drop(
+    "<PARTY ,? whose SELF.account AUX.be FIELD.holds|located? >at|with|in",
+    "<PARTY ,? which|who holds|maintains|keeps|has DET SELF.account >at|with|in",
+)
+
+
+@PARTICIPANTS.rule(
+    "<NOUN|MONEY|PERIOD naming|listing|showing PARTY as DET? UNIT.party",
+    ",? with PARTY named|listed|shown|recorded|identified? as DET? UNIT.party",
+)
+def party_in_role(_: Context, *matched: Token) -> Built:
+    """ "Naming Acme as beneficiary" is "to Acme"."""
+    role, party = matched[-1], next(token for token in matched if token and token.kind is K.PARTY)
+    prep = "to" if role.has("out") else "from" if role.has("in") else "with"
+    return None if role.has("card") else [phrase(K.PREP, prep, value=prep, at=party).but(word=prep), party]
 
 
 @PARTICIPANTS.rule("SELF.human|SELF.firm")
@@ -29,6 +47,11 @@ def subject_named_twice(context: Context, role: Token, _open: Token, name: Token
 @PARTICIPANTS.rule("TERM.ending|ending TERM.sign? NUMBER.digits|ID")
 def last_digits(_: Context, _ending: Token, _sign: Token, digits: Token) -> Built:
     return phrase(K.ID, "masked", value=digits.word) if len(digits.word) >= 4 else None
+
+
+@PARTICIPANTS.rule("the? TERM.ending of DET? SELF.account|TERM.sign AUX.be NUMBER.digits")
+def last_digits_stated(context: Context, the: Token, ending: Token, *rest: Token) -> Built:
+    return last_digits(context, ending, the, rest[-1]) if not context.after else None
 
 
 @PARTICIPANTS.rule(f"<{ACCOUNT}|FIELD.tax_id TERM.sign|number|numbered? NUMBER.digits|ID", "TERM.sign NUMBER.digits|ID")
@@ -193,6 +216,9 @@ def bank_in_brackets(
     _: Context, _open: Token, bank: Token, _comma: Token, country: Token | None, _close: Token
 ) -> Built:
     return [bank.but(prep="at"), *([country.but(prep="in")] if country else [])]
+
+
+PARTICIPANTS.rule("<PARTY.numbered , BANK")(lambda _, _comma, bank: bank.but(prep="at"))
 
 
 @PARTICIPANTS.rule("<PARTY ,|( DET.a SELF.person of|at BANK")

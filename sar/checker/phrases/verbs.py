@@ -8,10 +8,30 @@ VERBS = Grammar()
 WHO = "SELF|PARTY|PRONOUN"
 
 
+VERBS.read_as(K.AUX, "be", "can be >PREP.with|PREP.from")
 VERBS.read_as(K.AUX, "have", "AUX.be VERB.have|VERB.report? as having", "AUX.be VERB.post as having")
 VERBS.read_as(K.AUX, "be", "AUX.be VERB.have|VERB.report? as >VERB", "VERB.post as >VERB")
 VERBS.read_as(K.VERB, "have", "<NEG.verb include|comprise")
 VERBS.read_as(K.VERB, "receive", "TERM.shares >DET|MONEY")
+VERBS.read_as(
+    K.VERB, "post", "<AUX.be noted|observed|identified|found|detected >!that|as|to|by",
+    where=lambda context: first(context.before[-4:], K.MONEY) and not first(context.before[-4:], K.SELF),
+)  # fmt: skip
+VERBS.read_as(K.VERB, "have", "absorbed|consumed >PERCENT")
+VERBS.read_as(K.VERB, "deposit", "<SELF.person banked >MONEY|NOUN")
+VERBS.rule("not VERB.approve")(lambda *_: phrase(K.VERB, "decline", "declined", value="decline"))
+VERBS.rule("TERM.next_step")(lambda _, words: [phrase(K.WHEN, "later", at=words), phrase(K.AUX, "do", at=words)])
+
+
+@VERBS.rule("presented|tendered|submitted MONEY? in? NOUN.cash|NOUN.check for deposit")
+def handed_in(_: Context, verb: Token, *matched: Token) -> Built:
+    return [verb.but(tags={"deposit", "paying"}, value="deposit"), *filter(None, matched[:3])]
+
+
+@VERBS.rule("VERB.receive >PARTY")
+def ended_up_with(_: Context, verb: Token) -> Built:
+    moved = [verb.but(tags={"move"}, value="move"), phrase(K.PREP, "to", value="to", at=verb)]
+    return moved if verb.word.endswith(" up with") else None
 
 
 @VERBS.rule("TERM.either_way")

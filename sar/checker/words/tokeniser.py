@@ -46,7 +46,7 @@ def _tokens(text: str, pieces: list[Atom], subject: Subject) -> Iterator[Token]:
         # On a tie the earlier reader wins, so that a ledger name can never take over a word such as "no".
         readings = [
             _memo(pieces, at, subject) if memo_expected else activity_names().match(pieces, at) if coding else None,
-            (1, THE) if _is_only_an_article(pieces, at, subject) else _word(pieces, at),
+            (1, THE) if _is_only_an_article(pieces, at, subject) else _suffix(text, pieces[at]) or _word(pieces, at),
             subject.names.match(pieces, at),
             _figure(pieces, at),
             _identifier(text, pieces, at),
@@ -74,6 +74,12 @@ def _is_only_an_article(pieces: list[Atom], at: int, subject: Subject) -> bool:
     name, word, end = subject.names.match(pieces, at + 1), vocabulary().match(pieces, at + 1), at + known[0]
     stranded = end < len(pieces) and not vocabulary().match(pieces, end)
     return bool((name and name[0] >= known[0]) or (word and word[0] >= known[0] and stranded))
+
+
+def _suffix(text: str, piece: Atom) -> tuple[int, Entry] | None:
+    """The hyphen makes a direction of the "in" of "cash-in"."""
+    joined = piece.key in ("in", "out") and text[: piece.start].endswith("-") and text[piece.end : piece.end + 1] != "-"
+    return (1, Entry(K.NOUN, frozenset({"mod", piece.key}))) if joined else None
 
 
 def _word(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
