@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from agents.learning.explaining import explain
 from agents.learning.model import EVEN_ODDS, NOTHING_LEARNED, Learned, Thresholds
 from agents.policy.policy import Budgets, Decisions, Policy
-from agents.specialists.sheet import listed, noisy_or
+from agents.specialists.sheet import noisy_or
 from cases.findings import Finding, FindingState, Ground, Specialist, Verdict
 from cases.models import Decision
+from cases.wording import listed
 
 LEAST_CONTRADICTING_PRECEDENTS = 5
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from agents.dossier import Dossier, Parameters, Reader
 from agents.evidence.activity import HISTORY_DAYS
-from agents.specialists.sheet import Sheet, listed
+from agents.specialists.sheet import Sheet
 from cases.evidence.query import Query
 from cases.watchlists.evidence import CLEARANCE, ENTRY, LISTS, Edition, Hit, editions
 from cases.watchlists.index import Match, search
-from cases.wording import day, plural
+from cases.wording import day, listed, plural
 
 MOST_NAMES = 5_000
 MOST_HITS = 10

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from agents.learning.model import Feature, Score
 from agents.learning.signal_words import WORDS, with_value
-from agents.specialists.sheet import listed
 from cases.findings import Finding, Ground, Specialist
+from cases.wording import listed
 
 SIGNALS_NAMED = 3
 NOTICEABLE = 0.15  # in log-odds

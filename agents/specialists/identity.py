@@ -7,9 +7,9 @@ from agents.evidence.activity import Movement
 from agents.evidence.identity import IDENTIFIERS, PROFILE
 from agents.evidence.network import SHARERS
 from agents.specialists.households import strangers
-from agents.specialists.sheet import Sheet, listed, ramp
+from agents.specialists.sheet import Sheet, ramp
 from cases.findings import Finding, Specialist
-from cases.wording import country_name, day, duration, plural
+from cases.wording import country_name, day, duration, listed, plural
 
 KYC_WEIGHTS = {"failed": 0.6, "unverified": 0.35, "pending": 0.18}
 # Airlines, car hire and hotels have ranges of their own; the rest are carriers, lodging and travel agents.

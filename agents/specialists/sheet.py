@@ -12,7 +12,7 @@ from agents.dossier import Dossier
 from agents.evidence.activity import Movement
 from cases.evidence.query import Query
 from cases.findings import Finding, FindingState, Reason, Specialist
-from cases.wording import money
+from cases.wording import listed, money
 
 ROWS_NAMED = 60
 Cited = Sequence[Query[Any] | str]
@@ -37,10 +37,6 @@ def sums(rows: Iterable[Movement]) -> str:
     """A total for each currency: $1,200 and €300."""
     totals = [money(total(group), currency) for currency, group in by_currency(rows).items()]
     return listed(totals if len(totals) <= 3 else [*totals[:2], f"sums in {len(totals) - 2} other currencies"])
-
-
-def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 class Sheet:

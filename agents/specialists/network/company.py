@@ -8,8 +8,8 @@ from agents.evidence.network import COUNTERPARTY, ONWARD_TRAIL, SHARERS, SOURCE_
 from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES, KnownOutcome
 from agents.specialists.households import ring_of, strangers
 from agents.specialists.network.measures import measure_large_frauds, measure_outcomes, measure_surroundings
-from agents.specialists.sheet import Sheet, listed, ramp
-from cases.wording import day, plural
+from agents.specialists.sheet import Sheet, ramp
+from cases.wording import day, listed, plural
 
 NEIGHBOURS = 25
 

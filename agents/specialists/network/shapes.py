@@ -12,8 +12,8 @@ from agents.dossier import Dossier
 from agents.evidence.activity import Movement
 from agents.evidence.network import ONWARD_TRAIL, SOURCE_TRAIL
 from agents.specialists.habits import habit
-from agents.specialists.sheet import Cited, Sheet, listed, ramp, sums
-from cases.wording import country_name, duration, money, plural
+from agents.specialists.sheet import Cited, Sheet, ramp, sums
+from cases.wording import country_name, duration, listed, money, plural
 
 TRAILS = [ONWARD_TRAIL, SOURCE_TRAIL]
 

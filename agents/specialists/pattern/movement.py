@@ -7,8 +7,8 @@ from agents.evidence.activity import Movement
 from agents.evidence.identity import PROFILE
 from agents.evidence.network import COUNTERPARTY
 from agents.specialists.habits import habit
-from agents.specialists.sheet import Sheet, listed, ramp, sums
-from cases.wording import duration, money, plural
+from agents.specialists.sheet import Sheet, ramp, sums
+from cases.wording import duration, listed, money, plural
 
 
 def judge_structuring(sheet: Sheet) -> None:

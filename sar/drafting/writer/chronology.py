@@ -8,8 +8,7 @@ from heapq import nlargest
 from itertools import groupby, takewhile
 from math import ceil
 
-from agents.specialists.sheet import listed
-from cases.wording import plural
+from cases.wording import listed, plural
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.phrases import Phrases, amount, line, noun, ranging
 from sar.reports.content import Line

@@ -11,9 +11,8 @@ from django.utils import timezone
 
 from agents.evidence.identity import IDENTIFIERS
 from agents.evidence.network import SHARERS
-from agents.specialists.sheet import listed
 from cases.typologies import AGAINST_THE_CUSTOMER, Typology
-from cases.wording import money, plural
+from cases.wording import listed, money, plural
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.opening import MOST_ACCOUNTS, suspicion
 from sar.drafting.writer.phrases import VIEW, Phrases, amount, country, line, noun, one_currency, sums, totals

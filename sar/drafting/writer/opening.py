@@ -4,9 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from django.utils import timezone
 
-from agents.specialists.sheet import listed
 from cases.typologies import Typology
-from cases.wording import money, plural
+from cases.wording import listed, money, plural
 from sar.drafting.writer.chronology import PAUSE
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.phrases import Phrases, country, line

@@ -5,10 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from babel import Locale
-
-from agents.specialists.sheet import listed
-from cases.wording import duration, money, plural
+from cases.wording import country_name, duration, listed, money, plural
 from sar.drafting.analyst import Analysis
 from sar.drafting.writer.groups import Books, Group, Move
 from sar.reports.content import Line, Step
@@ -25,7 +22,6 @@ NOUNS: dict[str | None, tuple[str, str]] = {
     "crypto": ("cryptocurrency transfer", "cryptocurrency transfer"),
     "card": ("card credit", "card payment"),
 }
-TERRITORIES = Locale("en").territories
 SHORT_NAMES = {"HK": "Hong Kong", "MO": "Macao", "MM": "Myanmar"}
 WITH_ARTICLE = frozenset({"AE", "BS", "DO", "GB", "KY", "MH", "MV", "NL", "PH", "SC", "US", "VG"})
 
@@ -35,7 +31,7 @@ def line(text: str, note: str) -> Line:
 
 
 def country(code: str) -> str:
-    name = SHORT_NAMES.get(code) or TERRITORIES.get(code, code).replace("&", "and")
+    name = SHORT_NAMES.get(code) or country_name(code).replace("&", "and")
     return f"the {name}" if code in WITH_ARTICLE else name
 
 
