@@ -17,6 +17,7 @@ from sar.reports.actions import ReportError
 from sar.reports.record import ReportRecord, read_report
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
+from sentry_site.responses import errors_in_words
 
 View = Callable[..., HttpResponseBase]
 
@@ -51,10 +52,5 @@ def record_or_404(report_id: UUID, *, drafted: bool = False) -> ReportRecord:
 
 def valid(form: Form) -> dict[str, Any]:
     if not form.is_valid():
-        problems = (
-            f"{form[name].label}: {error}" if name in form.fields else str(error)
-            for name, errors in form.errors.items()
-            for error in errors
-        )
-        raise ReportError(" ".join(problems))
+        raise ReportError(errors_in_words(form))
     return form.cleaned_data

@@ -5,7 +5,6 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import content_disposition_header
 
 from cases.models import Case
 from sar.exports.downloads import FORMATS, export
@@ -15,6 +14,7 @@ from sar.pages.forms import AcknowledgementForm, FiledForm, ReasonForm, RedraftF
 from sar.reports import actions
 from sar.reports.deadlines import open_reports
 from sar.reports.document import Document, document_of, read_document
+from sentry_site import responses
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Permission
 
@@ -88,5 +88,4 @@ def batch(request: UserRequest, extension: str) -> HttpResponse:
 
 def _file(request: UserRequest, documents: list[Document], extension: str) -> HttpResponse:
     name, content = export(documents=documents, extension=extension, user=request.user)
-    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return HttpResponse(content, content_type=FORMATS[extension], headers=headers)
+    return responses.download(content, name, FORMATS[extension])
