@@ -52,4 +52,5 @@ def _is_of_many(tokens: list[Token]) -> bool:
 def _is_one_payment(clause: Clause) -> bool:
     tokens = clause.tokens
     single = first(tokens, K.NOUN, "one") or first(tokens, K.PERIOD, "day") or _facts(clause) == {K.MONEY, K.PARTY}
-    return bool(single) and not _is_of_many(tokens)
+    role = any(unit.det == "the" and unit.has("one") for unit in of_kind(tokens, K.UNIT, "party"))
+    return bool(single or role) and not _is_of_many(tokens)

@@ -151,6 +151,8 @@ def _side(tokens: list[Token], at: int) -> str | None:
         reversed_by_custom = token.prep == "to" if token.kind is K.SELF else token.prep == "from" and charge
         posted = token.kind is K.SELF and first(verbs, K.VERB, "post") and token.prep == "to"
         return None if posted or (drawn and reversed_by_custom) else SIDES[token.prep]
+    if token.prep == "by" and first(tokens[at - 1 : at], K.VERB, "report"):
+        raise NotUnderstood("The ledger does not record what anybody said", token)
     if token.prep == "by":
         verb = next(
             (verb for verb in reversed(verbs) if verb.start < token.start and not verb.has("be", "have", "report")),

@@ -19,7 +19,16 @@ FRAMING.drop(
 FRAMING.drop("<SOURCE of >NOUN|DET|ALL|SELF|CURRENCY", "TERM.counting")
 
 
-FRAMING.drop("<SOURCE TERM.possessive NOUN? SOURCE")
+FRAMING.drop("<SOURCE TERM.possessive SOURCE")
+FRAMING.rule("SOURCE TERM.possessive NOUN >SOURCE")(lambda _, _owner, _of, kind: [kind])
+
+
+@FRAMING.rule("PREP.according DET? NOUN SOURCE")
+def records_of_a_kind(_: Context, _prep: Token, _det: Token, kind: Token, _source: Token) -> Built:
+    """What "wire records" show went by wire."""
+    return kind.but("mass", drop=["one"], prep="via")
+
+
 FRAMING.read_as(K.VERB, "report", "<SOURCE verified|list|put|sets|set", "<SOURCE will note|see|find")
 FRAMING.read_as(K.VERB, "have", "<SOURCE holds|hold >NUMBER|NEG|NOUN")
 FRAMING.read_as(K.VERB, "post", "<SOURCE.bank executed|effected")

@@ -39,7 +39,7 @@ NOUNS.rule("CURRENCY.labelled|MEMO.labelled NOUN")(
 NOUNS.drop("<NOUN.wire|NOUN.check proceeds")
 
 
-@NOUNS.rule("NOUN.many and other >NOUN.many")
+@NOUNS.rule("NOUN.many and other? >credits|debits|inflows|outflows")
 def and_the_rest(context: Context, some: Token, *_: Token) -> Built:
     """ "Withdrawals and other debits" are the debits."""
     same_way = some.tags & DIRECTIONS == context.after[0].tags & DIRECTIONS
@@ -150,6 +150,13 @@ NOUNS.drop(
     "NUMBER.single",
     where=lambda context: first(context.tokens, K.MEASURE, "max", "min") or first(context.before, K.NEG),
 )
+
+
+NOUNS.rule("NOUN.many , LINK.part VERB.be NUMBER >PREP|PERIOD|,")(lambda _, noun, *rest: [rest[-1], noun])
+NOUNS.read_as(
+    K.VERB, "be", "LINK.exhaustive >NOUN",
+    where=lambda context: first(context.before, K.PERCENT) and not first(context.after, K.MONEY),
+)  # fmt: skip
 
 
 @NOUNS.rule("NUMBER UNIT")

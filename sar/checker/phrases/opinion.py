@@ -46,6 +46,8 @@ def reputation(context: Context, *matched: Token) -> Built:
     return None if in_passing or kind_of_activity else phrase(K.UNKNOWN)
 
 
+# "To a suspected shell company" says that some such party was paid, and does not say which.
+UNKNOWNS.read_as(K.UNKNOWN, "suspect", "<to|from|by DET.a? HEDGE TYPOLOGY")
 # That a payment came with papers is a fact. That the filer keeps them is a closing formula.
 UNKNOWNS.read_as(K.UNKNOWN, "papers", "VIEW.papers", where=lambda context: not first(context.after, K.VIEW, "formal"))
 

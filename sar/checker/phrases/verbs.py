@@ -28,6 +28,11 @@ def handed_in(_: Context, verb: Token, *matched: Token) -> Built:
     return [verb.but(tags={"deposit", "paying"}, value="deposit"), *filter(None, matched[:3])]
 
 
+@VERBS.rule("VERB.completed DET? SELF.account")
+def went_through(_: Context, verb: Token, _det: Token, account: Token) -> Built:
+    return [verb, account.but(prep="through")] if verb.word.endswith(" through") else None
+
+
 @VERBS.rule("VERB.receive >PARTY")
 def ended_up_with(_: Context, verb: Token) -> Built:
     moved = [verb.but(tags={"move"}, value="move"), phrase(K.PREP, "to", value="to", at=verb)]
