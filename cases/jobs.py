@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=10)
 TURN_SECONDS = 2.0
+GATHERING_SECONDS = 0.04
 
 
 class Claimed(NamedTuple):
@@ -112,6 +113,9 @@ def work(kind: str) -> None:
                 wake(kind, another_worker=True)
                 shared = True
             _run(job_kind, jobs)
+            if 1 < len(jobs) < job_kind.batch / 4:
+                # Jobs are trickling in, and a small batch costs nearly what a larger one does.
+                time.sleep(GATHERING_SECONDS)
     finally:
         job_kind.places.release()
     with suppress(RedisError):
