@@ -62,7 +62,7 @@ class Cases(KeyView):
         operation_id="submit_alert", request=takes(schemas.SUBMISSION), responses={202: AcceptedSerializer, **ERRORS}
     )
     def post(self, request: Request) -> Response:
-        """Submits one alert. The same id and body again give the same case; the same id with another body, 409."""
+        """Submits one alert. It is safe to repeat. Reusing an id for different content is answered with 409."""
         [result] = intake.submit([read_submission(request.data)], actor=key_of(request).actor)
         if isinstance(result, intake.Refused):
             raise conflict(result)

@@ -82,7 +82,7 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
     list_filter = [NeedFilter]
     search_fields = ["party"]
     search_help_text = "Case, name, account or transaction"
-    ordering = ORDERS["risk"]
+    ordering = ["need", *ORDERS["risk"]]  # as the index is, so that a long queue is never sorted
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[QueueItem]:
         # Whoever can open the admin can see verdicts, and so cannot review blind.
