@@ -51,7 +51,7 @@ def give_up(jobs: list[Claimed]) -> None:
     logger.error("Outcome %s could not be made a precedent", jobs[0].argument)
 
 
-@handles(STUDY, batch=200, give_up=give_up)
+@handles(STUDY, batch=200, at_once=1, give_up=give_up)
 def study(jobs: list[Claimed]) -> None:
     position = current_position()
     rows = sql.execute(LABELLED_ALERTS, {"outcomes": [job.argument for job in jobs], "position": position})

@@ -7,9 +7,14 @@ import pytest
 from agents import panel, supervisor
 from agents.learning.signal_words import WORDS
 from cases import jobs
+from cases.events import FindingMade
+from cases.findings import FindingState
 from cases.ledger.loading import current_position, loading
 from cases.ledger.tables import TABLES
+from cases.log.reading import read_kind
+from cases.log.verifying import verify
 from evaluation.bank.generate import generate
+from tests.ledgers import ago, alert, investigate, load, payment
 
 DATED_BY = {"transactions": "occurred_at", "links": "seen_at", "outcomes": "known_at", "alerts": "raised_at"}
 
@@ -21,10 +26,10 @@ def bank():
 
 
 def store(bank, keep):
-    with loading(source="tests", actor="system:tests") as load:
+    with loading(source="tests", actor="system:tests") as open_load:
         for name, rows in bank.items():
             dated = DATED_BY.get(name)
-            load.add(TABLES[name], (row for row in rows if not dated or keep(getattr(row, dated))))
+            open_load.add(TABLES[name], (row for row in rows if not dated or keep(getattr(row, dated))))
     jobs.run_due_jobs("study")
 
 
@@ -45,7 +50,7 @@ def test_later_rows_and_the_size_and_order_of_a_batch_change_nothing(bank, db):
     store(bank, lambda time: time > cut)
     assert len({verdict.verdict.decision for verdict, _ in before.values()}) == 3
     assert conclusions(random.Random(1).sample(alerts, len(alerts))) == before
-    assert {key: one for alert in alerts[::3] for key, one in conclusions([alert]).items()}.items() <= before.items()
+    assert {key: one for single in alerts[::3] for key, one in conclusions([single]).items()}.items() <= before.items()
 
 
 def test_every_signal_has_plain_words_or_a_reason(bank, db):
@@ -53,3 +58,46 @@ def test_every_signal_has_plain_words_or_a_reason(bank, db):
     for dossier in panel.investigate(bank["alerts"], supervisor.in_force().policy, current_position()):
         for finding in dossier.findings.values():
             assert finding.signals.keys() <= WORDS.keys() | {reason.code for reason in finding.reasons}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_specialist_fails_on_an_odd_ledger(db, seed):
+    draw = random.Random(seed)
+    pick = draw.choice
+    amounts = ["0", "0.000000000000000001", "1.5", "700", "9500", "10000", "250000", "9" * 20 + "." + "9" * 18]
+    rows, alerts = [], []
+    for group in range(40):
+        accounts = [f"{group}-{n}" for n in range(pick([2, 5, 12]))]
+        own_amounts, currencies = draw.sample(amounts, pick([1, 2, 8])), pick([["ETH"], ["USD"], ["USD", "BTC", "INR"]])
+        channels, days = pick([[None], ["card"], ["cash", "crypto", "wire", "card"]]), pick([0, 3, 200])
+        for _ in range(pick([1, 8, 60])):
+            ends = draw.sample([pick(accounts), pick([None, *accounts])], 2)
+            more = {"currency": pick(currencies), "status": pick(["completed", "completed", "declined"])}
+            more |= {"mcc": pick([None, "6051"]), "to_country": pick([None, "IR"]), "from_country": pick([None, "US"])}
+            rows.append(payment(*ends, pick(own_amounts), ago(draw.uniform(0, days)), pick(channels), **more))
+        alerts += [
+            alert(one, transaction=pick([None, rows[-1]["id"]]), device=pick([None, "0"])) for one in accounts[:3]
+        ]
+    subjects = [one["account"] for one in alerts]
+    load(
+        transactions=rows,
+        customers=[
+            {"id": str(n), "name": "N", "kind": "person", "expected_monthly_volume": pick(amounts)} for n in range(50)
+        ],
+        accounts=[
+            {"id": one, "customer": str(draw.randrange(90)), "opened_at": ago(pick([-5, 0, 400]))} for one in subjects
+        ],
+        links=[
+            {"account": one, "kind": "device", "value": str(draw.randrange(40)), "seen_at": ago(pick([0, 99]))}
+            for one in subjects
+        ],
+        outcomes=[
+            {"transaction": row["id"], "label": pick(["fraud", "legitimate"]), "known_at": ago()} for row in rows[::5]
+        ]
+        + [{"account": one, "label": "fraud", "known_at": ago(1)} for one in subjects[::7]],
+    )
+    cases = investigate(*alerts)
+    assert all(case.decision for case in cases)
+    findings = [event.payload.finding for event in read_kind(FindingMade, [case.id for case in cases])]
+    assert [finding for finding in findings if finding.state is FindingState.FAILED] == []
+    assert verify().problems == []
