@@ -3,9 +3,9 @@ from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import BadRequest
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import exceptions, serializers
+from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -106,17 +106,18 @@ class Review(KeyView):
     @extend_schema(
         operation_id="review_case", request=ReviewSerializer, responses={200: QueuedCaseSerializer, **ERRORS}
     )
-    def post(self, request: Request, case_id: UUID) -> Response:
+    def post(self, request: Request, case_id: str) -> Response:
         """Acts as the key's reviewer. Above the policy's limit, the case stays in review until it is confirmed."""
         body = ReviewSerializer(data=request.data)
         body.is_valid(raise_exception=True)
-        get_object_or_404(Case, id=case_id)
+        # The route takes any text, so that a key which may not decide gets 403 whatever it names.
+        case = get_object_or_404(Case, id=case_id)
         key = key_of(request)
         try:
-            _act(case_id, **body.validated_data, reviewer=key.user, actor=key.actor)
+            _act(case.id, **body.validated_data, reviewer=key.user, actor=key.actor)
         except ReviewError as error:
             raise RefusedError(str(error)) from error
-        return Response(QueuedCaseSerializer(Case.objects.get(id=case_id)).data)
+        return Response(QueuedCaseSerializer(Case.objects.get(id=case.id)).data)
 
 
 def _act(case_id: UUID, *, action: str, reason: str, specialist: str | None = None, **who: Any) -> None:

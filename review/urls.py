@@ -49,5 +49,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("ledger/transactions", transactions.table, name="transactions"),
     path("ledger/transactions.csv", transactions.export, name="export"),
     path("api/review-queue", api.Queue.as_view(), name="api-queue"),
-    path("api/review-queue/<uuid:case_id>", api.Review.as_view(), name="api-review"),
+    path("api/review-queue/<str:case_id>", api.Review.as_view(), name="api-review"),
 ]

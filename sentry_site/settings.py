@@ -233,7 +233,7 @@ CELERY_BEAT_SCHEDULE = {
     "trace-outcomes": {"task": "cases.trace_outcomes", "schedule": 10.0, "options": {"expires": 10}},
     "compact-tallies": {"task": "review.compact_tallies", "schedule": 10.0, "options": {"expires": 10}},
     "learning": {"task": "agents.schedule_learning", "schedule": 30.0, "options": {"expires": 30}},
-    "checkpoint": {"task": "cases.checkpoint", "schedule": 60.0, "options": {"expires": 60}},
+    "checkpoint": {"task": "cases.checkpoint", "schedule": 10.0, "options": {"expires": 10}},
 }
 
 WAKE_WORKERS = True

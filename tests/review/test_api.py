@@ -33,7 +33,9 @@ def test_the_queue_is_paged_and_filtered_and_holds_no_samples(api):
 
 
 def test_a_key_without_a_reviewer_is_refused_before_any_lookup(api):
-    assert {api.post(f"/api/review-queue/{one}", APPROVE).status_code for one in (judged().id, uuid4())} == {403}
+    assert {api.post(f"/api/review-queue/{one}", APPROVE).status_code for one in (judged().id, uuid4(), "no-id")} == {
+        403
+    }
 
 
 def test_a_reviewers_key_decides_once(reviewer):
