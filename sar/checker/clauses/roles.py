@@ -228,6 +228,8 @@ def _bare_side(tokens: list[Token], at: int) -> str | None:
             return side
         if not following.has("use", "report", "have"):
             raise NotUnderstood("The part that this plays is not clear", token)
+    elif _renames_other_side(tokens, at):
+        raise NotUnderstood("The ledger does not record how these are related", tokens[at - 2], token)
     elif (
         previous
         and previous.kind not in (K.LINK, K.MEASURE, K.ALL, *PARTICIPANTS)
@@ -240,10 +242,19 @@ def _bare_side(tokens: list[Token], at: int) -> str | None:
     return None
 
 
+def _renames_other_side(tokens: list[Token], at: int) -> bool:
+    """ "To Acme, its owner" says that a counterparty is the subject."""
+    if at < 2 or tokens[at - 1].kind is not K.LINK or tokens[at - 2].kind not in PARTICIPANTS:
+        return False
+    return (tokens[at].kind is K.SELF) != (tokens[at - 2].kind is K.SELF)
+
+
 def _as_subject(tokens: list[Token], token: Token, verb: Token) -> str | None:
     own = token.kind is K.SELF
     speaks = verb.has("report", "decline", "approve") and not token.has("account")
-    if speaks or (verb.has("use") and not own):
+    # Only by ACH can an outsider pull money from the account.
+    pulls = verb.has("withdraw") and token.kind in OUTSIDE and not first(tokens, K.NOUN, "ach")
+    if speaks or pulls or (verb.has("use") and not own):
         raise NotUnderstood("The ledger does not record this", token, verb)
     if (
         verb.has("have")

@@ -48,6 +48,7 @@ class Assertions:
         stated = [*self._proportions(), *self._counts(), *self._distinct(), *self._figures(), *self._extent()]
         heads_list = clause.items and not clause.is_item and clause not in clause.items
         yield from stated or ([] if clause.silent or heads_list else [claims.Exists(self.rows)])
+        yield from self._limits()
         yield from self._members()
 
     def _names_rows(self) -> bool:
@@ -188,11 +189,24 @@ class Assertions:
             one, priced = number.value == Quantity(Decimal(1)), any(money.value.is_point for money in self.roles)
             if one and number is clause.quantifier and not number.has("exactly"):
                 yield claims.Exists(self.rows)
-            elif one and number.has("exactly") and priced and not clause.parent:
+            elif one and priced and not clause.parent and (number.has("exactly") or self._is_priced_apart(number)):
                 # "Only one wire, for $500" denies any other wire, whatever its amount.
                 yield from (claims.Count(self.rows.without("amount"), number.value), claims.Exists(self.rows))
             else:
                 yield claims.Count(self.rows, number.value, _unit(unit) if unit else None)
+
+    def _is_priced_apart(self, number: Token) -> bool:
+        """In "a single wire, for $500", the amount describes the wire and does not narrow the count."""
+        kinds = [token.kind for token in self.tokens[self.tokens.index(number) :] if token.kind in (K.LINK, K.MONEY)]
+        return kinds[:1] == [K.LINK] and K.MONEY in kinds
+
+    def _limits(self) -> Iterator[Claim]:
+        """ "Up to $500 per wire" is said of every wire, unless a count or a quantifier picks some out."""
+        if self.clause.parent or self.clause.silent or self.has(K.NUMBER):
+            return
+        for money, role in self.roles.items():
+            if role == EACH and not money.value.is_point and (money.has("each") or money.value.op == "le"):
+                yield proportions.Every(self.rows.without("amount"), self.rows)
 
     def _distinct(self) -> Iterator[Claim]:
         """Counts of counterparties, days and countries, and lists that name them all."""
