@@ -109,6 +109,23 @@ def outside_payer(tokens: list[Token]) -> Token | None:
     return sides[PAYS] if sides.keys() == {PAYS, IS_PAID} and not sides[PAYS].has("list") else None
 
 
+def is_collected(tokens: list[Token]) -> bool:
+    """Whether a counterparty is said to have charged or taken the money, which no wire or transfer allows."""
+    for at, party in enumerate(tokens):
+        if party.kind is not K.PARTY or party.prep not in (None, "by", "to"):
+            continue
+        if any(verb.word.endswith(("charged", "billed")) for verb in of_kind(tokens, K.VERB, "debit")):
+            return True
+        if party.prep != "to" and (
+            verb := first(tokens[at - 1 : at] if party.prep else tokens[at + 1 : at + 2], K.VERB)
+        ):
+            takes = verb.has("take", "debit") or (verb.has("post") and not verb.has("paying", "either"))
+            agent = bool(party.prep) or not verb.has("passive")
+            if agent and (takes or (verb.has("make") and first(tokens, K.NOUN, "drawn"))):
+                return True
+    return False
+
+
 def _check_source(tokens: list[Token], at: int) -> None:
     """Records show things. They are never sent, and only the bank itself credits, debits or receives."""
     token, verb = tokens[at], next((t for t in tokens[at:] if t.kind is K.VERB), None)
@@ -229,7 +246,7 @@ def _bare_side(tokens: list[Token], at: int) -> str | None:
         if not following.has("use", "report", "have"):
             raise NotUnderstood("The part that this plays is not clear", token)
     elif _renames_other_side(tokens, at):
-        raise NotUnderstood("The ledger does not record how these are related", tokens[at - 2], token)
+        raise NotUnderstood("The ledger does not record how these are related", token)
     elif (
         previous
         and previous.kind not in (K.LINK, K.MEASURE, K.ALL, *PARTICIPANTS)
@@ -243,10 +260,13 @@ def _bare_side(tokens: list[Token], at: int) -> str | None:
 
 
 def _renames_other_side(tokens: list[Token], at: int) -> bool:
-    """ "To Acme, its owner" says that a counterparty is the subject."""
-    if at < 2 or tokens[at - 1].kind is not K.LINK or tokens[at - 2].kind not in PARTICIPANTS:
+    """ "Acme, its owner" and "Acme, which is a bank" say what a counterparty is."""
+    token, before = tokens[at], [t for t in tokens[:at] if not t.isa(K.VERB, "be")]
+    if len(before) < 2 or before[-1].kind is not K.LINK or before[-2].kind not in PARTICIPANTS:
         return False
-    return (tokens[at].kind is K.SELF) != (tokens[at - 2].kind is K.SELF)
+    return (token.kind is K.SELF) != (before[-2].kind is K.SELF) or (
+        before[-2].kind is K.PARTY and token.isa(K.UNIT, "bank")
+    )
 
 
 def _as_subject(tokens: list[Token], token: Token, verb: Token) -> str | None:

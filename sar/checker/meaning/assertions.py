@@ -205,7 +205,8 @@ class Assertions:
         if self.clause.parent or self.clause.silent or self.has(K.NUMBER):
             return
         for money, role in self.roles.items():
-            if role == EACH and not money.value.is_point and (money.has("each") or money.value.op == "le"):
+            shared_out = money.value.is_point and any(token.has("list") for token in self.tokens)
+            if role == EACH and not shared_out and (money.has("each") or money.value.op == "le"):
                 yield proportions.Every(self.rows.without("amount"), self.rows)
 
     def _distinct(self) -> Iterator[Claim]:

@@ -7,7 +7,7 @@ from sar.checker.clauses.clause import Clause, main_verb
 from sar.checker.clauses.details import completes, detail_of
 from sar.checker.clauses.quantifiers import narrows
 from sar.checker.clauses.readings import Choices
-from sar.checker.clauses.roles import OUTSIDE, direction_of, internal_payee, outside_payer
+from sar.checker.clauses.roles import OUTSIDE, direction_of, internal_payee, is_collected, outside_payer
 from sar.checker.meaning.amounts import EACH, amount_roles
 from sar.checker.meaning.conditions import condition, is_own_place
 from sar.checker.proof.selection import ANY_STATUS, EVERYTHING, Relation, Selection
@@ -90,6 +90,9 @@ class Selector:
         direction = direction_of(tokens)
         if direction.value and not (direction.assumed and self.choices.doubt("either direction")):
             selection &= Selection(direction=direction.value)
+        # A denial is read widely, so "Acme took nothing" covers wires too.
+        if is_collected(tokens) and not first(tokens, K.NEG):
+            selection &= Selection(channels=frozenset({"card", "ach", "check"}))
         for at, token in enumerate(tokens):
             if not is_own_place(tokens, at):
                 selection &= condition(token, self.subject)
@@ -104,7 +107,7 @@ class Selector:
             raise NotUnderstood("One transaction cannot have two amounts", *amounts)
         # "Seven deposits ranging from $9,000 to $9,900" may count only those in the range. "The seven" may not.
         ranges = [money for money, role in roles.items() if role == "range"]
-        indefinite = first(clause.tokens, K.NUMBER) and not any(token.det for token in clause.tokens)
+        indefinite = first(clause.tokens, K.NUMBER) and not any(t.det or t.isa(K.LINK, "comma") for t in clause.tokens)
         return amounts + ranges if ranges and indefinite and self.choices.equally("within the range") else amounts
 
     def _direction_of_part(self, whole: Clause) -> str | None:
