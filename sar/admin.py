@@ -21,6 +21,7 @@ from sar import rates
 from sar.institution import change_institution, check_currency, current_institution
 from sar.knowledge.documents import DocumentSaved, install_shipped, save_document
 from sar.models import ExchangeRate, Institution, KnowledgeDocument, Report, Status
+from sar.pages.forms import MaskedField
 from sar.reports.deadlines import open_reports
 from sar.reports.document import read_document
 from sentry_site.accounts.access import UserRequest
@@ -42,6 +43,7 @@ class KnowledgeForm(forms.ModelForm[KnowledgeDocument]):
     class Meta:
         model = KnowledgeDocument
         fields = DocumentSaved.__struct_fields__
+        field_classes = dict.fromkeys(["title", "body", "source"], MaskedField)
         widgets = {"body": forms.Textarea({"rows": 14}), "source": forms.Textarea({"rows": 2})}
 
     def clean_country(self) -> str:

@@ -1,5 +1,6 @@
 """The forms of the report pages."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date
@@ -10,6 +11,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils import timezone
 
+from cases.ledger.cards import mask_cards
 from cases.typologies import Typology
 from sar.codes import CODES
 from sar.exports.fincen_rules import Problem
@@ -20,13 +22,28 @@ from sar.reports.document import Document
 LONGEST_PERIOD_DAYS = 5 * 366
 
 
+class MaskedField(forms.CharField):
+    """Every text that a report form takes. The log cannot forget, so card numbers are masked on the way in."""
+
+    def clean(self, value: Any) -> str:
+        return mask_cards(super().clean(value))
+
+
+class FilingIdField(forms.CharField):
+    """A BSA ID has 14 digits, and so may pass for a Diners Club number. Anything else is masked."""
+
+    def clean(self, value: Any) -> str:
+        text: str = super().clean(value)
+        return text if re.fullmatch("[0-9]{14}", text) else mask_cards(text)
+
+
 def date_field(label: str, *, required: bool = True, help_text: str = "") -> forms.DateField:
     widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
     return forms.DateField(label=label, required=required, help_text=help_text, widget=widget)
 
 
-def text_field(label: str, help_text: str = "") -> forms.CharField:
-    return forms.CharField(label=label, required=False, max_length=500, help_text=help_text)
+def text_field(label: str, help_text: str = "") -> MaskedField:
+    return MaskedField(label=label, required=False, max_length=500, help_text=help_text)
 
 
 def check_past(day: date | None) -> date | None:
@@ -36,7 +53,7 @@ def check_past(day: date | None) -> date | None:
 
 
 class ReasonForm(forms.Form):
-    reason = forms.CharField(max_length=2000)
+    reason = MaskedField(max_length=2000)
 
 
 class FiledForm(forms.Form):
@@ -44,11 +61,11 @@ class FiledForm(forms.Form):
 
 
 class AcknowledgementForm(forms.Form):
-    bsa_id = forms.CharField(label="Identifier", max_length=60)
+    bsa_id = FilingIdField(label="Identifier", max_length=60)
 
 
 class SentenceForm(forms.Form):
-    text = forms.CharField(required=False)
+    text = MaskedField(required=False)
 
 
 class RedraftForm(forms.Form):
@@ -83,7 +100,7 @@ class SubjectForm(forms.Form):
     region = text_field("State or region")
     postcode = text_field("ZIP or postal code")
     country = text_field("Country code")
-    accounts = forms.CharField(
+    accounts = MaskedField(
         label="Accounts here, one a line", required=False, max_length=20_000, widget=forms.Textarea({"rows": 1})
     )
     entity = forms.BooleanField(label="A business", required=False)
@@ -101,7 +118,9 @@ SubjectForms = forms.formset_factory(SubjectForm, extra=1, can_delete=True, can_
 
 class FilingForm(forms.Form):
     detected_on = date_field("Detected on", help_text="The day a person concluded that this is suspicious.")
-    prior_bsa_id = text_field("Prior BSA ID", "Leave it empty if it is not known.")
+    prior_bsa_id = FilingIdField(
+        label="Prior BSA ID", required=False, max_length=500, help_text="Leave it empty if it is not known."
+    )
     earlier_amount = forms.IntegerField(label="Amount in the earlier reports", min_value=0, max_value=10**15)
     attach_transactions = forms.BooleanField(label="Attach the transactions as CSV", required=False)
     codes = forms.TypedMultipleChoiceField(

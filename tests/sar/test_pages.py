@@ -8,6 +8,8 @@ from django.urls import reverse
 from cases.models import Case, Event
 from sar.knowledge.documents import SHIPPED, pick_guidance
 from sar.models import ExchangeRate, Institution, KnowledgeDocument, Report
+from sar.pages.access import valid
+from sar.pages.forms import AcknowledgementForm
 from sar.reports import actions
 from sar.reports.document import read_document
 from sar.reports.record import read_report
@@ -78,6 +80,32 @@ def test_typing_is_checked_and_not_stored(desk, report):
     assert Event.objects.count() == length
 
 
+def test_a_card_number_typed_into_a_report_is_stored_masked(desk, report):
+    client, card = signed_in(desk.officer), "4111 1111 1111 1111"
+    text = f"The teller saw card {card} at the branch."
+
+    def post(name, *arguments, **data):
+        before = Event.objects.count()
+        client.post(reverse(f"sar:{name}", args=arguments), data)
+        stored = repr([one.payload for one in read_report(report.id).events[before - Event.objects.count() :]])
+        assert Event.objects.count() > before
+        assert "card-1111-" in stored
+        assert card not in stored
+
+    post("edit", report.id, sentence_with(report, "occupation on file").key, text=text)
+    post("attest", report.id, sentence_with(report, "The teller saw").key, reason=text)
+    subject = {"subject-TOTAL_FORMS": 1, "subject-INITIAL_FORMS": 0, "subject-0-accounts": card}
+    post("filing", report.id, detected_on="2026-01-05", codes=[4999], other_4999=text, **subject)
+    actions.submit(report_id=report.id, officer=desk.officer)
+    post("step", report.id, "return", reason=text)
+    post("not_to_file", report.case, reason=text)
+
+
+@pytest.mark.parametrize(("typed", "kept"), [("30000000000004", "30000000000004"), ("4111111111111111", "card-1111-")])
+def test_a_bsa_id_is_never_taken_for_a_card_number(typed, kept):
+    assert valid(AcknowledgementForm({"bsa_id": typed}))["bsa_id"].startswith(kept)
+
+
 def test_an_auditor_reads_and_cannot_edit(report, user_with):
     client, key = signed_in(user_with(Role.AUDITOR)), sentence_with(report, "$60,000").key
     assert "Send for approval" not in client.get(report.get_absolute_url()).text
@@ -123,9 +151,10 @@ def test_an_admin_edits_guidance_and_new_drafts_use_it(compliance_admin):
     assert "FATF Recommendation 20" in client.get(reverse("admin:sar_knowledgedocument_changelist")).text
     assert KnowledgeDocument.objects.count() == len(SHIPPED) >= 6
     document = KnowledgeDocument.objects.get(title="Structuring")
-    data = {"title": "Our rule", "body": "Ask the branch.", "source": "Manual", "typologies": ["mule"]}
+    data = {"title": "Our rule", "body": "Ask about 4111111111111111.", "source": "Manual", "typologies": ["mule"]}
     page = client.post(reverse("admin:sar_knowledgedocument_edit", args=[document.id]), data, follow=True).text
     assert "“Our rule” was saved" in page
+    assert KnowledgeDocument.objects.get(id=document.id).body.startswith("Ask about card-1111-")
     assert ("Our rule", 2) in [(one.title, one.revision) for one in pick_guidance(["mule"], "US")]
     assert Event.objects.filter(stream=document.id).last().actor == compliance_admin.actor
 
