@@ -4,8 +4,6 @@ import csv
 import io
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from django.utils import timezone
-
 from cases.spreadsheets import inert
 from sar.exports.fincen_rules import Problem
 from sar.reports.amounts import converted
@@ -30,7 +28,7 @@ def as_csv(document: Document) -> bytes:
     for row in document.rows:
         quote, value = document.quotes.get((row.currency, row.day)), converted(row, currency, document.quotes)
         cells = (
-            *(row.id, timezone.localtime(row.occurred_at).isoformat()),
+            *(row.id, row.local_time.isoformat()),
             *(row.from_account, row.from_name, row.from_country, row.to_account, row.to_name, row.to_country),
             *(f"{row.amount:f}", row.currency, row.channel, row.status, row.memo),
             *(

@@ -10,6 +10,7 @@ from math import ceil
 from django.utils import timezone
 from msgspec import Struct
 
+from cases import sql
 from cases.evidence.query import Evidence, Query
 from sar.reports.content import Valuation
 
@@ -33,8 +34,13 @@ class Reported(Struct, frozen=True):
     memo: str | None
 
     @property
+    def local_time(self) -> datetime:
+        # No request activates another zone, and asking for the active one costs ten times the conversion.
+        return self.occurred_at.astimezone(timezone.get_default_timezone())
+
+    @property
     def day(self) -> date:
-        return timezone.localdate(self.occurred_at)
+        return self.local_time.date()
 
 
 class Quote(Struct, frozen=True):
@@ -88,6 +94,13 @@ RATE = Query(
 
 def reported_rows(ids: Sequence[str], position: int) -> Evidence[Reported]:
     return REPORTED.one(position, ids=list(ids))
+
+
+def any_revised(ids: Sequence[str]) -> bool:
+    """The ledger is append-only, so a transaction with one version reads the same at every later position."""
+    query = "SELECT EXISTS (SELECT FROM cases_transaction WHERE version > 1 AND id = ANY(%s::text[]))"
+    [(revised,)] = sql.execute(query, [list(ids)])
+    return bool(revised)
 
 
 def quotes_for(wanted: set[tuple[str, date]], target: str, position: int) -> Quotes:

@@ -1,5 +1,6 @@
+from functools import lru_cache
+
 from django.utils.safestring import SafeString
-from django.utils.text import Truncator
 
 from agents.evidence.activity import Movement
 from agents.evidence.network import ONWARD_TRAIL, SOURCE_TRAIL
@@ -25,6 +26,11 @@ def money_flow(document: Document) -> SafeString | None:
     flows = [Flow(r.from_account, r.to_account, r.amount, r.currency) for r in rows.values() if r.status == "completed"]
     names = {row.from_account: row.from_name for row in document.rows}
     names |= {row.to_account: row.to_name for row in document.rows}
-    captions = {account: Truncator(name).chars(22) for account, name in names.items() if account and name}
-    network = Network(subjects=record.scope.accounts, flows=flows, captions=captions)
-    return draw_network(network, column_limit=8) if flows else None
+    captions = tuple((account, name) for account, name in names.items() if account and name)
+    return _drawn(tuple(record.scope.accounts), tuple(flows), captions) if flows else None
+
+
+# The page is shown again after every edit, and laying out thousands of accounts is half of its work.
+@lru_cache(maxsize=8)
+def _drawn(subjects: tuple[str, ...], flows: tuple[Flow, ...], captions: tuple[tuple[str, str], ...]) -> SafeString:
+    return draw_network(Network(subjects=subjects, flows=flows, captions=dict(captions)), column_limit=8)

@@ -8,7 +8,7 @@ from sar.checker.results import Verdict
 from sar.exports import attachment, fincen
 from sar.exports.fincen_rules import Problem, check_batch
 from sar.reports import events
-from sar.reports.amounts import reported_rows
+from sar.reports.amounts import any_revised, reported_rows
 from sar.reports.document import Document
 
 LISTED_DAYS = 5
@@ -29,7 +29,7 @@ def blockers_of(document: Document, problems: list[Problem]) -> list[Problem]:
     """The institution's details hold up the XML, and not the approval: they are the admin's, not the report's."""
     problems = [problem for problem in problems if not problem.field.startswith("institution.")]
     ids = document.record.get(events.Classified).transactions
-    if [*map(FACTS, reported_rows(ids, current_position()).rows)] != [*map(FACTS, document.rows)]:
+    if any_revised(ids) and [*map(FACTS, reported_rows(ids, current_position()).rows)] != [*map(FACTS, document.rows)]:
         problems.append(Problem("ledger", "The ledger has been corrected since this draft was made. Draft it again."))
     return problems
 

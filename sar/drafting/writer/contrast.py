@@ -47,9 +47,9 @@ def _baseline(say: Phrases, before: Group) -> Iterator[Line]:
 
 
 def _regular_income(say: Phrases) -> Iterator[Line]:
-    reported, sources = {move.party for move in say.reported}, defaultdict(list)
+    left_out, sources = {move.party for move in say.reported} | {*say.analysis.accounts}, defaultdict(list)
     for move in say.books.moves:
-        if move.incoming and not move.declined and move.party and move.party not in {*reported, *say.analysis.accounts}:
+        if move.incoming and not move.declined and move.party and move.party not in left_out:
             sources[move.party].append(move)
     regular = [moves for moves in sources.values() if len(moves) > 2]
     if regular and say.analysis.profile.kind == "person":
