@@ -189,6 +189,8 @@ def _side(tokens: list[Token], at: int) -> str | None:
         return PAYS
     if token.prep in ("via", "through") and token.has("party"):
         raise NotUnderstood("The ledger records no go-betweens", token)
+    if token.prep == "as" and token.kind is K.PARTY and not first(tokens[:at], K.UNIT):
+        raise NotUnderstood("The ledger records no other name for the subject", token)
     if token.prep in NO_SIDE[token.kind]:
         return IS_PAID if token.prep == "in" and token.kind is K.SELF and first(verbs, K.VERB, "put") else None
     if (token.kind is K.PARTY and token.prep == "at") or (token.prep == "for" and first(verbs, K.VERB, "leave")):

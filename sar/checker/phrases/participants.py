@@ -13,6 +13,14 @@ SHORTEST_UNLABELLED_ID = 7
 PARTICIPANTS.drop("TERM.title >SELF.person|PARTY", "the >COUNTRY|BANK", "<DET|TERM.possessive TERM.own")
 # The ledger does not say whom a payer acted for.
 PARTICIPANTS.read_as(K.UNKNOWN, "agency", "PREP.behalf >!SELF")
+# Nor does it know a counterparty's own customers, or any other name for the subject.
+PARTICIPANTS.read_as(
+    K.UNKNOWN,
+    "relation",
+    "PARTY TERM.possessive SELF.person|UNIT.party",
+    "UNIT.party of PARTY >!TERM.possessive",
+    "SELF.person ,|( PARTY ,|) >VERB|AUX",
+)
 PARTICIPANTS.read_as(K.UNKNOWN, "rank", "MEASURE.only SELF.person")
 PARTICIPANTS.drop(
     "<PARTY ,? whose SELF.account AUX.be FIELD.holds|located? >at|with|in",
