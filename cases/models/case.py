@@ -75,6 +75,7 @@ class Case(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["opened_at", "id"], name="case_opened"),
+            models.Index(fields=["opened_at", "id", "risk"], condition=Q(risk__gte=50), name="case_risky"),
             models.Index(fields=["status", "opened_at"], name="case_status"),
             models.Index(fields=["account"], name="case_account"),
             models.Index(fields=["customer"], condition=Q(customer__isnull=False), name="case_customer"),
