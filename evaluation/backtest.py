@@ -24,7 +24,7 @@ from agents.learning.versions import training_of
 from agents.llm.panel import replaying
 from agents.policy.policy import LanguageModel
 from agents.policy.versions import Versioned
-from agents.precedents import ALERT_COLUMNS, study
+from agents.precedents import ALERT_COLUMNS, alert_from, study
 from cases import sql
 from cases.events import VerdictReached
 from cases.findings import Finding
@@ -108,7 +108,7 @@ def _alerts_from(start: datetime | None) -> list[AlertRow]:
         WHERE raised_at >= coalesce(%s::timestamptz, '-infinity') ORDER BY raised_at, id""",
         [current_position(), start],
     )
-    return [AlertRow(**dict(zip(ALERT_COLUMNS, row, strict=True))) for row in rows]
+    return [alert_from(row) for row in rows]
 
 
 def _replay(alerts: list[AlertRow], *, active: Versioned, position: int, traces: bool, llm: bool) -> list[Replayed]:
