@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from django.db import connections
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -23,6 +23,7 @@ def browser(chromium, product, monkeypatch):
     # queries and open other connections; and later tests could not start a loop, so it lasts for one test only.
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
     connection = connections["default"]
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as browser:
         connections["default"] = connection
         yield browser

@@ -3,7 +3,6 @@ from datetime import timedelta
 from uuid import uuid4
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.db import transaction
 from django.utils import timezone
 from playwright.sync_api import expect
@@ -17,6 +16,7 @@ from review.events import CaseSampled
 from review.notes import add_note
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
+from tests.accessibility import serious_findings
 from tests.ledgers import ago, load, payment, structured_cash
 from tests.plugins.installation import wait_for
 from tests.review.cases import decide
@@ -28,11 +28,6 @@ KEEP_SOCKETS = """window.sockets = []; window.WebSocket = class extends WebSocke
 TRY_SOCKET = """path => new Promise(resolve => {
     const socket = new WebSocket(`ws://${location.host}${path}`)
     socket.onmessage = () => resolve("spoke"); socket.onclose = () => resolve("closed") })"""
-
-
-@pytest.fixture(autouse=True)
-def patience():
-    expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
@@ -57,11 +52,6 @@ def escalated(rule, count=1):
     cases = [submit(rule) for _ in range(count)]
     wait_for(lambda: not Case.objects.filter(rule=rule, status=Status.PENDING).exists())
     return cases
-
-
-def serious_findings(page):
-    violations = Axe().run(page).response["violations"]
-    return [(one["id"], one["nodes"][0]["html"]) for one in violations if one["impact"] in ("serious", "critical")]
 
 
 def test_a_reviewer_signs_in_watches_the_trace_arrive_and_decides(page, user):

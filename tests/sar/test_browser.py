@@ -1,5 +1,6 @@
 from uuid import uuid4
 
+import pytest
 from playwright.sync_api import expect
 
 from cases import intake
@@ -10,20 +11,39 @@ from sentry_site.models import User
 from tests.sar import stories
 from tests.sar.desk import set_institution
 
-SLOW = 30_000
+PRESS_E_AT_FIRST_SIGHT = """() => new MutationObserver((_, observer) => {
+    observer.disconnect()
+    document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "e", bubbles: true}))
+}).observe(document.getElementById("evidence"), {childList: true})"""
 
 
-def test_from_a_case_to_an_approved_report_and_both_exports(page, sign_in):
+def report_officer():
+    return User.objects.create_user(f"officer-{uuid4().hex}", roles=[Role.REPORT_OFFICER])
+
+
+@pytest.fixture
+def sentence(page, sign_in):
+    """A sentence of a report that has just been drafted from a case's page."""
     set_institution()
-    officer, approver = (User.objects.create_user(f"officer-{uuid4().hex}", roles=[Role.REPORT_OFFICER]) for _ in "12")
     alert = stories.structuring(f"{uuid4().int % 10**10:010}", id=uuid4().hex)
     [case] = intake.submit([intake.Submission(ALERTS.clean(alert))], actor="system:tests")
-
-    sign_in(officer)
+    sign_in(report_officer())
     page.goto(f"/cases/{case.id}")
     page.get_by_role("button", name="Draft a report").click()
     # Nothing is reloaded by hand: the page follows the stages, and becomes the draft.
-    page.locator(".sentence", has_text="$9,220 on May 25").click(timeout=SLOW)
+    sentence = page.locator(".sentence", has_text="$9,220 on May 25")
+    sentence.wait_for()
+    return sentence
+
+
+def test_a_key_works_the_moment_that_its_button_appears(page, sentence):
+    page.evaluate(PRESS_E_AT_FIRST_SIGHT)
+    sentence.click()
+    expect(page.get_by_label("Sentence")).to_be_focused()
+
+
+def test_from_a_case_to_an_approved_report_and_both_exports(page, sign_in, sentence):
+    sentence.click()
     evidence = page.locator("#evidence")
     expect(evidence.locator("[data-verdict]")).to_have_text("Verified")
     expect(evidence.locator("details[open] tr.marked")).to_have_count(8)
@@ -32,9 +52,9 @@ def test_from_a_case_to_an_approved_report_and_both_exports(page, sign_in):
         page.keyboard.press("e")
         box = page.get_by_label("Sentence")
         box.fill(box.input_value().replace(old, new))
-        expect(evidence.locator("[data-verdict]")).to_have_text(verdict, timeout=SLOW)
+        expect(evidence.locator("[data-verdict]")).to_have_text(verdict)
         page.keyboard.press("Control+Enter")
-        expect(page.locator(".sentence[aria-current]")).to_contain_text(new, timeout=SLOW)
+        expect(page.locator(".sentence[aria-current]")).to_contain_text(new)
         expect(page.locator(".sentence[aria-current]")).to_be_focused()
 
     retype("$74,880", "$78,480", "Contradicted")
@@ -45,14 +65,14 @@ def test_from_a_case_to_an_approved_report_and_both_exports(page, sign_in):
     page.get_by_role("button", name="Send for approval").click()
     expect(page.get_by_text("someone else must approve it")).to_be_visible()
 
-    sign_in(approver)
+    sign_in(report_officer())
     page.reload()
     page.get_by_role("button", name="Approve", exact=True).click()
     page.get_by_role("button", name="Approve and freeze").click()
     expect(page.locator("#status")).to_have_text("Approved")
     files = []
     for name in ("PDF", "FinCEN XML"):
-        with page.expect_download(timeout=SLOW) as download:
+        with page.expect_download() as download:
             page.get_by_role("link", name=name).click()
         files.append(download.value.path().read_bytes())
     assert files[0].startswith(b"%PDF")

@@ -4,16 +4,11 @@ import time
 from uuid import uuid4
 
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from cases.access.users import create_user
 from sentry_site.accounts.roles import Role
-
-
-def serious_findings(page):
-    violations = Axe().run(page).response["violations"]
-    return [(each["id"], each["nodes"][0]["html"]) for each in violations if each["impact"] in ("serious", "critical")]
+from tests.accessibility import serious_findings
 
 
 def test_a_new_admin_sets_up_two_factor_and_proposes_a_policy(page):

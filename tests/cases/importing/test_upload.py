@@ -107,5 +107,5 @@ def test_a_user_corrects_the_mapping_and_imports_in_the_browser(product, page, s
     page.keyboard.press("Tab")
     expect(page.get_by_role("cell", name="9100.00")).to_be_visible()
     page.get_by_role("button", name="Import", exact=True).click()
-    expect(page.get_by_role("button", name="Scan for alerts")).to_be_visible(timeout=15_000)
+    expect(page.get_by_role("button", name="Scan for alerts")).to_be_visible()
     assert Transaction.objects.filter(to_account=account, channel="cash").count() == 8
