@@ -190,7 +190,14 @@ class LanguageModel(Section, frozen=True, kw_only=True):
         ),
     ] = Authority.ADVISE
     largest_move: Annotated[
-        Risk, about("Largest move", "When resolving, the points by which it may move the risk or raise the confidence.")
+        Risk,
+        about(
+            "Largest move",
+            (
+                "When resolving, the points by which it may raise the confidence, or move "
+                "a middling risk. A risk near 0 or 100 moves less."
+            ),
+        ),
     ] = 15
     writes_reports: Annotated[
         bool, about("Writes reports", "What it writes goes through the fact checker like any other text.")

@@ -45,7 +45,8 @@ def with_advice(verdict: Verdict, advice: AdviceGiven, policy: Policy, limits: T
 
 def _resolved(verdict: Verdict, advice: AdviceGiven, policy: Policy, limits: Thresholds) -> Verdict:
     (below, above), move = limits, policy.language_model.largest_move
-    risk = min(max(advice.risk, verdict.risk - move), verdict.risk + move)
+    lowest, highest = 100 - _raised(100 - verdict.risk, move), _raised(verdict.risk, move)
+    risk = min(max(advice.risk, lowest), highest)
     confidence = min(advice.confidence, verdict.confidence + move / 100)
     reached = {
         Decision.AUTO_APPROVE: below is not None and risk < below,
@@ -55,7 +56,16 @@ def _resolved(verdict: Verdict, advice: AdviceGiven, policy: Policy, limits: Thr
         return verdict
     text = (
         f"The rules would have escalated the case. The language model advises to {advice.verb}, and took the risk "
-        f"from {verdict.risk:.0f} to {risk:.0f}, within the {move:g} points that the policy allows it."
+        f"from {verdict.risk:.3g} to {risk:.3g}, within the move that the policy allows it."
     )
     grounds = [Ground("model_resolved", text)]
     return replace(verdict, decision=advice.recommendation, risk=risk, confidence=round(confidence, 4), grounds=grounds)
+
+
+def _raised(risk: float, move: float) -> float:
+    """The risk with its odds multiplied, by the factor that adds `move` points in the middle of the scale.
+
+    A learned model may approve only below a risk of 1, where a move by whole points would reach nearly every case.
+    """
+    for_it, against = risk * (100 + move) ** 2, (100 - risk) * (100 - move) ** 2
+    return 100 * for_it / (for_it + against) if against else 100
