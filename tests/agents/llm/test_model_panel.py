@@ -131,14 +131,17 @@ def test_no_request_holds_an_identifier_and_the_findings_have_them_back(llm, all
     llm.model = reading_everything(judging())
     case = worked(personal_case(memo))
     question = "Is marisol related to okonkwo imports or Henrietta Blythe (tax id 219-09-9998) at 1822 larkspur hollow?"
+    question += " Ask whether maria garcia or tunde okafor is a cousin."
     request_detail(case=case, specialist=Specialist.NETWORK, question=question, actor="user:reviewer")
     worked(case)
     assert not events(case, FellBack)
     assert "[memos] 1 of 1" in llm.everything_sent
     secrets = """70031145 DE8937 99120077 CUST-88213 marisol quenneville 078-05 duluth larkspur 1822 okonkwo example.
-        dev-a81f dev-77c2 0144 198.51 tobias wrenfield 9999 4400123987 elm 李明 henrietta blythe 9998 shop-1"""
+        dev-a81f dev-77c2 0144 198.51 tobias wrenfield 9999 4400123987 elm 李明 henrietta blythe 9998 shop-1
+        maria garcia tunde okafor"""
     sent = "\n".join(asked.text for asked in llm.requests).lower()
     assert [secret for secret in secrets.lower().split() if secret in sent] == []
+    assert "is a cousin" in sent
     reasons = " ".join(reason.text for finding in model_findings(case) for reason in finding.reasons)
     assert not re.search(r"[A-Z]+_\d", reasons)
     assert KEY not in repr(read(case.id))
@@ -234,6 +237,14 @@ def test_no_advice_gets_past_the_policy(decision, ground, risks, recommendation,
     if after.decision not in (decision, Decision.ESCALATE):
         assert (decision, authority, ground) == (Decision.ESCALATE, Authority.RESOLVE, "uncertain")
         assert (after.decision, after.risk < 30) == (Decision.AUTO_APPROVE, True)
+
+
+@pytest.mark.parametrize(("risk", "decision"), [(0.8, Decision.AUTO_APPROVE), (5, Decision.ESCALATE)])
+def test_on_a_learned_scale_only_a_risk_near_the_threshold_can_be_resolved(risk, decision):
+    before = Verdict(decision=Decision.ESCALATE, risk=risk, confidence=0.95, grounds=[Ground("uncertain", "")])
+    advice = AdviceGiven(model="m", risk=0, confidence=1, recommendation=Decision.AUTO_APPROVE, explanation="")
+    policy = Policy(language_model=LanguageModel(authority=Authority.RESOLVE))
+    assert with_advice(before, advice, policy, Thresholds(0.5, 70)).decision == decision
 
 
 def assert_fell_back(case, failure):
