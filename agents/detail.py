@@ -16,10 +16,10 @@ from agents.policy.versions import active_policy
 from agents.supervisor import specialist_entries
 from cases import jobs
 from cases.events import CaseOpened, FindingMade
-from cases.findings import Mode, Specialist
+from cases.findings import Specialist
 from cases.ledger.loading import current_position
 from cases.log.payloads import Payload, event_kind
-from cases.log.reading import of_kind, read
+from cases.log.reading import read_kind
 from cases.log.writing import append, record
 from cases.models import Case
 
@@ -67,16 +67,10 @@ def look_again(claimed: list[jobs.Claimed]) -> None:
 
 def second_look(case: UUID, specialist: Specialist, seen: tuple[datetime, int] | None = None) -> Dossier:
     """Sees every row and outcome loaded since the alert, and up to 30 days of what the account did next."""
-    events = read(case)
-    alert = of_kind(CaseOpened, events)[0].payload.alert
+    alert = read_kind(CaseOpened, [case])[0].payload.alert
     until, position = seen or (max(timezone.now(), alert.raised_at), current_position())
     dossier = Dossier(alert, until, position, active_policy().policy)
     if specialist is Specialist.PRECEDENT:
-        findings = (event.payload.finding for event in of_kind(FindingMade, events))
-        dossier.findings = {
-            finding.specialist: finding
-            for finding in findings
-            if finding.specialist in panel.MEASURERS and finding.mode is Mode.RULES
-        }
+        dossier.findings = {one.specialist: one for one in panel.logged_measurements([case]).get(case, [])}
     panel.consult(specialist, [dossier])
     return dossier

@@ -1,17 +1,21 @@
 """Running the specialists over a batch of alerts. Live cases, precedents and backtests all come through here."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
+from uuid import UUID
 
 from django.db import InterfaceError, OperationalError, connection, transaction
 
 from agents.dossier import Dossier, Reader
 from agents.policy.policy import Policy
 from agents.specialists import identity, network, pattern, precedent
+from cases.events import FindingMade
 from cases.evidence.query import plan_for_lookups
-from cases.findings import Finding, FindingState, Reason, Specialist
+from cases.findings import Finding, FindingState, Mode, Reason, Specialist
 from cases.ledger.rows import AlertRow
+from cases.log.reading import read_kind
 
 logger = logging.getLogger(__name__)
 
@@ -67,3 +71,13 @@ def consult(specialist: Specialist, dossiers: Sequence[Dossier]) -> None:
 
 def failure(specialist: Specialist, why: str) -> Finding:
     return Finding(specialist=specialist, state=FindingState.FAILED, reasons=[Reason(code="failed", text=why)])
+
+
+def logged_measurements(cases: Iterable[UUID]) -> dict[UUID, list[Finding]]:
+    """What the measuring specialists found for each case's verdict: no second look, and no language model's finding."""
+    logged = defaultdict(list)
+    for event in read_kind(FindingMade, cases):
+        finding = event.payload.finding
+        if event.payload.question is None and finding.mode is Mode.RULES and finding.specialist in MEASURERS:
+            logged[event.stream].append(finding)
+    return dict(logged)

@@ -1,7 +1,6 @@
 """Making precedents and training examples. Only outcomes make them: never the panel's own verdicts."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from operator import itemgetter
@@ -14,14 +13,12 @@ from agents.policy.policy import Policy
 from agents.policy.versions import active_policy
 from agents.specialists.precedent import behaviour, shape
 from cases import sql
-from cases.events import FindingMade
 from cases.findings import Finding, FindingState, signals_of
 from cases.intake import case_id
 from cases.jobs import Claimed, handles
 from cases.ledger.labels import STUDY
 from cases.ledger.loading import current_position, loading
 from cases.ledger.rows import AlertRow, content_id
-from cases.log.reading import read_kind
 
 logger = logging.getLogger(__name__)
 
@@ -100,11 +97,8 @@ def _precedent(labelled: Labelled, findings: list[Finding], load_id: int) -> dic
 
 def _findings_at_the_time(alerts: Sequence[AlertRow], policy: Policy, position: int) -> dict[str, list[Finding]]:
     """What the panel found, where it ran. For imported history it runs now, as of each alert."""
-    logged = defaultdict(list)
-    for event in read_kind(FindingMade, [case_id(alert.id) for alert in alerts]):
-        if event.payload.question is None and event.payload.finding.specialist in panel.MEASURERS:
-            logged[event.stream].append(event.payload.finding)
-    findings = {alert.id: logged[case_id(alert.id)][: len(panel.MEASURERS)] for alert in alerts}
+    logged = panel.logged_measurements(case_id(alert.id) for alert in alerts)
+    findings = {alert.id: logged.get(case_id(alert.id), []) for alert in alerts}
     history = [alert for alert in alerts if not findings[alert.id]]
     for dossier in panel.investigate(history, policy, position, panel.MEASURERS):
         findings[dossier.alert.id] = list(dossier.findings.values())

@@ -1,6 +1,6 @@
 """The job that takes pending cases to their verdicts. Evidence, findings and verdict are committed together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import msgspec
@@ -12,6 +12,7 @@ from agents.detectors.activity import by_currency, total
 from agents.dossier import Dossier
 from agents.evidence.activity import Movement
 from agents.evidence.identity import PROFILE
+from agents.learning.model import Thresholds
 from agents.learning.versions import learned
 from agents.llm.panel.referring import refer
 from agents.policy.versions import Versioned, active_policy
@@ -26,6 +27,8 @@ from cases.log.writing import Entry, append
 
 SUPERVISOR = "agent:supervisor"
 BATCH = 100
+
+ModelsPart = Callable[[Sequence[tuple[Dossier, VerdictReached]], Thresholds], list[list[Payload]]]
 
 
 def in_force() -> Versioned:
@@ -52,13 +55,16 @@ def _alerts(jobs: list[Claimed]) -> list[AlertRow]:
 
 
 def _commit(dossiers: Sequence[Dossier], active: Versioned) -> None:
+    closed = zip(dossiers, closings(dossiers, active, refer if settings.LANGUAGE_MODEL else None), strict=True)
+    append([entry for dossier, closing in closed for entry in entries_of(dossier, *closing)])
+
+
+def closings(dossiers: Sequence[Dossier], active: Versioned, consult: ModelsPart | None) -> list[list[Payload]]:
+    """For each case, the events that follow its findings: the verdict alone, unless a language model has a part."""
     concluded = [(dossier, conclude(dossier, active)) for dossier in dossiers]
-    closings: list[list[Payload]] = (
-        refer(concluded, thresholds(active.policy, active.learned))
-        if settings.LANGUAGE_MODEL
-        else [[verdict] for _, verdict in concluded]
-    )
-    append([entry for one, closing in zip(dossiers, closings, strict=True) for entry in entries_of(one, *closing)])
+    if consult:
+        return consult(concluded, thresholds(active.policy, active.learned))
+    return [[verdict] for _, verdict in concluded]
 
 
 def conclude(dossier: Dossier, active: Versioned) -> VerdictReached:

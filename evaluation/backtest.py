@@ -16,7 +16,6 @@ from django.db import connection
 from tqdm import tqdm
 
 from agents import panel, supervisor
-from agents.decide import thresholds
 from agents.learning.examples import TooFewOutcomesError
 from agents.learning.model import Learned
 from agents.learning.training import audit_rules, train_challenger
@@ -113,12 +112,7 @@ def _alerts_from(start: datetime | None) -> list[AlertRow]:
 
 def _replay(alerts: list[AlertRow], *, active: Versioned, position: int, traces: bool, llm: bool) -> list[Replayed]:
     results, dossiers = [], panel.investigate(alerts, active.policy, position)
-    concluded = [(dossier, supervisor.conclude(dossier, active)) for dossier in dossiers]
-    closings: list[list[Payload]] = (
-        replaying.replay(concluded, thresholds(active.policy, active.learned))
-        if llm
-        else [[verdict] for _, verdict in concluded]
-    )
+    closings = supervisor.closings(dossiers, active, replaying.replay if llm else None)
     for dossier, closing in zip(dossiers, closings, strict=True):
         [verdict] = (event for event in closing if isinstance(event, VerdictReached))
         trace = [entry.payload for entry in supervisor.entries_of(dossier, *closing)] if traces else []

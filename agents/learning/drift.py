@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,10 +9,8 @@ from datetime import datetime
 from agents.learning.examples import labelled_before, weighted
 from agents.learning.model import Model, feature_row, signals_by_specialist
 from agents.learning.signal_words import name_of
+from agents.panel import logged_measurements
 from agents.policy.policy import Budgets
-from cases.events import FindingMade
-from cases.findings import Mode
-from cases.log.reading import read_kind
 from cases.models import Case, Decision
 
 RECENT_CASES, LEAST_CASES = 400, 100
@@ -50,10 +47,7 @@ def spread(values: Sequence[float], edges: Sequence[float]) -> list[float]:
 def signal_drift(model: Model) -> list[SignalDrift]:
     """The model's main signals on the latest cases, the most changed first."""
     latest = Case.objects.exclude(decision=None).order_by("-opened_at").values_list("id", flat=True)[:RECENT_CASES]
-    findings = defaultdict(list)
-    for event in read_kind(FindingMade, latest):
-        if event.payload.question is None and event.payload.finding.mode is Mode.RULES:
-            findings[event.stream].append(event.payload.finding)
+    findings = logged_measurements(latest)
     if len(findings) < LEAST_CASES:
         return []
     features = [watched.feature for watched in model.watched]
