@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from cases.access.second_person import people_behind
 from cases.log.payloads import Payload, event_kind
 from cases.log.writing import record
 from cases.models import ApiKey, Scope
@@ -60,7 +61,14 @@ def create_key(
         raise KeyRefusedError(f"The roles of {user.username} do not allow a key to {' or '.join(beyond)}.")
     prefix = f"sd_{secrets.token_hex(4)}"
     secret = f"{prefix}_{secrets.token_urlsafe(32)}"
-    key = ApiKey.objects.create(name=name.strip(), prefix=prefix, digest=_digest(secret), scopes=[*scopes], user=user)
+    key = ApiKey.objects.create(
+        name=name.strip(),
+        prefix=prefix,
+        digest=_digest(secret),
+        scopes=[*scopes],
+        user=user,
+        known_to=sorted(people_behind(actor)),
+    )
     record(
         ACCESS_STREAM, KeyCreated(key=str(key), scopes=key.scopes, user=user.username if user else None), actor=actor
     )

@@ -17,6 +17,7 @@ from cases.api.serializers import CaseSerializer
 from cases.api.views import ERRORS
 from cases.findings import Specialist
 from cases.models import Case, Scope
+from cases.typologies import Typology
 from review import decisions
 from review.detail import ask_specialists
 from review.events import Action
@@ -60,6 +61,10 @@ class ReviewSerializer(serializers.Serializer[Any]):
     action = serializers.ChoiceField(["approve", "decline", "request_detail", "confirm", "send_back"])
     reason = serializers.CharField(
         max_length=TEXT_LIMIT, default="", allow_blank=True, help_text="Optional to request detail and to confirm"
+    )
+    typology = serializers.ChoiceField(Typology.choices, required=False, help_text="Of a decline")
+    proposal = serializers.IntegerField(
+        required=False, help_text="To confirm only the `case.decision_proposed` event with this `sequence`"
     )
     specialist = serializers.ChoiceField(
         [specialist.value for specialist in Specialist], required=False, help_text="Who looks again; else all four"
@@ -120,14 +125,23 @@ class Review(KeyView):
         return Response(QueuedCaseSerializer(Case.objects.get(id=case.id)).data)
 
 
-def _act(case_id: UUID, *, action: str, reason: str, specialist: str | None = None, **who: Any) -> None:
+def _act(
+    case_id: UUID,
+    *,
+    action: str,
+    reason: str,
+    typology: str | None = None,
+    proposal: int | None = None,
+    specialist: str | None = None,
+    **who: Any,
+) -> None:
     match action:
         case "request_detail":
             specialists = [Specialist(specialist)] if specialist else list(Specialist)
             ask_specialists(case_id=case_id, specialists=specialists, question=reason, **who)
         case "confirm":
-            decisions.confirm_decision(case_id=case_id, remark=reason, **who)
+            decisions.confirm_decision(case_id=case_id, remark=reason, proposal=proposal, **who)
         case "send_back":
             decisions.return_proposal(case_id=case_id, reason=reason, **who)
         case _:
-            decisions.decide_cases(case_ids=[case_id], action=Action(action), reason=reason, **who)
+            decisions.decide_cases(case_ids=[case_id], action=Action(action), reason=reason, typology=typology, **who)

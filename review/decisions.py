@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from agents.policy.policy import Policy
 from agents.policy.versions import active_policy
+from cases.access.second_person import doubt_about
 from cases.events import STATUS_AFTER
 from cases.ledger.loading import loading
 from cases.ledger.rows import OutcomeRow
@@ -53,11 +54,18 @@ def decide_cases(
 
 
 @transaction.atomic
-def confirm_decision(*, case_id: UUID, reviewer: User, remark: str = "", actor: str | None = None) -> None:
-    case = _lock_for(Need.CONFIRMATION, case_id, reviewer)
-    proposal = read_kind(events.DecisionProposed, [case_id])[-1].payload
+def confirm_decision(
+    *, case_id: UUID, reviewer: User, remark: str = "", proposal: int | None = None, actor: str | None = None
+) -> None:
+    """`proposal` is the sequence number of the one that the reviewer read, so that no other can be confirmed."""
+    case, actor = _lock_for(Need.CONFIRMATION, case_id, reviewer), actor or reviewer.actor
+    proposed = read_kind(events.DecisionProposed, [case_id])[-1]
+    if proposal not in (None, proposed.sequence):
+        raise ReviewError(f"{case} was sent back and decided anew since you opened it. Read it again.")
+    if doubt := doubt_about(actor, [proposed.actor]):
+        raise ReviewError(doubt)
     second = {"confirmed_by": reviewer.username, "remark": written(remark, "remark") if remark.strip() else None}
-    _record([(case, msgspec.structs.replace(_final(case, proposal), **second))], actor or reviewer.actor)
+    _record([(case, msgspec.structs.replace(_final(case, proposed.payload), **second))], actor)
 
 
 @transaction.atomic

@@ -38,6 +38,9 @@ class User(AbstractBaseUser):
         "two-factor required", default=False, help_text="The user can do nothing until an authenticator app is set up."
     )
     password_is_temporary = models.BooleanField(default=False)
+    known_to = ArrayField(
+        models.TextField(), default=list, blank=True, help_text="The admins who could sign in as this user"
+    )
     session_epoch = models.PositiveIntegerField(default=0, help_text="Raising it ends every session of the user")
     date_joined = models.DateTimeField("created", default=timezone.now)
 

@@ -144,6 +144,7 @@ MFA_RECOVERY_CODES_SHOW_ONCE = True
 SOCIALACCOUNT_ADAPTER = "cases.access.single_sign_on.SingleSignOnAdapter"
 # The policy below lets a form post to this site alone, and browsers apply that to the redirect to the provider.
 SOCIALACCOUNT_LOGIN_ON_GET = True
+SOCIALACCOUNT_PROVIDERS = {}
 if issuer := env.str("SENTRYDESK_OIDC_ISSUER", default="").rstrip("/"):
     # An ID token is trusted because it came straight from the provider, which only TLS can show.
     if urlsplit(issuer).scheme != "https" and urlsplit(issuer).hostname not in ("127.0.0.1", "localhost"):
@@ -155,7 +156,7 @@ if issuer := env.str("SENTRYDESK_OIDC_ISSUER", default="").rstrip("/"):
         "secret": env.str("SENTRYDESK_OIDC_CLIENT_SECRET"),
         "settings": {"server_url": issuer, "oauth_pkce_enabled": True},
     }
-    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [provider]}}
+    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {"APPS": [provider]}
 # For a provider that owns its users' addresses but sends no email_verified claim.
 OIDC_TRUST_EMAIL = env.bool("SENTRYDESK_OIDC_TRUST_EMAIL", default=False)
 

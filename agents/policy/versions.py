@@ -12,6 +12,7 @@ from agents.learning.model import NOTHING_LEARNED, Learned
 from agents.models import PolicyVersion
 from agents.policy.policy import Policy
 from cases import sql
+from cases.access.second_person import doubt_about
 from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects, reduces
 from cases.log.writing import record
@@ -114,6 +115,8 @@ def activate_policy(*, version: int, admin: User, replacing: int | None = None) 
     row = _open_proposal(version, admin)
     if row.proposed_by == admin.actor:
         raise PolicyError("A policy must be activated by another admin than the one who proposed it.")
+    if doubt := doubt_about(admin.actor, [row.proposed_by]):
+        raise PolicyError(doubt)
     if replacing not in (None, active_policy().version):
         raise PolicyError("Another version was activated meanwhile. Read what changes again before you confirm.")
     record(row.id, PolicyActivated(number=version), actor=admin.actor)

@@ -36,6 +36,7 @@ class Credential(StrEnum):
     SSO_LINKED = "sso_linked"
     SSO_UNLINKED = "sso_unlinked"
     SESSIONS_ENDED = "sessions_ended"
+    VOUCHED_FOR = "vouched_for"
 
 
 SENTENCES = {
@@ -49,6 +50,7 @@ SENTENCES = {
     Credential.SSO_LINKED: "{} was linked to an identity at the single sign-on provider.",
     Credential.SSO_UNLINKED: "{} was unlinked from the single sign-on provider.",
     Credential.SESSIONS_ENDED: "{} was signed out everywhere.",
+    Credential.VOUCHED_FOR: "{} was vouched for, as the only one who holds the account.",
 }
 
 

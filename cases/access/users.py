@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
 
 from cases.access import events
 from cases.access.events import Change, Credential, CredentialsChanged, note
+from cases.access.second_person import people_behind
 from cases.keys import ACCESS_STREAM, revoke_key
 from cases.log.writing import lock_streams
 from sentry_site.accounts.roles import Role
@@ -39,6 +41,7 @@ def create_user(
     user.set_password(password)
     user.full_clean()
     user.save()
+    _make_known(user, actor)
     created = events.UserCreated(user=username, roles=user.roles, name=name, email=email, mfa_required=mfa_required)
     note(user, created, actor=actor)
     return user, password
@@ -66,6 +69,9 @@ def change_user(
             setattr(user, field, value)
     user.full_clean()
     user.save(update_fields=list(given))
+    # Single sign-on lets in whoever has the address.
+    if settings.SOCIALACCOUNT_PROVIDERS and user.email not in ("", before["email"]):
+        _make_known(user, actor)
     if changes := [Change(field, before[field], now) for field, now in _profile(user).items() if now != before[field]]:
         note(user, events.UserChanged(user=user.username, changes=changes), actor=actor)
 
@@ -97,8 +103,24 @@ def reset_password(*, user: User, actor: str) -> str:
     user.set_password(password)
     user.password_is_temporary = True
     user.save(update_fields=["password", "password_is_temporary"])
+    _make_known(user, actor)
     _credentials_changed(user, Credential.PASSWORD_RESET, actor)
     return password
+
+
+@transaction.atomic
+def vouch_for(*, user: User, actor: str) -> None:
+    """Records that the user alone holds the account. See `cases.access.second_person`."""
+    user = _locked(user)
+    if shared := people_behind(actor) & people_behind(user.actor):
+        raise ValidationError(
+            f"{min(shared)} has had the means to act as both you and {user}. Another admin must vouch, or the "
+            f"server's operator with `sentrydesk vouch {user}`."
+        )
+    if user.password_is_temporary and user.has_usable_password():
+        raise ValidationError(f"{user} must first replace the temporary password, which somebody else has seen.")
+    User.objects.filter(pk=user.pk).update(known_to=[])
+    _credentials_changed(user, Credential.VOUCHED_FOR, actor)
 
 
 @transaction.atomic
@@ -136,6 +158,11 @@ def expire_sessions(user: User) -> None:
 def _credentials_changed(user: User, change: Credential, actor: str) -> None:
     expire_sessions(user)
     note(user, CredentialsChanged(user=user.username, change=change), actor=actor)
+
+
+def _make_known(user: User, actor: str) -> None:
+    user.known_to = sorted({*user.known_to, *people_behind(actor)} - {user.username})
+    user.save(update_fields=["known_to"])
 
 
 def _refuse_last_admin(user: User) -> None:

@@ -11,7 +11,7 @@ from django.http import HttpRequest
 from cases.access import users
 from cases.access.events import stream_of
 from cases.admin.history import history_of
-from cases.wording import plural
+from cases.wording import listed, plural
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Role
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, ReasonForm, Section, operation
@@ -22,7 +22,7 @@ Data = dict[str, Any]
 
 DUTIES = {
     Role.REVIEWER: "works the queue and decides cases",
-    Role.SENIOR_REVIEWER: "also confirms, reassigns and overrides",
+    Role.SENIOR_REVIEWER: "also confirms, reassigns and reopens",
     Role.REPORT_OFFICER: "reads cases; writes and approves reports",
     Role.COMPLIANCE_ADMIN: "everything, including this admin",
     Role.AUDITOR: "sees cases, reports and this admin",
@@ -65,7 +65,10 @@ class UserAdmin(ReadOnlyAdmin[User]):
     section = Section.ACCESS
     about = "Who can sign in, how, and with which roles. A user is deactivated, never deleted."
     list_display = ["username", "name", "role_list", "state", "two_factor", "last_sign_in"]
-    fields = ["username", "name", "email", "role_list", "state", "signs_in_by", "two_factor", "last_sign_in", "created"]
+    fields = [
+        *("username", "name", "email", "role_list", "state", "second_person"),
+        *("signs_in_by", "two_factor", "last_sign_in", "created"),
+    ]
     list_filter = [RoleFilter, "is_active"]
     search_fields = ["username", "name", "email"]
     search_help_text = "Username, name or email"
@@ -89,7 +92,12 @@ class UserAdmin(ReadOnlyAdmin[User]):
         return user.role_names
 
     def state(self, user: User) -> str:
-        return badge("Active", "good") if user.is_active else badge("Deactivated")
+        if not user.is_active:
+            return badge("Deactivated")
+        return badge("Active, not vouched for", "warn") if user.known_to else badge("Active", "good")
+
+    def second_person(self, user: User) -> str:
+        return f"Counts as one person with {listed(user.known_to)}, until vouched for" if user.known_to else "Yes"
 
     @admin.display(description="Two-factor")
     def two_factor(self, user: Any) -> str:
@@ -119,7 +127,21 @@ class UserAdmin(ReadOnlyAdmin[User]):
         users.change_user(user=user, **data, actor=request.user.actor)
         return Done(f"{user} was saved.")
 
-    @operation("Reset password", "Signs the user out, and gives a temporary password.")
+    @operation(
+        "Vouch",
+        "Ask the user, in person or by a number you know, whether they alone hold this account and its email address. "
+        "They are signed out, and then count as a second person for policies, large decisions and reports.",
+        when=lambda user: user.known_to and user.is_active,
+    )
+    def vouch(self, request: UserRequest, user: User, data: Data) -> Done:
+        users.vouch_for(user=user, actor=request.user.actor)
+        return Done(f"{user} now counts as a second person.")
+
+    @operation(
+        "Reset password",
+        "Signs the user out, and gives a temporary password. As you will have seen it, the two of you count as one "
+        "person until somebody else vouches for the user.",
+    )
     def reset_password(self, request: UserRequest, user: User, data: Data) -> Done:
         return Done(f"The temporary password of {user}:", users.reset_password(user=user, actor=request.user.actor))
 

@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from cases.admin.history import history_of
 from cases.events import FindingMade, VerdictReached
 from cases.findings import Specialist
-from cases.log.reading import of_kind, read
+from cases.log.reading import of_kind, read, read_kind
 from cases.templatetags.figures import money, risk
 from cases.typologies import Typology
 from review import decisions
@@ -45,6 +45,7 @@ class DeclineForm(JudgementForm):
 
 class RemarkForm(forms.Form):
     remark = words_field(required=False)
+    proposal = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class QuestionForm(forms.Form):
@@ -70,6 +71,11 @@ def awaiting(need: Need) -> Data:
     return {"permission": Permission.DECIDE_CASES, "when": lambda item: item.need == need}
 
 
+def proposal_of(item: QueueItem) -> Data:
+    proposed = read_kind(DecisionProposed, [item.pk])[-1]
+    return {"proposal": proposed.sequence, "proposed": proposed.payload}
+
+
 @admin.register(QueueItem)
 class QueueAdmin(ReadOnlyAdmin[QueueItem]):
     section = Section.REVIEW
@@ -77,8 +83,8 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
     about = "The cases that wait for a person, with their findings and evidence."
     refusals = (ReviewError,)
     change_form_template = "admin/review/case.html"
-    list_display = ["reference", "score", "subject", "amount", "why", "standing", "due"]
-    fields = ["score", "subject", "amount", "standing", "due", "workbench"]
+    list_display = ["reference", "score", "subject", "sum", "why", "standing", "due"]
+    fields = ["score", "subject", "sum", "standing", "due", "workbench"]
     list_filter = [NeedFilter]
     search_fields = ["party"]
     search_help_text = "Case, name, account or transaction"
@@ -112,8 +118,8 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
         name = item.case.customer_name or f"Account {item.case.account}"
         return format_html("{} {}", name, badge("Synthetic")) if item.case.synthetic else name
 
-    @admin.display(ordering="size")
-    def amount(self, item: QueueItem) -> str:
+    @admin.display(description="Amount", ordering="size")
+    def sum(self, item: QueueItem) -> str:
         return money(item.case.amount, item.case.currency)
 
     def why(self, item: QueueItem) -> str:
@@ -139,7 +145,14 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
     def decline(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
         return self._decide(request, item, Action.DECLINE, data)
 
-    @operation("Confirm", "Makes the proposed decision final.", form=RemarkForm, **awaiting(Need.CONFIRMATION))
+    @operation(
+        "Confirm",
+        "Makes the proposed decision final.",
+        form=RemarkForm,
+        initial=proposal_of,
+        template="admin/review/confirm.html",
+        **awaiting(Need.CONFIRMATION),
+    )
     def confirm(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
         decisions.confirm_decision(case_id=item.pk, reviewer=request.user, **data)
         return Done(f"The decision on {item} is confirmed.")

@@ -37,6 +37,11 @@ class Judged(Typed):
     action = forms.TypedChoiceField(choices=[(action, action) for action in Action], coerce=Action)
 
 
+class Seconded(Reasoned):
+    action = forms.ChoiceField(choices=[("confirm", "Confirm"), ("return", "Send back")])
+    proposal = forms.IntegerField(required=False)
+
+
 class Asked(forms.Form):
     specialist = forms.TypedChoiceField(choices=[(one, one) for one in Specialist], coerce=Specialist)
     question = forms.CharField(required=False)
@@ -101,15 +106,12 @@ def decide(request: UserRequest, case_id: UUID) -> HttpResponse:
 @requires(Permission.SUPERVISE_REVIEW)
 @posted
 def confirm(request: UserRequest, case_id: UUID) -> HttpResponse:
-    reason = cleaned(Reasoned(request.POST))["reason"]
-    match request.POST.get("action"):
-        case "confirm":
-            decisions.confirm_decision(case_id=case_id, reviewer=request.user, remark=reason)
-            return _move_on(request, case_id, "The decision is confirmed.", view="confirm")
-        case "return":
-            decisions.return_proposal(case_id=case_id, reviewer=request.user, reason=reason)
-            return _move_on(request, case_id, "The case is back in the queue.", view="confirm")
-    raise ReviewError("Choose whether to confirm the decision or send it back.")
+    said = cleaned(Seconded(request.POST))
+    if said["action"] == "return":
+        decisions.return_proposal(case_id=case_id, reviewer=request.user, reason=said["reason"])
+        return _move_on(request, case_id, "The case is back in the queue.", view="confirm")
+    decisions.confirm_decision(case_id=case_id, reviewer=request.user, remark=said["reason"], proposal=said["proposal"])
+    return _move_on(request, case_id, "The decision is confirmed.", view="confirm")
 
 
 @requires(Permission.DECIDE_CASES)

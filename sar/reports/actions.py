@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from cases import jobs
+from cases.access.second_person import doubt_about
 from cases.events import CaseOpened
 from cases.log.payloads import Payload
 from cases.log.reading import read_kind
@@ -128,6 +129,8 @@ def approve(*, report_id: UUID, digest: str, approver: User) -> None:
     found = locked(report_id, Status.IN_REVIEW)
     if approver.actor in authors_of(found):
         raise ReportError("You wrote or edited this report, so someone else must approve it.")
+    if doubt := doubt_about(approver.actor, authors_of(found)):
+        raise ReportError(doubt)
     document = document_of(found)
     if blockers := blockers_of(document, problems_of(document)):
         raise ReportError(f"This report cannot be approved yet. {' '.join(one.message for one in blockers)}")

@@ -223,5 +223,11 @@ def test_an_odd_address_breaks_no_admin_page(admin, odd):
         assert admin.get(model_admin.url_of(None) + odd).status_code < 500, model
 
 
+def test_no_column_is_hidden_by_a_field_of_the_same_name():
+    for model, model_admin in site._registry.items():
+        methods = {name for name, value in vars(type(model_admin)).items() if callable(value)}
+        assert not methods & {field.name for field in model._meta.fields}, model
+
+
 def test_an_unknown_api_address_gets_the_apis_error(api):
     assert api.get("/api/cases/not-an-id").json()["error"]["code"] == "not_found"

@@ -51,9 +51,15 @@ def test_a_large_decision_needs_a_second_person_here_too(admin, user_with):
     second = Client()
     second.force_login(user_with(Role.COMPLIANCE_ADMIN))
     assert "A house" in second.get(f"{QUEUE}{case.id}/change/").text
+    assert "A house" in second.get(f"{QUEUE}{case.id}/confirm/").text
     second.post(f"{QUEUE}{case.id}/confirm/")
     case.refresh_from_db()
     assert case.status == "approved"
+
+
+def test_the_queue_shows_an_amount_with_its_currency(admin):
+    case = escalated_case()
+    assert all(">$2,400<" in admin.get(url).text for url in (QUEUE, f"{QUEUE}{case.id}/change/"))
 
 
 def test_requesting_detail_adds_a_finding(admin):

@@ -124,6 +124,21 @@ def test_a_large_decision_needs_another_senior_reviewer(senior, reviewer, user_w
     assert (fresh(case).status, outcomes(case)) == (Status.DECLINED, [("fraud", "review")])
 
 
+def test_only_the_proposal_that_was_read_is_confirmed(reviewer, senior, browsing):
+    case, client = decide(judged(amount=LARGE), reviewer, Action.DECLINE), browsing(senior)
+
+    def form():
+        shown = re.search(r'name="proposal" value="(\d+)"', client.get(case.get_absolute_url()).text)
+        return {"action": "confirm", "proposal": shown[1]}
+
+    stale = form()
+    decisions.return_proposal(case_id=case.id, reason="Look again", reviewer=senior)
+    decide(case, reviewer, Action.APPROVE)
+    assert "decided anew" in client.post(f"/cases/{case.id}/confirm", stale).text
+    client.post(f"/cases/{case.id}/confirm", form())
+    assert fresh(case).status == Status.APPROVED
+
+
 def test_a_decision_that_is_sent_back_teaches_nothing(reviewer, senior):
     case = decide(judged(amount=LARGE), reviewer)
     decisions.return_proposal(case_id=case.id, reason="See the invoices first", reviewer=senior)
