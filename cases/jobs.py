@@ -120,7 +120,8 @@ def work(kind: str) -> None:
         job_kind.places.release()
     with suppress(RedisError):
         redis().delete(_awake_flag(kind))
-    if _any_due(kind):
+    # A job that has outrun its lease is due but locked. Waking for it would spin until it ends.
+    if _any_due(kind, untried=True):
         wake(kind)
 
 
@@ -135,8 +136,9 @@ def _awake_flag(kind: str) -> str:
     return f"awake:{connection.settings_dict['NAME']}:{kind}"
 
 
-def _any_due(kind: str) -> bool:
-    [(due,)] = sql.execute("SELECT min(due_at) <= statement_timestamp() FROM cases_job WHERE kind = %s", [kind])
+def _any_due(kind: str, *, untried: bool = False) -> bool:
+    among = "kind = %s AND attempts = 0" if untried else "kind = %s"
+    [(due,)] = sql.execute(f"SELECT min(due_at) <= statement_timestamp() FROM cases_job WHERE {among}", [kind])
     return bool(due)
 
 

@@ -8,7 +8,7 @@ class ReviewConfig(AppConfig):
         from cases.live.consumers import TraceConsumer
 
         # Importing these registers their reducers and reactions.
-        from review import admission, reducers, webhooks  # noqa: F401
+        from review import admission, claims, reducers, webhooks  # noqa: F401
         from review.dashboard import tallies  # noqa: F401
         from review.pages.tabs import add_tabs
         from review.queue import is_blind

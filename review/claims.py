@@ -1,6 +1,7 @@
 """Claims keep two people from working one case. They expire, so that no case waits on somebody who has left."""
 
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -8,7 +9,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.policy.versions import active_policy
-from cases.log.writing import record
+from cases.access.events import UserChanged, UserDeactivated
+from cases.log.payloads import Recorded
+from cases.log.writing import Entry, append, reacts, record
 from review.events import CaseClaimed, CaseReleased
 from review.guards import ReviewError, lock_cases, require_fit, require_free, waiting_item
 from review.models import Need, QueueItem
@@ -62,6 +65,18 @@ def take_next(*, among: QuerySet[QueueItem], reviewer: User) -> UUID | None:
                 continue  # a colleague got there first
             return case_id
     return None
+
+
+@reacts(UserChanged)
+@reacts(UserDeactivated)
+def release_for_leavers(events: list[Recorded[Any]]) -> None:
+    """An assignment lasts until its case is due, which is too long to wait for somebody who can no longer decide."""
+    for event in events:
+        user = User.objects.get(username=event.payload.user)
+        held = QueueItem.objects.filter(claimed(), claimed_by=user.username).values_list("pk", flat=True)
+        if not user.can(Permission.DECIDE_CASES) and (ids := list(held)):
+            lock_cases(ids)
+            append([Entry(case, CaseReleased(reviewer=user.username), event.actor) for case in held.filter(pk__in=ids)])
 
 
 def _own_or_supervised(case_id: UUID, reviewer: User) -> QueueItem:

@@ -63,7 +63,7 @@ class CaseSearch(Filter):
     )
     min_risk = forms.FloatField(label="Risk from", min_value=0, max_value=100, required=False)
     min_amount = forms.DecimalField(label="Amount from", min_value=0, max_digits=38, required=False)
-    rule = forms.CharField(max_length=300, required=False, widget=forms.TextInput({"size": 14}))
+    rule = forms.CharField(max_length=300, required=False, widget=forms.TextInput({"size": 10}))
 
     def search(self, through: str = "") -> Q:
         found = matching(text, through=through) if (text := self.value("q")) else Q()
@@ -91,7 +91,7 @@ class CaseFilter(CaseSearch):
     decision = choice("Verdict", Decision.choices)
     dissent = choice("Dissent", [("override", "Overridden"), ("sample", "Blind review disagreed")])
     since = DayField("Opened from")
-    until = DayField("to", end=True)
+    until = DayField("Opened to", end=True)
 
     def cases(self, user: User) -> QuerySet[Case]:
         opened = self.given(since="opened_at__gte", until="opened_at__lt")

@@ -21,7 +21,7 @@ class Page(Generic[T]):
 def page_of(rows: QuerySet[Any], order: Sequence[str], cursor: str | None, size: int = PAGE_SIZE) -> Page[Any]:
     """`order` must be complete, and its columns never null."""
     if values := read_cursor(cursor, order):
-        rows = rows.filter(_after(order, values))
+        rows = rows.filter(after(order, values))
     return cut(list(rows.order_by(*order)[: size + 1]), order, size)
 
 
@@ -40,10 +40,11 @@ def read_cursor(cursor: str | None, order: Sequence[str]) -> list[str]:
         raise BadRequest("This cursor does not belong to this list.") from None
 
 
-def _after(order: Sequence[str], values: Sequence[str]) -> Q:
+def after(order: Sequence[str], values: Sequence[object]) -> Q:
+    """The rows that come later in this order than one with these values."""
     name, beyond = order[0].lstrip("-"), "lt" if order[0].startswith("-") else "gt"
     past = Q((f"{name}__{beyond}", values[0]))
     if len(order) == 1:
         return past
     # The first condition is the one that an index can start from.
-    return Q((f"{name}__{beyond}e", values[0])) & (past | _after(order[1:], values[1:]))
+    return Q((f"{name}__{beyond}e", values[0])) & (past | after(order[1:], values[1:]))

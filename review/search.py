@@ -1,6 +1,7 @@
 """Finding cases by id, name, account or transaction. Every way in has an index."""
 
 import re
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.contrib.postgres.search import SearchQuery
@@ -12,7 +13,7 @@ from cases.models.ledger import NAME_WORDS
 from review.queue import blind_to
 from sentry_site.models import User
 
-MOST_CUSTOMERS = 500
+FEW_CUSTOMERS = 500
 
 
 def matching(text: str, *, through: str = "") -> Q:
@@ -24,7 +25,8 @@ def matching(text: str, *, through: str = "") -> Q:
         "alert": text,
         "transaction": text,
         "account__in": accounts,
-        "customer__in": [text, *_customers_named(text)],
+        "customer": text,
+        "customer__in": _customers_named(text),
     }
     if re.fullmatch("[0-9a-f]{8,32}", digits := text.lower().replace("-", "")):
         ways["id__range"] = (UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f")))
@@ -36,12 +38,13 @@ def cases_of(user: User, customer: str | None, accounts: list[str]) -> QuerySet[
     return Case.objects.filter(theirs).annotate(blind=blind_to(user)).order_by("-raised_at", "id")
 
 
-def _customers_named(text: str) -> list[str]:
+def _customers_named(text: str) -> Iterable[str]:
     """Each word typed must begin a word of the name."""
     words = [word.replace("\\", "").replace("'", "''") for word in text.split() if any(map(str.isalnum, word))]
     if not words:
         return []
     query = SearchQuery(" & ".join(f"'{word}':*" for word in words), search_type="raw", config="simple")
-    return list(
-        Customer.objects.alias(words=NAME_WORDS).filter(words=query).values_list("id", flat=True)[:MOST_CUSTOMERS]
-    )
+    named = Customer.objects.alias(words=NAME_WORDS).filter(words=query).values_list("id", flat=True)
+    # A list lets the search use its indexes. A subquery does not, but leaves out nobody who has a common name.
+    few = list(named[: FEW_CUSTOMERS + 1])
+    return few if len(few) <= FEW_CUSTOMERS else named

@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from sentry_site.monitoring import views as monitoring
 
+handler400 = monitoring.bad_request
 handler404 = monitoring.not_found
 handler500 = monitoring.server_error
 

@@ -14,18 +14,38 @@ ROOM_FOR_A_FORM = 1 << 20
 
 def refuse_large_bodies(application: Any) -> Any:
     async def guarded(scope: dict[str, Any], receive: Any, send: Any) -> None:
-        length = dict(scope["headers"]).get(b"content-length", b"")
-        size = int(length) if length.isdigit() else 0
-        if scope["path"].startswith("/api/") and size > MAX_BODY_BYTES:
-            await _refuse(send, b"application/json", msgspec.json.encode(error_body(TooLargeError())))
-        elif size > settings.UPLOAD_LIMIT + ROOM_FOR_A_FORM:
-            limit = filesizeformat(settings.UPLOAD_LIMIT)
-            message = f"The upload is over the limit of {limit}. Import it with the import_data command instead."
-            await _refuse(send, b"text/plain; charset=utf-8", message.encode())
-        else:
+        headers, is_call = dict(scope["headers"]), scope["path"].startswith("/api/")
+        limit = MAX_BODY_BYTES if is_call else settings.UPLOAD_LIMIT + ROOM_FOR_A_FORM
+        size = int(headers.get(b"content-length", 0))
+        if b"transfer-encoding" in headers:
+            # Django takes a body of unstated length for an empty one.
+            size, receive = await _gather(receive)
+            scope = scope | {"headers": [*scope["headers"], (b"content-length", b"%d" % size)]}
+            limit = min(limit, MAX_BODY_BYTES)
+        if size <= limit:
             await application(scope, receive, send)
+        elif is_call:
+            await _refuse(send, b"application/json", msgspec.json.encode(error_body(TooLargeError())))
+        else:
+            stated = filesizeformat(min(limit, settings.UPLOAD_LIMIT))
+            message = f"The upload is over the limit of {stated}. Import it with the import_data command instead."
+            await _refuse(send, b"text/plain; charset=utf-8", message.encode())
 
     return guarded
+
+
+async def _gather(receive: Any) -> tuple[int, Any]:
+    """The size of a chunked body, read no further than the limit, and a `receive` that starts with it."""
+    body, message = bytearray(), {"more_body": True}
+    while message.get("more_body") and len(body) <= MAX_BODY_BYTES:
+        message = await receive()
+        body += message.get("body", b"")
+    waiting = [message | {"body": body}]
+
+    async def again() -> Any:
+        return waiting.pop() if waiting else await receive()
+
+    return len(body), again
 
 
 async def _refuse(send: Any, content_type: bytes, body: bytes) -> None:

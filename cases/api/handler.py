@@ -22,10 +22,10 @@ class ApiHandler(ASGIHandler):
 
 
 def with_api(pages: Any) -> Any:
-    api = refuse_large_bodies(ApiHandler())
+    api = ApiHandler()
 
     async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
         is_call = scope["path"].startswith("/api/") and scope["path"] != "/api/docs"
         await (api if is_call else pages)(scope, receive, send)
 
-    return application
+    return refuse_large_bodies(application)

@@ -1,17 +1,37 @@
 """Walking the whole log, and rebuilding the projections from it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Exists, Model, OuterRef, QuerySet
 
+from cases import sql
 from cases.log import projections
 from cases.log.reading import recorded
 from cases.models import Event, Stream
 
 STREAMS_AT_ONCE = 500
+
+_derivations: list[Callable[[], None]] = []
+
+
+def on_rebuild(redo: Callable[[], None]) -> Callable[[], None]:
+    """Registers what rewrites a table that reactions keep, since a rebuild runs no reaction."""
+    _derivations.append(redo)
+    return redo
+
+
+@contextmanager
+def one_snapshot() -> Iterator[None]:
+    """A transaction that sees nothing which commits after its first query."""
+    own_transaction = not connection.in_atomic_block
+    with transaction.atomic():
+        if own_transaction:
+            sql.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", prepare=False)
+        yield
 
 
 def stream_batches() -> Iterator[list[Stream]]:
@@ -43,4 +63,6 @@ def rebuild() -> int:
             for model in projections.projected_models():
                 projections.store(model, projections.fold(model, {}, events), replacing=ids)
         count += len(ids)
+    for redo in _derivations:
+        redo()
     return count

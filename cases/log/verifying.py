@@ -7,14 +7,13 @@ from uuid import UUID
 
 import msgspec
 from cryptography.exceptions import InvalidSignature
-from django.db import connection, transaction
 
 from cases import sql
 from cases.evidence.query import sql_hash
 from cases.log import checkpoints, projections
 from cases.log.hashing import GENESIS, event_hash
 from cases.log.payloads import Recorded, decode
-from cases.log.replay import events_of, stream_batches, without_stream
+from cases.log.replay import events_of, one_snapshot, stream_batches, without_stream
 from cases.log.writing import EVENT_COLUMNS
 from cases.models import Checkpoint, Event, EvidenceQuery, Stream
 
@@ -33,10 +32,7 @@ def verify() -> Verification:
     # The anchor is read first, so that it can only be older than the snapshot.
     anchor = checkpoints.read_anchor()
     result = Verification(anchored=anchor is not None)
-    own_transaction = not connection.in_atomic_block
-    with transaction.atomic():
-        if own_transaction:
-            sql.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY", prepare=False)
+    with one_snapshot():
         for batch in stream_batches():
             _verify_streams(batch, result)
         result.problems += [*_strays(), *_checkpoint_problems(), *_changed_queries()]

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 from functools import cached_property
 
 from django.db.models import Count, Min, Q
@@ -41,10 +41,9 @@ class ErrorRate:
 class Figures:
     def __init__(self, period_days: int) -> None:
         self.days = [timezone.localdate() - timedelta(days=back) for back in reversed(range(period_days))]
-        self.daily: Counter[tuple[date, str, str]] = Counter()
+        self.daily = counts_since(self.days[0])
         self.totals: dict[str, Counter[str]] = defaultdict(Counter)
-        for day, measure, detail, count in counts_since(self.days[0]):
-            self.daily[day, measure, detail] = count
+        for (_, measure, detail), count in self.daily.items():
             self.totals[measure][detail] += count
 
     def volume(self) -> int:
@@ -56,14 +55,15 @@ class Figures:
     def automatic_share(self) -> float | None:
         return self.automatic() / self.volume() if self.volume() else None
 
-    def decisions(self) -> int:
-        return self.totals[Measure.DECISIONS].total()
-
     def overrides(self) -> int:
         return self.totals[Measure.OVERRIDES].total()
 
+    def waits(self) -> int:
+        """The decisions on cases that were in the queue, which an override was not."""
+        return self.totals[Measure.WAITS].total()
+
     def mean_wait(self) -> timedelta | None:
-        waits = self.totals[Measure.WAITS].total()
+        waits = self.waits()
         return timedelta(seconds=self.totals[Measure.WAITED_SECONDS].total() / waits) if waits else None
 
     def reviewers(self) -> list[tuple[str, int]]:
@@ -86,7 +86,11 @@ class Figures:
             f"span{n}": Count("need", filter=Q(queued_at__gt=now - span)) for n, span in enumerate(SPANS.values())
         }
         return QueueItem.objects.filter(need__in=[Need.DECISION, Need.CONFIRMATION]).aggregate(
-            open=Count("*"), overdue=Count("need", filter=Q(due_at__lt=now)), oldest=Min("queued_at"), **younger
+            open=Count("*"),
+            overdue=Count("need", filter=Q(need=Need.DECISION, due_at__lt=now)),
+            to_confirm=Count("need", filter=Q(need=Need.CONFIRMATION)),
+            oldest=Min("queued_at"),
+            **younger,
         )
 
     def volume_chart(self) -> SafeString:

@@ -4,16 +4,19 @@ Events only ever insert rows, so that no writer waits for another, and a periodi
 """
 
 from collections import Counter
-from collections.abc import Iterable
-from datetime import date, datetime, timedelta
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
 from enum import StrEnum
+from typing import Any
 
 from django.db.models import Sum
 from django.utils import timezone
 
 from cases import sql
 from cases.events import VerdictReached
-from cases.log.payloads import Recorded
+from cases.log.payloads import Payload, Recorded
+from cases.log.reading import recorded
+from cases.log.replay import events_of, on_rebuild, one_snapshot, stream_batches
 from cases.log.writing import reacts
 from review.events import Action, CaseDecided, SampleReviewed
 from review.models import DayTally
@@ -42,35 +45,35 @@ class Measure(StrEnum):
     SAMPLE_ERRORS = "sample_errors"  # likewise
 
 
-@reacts(VerdictReached)
-def count_verdicts(events: list[Recorded[VerdictReached]]) -> None:
-    decisions = Counter(event.payload.verdict.decision.value for event in events)
-    _add(events[0].at, [(Measure.VERDICTS, decision, count) for decision, count in decisions.items()])
+COUNTED = (VerdictReached, CaseDecided, SampleReviewed)
+Counts = Counter[tuple[date, str, str]]
 
 
-@reacts(CaseDecided)
-def count_decisions(events: list[Recorded[CaseDecided]]) -> None:
-    counts: list[tuple[Measure, str, int]] = []
-    for decided in (event.payload for event in events):
-        counts += [(Measure.DECISIONS, decided.action, 1), (Measure.REVIEWERS, decided.reviewer, 1)]
-        if decided.overrides:
-            counts.append((Measure.OVERRIDES, decided.action, 1))
-        if (seconds := decided.waited_seconds) is not None:
-            span = next(name for name, longest in SPANS.items() if seconds < longest.total_seconds())
-            counts += [(Measure.WAITS, span, 1), (Measure.WAITED_SECONDS, "", seconds)]
-    _add(events[0].at, counts)
+def counts_since(first: date) -> Counts:
+    rows = DayTally.objects.filter(day__gte=first).values_list("day", "measure", "detail").annotate(Sum("count"))
+    return Counter({(day, measure, detail): count for day, measure, detail, count in rows if count})
 
 
-@reacts(SampleReviewed)
-def count_samples(events: list[Recorded[SampleReviewed]]) -> None:
-    for event in events:
-        result = event.payload
-        verdict = next(action for action in Action if (action is result.action) == result.agrees)
-        _add(event.at, [(Measure.SAMPLES, verdict, 1), (Measure.SAMPLE_ERRORS, verdict, int(not result.agrees))])
+def count_events(events: list[Recorded[Any]]) -> None:
+    _add(_counts_of(events))
 
 
-def counts_since(first: date) -> Iterable[tuple[date, str, str, int]]:
-    return DayTally.objects.filter(day__gte=first).values_list("day", "measure", "detail").annotate(Sum("count"))
+for counted in COUNTED:
+    reacts(counted)(count_events)
+
+
+@on_rebuild
+def recount() -> None:
+    """Adds the difference between the log and the counts in one snapshot, so that events may go on arriving."""
+    with one_snapshot():
+        # This lock holds up only another recount, which would add the same difference.
+        sql.execute("LOCK review_daytally IN SHARE UPDATE EXCLUSIVE MODE", prepare=False)
+        difference: Counts = Counter()
+        for batch in stream_batches():
+            events = events_of([stream.id for stream in batch]).filter(kind__in=[one.kind for one in COUNTED])
+            difference.update(_counts_of(recorded(events)))
+        difference.subtract(counts_since(date.min))
+        _add(difference)
 
 
 def compact() -> None:
@@ -85,9 +88,35 @@ def compact() -> None:
     )
 
 
-def _add(at: datetime, counts: list[tuple[Measure, str, int]]) -> None:
+def _counts_of(events: Iterable[Recorded[Any]]) -> Counts:
+    counts: Counts = Counter()
+    zone = timezone.get_default_timezone()
+    for event in events:
+        for measure, detail, count in _measures(event.payload):
+            counts[event.at.astimezone(zone).date(), measure, detail] += count
+    return counts
+
+
+def _measures(payload: Payload) -> Iterator[tuple[Measure, str, int]]:
+    match payload:
+        case VerdictReached(verdict=verdict):
+            yield Measure.VERDICTS, verdict.decision.value, 1
+        case CaseDecided(action=action, waited_seconds=seconds):
+            yield Measure.DECISIONS, action, 1
+            yield Measure.REVIEWERS, payload.reviewer, 1
+            yield Measure.OVERRIDES, action, payload.overrides
+            if seconds is not None:
+                yield Measure.WAITS, next(name for name, most in SPANS.items() if seconds < most.total_seconds()), 1
+                yield Measure.WAITED_SECONDS, "", seconds
+        case SampleReviewed(action=action, agrees=agrees):
+            automatic = next(one for one in Action if (one is action) == agrees)
+            yield Measure.SAMPLES, automatic, 1
+            yield Measure.SAMPLE_ERRORS, automatic, not agrees
+
+
+def _add(counts: Counts) -> None:
     sql.execute(
         """INSERT INTO review_daytally (day, measure, detail, count)
-        SELECT %s, one ->> 0, one ->> 1, (one ->> 2)::bigint FROM json_array_elements(%s::json) one""",
-        [timezone.localdate(at), sql.as_json(counts)],
+        SELECT (one ->> 0)::date, one ->> 1, one ->> 2, (one ->> 3)::bigint FROM json_array_elements(%s::json) one""",
+        [sql.as_json([(*what, count) for what, count in counts.items() if count])],
     )

@@ -1,14 +1,11 @@
 """The queue, the list of all cases, and the dashboard."""
 
-from collections import defaultdict
-
-from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from review.dashboard.figures import Figures
 from review.filters import VIEWS, CaseFilter, QueueFilter, view_of
-from review.models import Need, QueueItem
+from review.grouping import grouped_page, whole_page
 from review.paging import page_of
 from review.queue import bounded_count
 from sentry_site.accounts.access import UserRequest, requires
@@ -28,18 +25,13 @@ def home(request: UserRequest) -> HttpResponse:
 @requires(Permission.VIEW_CASES)
 def queue(request: UserRequest) -> HttpResponse:
     filters = QueueFilter(request.GET)
-    page = page_of(filters.items(request.user).select_related("case"), filters.ordering, request.GET.get("cursor"))
-    # A customer's cases follow the first of them.
-    groups = defaultdict(list)
-    for item in page.rows:
-        groups[item.party or item.pk].append(item)
-    waiting = QueueItem.objects.filter(need=Need.DECISION, party__in={item.party for item in page.rows})
-    counts = dict(waiting.values_list("party").annotate(Count("pk")))
+    # A search is how a customer's further cases are reached.
+    paged = whole_page if filters.value("q") else grouped_page
+    page = paged(filters.items(request.user).select_related("case"), filters.ordering, request.GET.get("cursor"))
     context = {
         "filters": filters,
         "view": filters.value("view") or "open",
         "views": [(name, label, bounded_count(view_of(name, request.user))) for name, label in VIEWS.items()],
-        "groups": [(items, counts.get(party, 0)) for party, items in groups.items()],
         "page": page,
     }
     return render(request, "review/queue.html", context)

@@ -1,8 +1,10 @@
 import sys
 from dataclasses import asdict
 
+from django.core.exceptions import DisallowedHost
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.views import defaults
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
@@ -13,6 +15,7 @@ from sentry_site.monitoring.health import check_health
 
 UNAVAILABLE = "SentryDesk cannot reach its database. Try again in a few seconds."
 NO_REDIS = "SentryDesk cannot reach Redis, which signing in needs. Try again in a few seconds."
+OTHER_HOST = "SentryDesk is not served under this host name. The operator can add it to SENTRYDESK_ALLOWED_HOSTS."
 
 
 @public
@@ -22,6 +25,13 @@ def health(request: HttpRequest) -> HttpResponse:
     state = check_health()
     body = {"status": "ok" if state.ok else "unavailable", **asdict(state)}
     return JsonResponse(body, status=200 if state.ok else 503)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    cause = OTHER_HOST if isinstance(exception, DisallowedHost) else None
+    if request.path.startswith("/api/"):
+        return _api_error(400, "invalid", cause or "This request cannot be read.")
+    return HttpResponse(render_to_string("400.html", {"cause": cause}), status=400)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -231,3 +231,9 @@ def test_no_column_is_hidden_by_a_field_of_the_same_name():
 
 def test_an_unknown_api_address_gets_the_apis_error(api):
     assert api.get("/api/cases/not-an-id").json()["error"]["code"] == "not_found"
+
+
+def test_an_unknown_host_is_told_which_setting_allows_it(db, client):
+    page, call = (client.get(path, headers={"Host": "desk.example"}) for path in ("/queue", "/api/stats"))
+    assert (page.status_code, call.status_code) == (400, 400)
+    assert all("SENTRYDESK_ALLOWED_HOSTS" in text for text in (page.text, call.json()["error"]["message"]))

@@ -69,3 +69,15 @@ def test_a_job_that_keeps_failing_is_given_up_and_does_not_hold_up_its_batch(mon
     jobs.enqueue("test", ["first", "poison", "last"])
     jobs.run_due_jobs("test")
     assert (done, [job.argument for job in given_up], Job.objects.count()) == (["first", "last"], ["poison"], 0)
+
+
+def test_a_job_that_outruns_its_lease_wakes_no_more_workers(monkeypatch):
+    woken = []
+    monkeypatch.setattr(jobs, "_kinds", {})
+    monkeypatch.setattr(jobs, "LEASE", timedelta())
+    monkeypatch.setattr(jobs, "wake", lambda kind, another_worker=False: another_worker or woken.append(kind))
+    jobs.handles("test", give_up=print)(lambda claimed: together(lambda: jobs.work("test")))
+    jobs.enqueue("test", ["slow"])
+    woken.clear()
+    jobs.run_due_jobs("test")
+    assert (woken, Job.objects.count()) == ([], 0)

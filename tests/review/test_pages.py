@@ -1,6 +1,6 @@
 import csv
 import re
-from datetime import timedelta
+from datetime import date, timedelta
 from html import unescape
 
 import psycopg
@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from cases import jobs
 from cases.ledger.labels import STUDY
+from cases.log.replay import rebuild
 from cases.models import Decision
 from review import decisions
 from review.dashboard import tallies
@@ -25,7 +26,7 @@ from tests.review.cases import decide, judged, sampled
 MARKUP = '=1+1"><img src=x onerror=alert(1)>'
 QUERIES = {
     "/queue": 9,
-    "/queue?q=Rowan": 11,
+    "/queue?q=Rowan": 9,
     "/cases": 3,
     "/dashboard": 4,
     "/customers/C1": 9,
@@ -37,6 +38,8 @@ QUERIES = {
     "/cases/{}/tabs/other-cases": 6,
     "/cases/{}/tabs/audit-trail": 4,
     "/cases/{}/node?kind=account&key=payee": 16,
+    "/ledger/accounts/payee": 8,
+    "/admin/review/queueitem/{}/change/": 6,
 }
 
 
@@ -164,10 +167,24 @@ def test_the_dashboard_counts_what_happened(reviewer, later):
         tallies.compact()
         assert DayTally.objects.count() < rows
         figures = Figures(7)
-        assert (figures.volume(), figures.automatic_share(), figures.decisions(), figures.overrides()) == (5, 0.6, 2, 1)
+        assert (figures.volume(), figures.automatic_share(), figures.waits(), figures.overrides()) == (5, 0.6, 1, 1)
         assert (figures.backlog["open"], figures.backlog["overdue"]) == (1, 1)
     assert round(figures.mean_wait().total_seconds() / 3600) == 10
     assert figures.error_rates() == [ErrorRate(Action.APPROVE, 1, 2), ErrorRate(Action.DECLINE, 0, 0)]
+
+
+def test_a_rebuild_recounts_the_dashboard(reviewer, later):
+    decisions.review_sample(case_id=sampled().id, action=Action.DECLINE, reason="A mule", reviewer=reviewer)
+    waiting = judged()
+    with later(days=2):
+        decide(waiting, reviewer)
+    live = tallies.counts_since(date.min)
+    DayTally.objects.filter(measure="verdicts").delete()
+    DayTally.objects.update(count=7)
+    DayTally.objects.create(day=date(2020, 1, 1), measure="reviewers", detail="nobody", count=3)
+    rebuild()
+    assert dict(tallies.counts_since(date.min)) == dict(live)
+    assert len(live) == 8
 
 
 def test_the_case_list_finds_where_people_disagreed_with_the_panel(reviewer):
@@ -183,12 +200,13 @@ def test_an_error_rate_has_wilsons_interval():
     assert ErrorRate(Action.APPROVE, 1, 10).bounds == pytest.approx((0.0179, 0.4042), abs=1e-4)
 
 
-def test_each_page_makes_a_fixed_number_of_queries(senior, browsing, monkeypatch):
+def test_each_page_makes_a_fixed_number_of_queries(compliance_admin, browsing, monkeypatch):
     # Panels of other apps answer for their own queries.
     monkeypatch.setattr(
         panels, "_panels", [one for one in panels._panels if one.context.__module__.startswith("review.")]
     )
-    case, client, statements = structuring_case(), browsing(senior), []
+    case, client, statements = structuring_case(), browsing(compliance_admin), []
+    judged(customer="C1")
     execute = psycopg.Cursor.execute
 
     def counting(cursor, query, *args, **kwargs):
@@ -199,13 +217,18 @@ def test_each_page_makes_a_fixed_number_of_queries(senior, browsing, monkeypatch
 
     def count(url):
         statements.clear()
-        assert client.get(url.format(case.id)).status_code == 200
+        # Not as a navigation, which saves the session whenever a new minute has begun.
+        assert client.get(url.format(case.id), headers={"Sec-Fetch-Mode": "cors"}).status_code == 200
         return len(statements)
 
-    client.get("/queue")
     monkeypatch.setattr(psycopg.Cursor, "execute", counting)
     assert {url: count(url) for url in QUERIES} == QUERIES
+    drawers = re.findall('hx-get="([^"]+/(?:reasons|evidence)/[^"]+)"', client.get(case.get_absolute_url()).text)
+    assert len(drawers) > 10
+    for url in drawers:
+        # The session, the user, the case and its events; then each piece's stored SQL, and its rerun.
+        assert count(url) == 4 + 2 * client.get(url).text.count('<section class="evidence">'), url
     for _ in range(5):
-        add_note(case_id=case.id, text="More", author=senior)
+        add_note(case_id=case.id, text="More", author=compliance_admin)
         judged(customer="C1", account="own"), sampled()
     assert {url: count(url) for url in QUERIES} == QUERIES

@@ -1,11 +1,15 @@
 import random
+import re
 from datetime import timedelta
+from functools import partial
 
 import pytest
 
+from cases.access import users
 from cases.models import Case, Decision
 from review.claims import assign_case, claim_case, release_case, take_next
 from review.filters import QueueFilter
+from review.grouping import grouped_page
 from review.guards import ReviewError
 from review.paging import page_of
 from review.queue import ORDERS
@@ -107,11 +111,47 @@ def test_take_next_leaves_a_customer_to_whoever_has_started_on_them(reviewer, co
     assert [take(reviewer), take(colleague)] == [first.id, other.id]
 
 
-def test_a_customers_cases_stand_together_on_the_page(reviewer, browsing):
-    first, other, second = judged(risk=90, customer="C1"), judged(risk=50), judged(risk=40, customer="C1")
-    html = browsing(reviewer).get("/queue").text
-    assert html.index(first.reference) < html.index(second.reference) < html.index(other.reference)
-    assert "2 open cases" in html
+@pytest.mark.parametrize("order", ORDERS)
+def test_a_customers_cases_stand_together_whichever_page_each_would_be_on(reviewer, monkeypatch, order):
+    monkeypatch.setattr("review.grouping.page_of", partial(page_of, size=2))
+    pick = random.Random(4).choice
+    for number in range(11):
+        judged(risk=pick([50, 70]), amount=pick([10, 333]), customer=f"C{number % 5}")
+    filters, expected, seen, cursor = QueueFilter({"order": order}), {}, [], None
+    for case in listed(reviewer, order=order):
+        expected.setdefault(case.customer, []).append(case)
+    while cursor or not seen:
+        page = grouped_page(filters.items(reviewer), filters.ordering, cursor)
+        seen, cursor = seen + [[item.case for item in group.items] for group in page.rows], page.next
+    assert seen == list(expected.values())
+
+
+def test_a_long_group_links_to_the_rest_of_its_cases(reviewer, browsing):
+    client, references = browsing(reviewer), [judged(risk=90 - n, customer="C&1").reference for n in range(7)]
+    html = client.get("/queue").text
+    assert [one for one in references if one in html] == references[:5]
+    rest = client.get("/queue" + re.search('href="([^"]+)">and 2 more', html)[1]).text
+    assert all(one in rest for one in references)
+
+
+def test_a_common_name_hides_none_of_those_who_have_it(reviewer, monkeypatch):
+    monkeypatch.setattr("review.search.FEW_CUSTOMERS", 2)
+    load(customers=[{"id": f"C{number}", "name": "Sam Lee"} for number in range(5)])
+    cases = {judged(customer=f"C{number}") for number in range(5)}
+    judged(customer="another")
+    assert set(listed(reviewer, q="lee")) == cases
+
+
+@pytest.mark.parametrize(
+    "leave", [partial(users.deactivate_user, reason="Left"), partial(users.change_user, roles=["auditor"])]
+)
+def test_the_cases_of_somebody_who_leaves_are_free_at_once(reviewer, colleague, leave):
+    case = judged()
+    assign_case(case_id=case.id, assignee=reviewer, reviewer=colleague)
+    users.change_user(user=reviewer, name="Still here", actor="system:tests")
+    assert take(colleague) is None
+    leave(user=reviewer, actor="system:tests")
+    assert take(colleague) == case.id
 
 
 def test_skipping_moves_on_within_the_filtered_list(reviewer, browsing):

@@ -6,7 +6,7 @@ from cases.log.replay import rebuild
 
 
 class Command(BaseCommand):
-    help = "Rewrites the case, queue, policy and report tables from the event log."
+    help = "Rewrites the case, queue, policy and report tables and the dashboard's counts from the event log."
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.stdout.write(f"Rebuilt the projections of {rebuild():,} streams.")
