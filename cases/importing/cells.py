@@ -8,6 +8,7 @@ from functools import cache, partial
 
 from babel import Locale
 from babel.core import get_global
+from stdnum import iban
 
 from cases.importing import dates
 from cases.importing.amounts import Amounts, currency_in
@@ -42,6 +43,12 @@ def identifier(text: str) -> str:
     if "E+" in text and ROUNDED_ID.fullmatch(text):
         raise ValueError("was rounded by a spreadsheet. Export the column as text")
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
+
+
+def account_number(text: str) -> str:
+    """An IBAN loses its spaces, so that it is one account however each bank prints it."""
+    text = identifier(text)
+    return iban.compact(text) if (" " in text or text.islower()) and iban.is_valid(text, check_country=False) else text
 
 
 def keyword(text: str) -> str:

@@ -19,10 +19,18 @@ class FileResult(msgspec.Struct, frozen=True, kw_only=True):
     revised: int
     repeated: int
     skipped: int
+    paired: int = 0
+    """Entries that are the other side of a transaction, and add none."""
     notes: list[str]
 
     def __str__(self) -> str:
-        counts = {"new": self.new, "revised": self.revised, "already stored": self.repeated, "skipped": self.skipped}
+        counts = {
+            "new": self.new,
+            "paired": self.paired,
+            "revised": self.revised,
+            "already stored": self.repeated,
+            "skipped": self.skipped,
+        }
         listed = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "new")
         return f"{self.name}: {self.table}, {listed}"
 

@@ -40,6 +40,7 @@ class Export:
         named = any(key(layout.header(side)) == key(side) for side in sides)
         self.is_transfers = self.signs.fields == ["amount"] and (len(sides) == 2 or (named and "account" not in fields))
         self.memo = fields.pop("memo", [])
+        self.reference = next((at for at in self.memo if "ref" in key(layout.headers[at])), None)
         self.readers = [(field, at, lru_cache(1 << 15)(self._reader(field))) for field, [at] in fields.items()]
         headed = (
             currency_in(word) for field in self.signs.fields for word in re.split(r"[\s_()\[\]]", layout.header(field))
@@ -72,14 +73,19 @@ class Export:
         )
         if not self.is_transfers:
             self._take_sides(payment, values)
+            if payment.sender.account:
+                payment.end_to_end = values.get("end_to_end")
+                payment.remittance = memo if self.reference is None else cells.tidy(row[self.reference])
         elif "id" in values and not payment.id:
             raise RowError({"id": "is required"})
         return self.reading.bookkeeper.book(payment)
 
     def _reader(self, field: str) -> Callable[[str], Any]:
+        account = cells.identifier if self.is_transfers else cells.account_number
         readers: dict[str, Callable[[str], Any]] = {
             **dict.fromkeys(["amount", "debit", "credit", "balance"], self.spelling.amounts.read),
-            **dict.fromkeys(["id", "account", "counterparty", "from_account", "to_account"], cells.identifier),
+            **dict.fromkeys(["account", "counterparty", "from_account", "to_account"], account),
+            "id": cells.identifier,
             **dict.fromkeys(["from_country", "to_country"], cells.country),
             "occurred_at": self.spelling.dates.read,
             "time": _clock,
@@ -123,7 +129,7 @@ class Export:
 
     def _take_sides(self, payment: Payment, values: Values) -> None:
         """Makes the statement's own account the receiver, and the other party the sender."""
-        if not (account := self.options.account or values.get("account") or self._account_in_title):
+        if not (account := self.reading.stated_account or values.get("account") or self._account_in_title):
             raise RowError({"account": "is required. Give --account"})
         own, other = (
             (payment.sender, payment.receiver) if payment.amount.is_signed() else (payment.receiver, payment.sender)
@@ -132,7 +138,7 @@ class Export:
             other = own  # A lone column such as "Recipient" names the other party, whichever way the money went.
         name = values.get("counterparty_name") or other.name
         payment.sender = Party(values.get("counterparty") or other.account, name, other.country)
-        payment.receiver = Party(account)
+        payment.receiver, payment.is_entry = Party(account), True
         payment.memo = memo_of(name, payment.memo)
         if payment.id:
             payment.id = f"{self.reading.bookkeeper.account_id(payment.receiver)}/{payment.id}"

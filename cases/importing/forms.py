@@ -25,6 +25,7 @@ FIELD_LABELS = {
     "credit": "credit (money in)",
     "direction": "debit or credit mark",
     "balance": "balance after",
+    "end_to_end": "end-to-end reference",
     "type": "kind of transaction",
 }
 

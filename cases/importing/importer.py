@@ -2,21 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from django.db.models import Exists, OuterRef
 
 from cases import intake
+from cases.importing.counterparts import Counterparts, wait_for_other_statements
 from cases.importing.events import IMPORT_STREAM, FileResult, FilesImported
 from cases.importing.formats import open_reading
 from cases.importing.options import Options
 from cases.importing.problems import BadRows, ImportRefused, Rejection, about
 from cases.importing.reading import Reading, Record
 from cases.importing.sifting import good_rows
-from cases.ledger.loading import Conflict, ConflictError, OpenLoad, loading
+from cases.ledger.loading import Added, Conflict, ConflictError, OpenLoad, loading
 from cases.ledger.rows import AlertRow, Row
-from cases.ledger.tables import ACCOUNTS, ALERTS, TABLES
+from cases.ledger.tables import ACCOUNTS, ALERTS, ENTRIES, TABLES
 from cases.log.writing import record
 from cases.models import Alert, Outcome
 
@@ -62,6 +64,8 @@ def import_paths(
     result = ImportResult(passed_over=passed_over)
     meter = _Meter(progress, sum(reading.source.size for reading in readings))
     with loading(source=", ".join(reading.source.name for reading in readings), actor=actor) as load:
+        if any(reading.is_bank_file for reading in readings):
+            wait_for_other_statements()
         while readings:
             reading = readings.pop(0)  # Each holds caches, which can go once it is stored.
             with about(reading.source.path):
@@ -105,11 +109,16 @@ def _store(
 ) -> None:
     rejections: list[Rejection] = []
     rows = good_rows(reading, records, rejections, skip_bad_rows=skip_bad_rows)
+    counterparts = Counterparts(load, corrections=correct)
+    add: Callable[..., Added] = partial(load.add, corrections=correct, skip_conflicts=True)
     try:
-        added = load.add(reading.table, rows, corrections=correct, skip_conflicts=skip_bad_rows)
+        added = add(ENTRIES, rows, sift=counterparts.set_aside) if reading.is_bank_file else add(reading.table, rows)
     except ConflictError as error:
         raise BadRows(_located(reading, error.conflicts), CORRECT) from error
-    rejections += _located(reading, added.conflicts) if added.conflicts else []
+    if conflicts := added.conflicts + counterparts.conflicts:
+        rejections += _located(reading, conflicts)
+        if not skip_bad_rows:
+            raise BadRows(rejections, CORRECT)
     load.add_missing(ACCOUNTS, reading.bookkeeper.accounts())
     result.rejections += rejections
     result.files.append(
@@ -119,10 +128,11 @@ def _store(
             format=reading.format,
             table=reading.table.name,
             new=added.new,
-            revised=added.revised,
-            repeated=added.repeated,
+            paired=counterparts.new,
+            revised=added.revised + counterparts.revised,
+            repeated=added.repeated + counterparts.repeated,
             skipped=len(rejections),
-            notes=reading.notes,
+            notes=[*reading.notes, *counterparts.notes()],
         )
     )
 

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
-from cases.importing.payments import Party, Payment, memo_of
+from cases.importing.payments import Party, Payment, memo_of, reference_of
 from cases.importing.problems import ImportRefused
 from cases.importing.reading import Reading, Record
 from cases.ledger.rows import RowError
@@ -117,7 +117,7 @@ class Iso20022Reading(Reading):
         )
 
     def _entry(self, line: int, entry: Element, account: Element) -> list[Payment]:
-        own = Party(_account_id(account) or self.options.account, _text(account, "Ownr/Nm"))
+        own = Party(_account_id(account) or self.stated_account, _text(account, "Ownr/Nm"))
         if not own.account:
             raise ImportRefused(f"line {line}: the statement names no account. Give --account")
         amount, currency = _signed(entry, entry)
@@ -133,12 +133,16 @@ class Iso20022Reading(Reading):
         payments = []
         for part, detail in parts:
             other = _counterparty(detail, own, incoming=not part.is_signed())
+            remittance = _remittance(detail)
             # Some banks start their references anew each day.
             row_id = f"{self.bookkeeper.account_id(own)}/{booked}/{reference}"
             payments.append(
                 Payment(
                     id=self.bookkeeper.numbered(row_id) if reference else None,
                     reference=_reference(detail, "Refs/AcctSvcrRef", "Refs/EndToEndId", "Refs/TxId"),
+                    is_entry=True,
+                    end_to_end=_text(detail, "Refs/EndToEndId"),
+                    remittance=remittance,
                     time=time,
                     amount=part,
                     currency=currency,
@@ -148,7 +152,7 @@ class Iso20022Reading(Reading):
                     memo=memo_of(
                         "Reversal:" if _text(entry, "RvslInd") in ("true", "1") else None,
                         other.name,
-                        _remittance(detail),
+                        remittance,
                         _text(detail, "AddtlTxInf"),
                         _text(entry, "AddtlNtryInf"),
                     ),
@@ -211,8 +215,7 @@ def _text(element: Element, *paths: str) -> str | None:
 
 
 def _reference(element: Element, *paths: str) -> str:
-    found = (_text(element, path) for path in paths)
-    return next((text for text in found if text and text.upper() not in ("NOTPROVIDED", "NONREF")), "")
+    return reference_of(*(_text(element, path) for path in paths))
 
 
 def _time(text: str | None, name: str) -> datetime:

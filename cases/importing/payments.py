@@ -11,12 +11,14 @@ import msgspec
 from cases.importing import vocabulary
 from cases.importing.scratch import Scratch
 from cases.ledger.cards import mask_cards
-from cases.ledger.rows import AccountRow, RowError, TransactionRow, content_id
+from cases.ledger.rows import AccountRow, EntryRow, RowError, content_id
 from cases.ledger.tables import ACCOUNTS, TRANSACTIONS
 from cases.ledger.values import in_utc
 
 LONGEST_NAME = 160
 LONGEST_MEMO = 1_500
+LONGEST_REMITTANCE = 140
+NO_REFERENCE = {"NOTPROVIDED", "NONREF"}
 MENTIONED = "named in a bank file"  # The kind of an account of which nothing else is known.
 
 
@@ -38,6 +40,11 @@ class Payment(msgspec.Struct, kw_only=True, gc=False):
     id: str | None = None
     reference: str = ""
     """Tells payments apart, but is not unique enough to be an id."""
+    is_entry: bool = False
+    """Whether it stands in a statement, whose account is then the receiver."""
+    end_to_end: str | None = None
+    remittance: str | None = None
+    """The payer's own words, which the other account's statement repeats."""
     memo: str = ""
     channel: str | None = None
     status: str | None = None
@@ -47,6 +54,15 @@ class Payment(msgspec.Struct, kw_only=True, gc=False):
 def memo_of(*parts: str | None) -> str:
     """The parts on one line, each of them once."""
     return " ".join(" ".join(dict.fromkeys(filter(None, parts))).split())
+
+
+def reference_of(*texts: str | None) -> str:
+    """The first that is a reference, and not a bank's way of saying that there is none."""
+    return next((text for text in texts if text and text.upper().replace(" ", "") not in NO_REFERENCE), "")
+
+
+def _clue(text: str | None) -> str | None:
+    return _valid("memo", mask_cards(reference_of(text))[:LONGEST_REMITTANCE]) if text else None
 
 
 def _valid(column: str, text: str | None) -> Any:
@@ -75,7 +91,7 @@ class Bookkeeper:
         self.scratch = Scratch()
         self.account_id = lru_cache(maxsize=1 << 15)(self._open_account)
 
-    def book(self, payment: Payment) -> TransactionRow:
+    def book(self, payment: Payment) -> EntryRow:
         sender, receiver = payment.sender, payment.receiver
         if payment.amount.is_signed():
             sender, receiver = receiver, sender
@@ -85,7 +101,7 @@ class Bookkeeper:
         except ValueError as error:
             raise RowError({"occurred_at": str(error)}) from None
         memo = payment.memo if len(payment.memo) < LONGEST_MEMO else mask_cards(payment.memo)[:LONGEST_MEMO]
-        row = TransactionRow(
+        row = EntryRow(
             id=_valid("id", payment.id) if payment.id else "",
             occurred_at=occurred_at,
             from_account=self.account_id(sender),
@@ -94,11 +110,19 @@ class Bookkeeper:
             memo=_valid("memo", memo),
             **_codes(payment.currency, channel, payment.status, payment.mcc, sender.country, receiver.country),
         )
+        if payment.is_entry and payment.sender.account and row.from_account != row.to_account:
+            self._mark_for_pairing(row, payment)
         if not payment.id:
             # The time as written, so that another --timezone shows as a conflict instead of doubling the rows.
             facts = (row.from_account, row.to_account, row.amount.normalize(), row.currency, row.status)
-            row.id = self.numbered(content_id(payment.time, *facts, (row.memo or "").lower(), payment.reference))
+            words = ((row.memo or "").lower(), payment.reference + (row.statement or ""))
+            row.id = self.numbered(content_id(payment.time, *facts, *words))
         return row
+
+    def _mark_for_pairing(self, row: EntryRow, payment: Payment) -> None:
+        if row.status == "completed":
+            row.statement = self.account_id(payment.receiver)
+            row.end_to_end, row.remittance = _clue(payment.end_to_end), _clue(payment.remittance)
 
     def numbered(self, row_id: str) -> str:
         """The second identical payment of a file is another payment. The first of the next file is not."""

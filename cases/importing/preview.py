@@ -1,24 +1,26 @@
 """A file's rows as they would be stored. It needs no database."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import IO
 
 from cases.importing.formats import open_reading
 from cases.importing.headers import Layout
 from cases.importing.options import Options
+from cases.importing.pairing import pair
 from cases.importing.problems import ImportRefused, Rejection
 from cases.importing.reading import Reading, Record
 from cases.importing.scratch import Scratch
 from cases.importing.sifting import good_rows, rejection
 from cases.importing.tabular import TableReading
 from cases.ledger.cards import mask_cards
-from cases.ledger.rows import Row, RowError, content_id
+from cases.ledger.loading import BATCH_ROWS
+from cases.ledger.rows import EntryRow, Row, RowError, content_id
 
 ROWS_SHOWN = 15
 RECORDS_CHECKED = 2_000
@@ -29,7 +31,9 @@ def write_preview(reading: Reading, out: IO[str], *, skip_bad_rows: bool = False
     rejections: list[Rejection] = []
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(reading.table.columns)
-    for row in good_rows(reading, once_each(reading), rejections, skip_bad_rows=skip_bad_rows):
+    records = once_each(reading)
+    batches = iter(lambda: _without_counterparts(reading, islice(records, BATCH_ROWS)), [])
+    for row in good_rows(reading, chain.from_iterable(batches), rejections, skip_bad_rows=skip_bad_rows):
         writer.writerow(cells_of(reading, row))
     return rejections
 
@@ -46,6 +50,19 @@ def once_each(reading: Reading) -> Iterator[Record]:
             yield line, RowError({"id": f"{row.id} stands earlier in the file with other content"})
         else:
             yield line, row
+
+
+def _without_counterparts(reading: Reading, records: Iterable[Record]) -> list[Record]:
+    """Where a file holds the statements of both accounts of a transfer, one entry is the transaction."""
+    records = list(records)
+    counterparts = pair(row for _, row in records if isinstance(row, EntryRow) and row.statement).sure
+    kept: list[Record] = []
+    for line, row in records:
+        if isinstance(row, Row) and row.id in counterparts:
+            reading.leave_out(line, "the other side of a transfer in this file")
+        else:
+            kept.append((line, row))
+    return kept
 
 
 def cells_of(reading: Reading, row: Row, *, exact: bool = True) -> list[str]:
@@ -94,8 +111,9 @@ def glimpse(path: Path, options: Options) -> Glimpse:
         reading = open_reading(path, options)
         seen.format, seen.table = reading.format, reading.table.name
         seen.layout = reading.layout if isinstance(reading, TableReading) else None
-        for line, row in islice(once_each(reading), RECORDS_CHECKED):
-            seen.read += 1
+        records = list(islice(once_each(reading), RECORDS_CHECKED))
+        seen.read = len(records)
+        for line, row in _without_counterparts(reading, records):
             if isinstance(row, RowError):
                 seen.rejections.append(rejection(reading, line, row))
             elif len(seen.rows) < ROWS_SHOWN:

@@ -9,6 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from cases.importing.amounts import currency_in
+from cases.importing.cells import account_number
 from cases.importing.options import Options
 from cases.importing.payments import Bookkeeper
 from cases.importing.problems import ImportRefused
@@ -28,9 +29,12 @@ class Reading(ABC):
 
     format: str
     table: Table[Any] = TRANSACTIONS
+    is_bank_file = True
+    """Whether it is in a bank's own layout, and not a dataset table."""
 
     def __init__(self, source: Source, options: Options) -> None:
         self.source, self.options = source, options
+        self.stated_account = options.account and account_number(options.account)
         self.zone = ZoneInfo(options.timezone) if options.timezone else None
         self.bookkeeper = Bookkeeper(self.zone)
         self._notes: list[str] = []

@@ -108,7 +108,7 @@ class Mt940Reading(Reading):
             self.note(f"Statement on line {statement.line}: there is no closing balance, so it may be cut short.")
 
     def _payment(self, statement: Statement, text: str) -> Payment:
-        if not (account := statement.account or self.options.account):
+        if not (account := statement.account or self.stated_account):
             raise ImportRefused("a statement names no account (:25:). Give --account")
         if not (currency := statement.currency or self.options.currency):
             raise ImportRefused("a statement has no opening balance (:60F:) to name its currency. Give --currency")
@@ -125,6 +125,9 @@ class Mt940Reading(Reading):
             sender=other,
             receiver=Party(account),
             reference=memo_of(*references),
+            is_entry=True,
+            end_to_end=entry.get("end_to_end_reference"),
+            remittance=entry.get("purpose") or entry["customer_reference"],
             channel=GERMAN_CHANNELS.get(entry.get("transaction_code")) or CHANNELS.get((entry["id"] or "")[1:]),
             memo=memo_of(
                 "Reversal:" if entry["status"].upper().startswith("R") else None,

@@ -39,6 +39,7 @@ class TableReading(Reading):
             grids, table or TABLES.get(options.table or source.name.lower().partition(".")[0]), options
         )
         self.table = self.layout.table
+        self.is_bank_file = self.table is TRANSACTIONS and not self.layout.is_dataset
         self.spelling = Spelling(self.layout, options, self.zone)
         self.other_sheets = [grid.sheet for grid in grids if grid.sheet and grid is not self.layout.grid]
 
@@ -76,7 +77,7 @@ class TableReading(Reading):
 
     def _reader(self, export: Export | None) -> Callable[[list[str]], Row]:
         """A dataset row goes straight through the ledger's parsers, each remembering the cells that it has seen."""
-        if export and not self.layout.is_dataset:
+        if export and self.is_bank_file:
             return export.read
         names = list(self.layout.fields)
         readers = [self._cell_reader(self.table.columns[name]) for name in names]

@@ -1,13 +1,13 @@
 """Adding rows to the ledger. Rows are stored once, changes become versions, and a load is whole or absent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
-import msgspec
 from django.db import transaction
 
 from cases import sql
@@ -68,12 +68,21 @@ class OpenLoad:
         self.changed = False
 
     def add(
-        self, table: Table[R], rows: Iterable[R], *, corrections: bool = False, skip_conflicts: bool = False
+        self,
+        table: Table[R],
+        rows: Iterable[R],
+        *,
+        corrections: bool = False,
+        skip_conflicts: bool = False,
+        sift: Callable[[list[R]], list[R]] = list,
     ) -> Added:
-        """Stores the rows that are new. A changed fact raises ConflictError, unless it is corrected or skipped."""
+        """Stores the rows that are new. A changed fact raises ConflictError, unless it is corrected or skipped.
+
+        `sift` chooses the rows of each batch to store. It may query the ledger, which `rows` must not.
+        """
         new = revised = count = 0
         conflicts: list[Conflict] = []
-        for batch in _batches(rows):
+        for batch in map(sift, _batches(rows)):
             incoming = self._receive(table, batch)
             inserted = self._insert_new(incoming)
             if inserted < len(batch):
@@ -115,7 +124,7 @@ class OpenLoad:
             f"CREATE TEMP TABLE incoming ON COMMIT DROP AS SELECT {sql.column_list(columns)} FROM {stored} LIMIT 0",
             prepare=False,
         )
-        sql.copy("incoming", columns, map(msgspec.structs.astuple, rows))
+        sql.copy("incoming", columns, map(attrgetter(*columns), rows))
         return _Incoming(table, "incoming", {"load": self.id})
 
     def _insert_new(self, incoming: _Incoming) -> int:
@@ -167,16 +176,17 @@ def _changed_rows(incoming: _Incoming) -> str:
     stored, columns = table.model._meta.db_table, table.row.__struct_fields__
     # What a profile leaves out is not known, so it never erases what was known, such as a sanctions flag.
     values = {c: f'coalesce(i."{c}", latest."{c}")' if table.is_profile else f'i."{c}"' for c in columns}
-    differences = ", ".join(f"CASE WHEN {values[c]} IS DISTINCT FROM latest.\"{c}\" THEN '{c}' END" for c in columns)
+    facts = table.columns
+    differences = ", ".join(f"CASE WHEN {values[c]} IS DISTINCT FROM latest.\"{c}\" THEN '{c}' END" for c in facts)
     # A fact that matches a version since corrected is only an old file imported again.
     seen_before = f"""EXISTS (SELECT FROM {stored} old WHERE old.id = i.id AND old.version < latest.version
-        AND ({sql.column_list(columns, "old.")}) IS NOT DISTINCT FROM ({sql.column_list(columns, "i.")}))"""
+        AND ({sql.column_list(facts, "old.")}) IS NOT DISTINCT FROM ({sql.column_list(facts, "i.")}))"""
     return f"""
         SELECT {", ".join(f'{value} AS "{c}"' for c, value in values.items())}, latest.version, latest.load_id,
             array_remove(ARRAY[{differences}], NULL) AS differences
         FROM {incoming.relation} i,
             LATERAL (SELECT * FROM {stored} WHERE id = i.id ORDER BY version DESC LIMIT 1) latest
-        WHERE ({", ".join(values.values())}) IS DISTINCT FROM ({sql.column_list(columns, "latest.")})
+        WHERE ({", ".join(values[c] for c in facts)}) IS DISTINCT FROM ({sql.column_list(facts, "latest.")})
             AND NOT {"false" if table.is_profile else seen_before}"""
 
 

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from decimal import Decimal
 from hashlib import sha256
-from typing import Annotated
+from typing import Annotated, Self
 
 import msgspec
 
@@ -57,6 +57,31 @@ class TransactionRow(Row, kw_only=True):
     def __post_init__(self) -> None:
         if self.from_account is None and self.to_account is None:
             raise RowError({"from_account": "or to_account is required"})
+
+
+class EntryRow(TransactionRow, kw_only=True):
+    """A transaction from a bank's file, with what can tie it to an entry in the other account's statement."""
+
+    statement: str | None = None
+    """The account whose statement it stands in, where it names the other account too."""
+    end_to_end: str | None = None
+    remittance: str | None = None
+
+
+class CounterpartRow(Row, kw_only=True):
+    """An entry that is the other side of a stored transaction, as its own statement gave it."""
+
+    transaction: str
+    occurred_at: Time
+    from_account: OptionalAccountId
+    to_account: OptionalAccountId
+    amount: Annotated[Decimal, values.AMOUNT]
+    currency: Currency
+    memo: LongText
+
+    @classmethod
+    def of(cls, entry: EntryRow, transaction: str) -> Self:
+        return msgspec.convert(msgspec.structs.asdict(entry) | {"transaction": transaction}, cls)
 
 
 class AlertRow(Row, kw_only=True):

@@ -81,6 +81,8 @@ class Table(Generic[R]):
 TRANSACTIONS = Table(
     "transactions", rows.TransactionRow, models.Transaction, storage_order=("from_account", "occurred_at", "id")
 )
+ENTRIES = Table("transactions", rows.EntryRow, models.Transaction, storage_order=TRANSACTIONS.storage_order)
+COUNTERPARTS = Table("counterparts", rows.CounterpartRow, models.Counterpart)
 ALERTS = Table("alerts", rows.AlertRow, models.Alert)
 OUTCOMES = Table("outcomes", rows.OutcomeRow, models.Outcome)
 LINKS = Table("links", rows.LinkRow, models.Link, storage_order=("account", "id"))

@@ -7,6 +7,7 @@ from cases.models.case import Tally as Tally
 from cases.models.job import Job as Job
 from cases.models.ledger import Account as Account
 from cases.models.ledger import Alert as Alert
+from cases.models.ledger import Counterpart as Counterpart
 from cases.models.ledger import Customer as Customer
 from cases.models.ledger import Label as Label
 from cases.models.ledger import Link as Link

@@ -53,12 +53,17 @@ class Transaction(LedgerRow):
     from_country = models.TextField(null=True)
     to_country = models.TextField(null=True)
     memo = models.TextField(null=True)
+    # For a statement's entry that names both accounts. See `cases.importing.pairing`.
+    statement = IdentifierField(null=True)
+    end_to_end = models.TextField(null=True)
+    remittance = models.TextField(null=True)
 
     class Meta(LedgerRow.Meta):
         indexes = [
             *LedgerRow.Meta.indexes,
             models.Index(fields=["from_account", "occurred_at"], name="transaction_outgoing"),
             models.Index(fields=["to_account", "occurred_at"], name="transaction_incoming"),
+            models.Index(fields=["statement"], condition=Q(statement__isnull=False), name="transaction_statement"),
         ]
         constraints = [
             models.CheckConstraint(condition=Q(amount__gte=0), name="transaction_amount_not_negative"),
@@ -66,6 +71,21 @@ class Transaction(LedgerRow):
                 condition=Q(from_account__isnull=False) | Q(to_account__isnull=False), name="transaction_has_account"
             ),
         ]
+
+
+class Counterpart(LedgerRow):
+    """A statement's entry for a transfer that the other account's statement had already made a transaction."""
+
+    transaction = IdentifierField()
+    occurred_at = models.DateTimeField()
+    from_account = IdentifierField()
+    to_account = IdentifierField()
+    amount = MoneyField()
+    currency = models.TextField()
+    memo = models.TextField(null=True)
+
+    class Meta(LedgerRow.Meta):
+        indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["transaction"], name="counterpart_transaction")]
 
 
 class Alert(LedgerRow):
