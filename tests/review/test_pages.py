@@ -39,7 +39,7 @@ QUERIES = {
     "/cases/{}/tabs/audit-trail": 4,
     "/cases/{}/node?kind=account&key=payee": 16,
     "/ledger/accounts/payee": 8,
-    "/admin/review/queueitem/{}/change/": 6,
+    "/admin/review/queueitem/{}/change/": 5,
 }
 
 
@@ -221,6 +221,7 @@ def test_each_page_makes_a_fixed_number_of_queries(compliance_admin, browsing, m
         assert client.get(url.format(case.id), headers={"Sec-Fetch-Mode": "cors"}).status_code == 200
         return len(statements)
 
+    client.get(f"/admin/review/queueitem/{case.id}/change/")  # Django looks up a content type once.
     monkeypatch.setattr(psycopg.Cursor, "execute", counting)
     assert {url: count(url) for url in QUERIES} == QUERIES
     drawers = re.findall('hx-get="([^"]+/(?:reasons|evidence)/[^"]+)"', client.get(case.get_absolute_url()).text)
