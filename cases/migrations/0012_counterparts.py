@@ -10,7 +10,7 @@ import cases.models.fields
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("cases", "0010_risky_cases"),
+        ("cases", "0011_known_to"),
     ]
 
     operations = [
