@@ -22,7 +22,7 @@ Floats = NDArray[np.floating[Any]]
 
 HELD_OUT_SHARE, MOST_HELD_OUT_SHARE = 0.3, 0.5
 WATCHED_SIGNALS = 12
-ROUNDS = 500
+MOST_ROUNDS, ROUNDS_FOR_EACH_FRAUD = 500, 4
 # Small trees that each see part of the data: thresholds sit far out in the tails, where a sharp model is noisy.
 BOOSTING = {
     "objective": "binary",
@@ -70,10 +70,11 @@ def _boost(sample: Sample) -> Model:
         }
     )
     table, period = _table(features, sample.cases), sample.period
-    # With few frauds, a leaf that must hold many would never be made.
-    least_in_leaf = min(1.0, min(period.frauds, period.cases - period.frauds) / 400)
+    # With few frauds, a leaf that must hold many would never be made, and many trees would learn them by heart.
+    rarer = min(period.frauds, period.cases - period.frauds)
+    least_in_leaf, rounds = min(1.0, rarer / 400), min(MOST_ROUNDS, ROUNDS_FOR_EACH_FRAUD * rarer)
     data = lightgbm().Dataset(table, [case.fraud for case in sample.cases], weight=sample.weights)
-    booster = lightgbm().train(BOOSTING | {"min_sum_hessian_in_leaf": least_in_leaf}, data, ROUNDS)
+    booster = lightgbm().train(BOOSTING | {"min_sum_hessian_in_leaf": least_in_leaf}, data, rounds)
     gains = booster.feature_importance("gain")
     watched = [
         _watch(features[column], gains[column] / gains.sum(), table[len(table) // 2 :, column])
