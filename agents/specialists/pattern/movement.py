@@ -1,6 +1,6 @@
 """What the period under review adds up to: cash, money in and out, and volume against the declared profile."""
 
-from agents.detectors.activity import Activity, span, total
+from agents.detectors.activity import Activity, by_currency, span, total
 from agents.detectors.cash import find_structuring, is_cash_trade
 from agents.detectors.flows import find_pass_throughs, hard_to_follow
 from agents.evidence.activity import Movement
@@ -75,8 +75,11 @@ def judge_rapid_movement(sheet: Sheet) -> None:
     sheet.concern("rapid_movement", weight, f"{text}.", dossier.history_names, [*credits, *debits])
     if hidden := [row for row in debits if hard_to_follow(row)]:
         text = f"{sums(hidden)} that had just come in left {_exits(hidden)}, where it is hard to follow."
+        share = max(
+            total(rows) / (total(by_currency(debits)[currency]) or 1) for currency, rows in by_currency(hidden).items()
+        )
         sheet.concern(
-            "hard_to_follow", 0.42 if 2 * len(hidden) >= len(debits) else 0.2, text, dossier.history_names, hidden
+            "hard_to_follow", ramp(float(share), (0.1, 0.05), (0.5, 0.42)), text, dossier.history_names, hidden
         )
 
 
