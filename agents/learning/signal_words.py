@@ -21,11 +21,27 @@ _OUTCOMES = {
     "streak_first": "the first fraud of the unbroken run on {}",
 }
 
+_SPREAD = {
+    "least": "the smallest of the payments {}",
+    "median": "the median of the payments {}",
+    "largest": "the largest of the payments {}",
+    "gap_hours": "the usual hours between payments {}",
+    "span_days": "days from the first to the last of the payments {}",
+    "once_share": "the share of one-time parties among payments {}",
+    "same_share": "the share of the commonest amount among payments {}",
+}
+
 WORDS = {
     f"{whose}_{name}": words.format(party)
     for whose, party in (("account", "the account"), ("party", "the other party"))
     for name, words in _OUTCOMES.items()
-} | {
+}
+WORDS |= {
+    f"{side}_{name}": words.format(way)
+    for side, way in (("in", "received"), ("out", "made"))
+    for name, words in _SPREAD.items()
+}
+WORDS |= {
     "account_days": "days since the account was opened",
     "active_days": "days since the account's first transaction",
     "amount": "the amount",
@@ -54,6 +70,7 @@ WORDS = {
     "fan_out_parties": "new payees",
     "first_payment": "being the first payment to this payee",
     "first_spike_days": "days since the first recent large payment",
+    "held_hours": "the usual hours from a credit to the next debit",
     "history_days": "days of history",
     "history_rows": "transactions in the history",
     "hour": "the hour of the day",
@@ -101,6 +118,7 @@ WORDS = {
     "week_to_older": "this week's average amount, against the older baseline",
     "whole_amount": "being a whole amount",
     "whole_share": "the share of whole amounts",
+    "zero_share": "the share of transactions for nothing",
 }
 
 

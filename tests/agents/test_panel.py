@@ -173,6 +173,31 @@ def test_collection_that_is_wired_abroad_is_declined():
     assert {row["id"] for row in rows} <= set(reasons(case)["fan_in"].rows)
 
 
+@pytest.mark.parametrize(("cash", "wired", "weighs"), [(100, 1900, False), (1900, 100, True)])
+def test_money_is_hard_to_follow_by_how_much_left_as_cash(cash, wired, weighs):
+    rows = [
+        payment("b", "a", 2100, ago(2)),
+        payment("a", None, cash, ago(1.5), "cash"),
+        payment("a", "c", wired, ago(1)),
+    ]
+    assert (reasons(judge(rows))["hard_to_follow"].weight >= 0.3) == weighs
+
+
+def test_an_alert_on_a_whole_account_is_measured_by_the_spread_of_its_payments():
+    rows = [payment(f"payer-{n}", "a", amount, ago(hours=10 - 2 * n)) for n, amount in enumerate(["0.5", "2", "2"])]
+    rows.append(payment("a", "exchange", "4.5", ago(hours=1)))
+    signals = findings(judge(rows, history=False, named=False))[Specialist.PATTERN].signals
+    expected = {
+        "in_least": 0.5,
+        "in_median": 2,
+        "in_gap_hours": 2,
+        "in_once_share": 1,
+        "out_largest": 4.5,
+        "held_hours": 7,
+    }
+    assert {name: signals[name] for name in expected} == expected
+
+
 def test_payroll_is_approved():
     rows = [
         row

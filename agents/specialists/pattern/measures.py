@@ -1,10 +1,14 @@
 """Measurements that carry no weight under the starting rules, for a learned model to weigh."""
 
+from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise
+from statistics import median
 
 from django.utils import timezone
 
-from agents.detectors.activity import DAY, before, since, total
+from agents.detectors.activity import DAY, before, since, span, total
 from agents.evidence.activity import Movement
 from agents.specialists.sheet import Sheet
 
@@ -12,6 +16,7 @@ from agents.specialists.sheet import Sheet
 OLDER_THAN = 16 * DAY
 LEAST_OLDER_ROWS = 4
 SPIKE = 3
+HOUR = DAY / 24
 
 
 def measure_account(sheet: Sheet) -> None:
@@ -36,6 +41,37 @@ def measure_account(sheet: Sheet) -> None:
             week_credits=len(since(credits, dossier.raised_at - 7 * DAY)),
             whole_share=sum([not row.amount % 1 for row in activity.rows]) / len(activity.rows),
         )
+        if not dossier.transaction:
+            _measure_flows(sheet, came, went)
+
+
+def _measure_flows(sheet: Sheet, credits: Sequence[Movement], debits: Sequence[Movement]) -> None:
+    """An alert on a whole account has no one payment to judge, so the spread of all of them must tell."""
+    rows = sheet.dossier.activity.rows
+    following = ((row, since(debits, row.occurred_at)[:1]) for row in credits)
+    waits = [(later[0].occurred_at - row.occurred_at) / HOUR for row, later in following if later]
+    sheet.measure(
+        held_hours=median(waits) if waits else None, zero_share=sum([not row.amount for row in rows]) / len(rows)
+    )
+    for side, own in (("in", credits), ("out", debits)):
+        if paid := [row for row in own if row.amount]:
+            sheet.measure(**{f"{side}_{name}": value for name, value in _spread(sheet, paid).items()})
+
+
+def _spread(sheet: Sheet, rows: Sequence[Movement]) -> dict[str, float]:
+    amounts = sorted([float(row.amount) for row in rows])
+    measures = {"least": amounts[0], "median": median(amounts), "largest": amounts[-1]}
+    if len(rows) > 1:
+        parties = Counter(map(sheet.dossier.activity.counterparty, rows))
+        measures |= {
+            "gap_hours": median(
+                [(later.occurred_at - earlier.occurred_at) / HOUR for earlier, later in pairwise(rows)]
+            ),
+            "span_days": span(rows) / DAY,
+            "once_share": sum([count == 1 for count in parties.values()]) / len(rows),
+            "same_share": max(Counter(amounts).values()) / len(rows),
+        }
+    return measures
 
 
 def measure_payment(sheet: Sheet, row: Movement) -> None:
@@ -46,7 +82,7 @@ def measure_payment(sheet: Sheet, row: Movement) -> None:
     sheet.measure(
         hour=time.astimezone(timezone.get_default_timezone()).hour,
         whole_amount=not row.amount % 1,
-        hours_since_last=(time - earlier[-1].occurred_at) / DAY * 24 if earlier else None,
+        hours_since_last=(time - earlier[-1].occurred_at) / HOUR if earlier else None,
         week_count=len(week),
         day_total=float(row.amount + total(since(week, time - DAY))),
     )
