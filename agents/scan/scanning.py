@@ -14,8 +14,8 @@ from agents.dossier import Dossier
 from agents.evidence.activity import HISTORY_DAYS
 from agents.policy.policy import Policy
 from agents.policy.versions import active_policy
-from agents.scan.subjects import ACTIVITY, ALERTS_RAISED, SUBJECTS, Raised, Subject
-from agents.scan.suspects import Suspect, find_suspects
+from agents.scan.subjects import ACTIVITY, ALERTS_RAISED, LINKED, SUBJECTS, Raised, Subject
+from agents.scan.suspects import Suspect, find_suspects, with_latest_row
 from agents.screening import PARTIES, Found, find_hits
 from cases import intake
 from cases.findings import FindingState, Specialist
@@ -36,7 +36,17 @@ EVER = datetime.fromisoformat("1900-01-01T00:00Z")
 ALL_DAYS = 100_000
 PREFIX = "SCAN-"
 FLOWS = ("rapid_movement", "fan_in", "fan_out", "round_trip")
-RULES = ("structuring", *FLOWS, "layering", "cycle", "listed_country", "card_testing")
+RULES = (
+    "structuring",
+    *FLOWS,
+    "layering",
+    "cycle",
+    "listed_country",
+    "card_testing",
+    "spree",
+    "contact_changed",
+    "ring",
+)
 # The specialists' innocent explanations, and the rule that each answers.
 HABITS = {
     "cash_trade": "structuring",
@@ -109,22 +119,26 @@ def _raise(alerts: list[AlertRow], actor: str) -> int:
 def _on_activity(subjects: list[Subject], policy: Policy, position: int, start: datetime) -> Iterator[AlertRow]:
     period = policy.detection.review_days * DAY
     earlier: defaultdict[str, list[Raised]] = defaultdict(list)
-    for account, before in ALERTS_RAISED.one(position, accounts=[a for one in subjects for a in one.accounts]).rows:
+    accounts = [account for one in subjects for account in one.accounts]
+    for account, before in ALERTS_RAISED.one(position, accounts=accounts).rows:
         earlier[account].append(before)
+    linked = set(LINKED.one(position, accounts=accounts).rows)
     wanted = [{"accounts": one.accounts, "since": start - HISTORY_DAYS * DAY} for one in subjects]
     trials: list[tuple[Suspect, AlertRow, _Known]] = []
     for subject, activity in zip(subjects, ACTIVITY.run(wanted, position), strict=True):
         known = _Known([alert for account in subject.accounts for alert in earlier[account]], set(), set())
         suspects = find_suspects(subject.accounts, activity.rows[::-1], policy, start)
+        if linked.intersection(subject.accounts) and not _has_ring_alert(known.raised):
+            suspects = with_latest_row(suspects, activity.rows[:1], start)
         if not all(_is_covered(suspect, known.raised, period) for suspect in suspects):
             for suspect in suspects:
                 last = suspect.rows[-1]
                 account = next(one for one in subject.accounts if one in (last.from_account, last.to_account))
                 trials.append((suspect, AlertRow(id=last.id, raised_at=suspect.at, account=account), known))
-    judges = (Specialist.PATTERN, Specialist.NETWORK)
-    dossiers = panel.investigate([alert for _, alert, _ in trials], policy, position, judges)
+    dossiers = panel.investigate([alert for _, alert, _ in trials], policy, position, panel.MEASURERS)
     for (suspect, alert, (raised, habits, reported)), dossier in zip(trials, dossiers, strict=True):
-        rules = _rules_met(dossier, _explained_later(suspect, dossier, habits))
+        told = {"ring"} if _has_ring_alert(raised) else set()
+        rules = _rules_met(dossier, _explained_later(suspect, dossier, habits) | told)
         habits.update(HABITS[code] for finding in dossier.findings.values() for code in HABITS.keys() & finding.signals)
         if not rules:
             continue
@@ -138,13 +152,20 @@ def _on_activity(subjects: list[Subject], policy: Policy, position: int, start: 
             yield alert
 
 
+def _has_ring_alert(raised: list[Raised]) -> bool:
+    """A ring is a standing fact, so it is news only once."""
+    return any("ring" in alert.rules for alert in raised)
+
+
 def _explained_later(suspect: Suspect, dossier: Dossier, habits: set[str]) -> set[str]:
     """Everyone is a stranger at the start of an export, so there the later months serve as the baseline."""
     if not suspect.lacks_baseline or not dossier.within_profile:
         return set()
     explained = habits | {*FLOWS} if suspect.parties_recur else {*habits}
-    if dossier.findings[Specialist.PATTERN].signals.get("pass_throughs", 0) > 1 and "rapid_movement" not in habits:
-        explained.discard("rapid_movement")  # A conduit has regular parties too.
+    repeated = dossier.findings[Specialist.PATTERN].signals.get("pass_throughs", 0) > 1
+    # A conduit has regular parties too, so it takes a declared volume to tell it from a business.
+    if repeated and "rapid_movement" not in habits and dossier.times_declared is None:
+        explained.discard("rapid_movement")
     return explained
 
 
@@ -165,7 +186,7 @@ def _only_continues(suspect: Suspect, rules: list[str], raised: list[Raised], pe
     """A few more rows of what a recent alert already reported are no news."""
     return any(
         suspect.at - period < alert.raised_at < suspect.at
-        and {*rules} <= {*(alert.rule or "").split(", ")}
+        and {*rules} <= alert.rules
         and 2 * sum(row.occurred_at > alert.raised_at for row in suspect.rows) < len(suspect.rows)
         for alert in raised
     )

@@ -18,6 +18,10 @@ class Raised(NamedTuple):
     raised_at: datetime
     rule: str | None
 
+    @property
+    def rules(self) -> set[str]:
+        return set((self.rule or "").split(", "))
+
 
 # A bank file does not say which of its parties are customers. A named one that deals with a single scanned account
 # is only that account's mirror, and would alert twice. Of two that deal only with each other, one is kept.
@@ -71,4 +75,19 @@ ALERTS_RAISED = Query(
     """,
     {"accounts": "text[]"},
     lambda account, *alert: (account, Raised(*alert)),
+)
+
+LINKED = Query(
+    "linked_accounts",
+    "The accounts that share an identifier, other than an IP address, with two or more others",
+    """
+    SELECT DISTINCT own.account FROM links_at(:position) own
+    WHERE own.account IN (SELECT unnest(:accounts)) AND own.kind <> 'ip' AND EXISTS (
+        SELECT DISTINCT account FROM links_at(:position)
+        WHERE value = own.value AND kind = own.kind AND account <> own.account OFFSET 1
+    )
+    ORDER BY 1
+    """,
+    {"accounts": "text[]"},
+    str,
 )

@@ -8,6 +8,7 @@ from agents.detectors.activity import DAY, Activity, before, since, when
 from agents.detectors.cards import find_card_testing
 from agents.detectors.cash import find_structuring
 from agents.detectors.flows import find_fan_in, find_fan_out, find_listed_countries, find_pass_throughs, find_returns
+from agents.detectors.sprees import find_any_spree
 from agents.evidence.activity import HISTORY_DAYS, HISTORY_ROWS, Movement
 from agents.policy.policy import Policy
 
@@ -48,6 +49,13 @@ def find_suspects(accounts: list[str], rows: Sequence[Movement], policy: Policy,
     return sorted(suspects.values(), key=lambda suspect: suspect.at, reverse=True)
 
 
+def with_latest_row(suspects: list[Suspect], latest: list[Movement], start: datetime) -> list[Suspect]:
+    """A ring shows in no transaction, so a customer who may be in one is judged at their latest."""
+    if not latest or latest[0].occurred_at < start or (suspects and suspects[0].at == latest[0].occurred_at):
+        return suspects
+    return [Suspect(latest, lacks_baseline=False, parties_recur=False), *suspects]
+
+
 def _thinned(rows: Sequence[Movement]) -> Sequence[Movement]:
     """Of a busy account, about what the panel reads: the latest rows, the cash and the largest."""
     if len(rows) <= 2 * HISTORY_ROWS:
@@ -69,5 +77,6 @@ def _flagged(activity: Activity, policy: Policy) -> Iterator[Movement]:
         yield from (there_and_back.debit, there_and_back.credit)
     for rows in find_listed_countries(activity, policy.country_lists).values():
         yield from rows
+    yield from find_any_spree(activity)
     if testing := find_card_testing(activity):
         yield from (*testing.probes, *testing.cash_outs)

@@ -54,6 +54,46 @@ def test_the_first_month_of_a_landlords_export_raises_nothing():
     assert raised() == 1
 
 
+@pytest.mark.parametrize(("declared", "alerts"), [(40_000, 0), (None, 1)])
+def test_steady_turnover_from_the_start_of_an_export_is_explained_by_a_declared_volume(declared, alerts):
+    weeks = range(0, 150, 7)
+    load(
+        customers=[{"id": "C1", "name": "Shop", "expected_monthly_volume": declared}],
+        accounts=[{"id": "shop", "customer": "C1"}, *({"id": one, "holder": one} for one in ("buyer", "supplier"))],
+        transactions=[
+            *(payment("buyer", "shop", 8000, ago(days + 1)) for days in weeks),
+            *(payment("shop", "supplier", 7400, ago(days)) for days in weeks),
+        ],
+    )
+    assert raised() == alerts
+
+
+def test_an_account_drained_to_strangers_raises_an_alert():
+    load(
+        transactions=[*steady_history("a", 90), *(payment("a", f"stranger-{n}", 2900, ago(hours=n)) for n in range(3))]
+    )
+    assert (raised(), raised()) == (1, 0)
+    assert Case.objects.get().rule == "spree"
+
+
+def test_each_member_of_a_ring_is_raised_once_however_long_it_lasts():
+    members = ["a", "b", "c", "d"]
+    load(
+        customers=[{"id": one, "name": one, "kyc_status": "unverified"} for one in members],
+        accounts=[{"id": one, "customer": one} for one in members],
+        links=[
+            {"account": one, "kind": kind, "value": "shared", "seen_at": ago(20)}
+            for one in members
+            for kind in ("device", "phone")
+        ],
+        transactions=[payment(one, "shop", 20, ago(1), "card") for one in members],
+    )
+    assert raised() == len(members)
+    load(transactions=[payment(one, "shop", 20, ago(-90), "card") for one in members])
+    assert raised() == 0
+    assert {case.rule for case in Case.objects.all()} == {"ring"}
+
+
 def test_a_scan_can_start_from_a_date(capsys):
     load(transactions=structured_cash("smurf"))
     call_command("scan", "--from", "2026-07-01")

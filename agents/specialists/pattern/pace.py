@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 from itertools import pairwise
-from statistics import median
 
-from agents.detectors.activity import DAY, before, busiest, by_currency, since, span, total
+from agents.detectors.activity import DAY, before, busiest, since, span, total
 from agents.detectors.cards import PROBE_DOLLARS, find_card_testing
+from agents.detectors.sprees import WEEK, find_spree
 from agents.evidence.activity import HISTORY_DAYS
 from agents.evidence.identity import PROFILE
 from agents.specialists.sheet import Sheet, ramp, sums
@@ -28,21 +28,12 @@ def judge_velocity(sheet: Sheet) -> None:
 
 
 def judge_spree(sheet: Sheet) -> None:
-    """Several sizeable payments to strangers in a few days, whichever of them the alert names."""
+    """Whichever of its payments the alert names."""
     dossier, activity = sheet.dossier, sheet.dossier.activity
-    sizeable = [row for row in dossier.leading_up(activity.debits, 7 * DAY) if activity.at_least(row, 250)]
-    if len(sizeable) < 2:
+    if not (rows := find_spree(activity, dossier.raised_at)):
         return
-    earlier = before(activity.debits, dossier.raised_at - 7 * DAY)
-    known = {row.to_account for row in earlier}
-    rows = max(by_currency(row for row in sizeable if row.to_account not in known).values(), key=len, default=[])
-    if len(rows) < 2:
-        return
-    # Someone who often pays strangers this much, as a trader does, is on no spree.
-    typical = median(row.amount for row in rows)
-    like_these = {row.to_account for row in earlier if row.currency == rows[0].currency and 2 * row.amount >= typical}
-    size = activity.size(total(rows), rows[0].currency) or 0
-    if size >= 1000 and len(like_these) < 4 and (len(earlier) >= 5 or (dossier.times_declared or 1) >= 1):
+    if len(before(activity.debits, dossier.raised_at - WEEK)) >= 5 or (dossier.times_declared or 1) >= 1:
+        size = activity.size(total(rows), rows[0].currency) or 0
         weight = ramp(len(rows), (2, 0.24), (4, 0.4)) * ramp(size, (1000, 0.8), (4000, 1))
         text = f"{len(rows)} payments to new payees came to {sums(rows)} in {duration(span(rows))}."
         sheet.concern("spree", weight, text, dossier.history_names, rows, family="strangers")
