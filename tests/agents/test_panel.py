@@ -198,6 +198,14 @@ def test_an_alert_on_a_whole_account_is_measured_by_the_spread_of_its_payments()
     assert {name: signals[name] for name in expected} == expected
 
 
+@pytest.mark.parametrize(("other_payments", "corroborates"), [(0, True), (30, False)])
+def test_sums_that_match_among_many_payments_are_weak_evidence(other_payments, corroborates):
+    rows = [payment("a", f"supplier-{n}", 30_000 + 900 * n, ago(70 - n)) for n in range(other_payments)]
+    for n, amount in enumerate([9_000, 14_000]):
+        rows += [payment("a", f"out-{n}", amount, ago(25 - n)), payment(f"in-{n}", "a", amount - 300, ago(3 - n))]
+    assert (reasons(judge(rows))["round_trip"].weight >= 0.3) == corroborates
+
+
 def test_payroll_is_approved():
     rows = [
         row

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
-from agents.detectors.activity import DAY, Activity, before, by_currency, crosses_border, since, span, total
+from agents.detectors.activity import DAY, MONTH, Activity, before, by_currency, crosses_border, since, span, total
 from agents.detectors.flows import Fan, far_country, find_fan_in, find_fan_out, find_listed_countries, find_returns
 from agents.detectors.trails import Trail, find_chains, find_cycles
 from agents.dossier import Dossier
@@ -141,7 +141,18 @@ def _judge_returns(sheet: Sheet, there_and_back: list[Trail]) -> None:
         sheet.clear("repaid", f"{text}, as a loan repaid or a refund would.", cites, rows)
         return
     weight = ramp(len(pairs), (1, 0.3), (3, 0.55)) + 0.15 * any(map(crosses_border, rows))
+    if _could_be_chance(dossier.activity, pairs):
+        weight = min(weight, 0.25)
     sheet.concern("round_trip", weight, text + _times(pairs), cites, rows, family="return")
+
+
+def _could_be_chance(activity: Activity, pairs: list[Trail]) -> bool:
+    """Among many payments of that size, a few match a credit from someone else with no link between the two."""
+    if any(debit.to_account == credit.from_account for debit, credit in pairs):
+        return False
+    least = min((debit for debit, _ in pairs), key=lambda row: row.amount)
+    payments = since(activity.transfers_out, activity.start - 2 * MONTH)
+    return sum(row.currency == least.currency and 2 * row.amount >= least.amount for row in payments) >= 5 * len(pairs)
 
 
 def judge_countries(sheet: Sheet) -> None:
