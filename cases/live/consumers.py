@@ -79,7 +79,8 @@ class LogConsumer(AsyncJsonWebsocketConsumer):
         def next_messages(woken: bool) -> list[Any] | None:
             return self.catch_up(woken=woken) if self._permitted() else None
 
-        woken, code = False, 1011
+        # The log may have grown between the making of the page and the opening of its socket.
+        woken, code = True, 1011
         try:
             while (messages := await next_messages(woken)) is not None:
                 for message in messages:

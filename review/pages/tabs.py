@@ -39,7 +39,7 @@ class NetworkFilter(Filter):
     named = forms.BooleanField(
         label="Names",
         required=False,
-        widget=forms.CheckboxInput({"data-key": "w", "data-key-label": "Show who is who"}),
+        widget=forms.CheckboxInput({"data-key": "i", "data-key-label": "Show who is who"}),
     )
     unfold = forms.BooleanField(label="Every account", required=False)
 

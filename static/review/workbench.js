@@ -34,8 +34,13 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
 
 document.addEventListener("htmx:afterRequest", ({ target, detail }) => {
   if (!detail.successful || !target.matches("form[data-reset]")) return;
+  // The user may have typed on since sending, here or elsewhere. Without the focus, their letters would be shortcuts.
+  const box = target.elements.text;
+  const sent = detail.requestConfig.formData.get("text");
+  const more = box?.value.startsWith(sent) ? box.value.slice(sent.length) : box?.value;
   target.reset();
+  if (more) return box.setRangeText(more, 0, 0, "end");
   target.classList.remove("filled");
-  document.activeElement.blur();
+  target.querySelector(":focus")?.blur();
   target.closest("dialog")?.close();
 });

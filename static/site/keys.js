@@ -1,7 +1,8 @@
 // Keyboard shortcuts. data-key="a" or data-key="g q" clicks an element, or focuses a field.
 // j and k move among the elements marked data-row. Ctrl+Enter sends the form that is being typed in.
 
-const FIELDS = "textarea, select, [contenteditable], input:not([type=checkbox], [type=radio], [type=submit])";
+import { FIELDS, requestFor } from "./swaps.js";
+
 const help = document.getElementById("shortcuts");
 const enabled = document.getElementById("shortcuts-on");
 let prefix = "";
@@ -31,19 +32,28 @@ document.addEventListener("keydown", (event) => {
   }
   if (!enabled.checked || event.ctrlKey || event.metaKey || event.altKey || key.length > 1) return;
   const pressed = prefix + key;
-  const bound = usable("[data-key]");
-  const matches = bound.filter((element) => element.dataset.key === pressed);
-  // Where each row of a table has the key, it belongs to the row in focus.
-  const match = matches.find((element) => element.closest("tr")?.contains(target) ?? true);
-  prefix = bound.some((element) => element.dataset.key.startsWith(`${pressed} `)) ? `${pressed} ` : "";
-  if (match) {
-    event.preventDefault();
-    if (match.matches(FIELDS)) match.focus();
-    else if (!event.repeat) match.click();
-  } else if (pressed === "j" || pressed === "k") {
-    moveRow(pressed === "j" ? 1 : -1);
-  }
+  prefix = usable("[data-key]").some((element) => element.dataset.key.startsWith(`${pressed} `)) ? `${pressed} ` : "";
+  if (prefix) return;
+  if (pressed === "j" || pressed === "k") return moveRow(pressed === "j" ? 1 : -1);
+  if (boundTo(pressed)) event.preventDefault();
+  if (!event.repeat) act(pressed);
 });
+
+function boundTo(pressed) {
+  const matches = usable("[data-key]").filter((element) => element.dataset.key === pressed);
+  // Where each row of a table has the key, it belongs to the row in focus.
+  return matches.find((element) => element.closest("tr")?.contains(document.activeElement) ?? true);
+}
+
+function act(pressed) {
+  if (document.activeElement.matches(FIELDS)) return;
+  const match = boundTo(pressed);
+  // A key that is pressed while its part of the page loads is meant for what is coming, not for what is going.
+  const request = requestFor(match);
+  if (request) request.addEventListener("loadend", () => setTimeout(act, 0, pressed));
+  else if (match?.matches(FIELDS)) match.focus();
+  else match?.click();
+}
 
 function labelOf(element) {
   const text = [...element.childNodes].filter((node) => node.nodeName !== "KBD").map((node) => node.textContent);

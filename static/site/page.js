@@ -3,25 +3,9 @@
 import "./keys.js";
 import { prepareViewers } from "./graph.js";
 import { follow } from "./live.js";
+import { prepareMessages } from "./messages.js";
 
-const TOAST_SECONDS = 6;
-const toasts = document.getElementById("messages");
 const drawer = document.getElementById("drawer");
-
-function expire(toast) {
-  toast.dataset.shown = "";
-  toast.addEventListener("click", () => toast.remove());
-  if (!toast.matches(".error")) setTimeout(() => toast.remove(), TOAST_SECONDS * 1000);
-}
-
-function complain(text) {
-  const toast = Object.assign(document.createElement("p"), { className: "toast error", textContent: text });
-  document.querySelector(".toast.error")?.remove();
-  // An open dialog covers the page's own messages.
-  toast.role = "alert";
-  (document.querySelector("dialog[open]") ?? toasts).append(toast);
-  expire(toast);
-}
 
 function selectTab(chosen) {
   for (const tab of chosen.closest("[role=tablist]").querySelectorAll("[role=tab]")) {
@@ -56,16 +40,10 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (!drawer.open) drawer.showModal();
   drawer.scrollTop = 0;
 });
-document.addEventListener("htmx:sendError", () => complain("SentryDesk cannot be reached. Check the connection and try again."));
-document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  const plain = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  complain(plain ? xhr.responseText : `That did not work (error ${xhr.status}). Reload the page and try again.`);
-});
-
 document.addEventListener("htmx:afterSettle", prepareNew);
 function prepareNew() {
   prepareViewers();
-  toasts.querySelectorAll(".toast:not([data-shown])").forEach(expire);
+  prepareMessages();
   for (const element of document.querySelectorAll("[data-live]:not([data-connection])")) {
     element.dataset.connection = "opening";
     follow(element);

@@ -25,6 +25,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 PASSWORD = "a long phrase for this test"
 KEEP_SOCKETS = """window.sockets = []; window.WebSocket = class extends WebSocket {
     constructor(url) { super(url); sockets.push(this) } }"""
+NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 TRY_SOCKET = """path => new Promise(resolve => {
     const socket = new WebSocket(`ws://${location.host}${path}`)
     socket.onmessage = () => resolve("spoke"); socket.onclose = () => resolve("closed") })"""
@@ -106,15 +107,18 @@ def test_five_cases_are_cleared_from_the_keyboard_alone(page, sign_in, user):
             expect(page.locator("#drawer tr.marked")).to_have_count(8)
             assert serious_findings(page) == []
             press("Escape")
+            expect(page.locator("#drawer")).to_be_hidden()
         if number == 1:
             page.emulate_media(color_scheme="dark")
             press("2")
             expect(page.locator(".viewer[data-ready] .node")).to_have_count(3)
             press("r")
             page.keyboard.press("Control+Enter")
+            expect(page.locator("#ask")).to_be_hidden()
             expect(page.locator("#findings")).to_contain_text("Looked again")
             press("m"), page.keyboard.type(MARKUP), press("Control+Enter")
             expect(page.locator("#notes")).to_contain_text(MARKUP)
+            expect(page.get_by_label("Write a note")).not_to_be_focused()
             assert serious_findings(page) == []
         press(key), page.keyboard.insert_text(f"Reason {number}")
         with page.expect_navigation():
@@ -160,6 +164,7 @@ def test_the_graph_pans_zooms_and_opens_rows(page, sign_in, user):
     page.keyboard.press("2")
     node = page.get_by_role("button", name="Cash in")
     expect(page.locator(".viewer[data-ready]")).to_be_visible()
+    page.evaluate(NEXT_FRAME)  # in which the graph is fitted to its box
     node.hover()
     start = node.bounding_box()
     page.mouse.down(), page.mouse.move(start["x"] + 200, start["y"], steps=3), page.mouse.up()
@@ -179,4 +184,6 @@ def test_the_trace_socket_is_closed_to_a_blind_reviewer(page, sign_in, user, con
     expect(page.locator("#decision")).to_contain_text("Blind review")
     expect(page.locator("#trace")).to_have_count(0)
     assert page.evaluate(TRY_SOCKET, f"/ws/cases/{case.id}") == "closed"
-    assert "403" in console_errors.pop()
+    wait_for(lambda: page.evaluate("1") and console_errors, what="the refused handshake to be logged")
+    assert all("403" in error for error in console_errors)
+    console_errors.clear()
