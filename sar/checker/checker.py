@@ -12,7 +12,7 @@ from sar.checker.clauses.readings import Choices
 from sar.checker.meaning.conditions import DURING
 from sar.checker.meaning.interpreter import interpret
 from sar.checker.phrases.opinion import Assessment
-from sar.checker.phrases.parser import parse
+from sar.checker.phrases.parser import Parsed, parse
 from sar.checker.proof.claims import Claim, Exists
 from sar.checker.proof.ledger import Ledger
 from sar.checker.proof.selection import Selection
@@ -82,12 +82,13 @@ class Checker:
         if len(text) > LONGEST_SENTENCE or "\x00" in text or not text.strip():
             reason = f"A sentence must be text of 1 to {LONGEST_SENTENCE:,} characters"
             return _sentence(text, [_unread(text, 0, len(text), reason)]), Context()
-        tokens, assessments = parse(text, self.subject)
+        parsed = parse(text, self.subject)
+        tokens, assessments = parsed.tokens, parsed.assessments
         period = self._fill_periods(tokens, context.period)
         if unknown := list(_unknown_words(text, tokens)):
-            reading = Reading(unknown + self._readable_part(text, tokens))
+            reading = Reading(unknown + self._readable_part(text, parsed))
         else:
-            reading = self._best_reading(text, tokens, context.rows, lenient=any(a.selects for a in assessments))
+            reading = self._best_reading(text, parsed, context.rows)
         claims = reading.claims + [_assessed(text, assessment) for assessment in assessments]
         if not claims:
             claims = [_unread(text, 0, len(text), "Nothing here can be checked")]
@@ -112,10 +113,10 @@ class Checker:
             return token.but(kind=K.UNKNOWN)
         return token.but(value=(Span.of_days(*review) if review else ALL_TIME,))
 
-    def _best_reading(self, text: str, tokens: list[Token], antecedent: Selection | None, *, lenient: bool) -> Reading:
+    def _best_reading(self, text: str, parsed: Parsed, antecedent: Selection | None) -> Reading:
         """The usual reading, unless it fails and another holds."""
         choices = Choices()
-        usual = self._read(text, tokens, antecedent, choices)
+        usual = self._read(text, parsed, antecedent, choices)
         if usual.holds:
             return usual
         names = sorted(choices.offered, key=lambda name: not choices.offered[name])
@@ -124,7 +125,7 @@ class Checker:
             key=lambda taken: not all(map(choices.offered.get, taken)),
         )
         for taken in islice(others, MOST_READINGS):
-            other = self._read(text, tokens, antecedent, Choices(frozenset(taken)))
+            other = self._read(text, parsed, antecedent, Choices(frozenset(taken)))
             if other.holds and all(choices.offered[name] for name in taken):
                 confidence = CONFIDENCE["other reading"]
                 return replace(other, claims=[msgspec.structs.replace(c, confidence=confidence) for c in other.claims])
@@ -135,22 +136,23 @@ class Checker:
                         for claim in usual.claims
                     ]
                 )
-        if lenient:
+        if any(assessment.selects for assessment in parsed.assessments):
             return Reading([_in_doubt(claim, "the words may mean only some of the rows") for claim in usual.claims])
         return usual
 
-    def _read(self, text: str, tokens: list[Token], antecedent: Selection | None, choices: Choices) -> Reading:
+    def _read(self, text: str, parsed: Parsed, antecedent: Selection | None, choices: Choices) -> Reading:
         try:
-            read = interpret(tokens, self.subject, choices, antecedent)
+            read = interpret(parsed, self.subject, choices, antecedent)
         except NotUnderstood as error:
-            return Reading([_unread(text, *_span(error.tokens or tokens), error.reason)])
+            return Reading([_unread(text, *_span(error.tokens or parsed.tokens), error.reason)])
         return Reading([self._test(text, claim, words) for claim, words in read.claims.items()], read.topic)
 
-    def _readable_part(self, text: str, tokens: list[Token]) -> list[ClaimCheck]:
+    def _readable_part(self, text: str, parsed: Parsed) -> list[ClaimCheck]:
         """The claims before the first unknown word, for their evidence. That word may change them, so none is final."""
+        tokens = parsed.tokens
         unknown = next(at for at, token in enumerate(tokens) if token.kind is K.UNKNOWN)
         cut = max((at for at in range(unknown) if tokens[at].isa(K.LINK, "and", "stop")), default=0)
-        claims = self._read(text, tokens[:cut], None, Choices()).claims if cut else []
+        claims = self._read(text, parsed._replace(tokens=tokens[:cut]), None, Choices()).claims if cut else []
         return [
             _in_doubt(claim, "the rest of the sentence was not understood") for claim in claims if claim.kind != "words"
         ]
@@ -215,18 +217,18 @@ def _in_doubt(claim: ClaimCheck, reason: str) -> ClaimCheck:
 
 
 def _assessed(text: str, assessment: Assessment) -> ClaimCheck:
-    if assessment.hedged:
+    if assessment.is_opinion:
         description = "The writer's assessment, which states no fact"
     else:
-        description = "An accusation stated as a fact. Say what the activity appears to be, or is consistent with"
+        description = "An allegation. Say only what pattern the activity appears to be, or is consistent with"
     return ClaimCheck(
         kind="assessment",
         start=assessment.start,
         end=assessment.end,
         text=text[assessment.start : assessment.end],
         description=description + (". It speaks of intent, which no record shows" if assessment.intent else ""),
-        verdict=Verdict.OPINION if assessment.hedged else Verdict.UNVERIFIED,
-        confidence=CONFIDENCE["stated" if assessment.hedged else "not read"],
+        verdict=Verdict.OPINION if assessment.is_opinion else Verdict.UNVERIFIED,
+        confidence=CONFIDENCE["stated" if assessment.is_opinion else "not read"],
         intent=assessment.intent,
         meaning=_meaning(" ".join(assessment.meaning)),
     )

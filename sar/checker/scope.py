@@ -5,6 +5,8 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from sar.checker.proof.queries import HELD_TOGETHER
+
 
 class EarlierReport(Struct, frozen=True):
     reference: str
@@ -19,6 +21,8 @@ class Scope(Struct, frozen=True, kw_only=True):
 
     accounts: tuple[str, ...]
     position: int
+    # Which of the accounts is "the account", and is meant where a sentence names no holder. Unset, they all are.
+    main_account: str | None = None
     as_of: datetime | None = None
     # First and last day of the review. A claim that names no dates is read within it.
     period: tuple[date, date] | None = None
@@ -36,3 +40,10 @@ class Scope(Struct, frozen=True, kw_only=True):
     earlier_reports: tuple[EarlierReport, ...] | None = None
     # ISO codes on the institution's list of high-risk jurisdictions.
     high_risk_countries: tuple[str, ...] | None = None
+
+    @classmethod
+    def around(cls, account: str, *, position: int, time_zone: str = "UTC") -> "Scope":
+        """For sentences about one account, in which "the customer" takes in the holder's other accounts too."""
+        accounts = tuple(row.id for row in HELD_TOGETHER.one(position, account=account).rows)
+        main = account if len(accounts) > 1 else None
+        return cls(accounts=accounts or (account,), main_account=main, position=position, time_zone=time_zone)

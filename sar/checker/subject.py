@@ -2,23 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from zoneinfo import ZoneInfo
+
+from babel.numbers import get_territory_currencies
 
 from cases.evidence.query import Evidence
 from sar.checker.proof.queries import ALERTS, COUNTERPARTIES, LINKS, NAMED, PROFILE, USAGE, Account, Link
 from sar.checker.scope import Scope
 from sar.checker.words.atoms import keys
 from sar.checker.words.lexicon import Entry, Phrasebook, vocabulary
+from sar.checker.words.names import short_forms
 from sar.checker.words.places import REGIONS
 from sar.checker.words.quantities import ALL_TIME
 from sar.checker.words.tokens import K, Named
 
-LEGAL_FORMS = frozenset(
-    "inc llc ltd llp lp co corp corporation company limited plc pvt pte "  # noqa: SIM905
-    "gmbh ag sa as sia fze bv nv oy ab ou srl sarl".split()
-)
 SHORTEST_BARE_NUMBER = 6
 LITERAL_FIELDS = ("occupation", "address", "city", "region", "postcode", "tax_id")
 
@@ -40,9 +40,10 @@ class Subject:
         self.names = self._names()
 
     @property
-    def currency(self) -> str | None:
-        """The currency of most of the transactions. A profile's expected volume is taken to be in it."""
-        return self.usage[0].currency if self.usage else None
+    def profile_currencies(self) -> list[str]:
+        """A profile gives none: it is that of most of the transactions, or the home country's if that is in use."""
+        at_home = get_territory_currencies(self.home or "")
+        return [use.currency for use in self.usage if use is self.usage[0] or use.currency in at_home]
 
     @property
     def home(self) -> str | None:
@@ -83,7 +84,7 @@ class Subject:
 
     def look_up(self, names: Iterable[str]) -> bool:
         """Learns those of `names` that the ledger knows, though the subject never dealt with them."""
-        wanted = {name.lower() for name in names} - self._looked_up
+        wanted = {name.rstrip(".").lower() for name in names} - self._looked_up
         self._looked_up |= wanted
         found = NAMED.one(self.scope.position, names=sorted(wanted)).rows if wanted else []
         for kind, column in ((K.PARTY, "holder"), (K.BANK, "institution")):
@@ -121,37 +122,34 @@ class Subject:
 
     def _add_parties(self, book: Phrasebook) -> None:
         """Full names first, then each short form that only one name can stand for."""
-        holders: dict[str, set[str]] = defaultdict(set)
-        banks: dict[str, set[str]] = defaultdict(set)
-        for account in self.counterparties.values():
-            holders[account.holder or ""].add(account.id)
-            banks[account.institution or ""].add(account.id)
-        own_banks = {self.scope.institution, *(row.institution for row in self.accounts.values())}
-        entries = {self.profile.name or "": Entry(K.SELF, frozenset({"person", "named"}), proper=True)}
-        for name in sorted({*banks, *filter(None, own_banks)}):
-            tags = frozenset({"own"} if name in own_banks else ())
-            entries.setdefault(name, Entry(K.BANK, tags, (Named(name, frozenset(banks[name])),), proper=True))
-        for name, ids in holders.items():
-            entries.setdefault(name, Entry(K.PARTY, value=(Named(name, frozenset(ids)),), proper=True))
+        own_banks = {self.scope.institution or "", *(row.institution or "" for row in self.accounts.values())}
+        banks = _by_name([*((name, None) for name in sorted(own_banks)), *self._column("institution")])
+        entries = {self.profile.name or "": Entry(K.SELF, frozenset({"person", "named"}))}
+        for bank in banks:
+            entries.setdefault(bank.name, Entry(K.BANK, frozenset({"own"} if bank.name in own_banks else ()), (bank,)))
+        for party in _by_name(self._column("holder")):
+            entries.setdefault(party.name, Entry(K.PARTY, value=(party,)))
         entries.pop("", None)
-        short: dict[str, list[Entry]] = defaultdict(list)
+        short: dict[tuple[str, ...], list[tuple[str, Entry]]] = defaultdict(list)
         for name, entry in entries.items():
-            book.add(name, entry if name[0].isupper() else Entry(entry.kind, entry.tags, entry.value))
-            for form in _short_forms(name, human=entry.kind is K.SELF and self.profile.kind != "business"):
-                short[form].append(entry)
-        for form, bearers in short.items():
-            if len(bearers) == 1 and keys(form) not in vocabulary().entries:
-                book.add(form, bearers[0])
+            book.add(name, replace(entry, proper=name[0].isupper()))
+            human = entry.kind is K.PARTY or (entry.kind is K.SELF and self.profile.kind != "business")
+            forms = short_forms(name, human=human, subject=entry.kind is K.SELF)
+            for words, form in {keys(form): form for form in forms}.items():
+                short[words].append((form, replace(entry, proper=form[0].isupper())))
+        for words, bearers in short.items():
+            if len(bearers) == 1 and words not in vocabulary().entries:
+                book.add(*bearers[0])
+
+    def _column(self, column: str) -> list[tuple[str | None, str | None]]:
+        return [(getattr(account, column), account.id) for account in self.counterparties.values()]
 
 
-def _short_forms(name: str, *, human: bool) -> set[str]:
-    words = name.replace(",", "").split()
-    stem = list(words)
-    while len(stem) > 1 and stem[-1].replace(".", "").lower() in LEGAL_FORMS:
-        stem.pop()
-    forms = {" ".join(words), " ".join(stem), f"{' '.join(stem)}, {' '.join(words[len(stem) :])}".rstrip(", ")}
-    if human and words:
-        forms.add(words[-1])
-    if words and len(words[0]) > 3:
-        forms.add(words[0])
-    return forms - {name}
+def _by_name(accounts: list[tuple[str | None, str | None]]) -> list[Named]:
+    """ "ACME INC." and "Acme Inc" are one name, or a denial of one would overlook the other's accounts."""
+    spellings: dict[tuple[str, ...], str] = {}
+    ids: dict[str, set[str]] = defaultdict(set)
+    for name, account in accounts:
+        if name:
+            ids[spellings.setdefault(keys(name), name)].update(filter(None, [account]))
+    return [Named(name, frozenset(held)) for name, held in ids.items()]

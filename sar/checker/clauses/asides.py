@@ -13,8 +13,8 @@ def lift_profile(parts: list[Segment]) -> tuple[list[Segment], list[list[Token]]
     for group in _statements(parts):
         tokens = [token for part in group for token in part.tokens]
         about_rows = any(map(_about_rows, tokens)) or (first(tokens, K.UNIT, "party") and first(tokens, K.PERIOD))
-        opinion = first(tokens, K.VERB, "assessed") or "assessed" in group[0].links
-        if about_rows or any(part.order for part in group) or (not _marked(tokens) and (opinion or kept)):
+        about_rows = about_rows or first(tokens, K.VERB, "assessed")
+        if about_rows or any(part.order for part in group) or (kept and not _marked(tokens)):
             kept += _without_asides(group, runs)
         else:
             runs.append([token for part in group for token in _with_link(part)])

@@ -1,6 +1,6 @@
 """Builds clauses from the segments of a sentence."""
 
-from sar.checker.clauses.clause import EXTREMES, Clause, Segment, main_verb, slot
+from sar.checker.clauses.clause import EXTREMES, Clause, Segment, is_finite, main_verb, slot
 from sar.checker.clauses.roles import FRAMES, PARTICIPANTS
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
@@ -38,6 +38,17 @@ def _is_means(part: Segment) -> bool:
     return participle and opening.prep in ("by", "via", "in", "through", "with", "as") and not _has_subject(tokens)
 
 
+def _awaits_verb(part: Segment) -> bool:
+    """In "…, while deposits on March 3, 2026, totaled", the last comma only closes the date."""
+    subject = part.tokens[0].kind in (K.NOUN, K.MEASURE) and not part.tokens[0].prep
+    return (
+        subject
+        and bool(part.links & {"contrast", "stop"})
+        and part.tokens[-1].kind is K.PERIOD
+        and main_verb(part.tokens) is None
+    )
+
+
 def _joined(parts: list[Segment]) -> list[Segment]:
     """ "…, and on Monday, the customer" opens the next clause with its date."""
     joined: list[Segment] = []
@@ -49,6 +60,8 @@ def _joined(parts: list[Segment]) -> list[Segment]:
             joined.append(Segment(part.links | {"stop", "also"}, part.order, part.tokens))
         elif last and part.links <= {"comma"} and not part.order and _is_means(last) and _has_subject(part.tokens):
             last.tokens = [t.but("relative") if t.kind is K.VERB else t for t in last.tokens] + part.tokens
+        elif last and _awaits_verb(last) and part.links == {"comma"} and is_finite(part.tokens[0]) and not part.order:
+            last.tokens += part.tokens
         elif (
             last
             and opens
@@ -93,7 +106,11 @@ class ClauseBuilder:
         finite, subject = main_verb(part.tokens) is not None, _has_subject(part.tokens)
         relative, resumes = links & {"which", "that", "whose"}, self.waiting not in (None, current)
         negated = bool(first(current.tokens, K.NEG) or (current.after and "or" in current.links))
-        restates = first(part.tokens[:1], K.PERCENT) or first(part.tokens[:1], K.MONEY, "ratio")
+        restates = (
+            first(part.tokens[:1], K.PERCENT)
+            or first(part.tokens[:1], K.MONEY, "ratio", "each", "average")
+            or first(part.tokens[:1], K.MEASURE, "average")
+        )
         if "or" in links and not (negated or restates):
             raise NotUnderstood("Alternatives cannot be checked", *part.tokens)
         if links & {"which", "and"} and all(

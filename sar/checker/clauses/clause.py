@@ -95,7 +95,7 @@ def segments(tokens: list[Token]) -> Iterator[Segment]:
             current.tokens.append(token)
     if current.tokens:
         yield current
-    elif current.order or current.links - {"comma", "stop", "assessed", "also", "because"}:
+    elif current.order or (current.links - {"comma", "stop", "also"} and "assessed" not in current.links):
         raise NotUnderstood("The sentence breaks off", tokens[-1])
 
 

@@ -69,6 +69,7 @@ def direction_of(tokens: list[Token]) -> Direction:
         elif token.kind is K.SOURCE:
             _check_source(tokens, at)
         elif token.kind in PARTICIPANTS and not token.has("time", "business"):
+            _check_relation(tokens, at)
             if ways:
                 firm.add(_role_noun_direction(tokens, at))
             if side := _side(tokens, at):
@@ -137,6 +138,43 @@ def _check_source(tokens: list[Token], at: int) -> None:
         raise NotUnderstood("The ledger does not record this", token)
 
 
+def _check_relation(tokens: list[Token], at: int) -> None:
+    """Between two participants the ledger knows payments, who holds an account, and where. It knows no other tie."""
+    token = tokens[at]
+    before = [other for other in tokens[:at] if not (other.kind is K.LINK or other.isa(K.VERB, "be"))]
+    if token.has("possessor") and any(
+        t.has("bank", "party") or t.word in ("funds", "money") for t in tokens[at + 1 : at + 2]
+    ):
+        raise NotUnderstood("The ledger does not record how these are related", token)
+    if token.isa(K.BANK, "own") and not token.prep and first(tokens[at + 1 : at + 2], K.VERB, *FRAMES):
+        raise NotUnderstood("The ledger records the subject's payments, and not the bank's", token)
+    if (
+        not before
+        or (other := before[-1]).kind not in PARTICIPANTS
+        or other.has("time")
+        or token.kind not in (K.SELF, K.PARTY)
+    ):
+        return
+    of_account = other.has("account", "numbered") and (token.kind is K.SELF) == (other.kind is K.SELF)
+    # "The beneficiary of the account's wires" and "activity on the account with Acme" tie nobody.
+    of_rows = (
+        token.has("possessor")
+        or (other.isa(K.SELF, "account") and token.prep == "with")
+        or other.prep == token.prep == "with"
+    )
+    jointly = (
+        not token.prep
+        and not other.prep
+        and {token.kind, other.kind} == {K.SELF, K.PARTY}
+        and tokens[at - 1].has("and")
+    )
+    if jointly or (
+        token.prep in ("with", "of", "held")
+        and not (of_account or of_rows or token.has("account", "numbered", "excluded"))
+    ):
+        raise NotUnderstood("The ledger does not record how these are related", other, token)
+
+
 def _role_noun_direction(tokens: list[Token], at: int) -> str:
     """A "sender" is a counterparty, unless it is said of the subject: "the customer was the sender"."""
     way = "in" if tokens[at].has("in") else "out"
@@ -157,7 +195,8 @@ def _role_noun_direction(tokens: list[Token], at: int) -> str:
 def _side(tokens: list[Token], at: int) -> str | None:
     token = tokens[at]
     verbs = of_kind(tokens, K.VERB)
-    drawn = first(tokens, K.NOUN, "drawn") or first(verbs, K.VERB, "debit")
+    by_card = first(tokens, K.NOUN, "card") and first(tokens, K.NOUN, "soft") and not first(verbs, K.VERB, *FRAMES)
+    drawn = first(tokens, K.NOUN, "drawn") or first(verbs, K.VERB, "debit") or (by_card and token.kind is K.SELF)
     if token.kind in (K.BANK, K.COUNTRY) and token.prep not in SIDES and token.prep:
         _check_place(tokens, at)
     if token.prep == "by" and token.kind is K.UNIT and token.has("in", "out"):

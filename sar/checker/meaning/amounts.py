@@ -69,6 +69,14 @@ def _describes_noun(tokens: list[Token], money: Token) -> bool:
     ) and not (money.has("threshold") and first(tokens, K.MEASURE, "daily"))
 
 
+def _is_sum_of_subject(clause: Clause, at: int) -> bool:
+    """ "Spending was $500" and "the amount deposited was $500" leave no other row out."""
+    verb = main_verb(clause.tokens)
+    if verb is None or verb > at or not clause.tokens[verb].has("be", "have") or clause.is_item:
+        return False
+    return any(token.has("value", "mass") and not token.prep for token in clause.tokens[:verb])
+
+
 def _unmarked(clause: Clause, money: Token, choices: Choices) -> str:
     """An amount with no word such as "total" or "each" beside it."""
     tokens = clause.tokens
@@ -98,13 +106,17 @@ def _unmarked(clause: Clause, money: Token, choices: Choices) -> str:
         ):
             return TOTAL
         summed = first(tokens[:at], K.MEASURE, "value") and tokens[at - 1].word in ("worth", "valued", "value")
-        return TOTAL if summed or (point and choices.equally("each or in all")) else EACH
+        # "Two deposits of $500" are of $500 each.
+        choose = choices.doubt if money.prep == "of" else choices.equally
+        return TOTAL if summed or (point and choose("each or in all")) else EACH
     if not point or first(tokens, K.UNIT, "counted") or first(tokens, K.PARTY, "list") or first(tokens, K.DURATION):
         return TOTAL
     if plural:
         listed = money.prep in ("of", "for") and (clause.after or clause.items or first(tokens, K.PERIOD, "list"))
         return EACH if listed and not choices.equally("one or all") else TOTAL
     period = first(tokens, K.PERIOD)
+    if money.has("only") or _is_sum_of_subject(clause, at):
+        return EACH if choices.doubt("one of several") else TOTAL
     if (
         (period and period.has("day"))
         or (not period and money.value.op == "eq")

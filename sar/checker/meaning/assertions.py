@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
-from sar.checker.clauses.clause import EXTREMES, Clause
+from cases.ledger.rows import CHANNELS
+from sar.checker.clauses.clause import EXTREMES, Clause, main_verb
 from sar.checker.clauses.quantifiers import narrows
 from sar.checker.clauses.roles import FRAMES, direction_of
 from sar.checker.meaning.amounts import EACH, TOTAL
@@ -40,16 +41,26 @@ class Assertions:
                 raise NotUnderstood("It is not clear what this is said of", *self.tokens)
             yield self._listed(total=tuple(amount for money in self.roles for amount in _amounts(money)))
             return
+        if self._is_balance():
+            raise NotUnderstood("The ledger records payments, and not what an account holds", *self.tokens)
         if not self._names_rows():
             raise NotUnderstood("No transaction is named here", *self.tokens)
         if self.has(K.NEG):
             yield self._denial()
+            yield from self._exceptions()
             return
         stated = [*self._proportions(), *self._counts(), *self._distinct(), *self._figures(), *self._extent()]
         heads_list = clause.items and not clause.is_item and clause not in clause.items
-        yield from stated or ([] if clause.silent or heads_list else [claims.Exists(self.rows)])
+        yield from stated or ([] if clause.silent or heads_list else self._occurrence())
         yield from self._limits()
         yield from self._members()
+
+    def _is_balance(self) -> bool:
+        """ "There was no cash in the account" is not about payments."""
+        nouns, verbs = of_kind(self.tokens, K.NOUN), of_kind(self.tokens, K.VERB)
+        money = nouns and all(noun.word in ("cash", "currency", "funds", "money") and not noun.prep for noun in nouns)
+        held = verbs and all(verb.has("be") for verb in verbs) and not self.has(K.PERCENT) and not self.has(K.UNIT)
+        return bool(money and held and any(own.prep == "in" for own in of_kind(self.tokens, K.SELF)))
 
     def _names_rows(self) -> bool:
         """Whether the clause is about money at all. "Left the country" and "went to Panama" have the same verbs."""
@@ -71,6 +82,33 @@ class Assertions:
         moved = self.has(K.VERB, *FRAMES.keys() - {"make"}, "post", "decline") or self.has(K.NOUN, "particle")
         moved |= any(party.prep in ("from", "to") for party in of_kind(self.tokens, K.PARTY))
         return moved and (bool(nouns) or self.has(K.MONEY))
+
+    def _occurrence(self) -> Iterator[Claim]:
+        """With no figure, the words still say how many: "wires" are several, and "the wires" are all of them."""
+        rows, clause = self.rows, self.clause
+        yield claims.Exists(rows)
+        if clause.parent or clause in self.selector.referred or self.selector.parts_of(clause):
+            return
+        nouns = [noun for noun in of_kind(self.tokens, K.NOUN, "many") if noun.prep not in ("among", "of")]
+        if nouns and not clause.after and not self.choices.doubt("only one"):
+            yield claims.Count(rows, SEVERAL)
+        verb = main_verb(self.tokens)
+        for noun in nouns if verb is not None and not self.roles else ():
+            if noun.det in ("the", "these") and self.tokens.index(noun) > verb and not self.choices.doubt("only some"):
+                whole = rows.without("counterparties", "countries", "outside", *["spans"] * self.has(K.PERIOD, "day"))
+                whole = whole if noun.has(*CHANNELS) or not whole.channels else whole.without("channels")
+                yield proportions.Every(self.selector.with_defaults(whole, clause), rows)
+        for period in of_kind(self.tokens, K.PERIOD, "lasting"):
+            # "Since January" and "until May" say that there were some then. Nothing says how many make "throughout".
+            if period.prep == "in":
+                raise NotUnderstood("Say how many there were, or when", period)
+            if not self.choices.doubt("at any time in the period"):
+                yield claims.Exists(rows & Selection(spans=period.value))
+
+    def _exceptions(self) -> Iterator[Claim]:
+        """ "No wires except to Acme" says that there was one to Acme."""
+        if self.rows.excluded and not self.choices.doubt("no exception"):
+            yield claims.Exists(replace(self.rows, excluded=None, counterparties=self.rows.excluded))
 
     def _members(self) -> Iterator[Claim]:
         """Everything named in a list must occur, and "another" must be a row of its own."""
@@ -152,6 +190,11 @@ class Assertions:
 
     def _extreme(self, mark: Token, parent: Clause, whole: Selection) -> Claim:
         unit = next((unit for unit in of_kind(parent.tokens, K.UNIT) if mark.start <= unit.start <= mark.end + 1), None)
+        by_count = (
+            mark.has("by_count") or self.has(K.MEASURE, "by_count") or first(parent.tokens, K.MEASURE, "by_count")
+        )
+        if unit is None and (by_count or mark.has("ranking")):
+            raise NotUnderstood("This ranking cannot be checked", mark)
         if unit is None and whole == self.rows and not mark.has("only"):
             raise NotUnderstood("No figure is given for this", mark)
         if unit is None:
@@ -160,7 +203,7 @@ class Assertions:
             return proportions.Every(whole.without("outside"), self.rows)
         if not mark.has("max") or unit.has("many", "time") or self.has(K.MONEY):
             raise NotUnderstood("This ranking cannot be checked", mark, unit)
-        return proportions.Leader(whole.without("outside"), _unit(unit), self.rows)
+        return proportions.Leader(whole.without("outside"), _unit(unit), self.rows, by_value=not by_count)
 
     def _by_value(self, parent: Clause, whole: Selection) -> bool:
         """A share of "credits" or "funds" is of their value, and one of "wires" or "attempts" of their number."""
@@ -232,7 +275,10 @@ class Assertions:
             elif unit.has("distinct") and not loose_number:
                 yield claims.Count(self.rows, SEVERAL, _unit(unit))
             definite = any(noun.det in ("the", "these") for noun in of_kind(self.tokens, K.NOUN, "many", "mass"))
-            plural = unit.has("many") or ((definite or self.has(K.NOUN, "many")) and not self.has(K.NUMBER))
+            one_payment = self.has(K.NOUN, "one") or self.has(K.PERIOD, "day") or self.clause in self.selector.referred
+            plural = unit.has("many") or (
+                (definite or self.has(K.NOUN, "many") or not one_payment) and not self.has(K.NUMBER)
+            )
             if definite and unit.has("counted") and self.rows.outside and not places:
                 # "The credits came from one sender" leaves no room for cash.
                 yield proportions.Every(self.rows.without("outside"), self.rows)
@@ -287,8 +333,8 @@ class Assertions:
                 yield claims.Lasts(self.rows, replace(stated, op="lt" if stated.unit == "day" else "le"))
             else:
                 yield claims.Lasts(self.rows, stated)
-        spanning = self.has(K.VERB, "span") or (self.has(K.MEASURE, "range") and not self.roles)
-        for period in of_kind(self.tokens, K.PERIOD, "range")[-1:] if spanning else []:
+        spanning = first(self.tokens, K.VERB, "span") or (not self.roles and first(self.tokens, K.MEASURE, "range"))
+        for period in of_kind(self.tokens[self.tokens.index(spanning) :], K.PERIOD, "range")[-1:] if spanning else []:
             for day in (period.value[0].first_day, period.value[0].last_day) if period.has("days") else ():
                 yield claims.Exists(self.rows & Selection(spans=(Span.of_days(day, day),)))
             if not self.clause.quantifier and not self.has(K.NUMBER):

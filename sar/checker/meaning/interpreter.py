@@ -4,16 +4,19 @@ from dataclasses import dataclass
 
 from sar.checker.clauses.asides import lift_profile
 from sar.checker.clauses.builder import ClauseBuilder
-from sar.checker.clauses.clause import EXTREMES, Clause, main_verb, segments
+from sar.checker.clauses.clause import EXTREMES, Clause, segments
 from sar.checker.clauses.ellipsis import restore
 from sar.checker.clauses.quantifiers import split_whole
 from sar.checker.clauses.readings import Choices
+from sar.checker.clauses.roles import OUTSIDE
 from sar.checker.meaning.assertions import Assertions
 from sar.checker.meaning.conditions import require_known
 from sar.checker.meaning.profile import ProfileReader
 from sar.checker.meaning.selector import Selector
+from sar.checker.phrases.parser import Parsed
 from sar.checker.proof.claims import Claim
 from sar.checker.proof.facts import Fact, KnownAccount
+from sar.checker.proof.proportions import Listed
 from sar.checker.proof.selection import Selection
 from sar.checker.subject import Subject
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
@@ -27,12 +30,12 @@ class Interpretation:
     topic: Selection | None
 
 
-def interpret(tokens: list[Token], subject: Subject, choices: Choices, antecedent: Selection | None) -> Interpretation:
+def interpret(parsed: Parsed, subject: Subject, choices: Choices, antecedent: Selection | None) -> Interpretation:
     """Raises NotUnderstood unless every token has a part in some claim."""
+    tokens = parsed.tokens
     if (stranger := first(tokens, K.PARTY, "stranger")) and first(tokens, K.NEG):
         raise NotUnderstood("Nothing can be denied of an account that the subject never dealt with", stranger)
-    if (because := first(tokens, K.LINK, "because")) and not first(tokens, K.LINK, "assessed"):
-        raise NotUnderstood("The ledger records no reasons", because)
+    _require_no_reasons(tokens)
     parts, runs = lift_profile(list(segments(tokens)))
     stated: list[tuple[Claim, list[Token]]] = [
         (aside, [token]) for token in tokens for aside in token.asides if isinstance(aside, Fact | KnownAccount)
@@ -44,8 +47,9 @@ def interpret(tokens: list[Token], subject: Subject, choices: Choices, anteceden
             stated += [(Fact("institution", bank.value[0].name), [bank]) for bank in of_kind(clause.tokens, K.BANK)]
         else:
             spoken.append(clause)
-    selector = Selector(subject, choices, spoken, antecedent)
-    stated += [(claim, clause.tokens) for clause in spoken for claim in Assertions(selector, clause).claims()]
+    selector = Selector(subject, choices, spoken, antecedent, names_holder=parsed.names_holder)
+    asserted = [(claim, clause.tokens) for clause in spoken for claim in Assertions(selector, clause).claims()]
+    stated += asserted + _said_again(selector)
     claims: dict[Claim, list[Token]] = {}
     for claim, words in stated:
         claims.setdefault(claim, words)
@@ -63,19 +67,40 @@ def _with_wholes(clauses: list[Clause], choices: Choices) -> list[Clause]:
     return complete
 
 
+def _said_again(selector: Selector) -> list[tuple[Claim, list[Token]]]:
+    """ "Wired $5 on Monday and also wired $5" are two rows, so one cannot prove both."""
+    pairs = [(c.beside, c) for c in selector.clauses if c.beside in selector.clauses and c not in selector.referred]
+    return [
+        (Listed((one, other), ()), clause.tokens)
+        for earlier, clause in pairs
+        if earlier and not first(earlier.tokens + clause.tokens, K.NEG) and not first(clause.tokens, K.NUMBER)
+        for one, other in [(selector.selection(earlier), selector.selection(clause))]
+        if one.amount and one.amount == other.amount
+    ]
+
+
+def _require_no_reasons(tokens: list[Token]) -> None:
+    """Only an opinion has a reason. The ledger records none for a payment."""
+    for at, token in enumerate(tokens):
+        judged = [other for other in tokens[:at] if not other.has("comma")][-1:] or tokens[-1:]
+        if token.isa(K.LINK, "because") and not first(judged, K.LINK, "assessed"):
+            raise NotUnderstood("The ledger records no reasons", token)
+
+
 def _is_only_assessed(clause: Clause) -> bool:
-    """Whether the clause only names what an opinion is about, such as "the activity" or "the customer"."""
+    """Whether the clause only names what an opinion is about, such as "the activity in the account"."""
+    if not first(clause.tokens, K.VERB, "assessed"):
+        return False
+    for token in clause.tokens:
+        someone = token.kind in (*OUTSIDE, K.SOURCE) or token.has("person") or token.tags == {"mass", "card"}
+        if someone and not token.prep and not token.has("possessor"):
+            raise NotUnderstood("Only the activity can be assessed, and not a person or a thing", token)
 
     def is_empty(token: Token) -> bool:
-        plain_noun = token.kind is K.NOUN and token.tags <= {"many", "neutral"}
-        named = token.kind in (K.SELF, K.LINK, K.PRONOUN, K.PARTY) or (
-            token.kind is K.SOURCE and (token.has("bank", "report") or not tail)
-        )
-        return named or plain_noun or token.has("vague", "assessed", "be", "own")
+        plain_noun = token.kind is K.NOUN and (token.tags <= {"many", "neutral"} or token.has("vague"))
+        return plain_noun or token.kind in (K.SELF, K.LINK, K.PRONOUN) or token.has("assessed", "be", "own")
 
-    tail = "assessed" in clause.links and main_verb(clause.tokens) is None
-    assessed = tail or first(clause.tokens, K.VERB, "assessed")
-    return bool(assessed) and all(map(is_empty, clause.tokens)) and not clause.order and not clause.parent
+    return all(map(is_empty, clause.tokens)) and not clause.order and not clause.parent
 
 
 def _topic(selector: Selector) -> Selection | None:

@@ -42,7 +42,7 @@ class ProfileReader:
             if token not in self.used
             for fact in self._alone(token)
         ]
-        if not stated and not any(token.asides or token.has("assessed") for token in tokens):
+        if not stated and not any(token.asides for token in tokens):
             raise NotUnderstood("Nothing here can be checked", *tokens)
         return stated
 
@@ -53,6 +53,9 @@ class ProfileReader:
             personal = detail.isa(K.FIELD, "address", "born", "occupation") or detail.isa(K.FACT, "occupation")
             if personal and not owner.prep and (owner.kind is K.BANK or owner.has("bank", "account")):
                 raise NotUnderstood("This is on file only for the customer", owner, detail)
+            acts = detail.isa(K.FIELD, "filed") or detail.word in ("raised", "confirmed", "verified", "proved")
+            if owner.isa(K.SELF, "person") and not owner.prep and acts:
+                raise NotUnderstood("The record does not say that the customer did this", owner, detail)
 
     def _about_subject(self) -> bool:
         outside = (
@@ -79,7 +82,8 @@ class ProfileReader:
         ):
             return Fact("high_risk_country", places[0].value[0])
         plain = all(
-            token.isa(K.FIELD, "holds", "address")
+            token.isa(K.FIELD, "holds")
+            or (token.word in ("located", "based", "domiciled", "situated") and first(places, K.COUNTRY))
             or (token.isa(K.UNIT, "account", "party") and not token.has("counted"))
             for token in rest
         )
@@ -87,7 +91,9 @@ class ProfileReader:
             [token for token in places if not token.has("numbered")]
         )
         placed = all(
-            token.prep in ("at", "in", "with", "held", None) and not token.has("list", "possessor") for token in places
+            (token.prep in ("at", "in", "with", "held") or (token.kind is K.PARTY and not token.prep))
+            and not token.has("list", "possessor")
+            for token in places
         )
         owns = first(tokens, K.FIELD, "holds") and not (
             first(tokens, K.UNIT, "account")
@@ -135,7 +141,7 @@ class ProfileReader:
     def _accounts(self, near: Token) -> frozenset[str] | None:
         accounts = of_kind(self.tokens, K.SELF, "account")
         earlier = [account for account in accounts if account.start < near.start]
-        return (earlier[-1:] or accounts or [near.but(value=None)])[0].value if accounts else None
+        return (earlier[-1:] or accounts)[0].value if accounts else None
 
     def _facts(self, token: Token) -> list[Fact]:
         facts: list[Fact] | None = None
@@ -143,10 +149,12 @@ class ProfileReader:
             case K.PRONOUN if first(self.tokens, K.FIELD, "raised") and not first(self.tokens, K.SOURCE):
                 # An alert names an account, and not the payment that set it off.
                 facts = None
+            case K.SOURCE if token.has("people") and (token.prep or not self._reports(token)):
+                facts = None
             case K.LINK | K.FIELD | K.SOURCE | K.PRONOUN:
                 facts = [] if token.prep not in ("from", "to", "into", "against") else None
             case K.VERB:
-                facts = [] if token.has("be", "have", "report") else None
+                facts = [] if token.has("be", "have", "report") and not token.has("assessed") else None
             case K.SELF if token.prep not in ("from", "into"):
                 facts = [Fact("account", account) for account in sorted(token.value)] if token.has("numbered") else []
             case K.PARTY:
@@ -194,6 +202,9 @@ class ProfileReader:
             raise NotUnderstood("These words could not be tied to the record", token)
         return facts
 
+    def _reports(self, source: Token) -> bool:
+        return first(self.tokens[self.tokens.index(source) + 1 :][:1], K.VERB, "report") is not None
+
     def _date(self, period: Token) -> list[Fact] | None:
         if len(period.value) != 1:
             return None
@@ -215,7 +226,8 @@ class ProfileReader:
             return [Fact(DATED[name.value], span, self._accounts(period) if name.has("opened") else None)]
         if period.prep == "since" and (
             first(self.tokens, K.FIELD, "holds")
-            or any((t.has("person") and t.det == "a") or t.word == "been" for t in self.tokens)
+            or any(t.has("person") and t.det == "a" for t in self.tokens)
+            or (any(t.word == "been" for t in self.tokens) and not first(self.tokens, K.FACT))
         ):
             accounts = self._accounts(period)
             return [Fact("opened_at" if accounts else "customer_since", period.value[0], accounts)]

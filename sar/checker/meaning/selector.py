@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
+from cases.ledger.rows import CHANNELS
 from sar.checker.clauses.clause import Clause, main_verb
 from sar.checker.clauses.details import completes, detail_of
 from sar.checker.clauses.quantifiers import narrows
@@ -15,11 +16,36 @@ from sar.checker.subject import Subject
 from sar.checker.words.quantities import ALL_TIME, Span
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
+SETTLING = (
+    "send",
+    "receive",
+    "deposit",
+    "withdraw",
+    "credit",
+    "put",
+    "take",
+    "reach",
+    "leave",
+    "arrive",
+    "paying",
+    "settles",
+)
+LOOSER = {"just_under": "lt", "just_over": "gt"}
+
 
 class Selector:
     """`antecedent` is what the sentence before was about."""
 
-    def __init__(self, subject: Subject, choices: Choices, clauses: list[Clause], antecedent: Selection | None) -> None:
+    def __init__(
+        self,
+        subject: Subject,
+        choices: Choices,
+        clauses: list[Clause],
+        antecedent: Selection | None,
+        *,
+        names_holder: bool,
+    ) -> None:
+        self.names_holder = names_holder
         self.subject = subject
         self.choices = choices
         self.clauses = clauses
@@ -43,6 +69,9 @@ class Selector:
         return [clause for clause in self.clauses if clause.parent is whole]
 
     def with_defaults(self, selection: Selection, clause: Clause) -> Selection:
+        main = self.subject.scope.main_account
+        if main and selection.accounts is None and self.names_holder == self.choices.doubt("one account or all"):
+            selection = replace(selection, accounts=frozenset({main}))
         if selection.spans is None:
             selection = replace(selection, spans=self._default_dates(clause))
         if selection.status is not None:
@@ -97,7 +126,12 @@ class Selector:
             if not is_own_place(tokens, at):
                 selection &= condition(token, self.subject)
         for money in self._amount_conditions(clause):
-            selection &= Selection(amount=money.value.interval, amount_currency=money.value.unit)
+            stated = money.value
+            if stated.op in LOOSER and self.choices.doubt("further from the figure"):
+                stated = replace(stated, op=LOOSER[stated.op])
+            selection &= Selection(amount=stated.interval, amount_currency=stated.unit)
+        if _takes_cash(tokens) and not self.choices.doubt("not in cash"):
+            selection &= Selection(channels=frozenset({"cash"}))
         return selection if selection.direction else replace(selection, direction=self._direction_of_part(clause))
 
     def _amount_conditions(self, clause: Clause) -> list[Token]:
@@ -156,6 +190,9 @@ class Selector:
     def _relate(self, clause: Clause, earlier: list[Clause]) -> None:
         """Places the clause before or after another, as "then", "after" and "within two days of" do."""
         timing = first(clause.tokens, K.WHEN)
+        if not timing and clause.order and (timing := first(clause.order[1].tokens, K.WHEN, "timed")):
+            # In "followed by a wire the next day", the timing is that of the order.
+            clause.order[1].tokens = [token for token in clause.order[1].tokens if token is not timing]
         if not timing and earlier and not clause.parent and (length := first(clause.tokens, K.DURATION, "within")):
             clause.tokens = [token for token in clause.tokens if token is not length]
             timing = length.but("later", "timed", kind=K.WHEN)
@@ -194,9 +231,16 @@ def _from_the_payers_side(tokens: list[Token]) -> tuple[list[Token], Selection]:
     return tokens, EVERYTHING
 
 
+def _takes_cash(tokens: list[Token]) -> bool:
+    """ "The customer withdrew $500" is no way to speak of a wire."""
+    withdrew = any(token.word.startswith(("withdrew", "withdrawal")) and not token.has("many") for token in tokens)
+    return withdrew and not any(token.has(*CHANNELS) or token.kind in (K.NEG, K.PARTY) for token in tokens)
+
+
 def _settles(clause: Clause) -> bool:
-    frames = ("send", "receive", "deposit", "withdraw", "credit", "reach", "leave", "arrive", "paying", "settles")
-    return any(not verb.has("tried") for verb in of_kind(clause.tokens, K.VERB, *frames))
+    return any(
+        token.has(*SETTLING) and not token.has("tried") for token in clause.tokens if token.kind in (K.VERB, K.MEASURE)
+    )
 
 
 def _is_ratio(clause: Clause) -> bool:

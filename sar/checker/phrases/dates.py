@@ -142,12 +142,12 @@ def month_of_year(context: Context, month: Token, _: Token | None = None, year: 
 DATES.rule("MONTH")(month_of_year)
 
 
-@DATES.rule(f"the? {ORDINAL} TERM.quarter|half of? NUMBER.year?")
+@DATES.rule(f"the? {ORDINAL} TERM.quarter|half of? NUMBER.year?", "the? last|final TERM.quarter|half of NUMBER.year")
 def part_of_year(context: Context, _the: Token, ordinal: Token, part: Token, _of: Token, year: Token | None) -> Built:
     length = 6 if part.word == "half" else 3
     if _of and not year:
         return None
-    last = ORDINALS[ordinal.word] * length
+    last = ORDINALS[ordinal.word] * length if ordinal.word in ORDINALS else 12
     return _months(_year(context, year), last - length + 1, last, dated=year is not None)
 
 
@@ -155,13 +155,6 @@ def part_of_year(context: Context, _the: Token, ordinal: Token, part: Token, _of
 def short_quarter(context: Context, quarter: Token, _of: Token, year: Token | None) -> Built:
     last = int(quarter.word[1]) * 3
     return _months(_year(context, year), last - 2, last, dated=year is not None)
-
-
-@DATES.rule("the? first NUMBER UNIT.month of NUMBER.year")
-def first_months(
-    context: Context, _the: Token, _first: Token, count: Token, _unit: Token, _: Token, year: Token
-) -> Built:
-    return _months(_year(context, year), 1, int(count.value.value), dated=True)
 
 
 @DATES.rule("<PREP|DET|ORDER|TERM.year|TERM.possessive NUMBER.year >!UNIT|CURRENCY|TERM.percent")
@@ -172,6 +165,21 @@ def whole_year(context: Context, year: Token) -> Built:
 @DATES.rule("the? TERM.whole? UNIT.month|TERM.year of? PERIOD")
 def named_unit(*matched: Token) -> Built:
     return matched[-1]
+
+
+@DATES.rule("the? first|last|final|opening|closing NUMBER? UNIT.time of PERIOD")
+def end_of_a_period(_: Context, _the: Token, end: Token, count: Token | None, unit: Token, *rest: Token) -> Built:
+    """ "The first two months of 2026", "the last week of March"."""
+    span, length = rest[-1].value[0], int(count.value.value) if count else 1
+    opening = end.word in ("first", "opening")
+    if not unit.has("day", "week", "month") or not 0 < length <= span.days:
+        return None
+    if unit.has("month"):
+        low = span.first_day.month if opening else span.last_day.month - length + 1
+        whole = span.start.day == span.end.day == 1 and span.first_day.year == span.last_day.year
+        return _months(span.first_day.year, low, low + length - 1, dated=True) if whole else None
+    days = timedelta(days=length * (7 if unit.has("week") else 1) - 1)
+    return _period(span.first_day, span.first_day + days) if opening else _period(span.last_day - days, span.last_day)
 
 
 @DATES.rule("the UNIT.week of|PREP.since PERIOD.day")

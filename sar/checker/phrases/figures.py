@@ -57,6 +57,8 @@ def percent(_: Context, number: Token, _sign: Token) -> Built:
 
 @FIGURES.rule(f"NUMBER|DET.a? {'|'.join(FRACTIONS)} >of|DET")
 def fraction(context: Context, count: Token | None, part: Token) -> Built:
+    if not count and part.word != "half":
+        return None
     parts = count.value.value if count and count.kind is K.NUMBER else 1
     percent = round(Decimal(100) * parts / FRACTIONS[part.word], 1)
     return _share_of(context, part, Quantity(percent, unit="%", step=Decimal(10)))
@@ -105,9 +107,11 @@ def times(_: Context, word: Token) -> Built:
     return [count, phrase(K.UNIT, "occasion", "times", "many", at=word)]
 
 
-@FIGURES.rule("NUMBER ( NUMBER )")
-def words_then_digits(_: Context, words: Token, _open: Token, digits: Token, _close: Token) -> Built:
-    return words if words.value.value == digits.value.value else None
+@FIGURES.rule("NUMBER ( NUMBER )", "MONEY ( MONEY )")
+def said_twice(_: Context, words: Token, _open: Token, digits: Token, _close: Token) -> Built:
+    """The ledger holds no exchange rates, so an amount in brackets can only be the same one."""
+    same = (words.value.value, words.value.unit) == (digits.value.value, digits.value.unit)
+    return words if same else phrase(K.UNKNOWN)
 
 
 @FIGURES.rule("DET? MONEY? FIELD.threshold of|(|,? MONEY? )?", "DET? MONEY? FIELD.expected of|(|,? MONEY? )?")
@@ -122,7 +126,7 @@ def reference_amount(context: Context, _det: Token, *matched: Token) -> Built:
     if name == "threshold":
         amount, currency = subject.scope.threshold, subject.scope.threshold_currency
     else:
-        amount, currency = subject.profile.expected_monthly_volume, subject.currency or ""
+        amount, currency = subject.profile.expected_monthly_volume, next(iter(subject.profile_currencies), "")
     if stated := early or late:
         return stated.but(name, asides=(Fact(name, stated.value),))
     return phrase(K.MONEY, name, value=Quantity(amount, unit=currency)) if amount else phrase(K.UNKNOWN)
@@ -175,8 +179,8 @@ def comparing_verb(_: Context, verb: Token, softer: Token | None, _the: Token, f
 @FIGURES.rule(f"BOUND|TERM.only|some DET.the? {FIGURE}")
 def bound_before(_: Context, bound: Token, _the: Token | None, figure: Token) -> Built:
     if bound.kind is K.BOUND:
-        return _bounded(figure, bound.value)
-    return _bounded(figure, "eq" if bound.kind is K.TERM else "about")
+        return figure.but("exactly", "only") if bound.has("only") else _bounded(figure, bound.value)
+    return figure.but("exactly", "only") if bound.kind is K.TERM else _bounded(figure, "about")
 
 
 def _bounded(figure: Token, op: str) -> Token | None:

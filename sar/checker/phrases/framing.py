@@ -1,9 +1,31 @@
 """The grammar of citing the records, and of other framing that asserts nothing."""
 
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
-from sar.checker.words.tokens import K, Token, first
+from sar.checker.words.tokens import K, Token, first, of_kind
 
+FILLERS = Grammar()
 FRAMING = Grammar()
+
+FILLERS.drop("FILLER.empty")
+FILLERS.drop("FILLER.opening ,?", where=lambda context: all(token.has("stop") for token in context.before[-1:]))
+# Beside a figure or a denial these widen the claim. Alone, "sent funds by every channel" is a claim of its own.
+FILLERS.drop(
+    "FILLER.any_channel",
+    where=lambda context: any(token.kind in (K.MONEY, K.NUMBER, K.NEG) for token in context.tokens),
+)
+
+
+@FILLERS.rule("FILLER.ever")
+def at_any_time(context: Context, _: Token) -> Built:
+    """ "Not… ever" reaches beyond the review period, as "never" does."""
+    context.tokens[:] = [token.but("ever") if token.kind is K.NEG else token for token in context.tokens]
+    return []
+
+
+@FILLERS.rule("FILLER.in_order")
+def in_order_of_date(context: Context, _: Token) -> Built:
+    days = [period.value for period in of_kind(context.tokens, K.PERIOD, "day")]
+    return [] if len(days) >= max(2, len(of_kind(context.after, K.MONEY))) and days == sorted(days) else None
 
 
 FRAMING.read_as(
@@ -29,10 +51,12 @@ def records_of_a_kind(_: Context, _prep: Token, _det: Token, kind: Token, _sourc
     return kind.but("mass", drop=["one"], prep="via")
 
 
-FRAMING.read_as(K.VERB, "report", "<SOURCE verified|list|put|sets|set", "<SOURCE will note|see|find")
-FRAMING.read_as(K.VERB, "have", "<SOURCE holds|hold >NUMBER|NEG|NOUN")
+FRAMING.read_as(K.VERB, "report", "<SOURCE list|put|sets|set", "<SOURCE will note|see|find")
+FRAMING.read_as(K.VERB, "have", "<SOURCE holds|hold >NUMBER|NEG|NOUN", "<SOURCE includes|included|include")
 FRAMING.read_as(K.VERB, "post", "<SOURCE.bank executed|effected")
-FRAMING.read_as(K.UNKNOWN, "witness", "SOURCE.staff observed|saw|witnessed")
+FRAMING.read_as(
+    K.UNKNOWN, "witness", "SOURCE.staff|SELF.person observed|saw|witnessed", "SOURCE.bank|SOURCE.staff confirmed >!that"
+)
 
 
 @FRAMING.rule("failed")

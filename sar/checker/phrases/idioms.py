@@ -47,6 +47,12 @@ def only_after(context: Context, prep: Token, what: Token, only: Token) -> Built
     return [only.but(tags={"only"}), prep, what] if not context.after else None
 
 
+@IDIOMS.rule("<LINK.comma DET? SELF.numbered >LINK")
+def account_in_a_heading(context: Context, _the: Token, account: Token) -> Built:
+    """ "Wires to Acme, account 1234: $500" is shorthand, in which the subject's account stands by itself."""
+    return None if first(context.tokens, K.VERB) else account.but(prep="on")
+
+
 IDIOMS.read_as(K.SELF, "person", "her >PREP")
 IDIOMS.read_as(K.DET, "a", "one such")
 
@@ -87,7 +93,8 @@ IDIOMS.rule("NEG.fruitless")(
 )
 IDIOMS.read_as(K.WHEN, "later", "<VERB.come|VERB.move back")
 IDIOMS.drop("in DET? SOURCE", "TERM.not_only")
-IDIOMS.drop("TERM.again", where=lambda context: first(context.before[-1:], K.LINK, "and"))
+IDIOMS.drop("<LINK.and TERM.again >PREP|PERIOD")
+IDIOMS.drop("<MEASURE.max|MEASURE.min|MEASURE.first|MEASURE.last|MEASURE.only one >!NOUN|UNIT|of")
 IDIOMS.drop("first >VERB.come|,", where=lambda context: not context.before)
 
 
@@ -124,7 +131,8 @@ def profile_in_passing(*_: Token) -> Built:
 IDIOMS.read_as(
     K.FIELD, "occupation", "DET.the FACT.business", where=lambda context: first(context.after, K.FACT, "occupation")
 )
-IDIOMS.drop("FILLER.profile >FIELD|FACT|MEASURE", "<FIELD|FACT FILLER.profile", "FILLER.onboarding")
+IDIOMS.drop("FILLER.profile >FIELD|FACT|MEASURE", "<FIELD|FACT FILLER.profile")
+IDIOMS.drop("FILLER.onboarding", where=lambda context: first(context.tokens, K.FIELD, "expected", "occupation"))
 
 
 @IDIOMS.rule("DET.the MEASURE.total|MEASURE.average|MEASURE.value")
@@ -158,6 +166,16 @@ def preposition(context: Context, prep: Token) -> Built:
     if not context.after or (context.after[0].prep and context.after[0].kind is not K.PERIOD):
         return None
     governed = context.after[0]
+    if governed.isa(K.NOUN, "mod") and not governed.has("foreign", "domestic", "in", "out") and prep.has("to", "from"):
+        return None
+    if (
+        governed.isa(K.NOUN, "card", "check", "cash")
+        and not governed.has("in", "out", "neutral")
+        and prep.has("for")
+        and first(context.before, K.VERB, "paying")
+    ):
+        # To pay for a check is not to pay by one.
+        return None
     if governed.kind is K.MONEY and prep.has("by") and first(context.before[-1:], K.VERB, "debit", "credit"):
         return []
     if governed.kind is K.MONEY and prep.has("by", "via", "through") and first(context.after[1:2], K.NOUN, "one"):
@@ -166,5 +184,5 @@ def preposition(context: Context, prep: Token) -> Built:
     if governed.isa(K.NOUN, "one") and prep.has("by", "via") and not governed.det:
         # "By wire" says how, and not how many.
         governed = governed.but("mass", drop=["one"])
-    context.tokens[context.end] = governed.but(prep=prep.value, start=prep.start)
+    context.tokens[context.end] = governed.but(*prep.tags & {"lasting"}, prep=prep.value, start=prep.start)
     return []

@@ -54,6 +54,11 @@ def measure_after_amount(_: Context, money: Token, measure: Token) -> Built:
     return money.but(measure.value if measure.kind is K.MEASURE else "each")
 
 
+@MEASURES.rule("<in increments of MONEY")
+def in_increments(_: Context, word: Token, of: Token, money: Token) -> Built:
+    return None if money.has("each") else [word, of, money.but("each")]
+
+
 MEASURES.rule("TERM.each")(lambda _, word: phrase(K.NOUN, "mod", "each"))
 
 

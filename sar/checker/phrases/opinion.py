@@ -1,200 +1,200 @@
-"""Lifts hedged suspicion out of a sentence, and leaves every fact in it to be checked."""
+"""The grammar of opinions, which judge the activity and say nothing else.
 
+An opinion is built up from its own few words, and so can hold no other. One that is not whole, or that is said of a
+person or a purpose, is an allegation, and its sentence is never verified.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
-from sar.checker.words.tokens import K, Token, first, of_kind
+from sar.checker.subject import Subject
+from sar.checker.words.tokens import K, Token, first
 
+OPINION = Grammar()
 ASSESSING = (K.HEDGE, K.VIEW, K.TYPOLOGY)
-GRAMMATICAL = (K.PREP, K.DET, K.AUX, K.FILLER)
+FILER = "SOURCE.bank|SOURCE.filer|BANK.own"
+ACTIVITY = "NOUN.activity|NOUN.neutral|TERM.pattern"
+JUDGEMENT = "VIEW.judgement"
+NORM = "profile|TERM.norm|FIELD.expected|FIELD.occupation|FACT.business"
 
 
 @dataclass(frozen=True)
 class Assessment:
     start: int
     end: int
-    hedged: bool
+    # Whether it is a whole, hedged judgement of the activity. Anything less is an allegation.
+    is_opinion: bool
     intent: bool
     # What it says, without the wording: an edit may not add or remove a typology or a denial.
     meaning: tuple[str, ...]
     # Whether it picks out some rows, as "three suspicious wires" does, by a test that no query can apply.
-    selects: bool = False
+    selects: bool
 
 
-UNKNOWNS = Grammar()
-
-
-@UNKNOWNS.rule("the purpose|source|origin of DET NOUN NOUN? AUX.be not? unknown|known|unclear")
-def not_known(_: Context, _the: Token, what: Token, _of: Token, *matched: Token) -> Built:
-    """No ledger holds the purpose of a payment or where cash came from, so the writer may say that nobody knows."""
-    *rows, _be, negation, known = matched
-    nouns = [token for token in rows if token]
-    if (known.word == "known") != bool(negation) or not (what.word == "purpose" or first(nouns, K.NOUN, "cash")):
-        return None
-    return [*nouns, known.but(kind=K.VIEW, start=_be.start)]
-
-
-@UNKNOWNS.rule(
-    "SELF.person|PARTY ,? LINK.which? AUX.be TERM.also? DET.a? suspected",
-    "SELF.person|PARTY ,? LINK.which? HEDGE.reputed",
-    "SELF.person AUX.have TERM.also? VIEW",
-)
-def reputation(context: Context, *matched: Token) -> Built:
-    """That somebody is a suspect, or had no explanation, is a fact about them from outside the ledger."""
-    in_passing = first(context.before[-1:], K.PREP) and not first(filter(None, matched), K.LINK, "which")
-    kind_of_activity = matched[-1].kind is K.VIEW and not matched[-1].word.endswith(("explanation", "reason"))
-    return None if in_passing or kind_of_activity else phrase(K.UNKNOWN)
-
-
-# "To a suspected shell company" says that some such party was paid, and does not say which.
-UNKNOWNS.read_as(K.UNKNOWN, "suspect", "<to|from|by DET.a? HEDGE TYPOLOGY")
-# That a payment came with papers is a fact. That the filer keeps them is a closing formula.
-UNKNOWNS.read_as(K.UNKNOWN, "papers", "VIEW.papers", where=lambda context: not first(context.after, K.VIEW, "formal"))
-
-
-def lift_assessments(tokens: list[Token]) -> tuple[list[Token], list[Assessment]]:
+def lift_assessments(words: list[Token], subject: Subject) -> tuple[list[Token], list[Assessment]]:
+    """The words that state facts, with a mark where a judgement ended a clause, and the assessments among them."""
     rest: list[Token] = []
-    assessments: list[Assessment] = []
-    at = 0
-    while at < len(tokens):
-        if (
-            tokens[at].word.startswith("appear")
-            and tokens[at].kind is K.HEDGE
-            and _only_shows_up(tokens[at + 1 : at + 2], tokens[at])
-        ):
-            tokens = [*tokens[:at], tokens[at].but(kind=K.VERB, tags={"be"}, value="be"), *tokens[at + 1 :]]
-        if tokens[at].kind not in ASSESSING:
-            rest.append(tokens[at])
-            at += 1
+    assessments = []
+    for token in OPINION.rewrite(words, subject):
+        if token.kind not in ASSESSING:
+            rest.append(token)
             continue
-        end = _run_end(tokens, at)
-        run, following = tokens[at:end], tokens[end : end + 1]
-        at = end
-        if run[0].has("thinks", "formal") and _is_someone_else(rest[-2:]):
-            # What the customer suspects or files is a fact about the customer, and no opinion of the writer's.
-            rest.append(run[0].but(kind=K.UNKNOWN))
-        if all(token.has("bare") or token.kind in GRAMMATICAL for token in run) and following:
-            # "Appears to have sent" still states that money was sent.
-            rest.extend(token for token in run if token.kind is not K.HEDGE)
-            assessments.append(_assessment(run, selects=False))
-            continue
-        adjective = bool(following) and following[0].kind in (K.NOUN, K.UNIT) and run[-1].kind in (K.VIEW, K.TYPOLOGY)
-        adjective = adjective and not run[-1].has("formal") and not run[-1].word.endswith("with")
-        if following and following[0].kind is K.SOURCE and run[-1].kind is not K.HEDGE and not run[-1].has("formal"):
-            # "A suspicious history" and "a criminal record" are facts from outside the ledger.
-            rest.append(following[0].but(kind=K.UNKNOWN))
-        if adjective and not any(token.kind is K.AUX or token.word.endswith((" to", " with")) for token in run):
-            assessments.append(_assessment(run, selects=True))
-            continue
-        while rest and (
-            rest[-1].kind in (K.AUX, K.DET, K.PREP, K.FILLER)
-            or (rest[-1].has("verb", "assessment", "also", "which", "that") and rest[-1].kind is not K.MEASURE)
-        ):
-            run.insert(0, rest.pop())
-        # Only plain words may follow a denied view, or "does not appear unusual to send cash" would assert the cash.
-        if first(run, K.NEG) and any(
-            token.kind in (K.VERB, K.NOUN, K.PARTY, K.MONEY) for token in _until_link(tokens[at:])
-        ):
-            rest.append(phrase(K.UNKNOWN, at=run[0]).but(end=run[-1].end))
-        assessments.append(_assessment(run, selects=False))
-        rest.append(phrase(K.VIEW, at=run[0]))
-    return _without_empty_words(rest, bool(assessments)), assessments
+        own = [word for word in words if token.start <= word.start < token.end]
+        intent = first(own, K.TYPOLOGY, "intent") is not None
+        is_opinion = token.has("placed") and not intent
+        meaning = (*(word.word for word in own if word.kind in (K.TYPOLOGY, K.NEG)), str(is_opinion))
+        selects = token.has("selects") or not is_opinion
+        assessments.append(Assessment(token.start, token.end, is_opinion, intent, meaning, selects))
+        rest += [phrase(K.VERB, "have", "finite", "assessed", value="have", at=token)] * token.has("predicate")
+        rest += [phrase(K.LINK, "stop", "assessed", at=token)] * token.has("predicate", "closes")
+    return rest, assessments
 
 
-def _is_someone_else(subject: list[Token]) -> bool:
-    return any(token.has("person") or token.kind is K.PARTY for token in subject[-1:]) and not first(subject, K.PREP)
+def _grown(kind: K, *tags: str) -> Callable[..., Built]:
+    """Builds a phrase that keeps what the placing of a judgement must know about its parts."""
+
+    def build(_: Context, *matched: Token | None) -> Built:
+        parts = [token for token in matched if token]
+        kept = {
+            tag
+            for token in parts
+            if token.kind in ASSESSING
+            for tag in token.tags & {"finite", "hedged", "thought", "outright", "profile"}
+        }
+        return phrase(kind, *tags, *kept, *["finite"] * any(token.kind is K.AUX for token in parts))
+
+    return build
 
 
-def _only_shows_up(following: list[Token], appear: Token) -> bool:
-    """ "Appears as the sender" and "no wires appear" hedge nothing."""
-    return " " not in appear.word and all(
-        token.kind in (K.PREP, K.LINK, K.NUMBER) and token.word != "that" for token in following
-    )
+def _placed(*tags: str) -> Token:
+    return phrase(K.VIEW, "placed", *tags)
 
 
-def _until_link(tokens: list[Token]) -> list[Token]:
-    link = first(tokens, K.LINK)
-    return tokens[: tokens.index(link)] if link else tokens
+# "Appears as the sender" and "no wires appear" hedge nothing.
+OPINION.read_as(
+    K.VERB,
+    "be",
+    "appear|appears|appeared >!HEDGE|VIEW|TYPOLOGY|TERM.degree|NOUN|NEG|that",
+)
+
+# What the activity is likened to: "the use of a funnel account", "possible structuring or layering of funds".
+OPINION.rule(
+    "TYPOLOGY.pattern TYPOLOGY.pattern",
+    f"TYPOLOGY.pattern {ACTIVITY}|use >!MEASURE|VERB",
+    "TYPOLOGY.pattern of DET.the? funds|money|cash|transactions|deposits",
+    "HEDGE.adjective TYPOLOGY.pattern",
+    "DET.a|DET.the? TERM.pattern|use of DET.a? TYPOLOGY.pattern",
+    "DET.a TYPOLOGY.pattern >!NOUN|MONEY",
+    "TYPOLOGY.pattern , TYPOLOGY.pattern >LINK",
+    "TYPOLOGY.pattern ,? and|or TYPOLOGY.pattern >!NOUN|MONEY|DET",
+    "TYPOLOGY.pattern with VIEW.quality",
+)(_grown(K.TYPOLOGY, "pattern"))
+OPINION.rule("<!DET TYPOLOGY.pattern HEDGE.passive >!TYPOLOGY|VIEW")(_grown(K.TYPOLOGY, "pattern", "hedged"))
 
 
-def _generic(token: Token) -> bool:
-    """Whether a word can stand inside an assessment without stating a fact."""
-    if token.kind is K.NOUN:
-        return token.has("vague", "neutral")
-    if token.kind is K.SELF:
-        return token.word.isascii() and not token.has("numbered") and not token.asides
-    return (
-        token.kind in GRAMMATICAL
-        or token.has("assessment", "possessive")
-        or token.isa(K.VERB, "use")
-        or token.word in ("that", "profile", "engaged in")
-    )
+@OPINION.rule(f"<!PREP {FILER} HEDGE.thinks that?", "HEDGE.frame ,?")
+def filer_thinks(context: Context, *_: Token) -> Built:
+    """ "The bank believes…" hedges the judgement that follows. Where none does, it is hearsay."""
+    judged = [at for at in range(context.end, len(context.tokens)) if context.tokens[at].kind in ASSESSING]
+    for at in judged[:1]:
+        # In "believes the customer structured deposits" the word is a verb, and says what a person did.
+        hedged = at == context.end or context.tokens[at - 1].kind is K.AUX
+        context.tokens[at] = context.tokens[at].but("thought", *["hedged"] * hedged)
+    return [] if judged else None
 
 
-def _run_end(tokens: list[Token], start: int) -> int:
-    """The end of the assessment that begins at `start`: its last word of substance, with no trailing "of the"."""
-    end = start + 1
-    for at in range(start + 1, len(tokens)):
-        token, ahead = tokens[at], tokens[at + 1 : at + 3]
-        if token.isa(K.LINK, "and", "or", "comma") and not token.has("contrast"):
-            if not ahead or not (
-                ahead[0].kind in ASSESSING
-                or ahead[0].has("assessment", "and", "or")
-                or (ahead[0].has("a") and first(ahead, K.TYPOLOGY))
-            ):
-                break
-        elif (
-            token.kind in ASSESSING
-            or token.has("assessment")
-            or (
-                token.isa(K.FIELD, "threshold", "expected", "occupation")
-                and not any(after.kind in (K.MONEY, K.FACT) for after in tokens[at - 1 : at + 4])
-            )
-        ):
-            end = at + 1
-        elif token.isa(K.NEG, "verb") and any(after.kind in (K.HEDGE, K.VIEW) for after in ahead):
-            continue
-        elif not _generic(token):
-            break
-        elif (
-            token.kind not in GRAMMATICAL
-            and not token.has("possessive")
-            and token.word != "that"
-            and all(after.kind is K.LINK for after in ahead[:1])
-        ):
-            end = at + 1
-    return end
+# The judgement: "appears consistent with structuring", "is unusual for this customer", "may be fraudulent".
+OPINION.rule("NEG.verb HEDGE.seems? AUX.be? HEDGE.matches >DET|SELF|FIELD")(_grown(K.VIEW, "unlike"))
+OPINION.rule(
+    f"VIEW.unlike DET? SELF.person? TERM.possessive? FILLER.profile|known? {NORM} >!of|as|(|MONEY|FACT",
+    "VIEW.quality for DET? SELF >!TERM.possessive",
+)(_grown(K.VIEW, "quality"))
 
 
-def _assessment(run: list[Token], *, selects: bool) -> Assessment:
-    accusations = of_kind(run, K.TYPOLOGY)
-    hedges = [token for token in run if token.kind is K.HEDGE]
-    # The hedge comes before what it softens, except in "structuring is suspected".
-    hedged = not accusations or bool(hedges and (hedges[0].start < accusations[0].start or _predicated(run, hedges[0])))
-    meaning = [token.word for token in run if token.kind in (K.TYPOLOGY, K.NEG)] + ["hedged"] * hedged
-    return Assessment(
-        run[0].start, run[-1].end, hedged, bool(first(run, K.TYPOLOGY, "intent")), tuple(meaning), selects
-    )
+@OPINION.rule("VIEW.unlike")
+def unlike_a_stated_profile(context: Context, view: Token) -> Built:
+    """In "inconsistent with the expected volume of $3,000", the volume is left to be checked."""
+    stated = first(context.after[:5], K.FIELD, "expected", "occupation") or first(context.after[:2], K.FACT)
+    return view.but("quality", "profile") if stated else None
 
 
-def _predicated(run: list[Token], hedge: Token) -> bool:
-    before = run[: run.index(hedge)]
-    return (
-        before[0].kind is K.TYPOLOGY and (before[-1].kind is K.AUX or hedge.has("bare")) and not first(before, K.LINK)
-    )
+@OPINION.rule("VIEW.quality|TYPOLOGY.pattern >NOUN|MONEY")
+def suspicious_rows(context: Context, word: Token) -> Built:
+    rows = next((token for token in context.after[:4] if token.has("one", "many", "activity")), None)
+    adjective = not word.has("finite", "profile") and (word.kind is K.VIEW or word.has("hedged"))
+    return _placed("selects") if adjective and rows and rows.kind is K.NOUN else None
 
 
-def _without_empty_words(tokens: list[Token], assessing: bool) -> list[Token]:
+OPINION.rule("TERM.degree? HEDGE.likens|HEDGE.matches TYPOLOGY.pattern", "TERM.degree? VIEW.quality")(
+    _grown(K.VIEW, "judgement")
+)
+OPINION.rule(
+    "HEDGE.seems|HEDGE.maybe AUX.have? AUX.be? TERM.put_to? TYPOLOGY.pattern",
+    "AUX.be? TERM.put_to? TYPOLOGY.hedged",
+)(_grown(K.VIEW, "judgement", "outright"))
+OPINION.rule(
+    f"HEDGE.seems|HEDGE.maybe AUX.have? AUX.be? {JUDGEMENT}",
+    f"to? AUX.be|AUX.have TERM.also? {JUDGEMENT}",
+    f"{JUDGEMENT} ,? and|or|but {JUDGEMENT}",
+)(_grown(K.VIEW, "judgement"))
+
+
+@OPINION.rule(
+    f",? which|who {JUDGEMENT}",
+    f",|in DET.a TERM.pattern|TERM.manner that|which? {JUDGEMENT}",
+    f", activity that|which? {JUDGEMENT}",
+    f",|with|that? {JUDGEMENT}",
+)
+def judgement_in_its_place(context: Context, *matched: Token) -> Built:
+    *lead, view = filter(None, matched)
+    words = {token.word for token in lead}
+    # Nothing may lean on it, as "by the customer" does in "considered suspicious by the customer".
+    ends = all(token.kind in (K.LINK, K.AUX, K.VERB, K.VIEW) or token.has("verb") for token in context.after[:1])
+    if not (ends or view.has("profile") or (context.after[0].word == "for" and first(context.after[:3], K.FACT))):
+        return None
+    last = next((token for token in reversed(context.before) if not token.has("comma", "which")), None)
+    last = None if last and last.has("stop", "placed") else last
+    if (
+        not words - {","}
+        and last
+        and not context.before[-1].has("which")
+        and (view.has("finite") or (view.has("thought") and not words))
+    ):
+        return [*lead, view.but(tags={"placed", "predicate"})]
+    # "…to Acme, a possible funnel account" is said of Acme.
+    of_someone = last and last.kind in (K.PARTY, K.SELF, K.BANK, K.COUNTRY, K.UNIT, K.ID, K.FACT)
+    of_rows = first(context.before, K.NOUN) or first(context.before, K.MONEY)
+    if (
+        any(token.word == "who" for token in (*context.before[-1:], *lead))
+        or (last and not of_rows)
+        or (of_someone and view.has("outright"))
+    ):
+        return None
+    closes = not context.after or context.after[0].has("because", "stop") or view.has("profile")
+    return _placed(*["closes"] * closes, *["selects"] * (not words & {",", "in"}))
+
+
+# What the filer says of its own report, in set formulas.
+OPINION.rule(f"<!PREP {FILER} VIEW.undertaking", "VIEW.formula")(lambda *_: _placed("closes"))
+OPINION.rule("<VIEW.placed and VIEW.undertaking")(lambda *_: _placed("closes"))
+
+
+@OPINION.rule("the source|origin of DET NOUN.cash NOUN? AUX.be not? unknown|known|unclear")
+def source_not_known(_: Context, _the: Token, _source: Token, _of: Token, *matched: Token) -> Built:
+    """No ledger holds where cash came from, so the writer may say that nobody knows."""
+    *rows, be, negation, known = matched
+    if (known.word == "known") != bool(negation):
+        return None
+    return [*filter(None, rows), _placed("predicate").but(start=be.start, end=known.end)]
+
+
+# "Appears to have sent" still states that money was sent.
+OPINION.rule("HEDGE.seems|HEDGE.maybe >AUX.have", "HEDGE.adverb >VERB")(lambda *_: _placed())
+
+
+@OPINION.rule("<!PREP DET? TERM.pattern")
+def the_pattern(context: Context, det: Token | None, word: Token) -> Built:
     """Where an opinion is voiced, "the pattern" and "the timing of" are only its subject."""
-    kept: list[Token] = []
-    for token in tokens:
-        if token.kind is K.VIEW:
-            kept += [
-                phrase(K.VERB, "have", "finite", "assessed", value="have", at=token),
-                phrase(K.LINK, "stop", "assessed", at=token),
-            ]
-        elif assessing and token.has("assessment"):
-            kept.append(phrase(K.NOUN, "mass", "vague", at=token))
-        elif token.kind is not K.FILLER or token.has("profile", "onboarding"):
-            kept.append(token)
-    return kept
+    judged = first(context.after, K.VIEW, "predicate")
+    return [*filter(None, [det]), phrase(K.NOUN, "mass", "vague", at=word)] if judged else None

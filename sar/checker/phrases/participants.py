@@ -234,10 +234,16 @@ def customer_of_bank(*matched: Token) -> Built:
     return matched[-1].but(prep="at")
 
 
+@PARTICIPANTS.rule("account|acct")
+def the_account(context: Context, word: Token) -> Built:
+    main = context.subject.scope.main_account
+    return word.but(value=frozenset({main})) if main and word.kind is K.SELF and not word.value else None
+
+
 @PARTICIPANTS.rule("DET? SELF TERM.possessive")
 def own_thing(_: Context, _the: Token, owner: Token, mark: Token) -> Built:
     the = phrase(K.DET, "the", "own", value="the", at=mark)
-    return [owner.but(prep="on"), the] if owner.has("numbered") else the
+    return [owner.but(prep="on"), the] if owner.value else the
 
 
 @PARTICIPANTS.rule("PARTY TERM.possessive")

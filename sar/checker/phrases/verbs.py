@@ -6,6 +6,7 @@ from sar.checker.words.tokens import K, Token, first
 
 VERBS = Grammar()
 WHO = "SELF|PARTY|PRONOUN"
+PICKING = (K.NUMBER, K.ALL, K.NEG, K.PERCENT, K.MEASURE)
 
 
 VERBS.read_as(K.AUX, "be", "can be >PREP.with|PREP.from")
@@ -33,10 +34,30 @@ def went_through(_: Context, verb: Token, _det: Token, account: Token) -> Built:
     return [verb, account.but(prep="through")] if verb.word.endswith(" through") else None
 
 
-@VERBS.rule("VERB.receive >PARTY")
-def ended_up_with(_: Context, verb: Token) -> Built:
-    moved = [verb.but(tags={"move"}, value="move"), phrase(K.PREP, "to", value="to", at=verb)]
-    return moved if verb.word.endswith(" up with") else None
+VERBS.read_as(K.PREP, "to", "<VERB.move with >PARTY", where=lambda context: context.before[-1].word.endswith(" up"))
+# Senses that no row can show: a balance, and a trend.
+VERBS.read_as(K.UNKNOWN, "balance", "AUX.be left")
+VERBS.read_as(
+    K.UNKNOWN,
+    "trend",
+    "fell >!on|within|between|into|outside|MONEY",
+    where=lambda context: not any(token.kind in PICKING for token in context.before),
+)
+
+
+@VERBS.rule("hit|cleared DET? SELF.account")
+def hit_the_account(context: Context, verb: Token, _det: Token, account: Token) -> Built:
+    """Debits hit an account as credits do."""
+    posted = [verb.but(tags={"post", "settles"}, value="post"), account.but(prep="on")]
+    return posted if verb.word == "cleared" or first(context.before, K.NOUN, "out", "card") else None
+
+
+@VERBS.rule("deposited|received >NOUN.many|NOUN.wire|NOUN.check|NOUN.ach")
+def deposited_checks(context: Context, _: Token) -> Built:
+    """The participle is an adjective where a noun phrase is just beginning."""
+    opening = [token for token in context.before if token.kind not in (K.ALL, K.MEASURE)][-1:]
+    begins = all(t.kind in (K.DET, K.NUMBER, K.PREP) or t.has("determiner", "stop", "possessor") for t in opening)
+    return phrase(K.NOUN, "mod", "in") if begins else None
 
 
 @VERBS.rule("TERM.either_way")
@@ -95,9 +116,15 @@ def noun_as_verb(_: Context, *matched: Token) -> Built:
 VERBS.read_as(K.VERB, "report", "<SELF declared|stated|reported")
 
 
-@VERBS.rule("VERB.tried to VERB")
-def attempted(_: Context, _tried: Token, _to: Token, verb: Token) -> Built:
-    return verb.but("tried")
+@VERBS.rule("VERB.tried NUMBER? UNIT.times? NOUN.declined? to VERB")
+def attempted(context: Context, _tried: Token, *matched: Token) -> Built:
+    """Whoever "tried to wire" money failed to. A card may be tried and go through."""
+    *adverbs, _to, verb = filter(None, matched)
+    by_card = verb.has("debit", "use") or first(context.tokens, K.NOUN, "card")
+    failed = first(adverbs, K.NOUN) or not by_card
+    times = [token for token in adverbs if token.kind is not K.NOUN]
+    context.tokens += times
+    return verb.but("tried", *["declined"] * bool(failed))
 
 
 @VERBS.rule("VERB.use DET? NOUN|SELF.account to VERB")

@@ -39,8 +39,8 @@ def _known(values: Iterable[Any]) -> Values:
     return list(dict.fromkeys(value for value in values if value is not None)) or None
 
 
-def _money(amount: Decimal | None, currency: str | None) -> Values:
-    return None if amount is None else [Quantity(amount, unit=currency or "")]
+def _money(amount: Decimal | None, *currencies: str) -> Values:
+    return None if amount is None else _known(Quantity(amount, unit=currency) for currency in currencies)
 
 
 def _days(subject: Subject, moments: Iterable[datetime | None]) -> Values:
@@ -73,7 +73,7 @@ PROFILE: dict[str, Callable[[Subject, list[Profile]], Values]] = {
     "institution": lambda s, rows: _known([s.scope.institution, *(row.institution for row in rows)]),
     "opened_at": lambda s, rows: _days(s, (row.opened_at for row in rows)),
     "customer_since": lambda s, rows: sorted(_days(s, (row.opened_at for row in rows)) or [])[:1] or None,
-    "expected": lambda s, _: _money(s.profile.expected_monthly_volume, s.currency),
+    "expected": lambda s, _: _money(s.profile.expected_monthly_volume, *s.profile_currencies),
     "age": lambda s, _: _age(s.profile.born_on, s.scope.as_of),
     "kyc_flags": lambda s, _: _flags(s.profile),
 }

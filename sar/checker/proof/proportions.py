@@ -1,5 +1,6 @@
 """Typed claims that weigh a part of some rows against the whole: all, a share, the largest, a full list."""
 
+from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -77,27 +78,35 @@ class Extreme:
 
 @dataclass(frozen=True)
 class Leader:
-    """No counterparty (or country, or bank) has more of `whole`, by value, than the one in `part`."""
+    """No counterparty (or country, or bank) has more of `whole` than the one in `part`."""
 
     whole: Selection
     unit: str
     part: Selection
+    by_value: bool
 
     def __str__(self) -> str:
-        return f"By value, no {self.unit} has more of {self.whole} than {self.part}"
+        return f"By {'value' if self.by_value else 'number'}, no {self.unit} has more of {self.whole} than {self.part}"
 
     def test(self, ledger: Ledger) -> Finding:
         rows, part = ledger.rows(self.whole), ledger.rows(self.part)
-        if len(totals(rows)) > 1:
+        if self.by_value and len(totals(rows)) > 1:
             return mixed(rows)
-        sums = sums_by(self.unit, rows, self.whole, ledger)
+        counts = Counter(map(ledger.attribute(self.unit, self.whole), rows))
+        sums = (
+            sums_by(self.unit, rows, self.whole, ledger)
+            if self.by_value
+            else {k: Decimal(n) for k, n in counts.items()}
+        )
         if not sums:
             return Finding(False, tally([]))
         leader = max(sums, key=sums.__getitem__)
         if leader is None:
             return Finding(None, f"More is in cash, or with a {self.unit} that is not recorded", rows)
-        holds = set(sums_by(self.unit, part, self.part, ledger)) == {leader}
-        return Finding(holds, f"{leader}, with {figure(sums[leader], rows[0].currency)}", rows)
+        found = f"{leader}, with {figure(sums[leader], rows[0].currency if self.by_value else 'transaction')}"
+        named = [sums.get(name) for name in sums_by(self.unit, part, self.part, ledger)]
+        tied = list(sums.values()).count(sums[leader]) > 1
+        return Finding(named == [sums[leader]] and (None if tied else True), found, rows)
 
 
 @dataclass(frozen=True)

@@ -149,6 +149,16 @@ PROFILE = Query(
     row=Profile,
 )
 
+HELD_TOGETHER = Query(
+    name="claim_held_together",
+    title="The accounts of the customer who holds this one",
+    sql="""
+    SELECT other.id FROM accounts_at(:position) own JOIN accounts_at(:position) other ON other.customer = own.customer
+    WHERE own.id = :account ORDER BY other.id""",
+    parameters={"account": "text"},
+    row=Account,
+)
+
 USAGE = Query(
     name="claim_usage",
     title="The currencies, counterparties, countries and memos in the subject's transactions",
@@ -205,7 +215,7 @@ NAMED = Query(
     name="claim_named_accounts",
     title="Accounts whose holder or institution bears one of the names",
     sql=_ACCOUNTS.format(
-        "lower(rtrim(coalesce(a.holder, c.name), '.')) = ANY(:names) OR lower(a.institution) = ANY(:names)"
+        "lower(rtrim(coalesce(a.holder, c.name), '.')) = ANY(:names) OR lower(rtrim(a.institution, '.')) = ANY(:names)"
     )
     + " LIMIT 1000",
     parameters={"names": "text[]"},

@@ -13,16 +13,17 @@ ATOM = re.compile(
     | (?P<time>\d\d?:\d\d(?::\d\d)?(?!\d))
     | (?P<masked>(?:[xX*•]+-?|\.{3}|…)+\d{4}\b)
     | (?P<ordinal>\d\d?(?:st|nd|rd|th)\b)
-    | (?P<word>[A-Z]{1,3}[$¥] | (?:USD|EUR|GBP|INR|Rs)(?=\d) | (?:[^\W\d_]\.){2,} | [nN]o\.(?=\s*[\d#]))
+    | (?P<word>[A-Z]{1,3}[$¥] | (?:USD|EUR|GBP|INR|Rs)(?=\d) | (?:[^\W\d_]\.){2,} | [nN]o\.(?=\s*[A-Z-]*[\d#]))
     | (?P<number>(?:\d{1,3}(?:,\d{3})+ | \d\d?(?:,\d\d)+,\d{3} | \d+)(?:\.\d+)?
         (?=(?:[kKmM]|bn)?\b(?!,\d{1,3}\b|\.\d|-\d{3}|-\d\d-\d|-[0-9A-F]{8})))
     | (?P<id>(?:[A-Z]+[-_])*[^\W_]*\d\w*(?:-[A-Z\d]+\b)*)
-    | (?P<letters>[^\W\d_]+?(?=n['’]t\b) | n['’]t\b | ['’]s\b | (?<=s)['’](?!\w) | [^\W\d_]+)
+    | (?P<letters>[^\W\d_]+?(?=n['’]t\b) | n['’]t\b | ['’]s\b | (?<=[s.])['’](?!\w) | (?:[^\W\d_][\u0300-\u036f]*)+)
     | (?P<skip>(?<=\w)[-‑](?=[^\W\d]) | (?<=[^\W\d])-(?=\d) | \.(?!\d))
     | (?P<mark>\S)
     """,
     re.VERBOSE,
 )
+SAME_AS = {"'": "'s", "no.": "#"}
 
 
 class Atom(NamedTuple):
@@ -52,6 +53,6 @@ def _key(text: str) -> str:
     key = text.casefold().replace("’", "'")
     if not key.isascii():
         key = "".join(letter for letter in unicodedata.normalize("NFD", key) if not unicodedata.combining(letter))
-    if key == "'":
-        return "'s"
-    return key.replace(".", "") if key[0].isalpha() and key != "no." else key
+    if key in SAME_AS:
+        return SAME_AS[key]
+    return key.replace(".", "") if key[0].isalpha() else key

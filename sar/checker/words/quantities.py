@@ -7,7 +7,7 @@ from decimal import Decimal
 # However round a figure is, "about" never stretches further than this share of it.
 ABOUT = Decimal("0.05")
 # "Just under" and "just over" stay within this share of the figure.
-JUST = Decimal("0.2")
+JUST = Decimal("0.1")
 
 WORDS = {
     "eq": "{}", "about": "about {}", "nearly": "nearly {}", "gt": "more than {}", "ge": "at least {}",

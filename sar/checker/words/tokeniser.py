@@ -3,20 +3,24 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import groupby
+from itertools import pairwise, takewhile
 
 from sar.checker.sentences import sentence_ends
 from sar.checker.subject import Subject
-from sar.checker.words.atoms import Atom, atoms
+from sar.checker.words.atoms import Atom, atoms, keys
 from sar.checker.words.lexicon import Entry, activity_names, vocabulary
 from sar.checker.words.numbers import read_number
 from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import K, Token
 
 THE = Entry(K.DET, frozenset({"the"}), "the")
-LONGEST_NAME = 6
+NAMES = (K.PARTY, K.BANK, K.COUNTRY)
+# Words that take a capital in any place.
+CAPITALISED = (K.MONTH, K.CURRENCY, K.SELF, K.FACT, K.ID, K.MEMO, K.FIELD, K.SOURCE, K.NUMBER)
+LABELLING = ("title", "weekday", "sign", "kind", "grammar")
+LONGEST_NAME = 9
 LONGEST_MEMO = 8
-LABELS = ("account", "device", "#")
+LABELS = ("account", "device", "#", "acct")
 IDENTIFIER = re.compile(r"(?=[\w-]*\d)\w+(?:-\w+)+")
 SHAPES = {
     "date": (K.TERM, "date"),
@@ -29,9 +33,9 @@ SHAPES = {
 
 def tokenise(text: str, subject: Subject) -> list[Token]:
     pieces = atoms(text)
-    tokens = list(_tokens(text, pieces, subject))
+    tokens = _within_names(text, list(_tokens(text, pieces, subject)))
     if subject.look_up(_strange_names(text, pieces, tokens)):
-        tokens = list(_tokens(text, pieces, subject))
+        tokens = _within_names(text, list(_tokens(text, pieces, subject)))
     stops = [
         Token(K.LINK, end, end, tags=frozenset({"stop"}))
         for end in sentence_ends(text)
@@ -47,11 +51,15 @@ def _tokens(text: str, pieces: list[Atom], subject: Subject) -> Iterator[Token]:
         readings = [
             _memo(pieces, at, subject) if memo_expected else activity_names().match(pieces, at) if coding else None,
             (1, THE) if _is_only_an_article(pieces, at, subject) else _suffix(text, pieces[at]) or _word(pieces, at),
-            subject.names.match(pieces, at),
+            subject.names.match(pieces, at) or (None if memo_expected else _quoted_fact(pieces[at], subject)),
             _figure(pieces, at),
             _identifier(text, pieces, at),
         ]
-        if readings[1] and readings[2] and _name_outranks(readings[1][1], readings[2][1]):
+        if (
+            readings[1]
+            and readings[2]
+            and _name_outranks(readings[1][1], readings[2][1], inside=at > 0 and pieces[at].text.istitle())
+        ):
             readings[1:3] = readings[2], readings[1]
         known = max(filter(None, readings), key=lambda reading: reading[0], default=None)
         length, entry = known or _memo(pieces, at, subject) or (1, Entry(K.UNKNOWN))
@@ -62,7 +70,10 @@ def _tokens(text: str, pieces: list[Atom], subject: Subject) -> Iterator[Token]:
         at += length
 
 
-def _name_outranks(word: Entry, name: Entry) -> bool:
+def _name_outranks(word: Entry, name: Entry, *, inside: bool) -> bool:
+    """`inside` is whether it has a capital within the sentence, as a payee called "Total" does."""
+    if name.kind in (K.PARTY, K.BANK):
+        return inside and word.kind not in (K.COUNTRY, K.MONTH, K.CURRENCY)
     return name.kind is K.FACT and word.kind in (K.COUNTRY, K.UNIT, K.SOURCE, K.FACT, K.FIELD)
 
 
@@ -94,7 +105,7 @@ def _word(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
         return None
     found = vocabulary().match(pieces, at)
     if piece.text == "may" and found and found[1].kind is K.MONTH:
-        return 1, Entry(K.HEDGE, frozenset({"bare"}))
+        return 1, Entry(K.HEDGE, frozenset({"maybe", "finite"}))
     if found and found[1].kind is K.CURRENCY and piece.text.isalpha() and len(piece.text) == 3:
         return found if piece.text.isupper() or piece.key != found[1].value.lower() else None
     return found
@@ -107,6 +118,12 @@ def _memo(pieces: list[Atom], at: int, subject: Subject) -> tuple[int, Entry] | 
         if words in subject.memos:
             return length, Entry(K.MEMO, value=words)
     return None
+
+
+def _quoted_fact(piece: Atom, subject: Subject) -> tuple[int, Entry] | None:
+    words = piece.text[1:-1].rstrip(".,") if piece.shape == "quote" else ""
+    entry = subject.names.entries.get(keys(words))
+    return (1, entry) if entry and entry.kind is K.FACT and words.lower() not in subject.memos else None
 
 
 def _identifier(text: str, pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
@@ -136,12 +153,34 @@ def _figure(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
     return length, Entry(K.NUMBER, frozenset(tags), quantity)
 
 
+def _within_names(text: str, tokens: list[Token]) -> list[Token]:
+    """The "Credit" of "Acme Credit" is no transaction: a capitalised word next to another is part of a name."""
+
+    def capitalised(at: int) -> bool:
+        token = tokens[at]
+        opens = not at or tokens[at - 1].has("stop", "colon")
+        word = text[token.start : token.end]
+        return token.kind in NAMES or (
+            (token.kind not in CAPITALISED or token.has("business", "firm"))
+            and not opens
+            and word.istitle()
+            and not token.has(*LABELLING)
+        )
+
+    marked = list(tokens)
+    for at, (left, right) in enumerate(pairwise(tokens)):
+        if text[left.end : right.start] == " " and capitalised(at) and capitalised(at + 1):
+            for place in (at, at + 1):
+                if tokens[place].kind not in NAMES or (place > at and right.kind is K.COUNTRY and left.kind in NAMES):
+                    marked[place] = Token(K.UNKNOWN, tokens[place].start, tokens[place].end)
+    return marked
+
+
 def _strange_names(text: str, pieces: list[Atom], tokens: list[Token]) -> Iterator[str]:
-    """Every run of capitalised words that holds an unknown word."""
+    """Every run of words that begins and ends with a capital and holds an unknown word."""
     unknown = {token.start for token in tokens if token.kind is K.UNKNOWN}
-    for capitalised, group in groupby(pieces, lambda piece: piece.text[0].isupper() or piece.text == "&"):
-        run = list(group)
-        for start in range(len(run) if capitalised else 0):
-            for end in range(start + 1, min(start + LONGEST_NAME, len(run)) + 1):
-                if any(piece.start in unknown for piece in run[start:end]):
-                    yield text[run[start].start : run[end - 1].end]
+    capitals = [at for at, piece in enumerate(pieces) if piece.text[0].isupper()] if unknown else []
+    for index, start in enumerate(capitals):
+        for end in takewhile(lambda end: end < start + LONGEST_NAME, capitals[index:]):  # noqa: B023
+            if any(piece.start in unknown for piece in pieces[start : end + 1]):
+                yield text[pieces[start].start : pieces[end].end]

@@ -54,7 +54,7 @@ class Command(BaseCommand):
 
             @lru_cache(SUBJECTS_KEPT)
             def checker(account: str) -> Checker:
-                return Checker(Scope(accounts=(mask_cards(account),), position=position, time_zone=settings.TIME_ZONE))
+                return Checker(Scope.around(mask_cards(account), position=position, time_zone=settings.TIME_ZONE))
 
             for line in lines:
                 check = checker(line.account).check(line.text)

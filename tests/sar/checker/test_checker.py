@@ -98,7 +98,7 @@ def test_claims_about_intent_are_flagged(checker):
     stated = checker.check("The customer deliberately made cash deposits to evade reporting requirements.")
     hedged = checker.check("The activity appears designed to evade reporting requirements.")
     assert (stated.verdict, stated.intent) == (Verdict.UNVERIFIED, True)
-    assert (hedged.verdict, hedged.intent) == (Verdict.OPINION, True)
+    assert (hedged.verdict, hedged.intent) == (Verdict.UNVERIFIED, True)
     assert not checker.check("This activity appears consistent with structuring.").intent
 
 

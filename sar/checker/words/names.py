@@ -1,0 +1,28 @@
+"""The other ways in which a sentence may write a name that the ledger holds."""
+
+import re
+
+LEGAL_FORMS = frozenset(
+    "inc llc ltd ltda llp lp co corp corporation company limited plc pvt pte "  # noqa: SIM905
+    "gmbh ag sa as sl sia fze bv nv oy ab ou srl sarl".split()
+)
+TITLES = ("Mr", "Mrs", "Ms", "Miss", "Mx", "Dr")
+SHORTEST_FIRST_WORD = 4
+
+
+def short_forms(name: str, *, human: bool, subject: bool) -> set[str]:
+    """Without its legal form or initials, by its first word, or by a surname. Only the subject's needs no title."""
+    words = name.replace(",", " ").split() or [name]
+    stem = list(words)
+    while len(stem) > 1 and stem[-1].replace(".", "").lower() in LEGAL_FORMS:
+        stem.pop()
+    forms = {name, " ".join(words), " ".join(stem), f"{' '.join(stem)}, {' '.join(words[len(stem) :])}".rstrip(", ")}
+    forms |= {form.replace(" & ", " and ") for form in forms}
+    forms |= {re.sub(r"(?<=\b[A-Z]\.) (?=[A-Z]\.)", "", form) for form in forms}
+    if len(words[0]) >= SHORTEST_FIRST_WORD:
+        forms.add(words[0])
+    if human and stem == words and len(words) > 1:
+        forms |= {f"{title} {words[-1]}" for title in TITLES}
+        forms |= {words[-1]} if subject else set()
+        forms |= {f"{words[0]} {words[-1]}"} if all(len(word.rstrip(".")) == 1 for word in words[1:-1]) else set()
+    return forms - {name}
