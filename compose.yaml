@@ -1,4 +1,5 @@
-# POSTGRES_PASSWORD=... docker compose up --detach; `docker compose logs setup` then shows the first sign-in.
+# Put POSTGRES_PASSWORD and any SENTRYDESK_ settings in .env, and run `docker compose up --detach`.
+# `docker compose logs setup` then shows the first sign-ins.
 name: sentrydesk
 
 x-sentrydesk: &sentrydesk
@@ -8,19 +9,9 @@ x-sentrydesk: &sentrydesk
     DATABASE_URL: postgresql://sentrydesk@postgres/sentrydesk
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose a database password}
     REDIS_URL: redis://valkey:6379/0
-    SENTRYDESK_PUBLIC_URL:
-    SENTRYDESK_TIME_ZONE:
-    SENTRYDESK_LLM_BASE_URL:
-    SENTRYDESK_LLM_API_KEY:
-    SENTRYDESK_LLM_MODEL:
-    SENTRYDESK_LLM_TIMEOUT:
-    SENTRYDESK_LLM_CONCURRENCY:
-    SENTRYDESK_LLM_INPUT_PRICE:
-    SENTRYDESK_LLM_OUTPUT_PRICE:
-    SENTRYDESK_EMBEDDING_MODEL:
-    SENTRYDESK_EMBEDDING_BASE_URL:
-    SENTRYDESK_EMBEDDING_API_KEY:
-    FORWARDED_ALLOW_IPS:
+  env_file:
+    - path: .env
+      required: false
   volumes:
     - home:/var/lib/sentrydesk
 

@@ -4,9 +4,10 @@ import sys
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.crypto import salted_hmac
+from psycopg.errors import FeatureNotSupported, InsufficientPrivilege
 
 from sentry_site.models import KeyFingerprint
 from sentry_site.services import SetupError
@@ -24,13 +25,25 @@ def prepare(*, upgrade: bool = True) -> None:
             cursor.execute("SELECT pg_advisory_unlock(hashtext('sentrydesk schema'))")
 
 
+def migrate() -> None:
+    try:
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except DatabaseError as error:
+        if not isinstance(error.__cause__, InsufficientPrivilege | FeatureNotSupported):
+            raise
+        raise SetupError(
+            f"PostgreSQL refused: {error.__cause__.diag.message_primary}. DATABASE_URL's role must own its database. "
+            "Unless it is a superuser, have one run CREATE EXTENSION vector in that database and in template1."
+        ) from error
+
+
 def _migrate(*, upgrade: bool) -> None:
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         if executor.loader.applied_migrations and not upgrade:
             raise SetupError("The database is older than this version. Back it up, then run `sentrydesk setup`.")
         print("Preparing the database", file=sys.stderr)
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        migrate()
 
 
 def _require_same_key() -> None:

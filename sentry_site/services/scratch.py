@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
-from django.core.management import call_command
 from django.db import connection, connections
 from django.db.migrations.loader import MigrationLoader
 from django.test.utils import override_settings
 from psycopg import sql
 
-from sentry_site.services import SetupError
+from sentry_site.services import SetupError, schema
 
 ISOLATION = {
     "WAKE_WORKERS": False,
@@ -82,7 +81,7 @@ def _copy_template(server: psycopg.Connection[Any], template: str, name: str) ->
         except psycopg.errors.InsufficientPrivilege as error:
             raise SetupError("This command needs a scratch database: give DATABASE_URL's role CREATEDB.") from error
         with default_database(NAME=name):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            schema.migrate()
         _run(server, "ALTER DATABASE {} RENAME TO {}", name, template)
     _run(server, "CREATE DATABASE {} TEMPLATE {}", name, template)
 

@@ -3,7 +3,9 @@ import zipfile
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
 from django.db import connection
+from redis import Redis
 
 from cases import backups
 from sentry_site.broker import redis
@@ -12,7 +14,7 @@ from sentry_site.cli import needs_services
 from sentry_site.database_url import database_settings
 from sentry_site.home import secret
 from sentry_site.models import User
-from sentry_site.services import SetupError, product
+from sentry_site.services import SetupError, product, schema
 from sentry_site.services.scratch import default_database, scratch_database
 from sentry_site.services.sockets import claim_socket_folder, socket_folder
 from sentry_site.services.typesetting import load_weasyprint
@@ -46,6 +48,19 @@ def test_database_url_is_read_as_psql_reads_it():
     with pytest.raises(ImproperlyConfigured) as refusal:
         database_settings("mysql://desk:hunter2@db.invalid/cases")
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_role_that_may_not_migrate_is_told_what_it_needs(db, monkeypatch):
+    refused = "SET LOCAL ROLE pg_monitor; CREATE EXTENSION file_fdw"
+    monkeypatch.setattr(schema, "call_command", lambda *_, **__: connection.cursor().execute(refused))
+    with pytest.raises(SetupError, match=r"permission denied to create extension.*superuser"):
+        schema.migrate()
+
+
+def test_setup_names_a_redis_url_that_does_not_work(monkeypatch, tmp_path):
+    monkeypatch.setattr("sentry_site.management.commands.setup.redis", lambda: Redis.from_url(f"unix://{tmp_path}/no"))
+    with pytest.raises(SetupError, match="Check REDIS_URL"):
+        call_command("setup")
 
 
 def test_scratch_database_is_fresh_wakes_nobody_and_is_dropped_even_after_an_error(reviewer):

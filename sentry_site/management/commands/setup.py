@@ -2,8 +2,10 @@ from typing import Any
 
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandParser
+from redis import RedisError
 
-from sentry_site.services import schema
+from sentry_site.broker import redis
+from sentry_site.services import SetupError, schema
 
 
 class Command(BaseCommand):
@@ -13,5 +15,9 @@ class Command(BaseCommand):
         parser.add_argument("--demo", action="store_true", help="make a user for each role")
 
     def handle(self, *, demo: bool, **options: Any) -> None:
+        try:
+            redis().ping()
+        except (RedisError, ValueError) as error:
+            raise SetupError(f"Redis cannot be used. Check REDIS_URL: {error}") from error
         schema.prepare()
         call_command("create_first_users", demo=demo, stdout=self.stdout)
