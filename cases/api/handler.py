@@ -22,7 +22,7 @@ class ApiHandler(ASGIHandler):
 
 
 def with_api(pages: Any) -> Any:
-    api = ApiHandler()
+    api: Any = ApiHandler()
 
     async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
         is_call = scope["path"].startswith("/api/") and scope["path"] != "/api/docs"

@@ -3,14 +3,13 @@
 import sys
 
 from django.conf import settings
-from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.crypto import salted_hmac
-from psycopg.errors import FeatureNotSupported, InsufficientPrivilege
 
 from sentry_site.models import KeyFingerprint
 from sentry_site.services import SetupError
+from sentry_site.services.migrating import migrate
 
 
 def prepare(*, upgrade: bool = True) -> None:
@@ -23,18 +22,6 @@ def prepare(*, upgrade: bool = True) -> None:
             _require_same_key()
         finally:
             cursor.execute("SELECT pg_advisory_unlock(hashtext('sentrydesk schema'))")
-
-
-def migrate() -> None:
-    try:
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    except DatabaseError as error:
-        if not isinstance(error.__cause__, InsufficientPrivilege | FeatureNotSupported):
-            raise
-        raise SetupError(
-            f"PostgreSQL refused: {error.__cause__.diag.message_primary}. DATABASE_URL's role must own its database. "
-            "Unless it is a superuser, have one run CREATE EXTENSION vector in that database and in template1."
-        ) from error
 
 
 def _migrate(*, upgrade: bool) -> None:

@@ -14,7 +14,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.test.utils import override_settings
 from psycopg import sql
 
-from sentry_site.services import SetupError, schema
+from sentry_site.services import SetupError
+from sentry_site.services.migrating import migrate
 
 ISOLATION = {
     "WAKE_WORKERS": False,
@@ -81,7 +82,7 @@ def _copy_template(server: psycopg.Connection[Any], template: str, name: str) ->
         except psycopg.errors.InsufficientPrivilege as error:
             raise SetupError("This command needs a scratch database: give DATABASE_URL's role CREATEDB.") from error
         with default_database(NAME=name):
-            schema.migrate()
+            migrate()
         _run(server, "ALTER DATABASE {} RENAME TO {}", name, template)
     _run(server, "CREATE DATABASE {} TEMPLATE {}", name, template)
 

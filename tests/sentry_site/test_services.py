@@ -14,7 +14,7 @@ from sentry_site.cli import needs_services
 from sentry_site.database_url import database_settings
 from sentry_site.home import secret
 from sentry_site.models import User
-from sentry_site.services import SetupError, product, schema
+from sentry_site.services import SetupError, migrating, product
 from sentry_site.services.scratch import default_database, scratch_database
 from sentry_site.services.sockets import claim_socket_folder, socket_folder
 from sentry_site.services.typesetting import load_weasyprint
@@ -52,9 +52,9 @@ def test_database_url_is_read_as_psql_reads_it():
 
 def test_a_role_that_may_not_migrate_is_told_what_it_needs(db, monkeypatch):
     refused = "SET LOCAL ROLE pg_monitor; CREATE EXTENSION file_fdw"
-    monkeypatch.setattr(schema, "call_command", lambda *_, **__: connection.cursor().execute(refused))
+    monkeypatch.setattr(migrating, "call_command", lambda *_, **__: connection.cursor().execute(refused))
     with pytest.raises(SetupError, match=r"permission denied to create extension.*superuser"):
-        schema.migrate()
+        migrating.migrate()
 
 
 def test_setup_names_a_redis_url_that_does_not_work(monkeypatch, tmp_path):
