@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from datetime import datetime, tzinfo
+from decimal import Decimal
 from functools import cache, partial
 
 from babel import Locale
@@ -47,7 +48,9 @@ def identifier(text: str) -> str:
 
 def account_number(text: str) -> str:
     """An IBAN loses its spaces, so that it is one account however each bank prints it."""
-    text = identifier(text)
+    text = identifier(text).strip("'")
+    if len(text) > 4 and not text.strip("0"):
+        return ""  # It stands for no account, and would link everyone who has it.
     return iban.compact(text) if (" " in text or text.islower()) and iban.is_valid(text, check_country=False) else text
 
 
@@ -108,15 +111,19 @@ class Spelling:
         }
         return respellings.get(column.kind.name, keyword)
 
+    def money(self, cell: str) -> tuple[Decimal, str | None] | None:
+        """The signed amount and the currency written beside it, unless the cell is empty."""
+        return self.amounts.read(text) if cell and (text := known(cell)) else None
+
     def _time(self, text: str) -> str:
         if self.zone is None and dates.ISO.fullmatch(text):
             return text
         return (text := known(text)) and in_zone(self.dates.read(text), self.zone).isoformat()
 
     def _number(self, text: str) -> str:
-        if not (text := known(text)):
+        if not (money := self.money(text)):
             return ""
-        number, unit = self.amounts.read(text)
+        number, unit = money
         if unit and "currency" in self.layout.fields:
             raise ValueError("names a currency of its own")
         return f"{number:f}"

@@ -87,7 +87,7 @@ class Dates:
 
 
 def _normal(text: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", text[:100]).split())
+    text = " ".join(unicodedata.normalize("NFKC", text[:100]).split()).partition(" as of ")[0]
     if found := re.match(r"(\d{8})(?:[T ]?(\d\d)(\d\d)(\d\d)(Z?)$|$)", text):
         day, clock = found[1], "{}:{}:{}{}".format(*found.groups()[1:]) if found[2] else ""
         if day[:2] in ("19", "20") and day[4:6] <= "12":

@@ -15,6 +15,7 @@ from cases.importing.swift import Mt940Reading
 from cases.importing.tabular import TableReading
 from cases.ledger.tables import Table
 
+MT940_TAG = re.compile(rb"(?:^|[\r\n\x01]|@@|\{4:) *:(20|25|28C|60[FM]|61|62[FM]):")
 UNSUPPORTED = {
     b"%PDF": "it is a PDF. Ask the bank for CSV, camt.053 or MT940",
     b"\xd0\xcf\x11\xe0": "it is an old or password-protected Excel workbook. Save it as xlsx or CSV",
@@ -38,12 +39,12 @@ def open_reading(path: Path, options: Options, *, table: Table[Any] | None = Non
         return as_table(grids=grids.workbook_grids(source), format="xlsx")
     if head.startswith(b"<"):
         if table:
-            raise ImportRefused(f"it is XML, and a {table.name} is read from CSV, xlsx or JSON Lines")
+            raise ImportRefused(f"it is XML, and a {table.name} is read from CSV, xlsx or JSON")
         return Iso20022Reading(source, options)
-    if re.search(rb"[\r\n]:(25|60[FM]|61):", head):
+    if len(set(MT940_TAG.findall(head))) > 1:
         return Mt940Reading(source, options)
     if re.match(rb"\[\s*\{", head):
-        raise ImportRefused("it is one JSON array. Write it as JSON Lines, with one object on each line")
+        return as_table(grids=grids.json_grids(source, grids.array_records), format="JSON")
     if head.startswith(b"{"):
-        return as_table(grids=grids.json_grids(source), format="JSON Lines")
+        return as_table(grids=grids.json_grids(source, grids.line_records), format="JSON Lines")
     return as_table(grids=grids.csv_grids(source), format="CSV")

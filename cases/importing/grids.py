@@ -1,4 +1,4 @@
-"""CSV, xlsx and JSON Lines files as numbered rows of text."""
+"""CSV, xlsx and JSON files as numbered rows of text."""
 
 import csv
 import warnings
@@ -10,9 +10,11 @@ from datetime import date, time
 from decimal import Decimal
 from functools import partial
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
+import ijson
 import msgspec
 
 from cases.importing.problems import ImportRefused
@@ -27,6 +29,9 @@ Line = tuple[int, list[str]]
 
 class Unreadable(list[str]):
     """A line that is no row at all. It holds the cause."""
+
+
+Record = dict[str, Any] | Unreadable
 
 
 @dataclass(frozen=True)
@@ -123,30 +128,48 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def json_grids(source: Source) -> list[Grid]:
+def json_grids(source: Source, records: Callable[[Source], Iterator[tuple[int, Record]]]) -> list[Grid]:
     names: dict[str, None] = {}
-    for _, record in _json_records(source):
-        if not isinstance(record, Unreadable):
+    for _, record in records(source):
+        if not isinstance(record, Unreadable) and not record.keys() <= names.keys():
             names.update(dict.fromkeys(record))
-        if len(names) > MOST_COLUMNS:
-            raise ImportRefused(f"its objects have over {MOST_COLUMNS:,} different keys")
+            if len(names) > MOST_COLUMNS:
+                raise ImportRefused(f"its objects have over {MOST_COLUMNS:,} different keys")
 
     def rows() -> Iterator[Line]:
         yield 0, list(names)
-        for line, record in _json_records(source):
-            yield line, record if isinstance(record, Unreadable) else [_text(record.get(name)) for name in names]
+        for line, record in records(source):
+            if isinstance(record, Unreadable):
+                yield line, record
+            else:
+                yield line, [value if type(value) is str else _text(value) for value in map(record.get, names)]
 
     return [Grid(rows)]
 
 
-def _json_records(source: Source) -> Iterator[tuple[int, dict[str, Any] | Unreadable]]:
+def line_records(source: Source) -> Iterator[tuple[int, Record]]:
     decode = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode
     for line, text in enumerate(source.lines(), 1):
         if text.strip():
             try:
-                yield line, dict(_flattened(decode(text)))
+                yield line, _flat(decode(text))
             except (msgspec.DecodeError, RecursionError) as error:
                 yield line, Unreadable([f"is not one JSON object ({error})"])
+
+
+def array_records(source: Source) -> Iterator[tuple[int, Record]]:
+    """An array's lines mean nothing, so each item is numbered by its place in it."""
+    with source.text() as text:
+        as_utf8 = SimpleNamespace(read=lambda size: text.read(size).encode())
+        try:
+            for number, item in enumerate(ijson.items(as_utf8, "item", multiple_values=True), 1):
+                yield number, _flat(item) if isinstance(item, dict) else Unreadable(["is not a JSON object"])
+        except (ijson.JSONError, RecursionError) as error:
+            raise ImportRefused(f"its JSON is damaged or cut short ({str(error).splitlines()[0]})") from error
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    return dict(_flattened(record)) if dict in map(type, record.values()) else record
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

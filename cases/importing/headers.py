@@ -8,20 +8,15 @@ from typing import Any
 
 from cases.importing import vocabulary
 from cases.importing.amounts import currency_in
+from cases.importing.contents import Contents, Fields, filled, holds_data
 from cases.importing.grids import Grid, Line
 from cases.importing.options import Options
 from cases.importing.problems import ImportRefused
+from cases.importing.titles import iban_in_title
 from cases.importing.vocabulary import key
 from cases.ledger.tables import TABLES, TRANSACTIONS, Table
 
 HEADER_WITHIN_ROWS = 40
-DATE_LIKE = re.compile(r"\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3})[-/.]\d{1,4}\b|\d{1,2} [A-Za-z]{3,9} \d{4}")
-SUM_LIKE = re.compile(r"[-+(]?[$€£]?-?\d+([ ,.']\d{3})*[.,]\d\d\D{0,4}$|-\d+$")
-WORDY = re.compile(r"(?!\d{1,4}[-/. ]).*[^\W\d]{3}")
-# Banks use these for the statement's own account and for the other party's alike. The own one does not vary.
-EITHER_PARTY = {"iban", "kontonummer", "konto"}
-
-Fields = dict[str, list[int]]
 
 
 @dataclass(frozen=True)
@@ -46,6 +41,13 @@ class Layout:
     def is_dataset(self) -> bool:
         return _is_dataset(self.table, self.headers, self.fields)
 
+    @cached_property
+    def is_bank_file(self) -> bool:
+        return self.table is TRANSACTIONS and not self.is_dataset
+
+    def cell(self, cells: list[str], field: str) -> str:
+        return " ".join(cells[at] for at in self.fields.get(field, []) if at < len(cells)).strip()
+
     def header(self, field: str) -> str:
         """What the file calls a field."""
         return self.headers[self.fields[field][0]] if field in self.fields else field
@@ -54,7 +56,7 @@ class Layout:
         return next((field for field, positions in self.fields.items() if position in positions), "")
 
     def sampled(self, position: int) -> list[str]:
-        return _filled(self.sample, position)
+        return filled(self.sample, position)
 
 
 def fields_of(table: Table[Any]) -> list[str]:
@@ -84,47 +86,29 @@ def _rows_that_fit(layout: Layout) -> tuple[int, int]:
 
 def _lay_out(grid: Grid, sample: list[Line], named: Table[Any] | None, options: Options) -> Layout:
     def recognised(row: int) -> int:
-        return max(len(_recognise(table, sample[row][1], [], options.columns, by_number=False)) for table in tables)
+        return max(len(_recognise(table, sample[row][1], options.columns)) for table in tables)
 
     tables = [named] if named else [TRANSACTIONS, *TABLES.values()]
-    candidates = [row for row, (_, cells) in enumerate(sample[:HEADER_WITHIN_ROWS]) if not _holds_data(cells)]
+    candidates = [row for row, (_, cells) in enumerate(sample[:HEADER_WITHIN_ROWS]) if not holds_data(cells)]
     row = max(candidates, key=recognised, default=None)
     if row is None or recognised(row) < 2:
         [(width, _)] = Counter(len(cells) for _, cells in sample).most_common(1)
         row = next(row for row, (_, cells) in enumerate(sample) if len(cells) >= width)
     line, cells = sample[row]
-    if _holds_data(cells):
+    if holds_data(cells):
         line, cells, below = line - 1, [""] * len(cells), sample[row:]
     else:
         below = sample[row + 1 :]
     headers = [" ".join(cell.replace("\0", "").split()) or f"#{number}" for number, cell in enumerate(cells, 1)]
-    readings = [(table, _recognise(table, headers, below, options.columns)) for table in tables]
+    contents = Contents(headers, below, iban_in_title(sample[:row]))
+    readings = [(table, _recognise(table, headers, options.columns, contents)) for table in tables]
     table, fields = max(readings, key=lambda reading: _fit(reading[0], reading[1], headers))
+    inferred = {}
     if _is_dataset(table, headers, fields):
         fields = {field: _own_first(field, fields[field], headers) for field in fields if field in table.columns}
-    inferred = _infer(fields, headers, below, options.columns) if table is TRANSACTIONS else {}
+    elif table is TRANSACTIONS:
+        inferred = contents.infer(fields, _missing(table, fields), set(map(key, options.columns)))
     return Layout(grid, table, line, headers, fields | inferred, below, sample[:row], list(inferred))
-
-
-def _infer(fields: Fields, headers: list[str], sample: list[Line], stated: dict[str, str]) -> Fields:
-    """Under headers that say nothing, the only column of dates is the date, and the only one of sums the amount."""
-    if not (missing := _missing(TRANSACTIONS, fields)):
-        return {}
-    taken, spoken_for = {at for positions in fields.values() for at in positions}, set(map(key, stated))
-    free = {
-        at: values
-        for at, header in enumerate(headers)
-        if at not in taken and not {key(header), str(at + 1)} & spoken_for and (values := _filled(sample, at))
-    }
-
-    def columns_like(pattern: re.Pattern[str]) -> list[int]:
-        return [at for at, values in free.items() if 2 * sum(bool(pattern.match(v[:99])) for v in values) > len(values)]
-
-    found = {field: columns_like(DATE_LIKE if field == "occurred_at" else SUM_LIKE) for field in missing}
-    found = {field: positions for field, positions in found.items() if len(positions) == 1}
-    if "memo" not in fields and len(found) == len(missing) and (wordy := columns_like(WORDY)):
-        found["memo"] = wordy
-    return found
 
 
 def _fit(table: Table[Any], fields: Fields, headers: list[str]) -> float:
@@ -164,12 +148,12 @@ def _meanings(table: Table[Any]) -> dict[str, tuple[int, str]]:
 
 
 def _meaning(table: Table[Any], header: str) -> tuple[int, str] | None:
-    """Looks a header up as it is, then without a remark in brackets, a currency or a serial number."""
+    """Looks a header up as it is, then without a remark in brackets, a currency, UTC or a serial number."""
     meanings = _meanings(table)
     bare = re.sub(r"[(\[].*", "", header[:100]).strip()
     first, _, last = bare.replace("_", " ").rpartition(" ")
     found = meanings.get(key(header)) or meanings.get(key(bare))
-    if not found and first and currency_in(last.upper()):
+    if not found and first and (currency_in(last.upper()) or last.upper() == "UTC"):
         found = meanings.get(key(first.removesuffix(" in")))
     if not found and (numbered := meanings.get(key(bare).rstrip("0123456789"))) and numbered[1] == "memo":
         return numbered
@@ -177,20 +161,22 @@ def _meaning(table: Table[Any], header: str) -> tuple[int, str] | None:
 
 
 def _recognise(
-    table: Table[Any], headers: list[str], sample: list[Line], stated: dict[str, str], *, by_number: bool = True
+    table: Table[Any], headers: list[str], stated: dict[str, str], contents: Contents | None = None
 ) -> Fields:
-    wanted = {header if header.startswith("#") else key(header): field for header, field in stated.items()}
+    """Without `contents`, the row is only being tried as the header, and columns are not yet counted."""
+    wanted = {header if re.fullmatch(r"#\d+", header) else key(header): field for header, field in stated.items()}
+    meanings = [_meaning(table, header) or (0, "") for header in headers]
+    named = [field for _, field in meanings]
     ranked = []
-    for position, header in enumerate(headers):
-        field = wanted.get(f"#{position + 1}") if by_number else None
-        field = wanted.get(header if header.startswith("#") else key(header), field)
-        if field is not None:
-            ranked.append((-1, position, field))
-        elif meaning := _meaning(table, header):
-            rank, field = meaning
-            if table is TRANSACTIONS and sample:
-                field = _judged_by_values(field, key(header), _filled(sample, position), len(sample))
-            ranked.append((rank if field == meaning[1] else 999, position, field))
+    for position, (rank, field) in enumerate(meanings):
+        given = wanted.get(key(headers[position]), wanted.get(f"#{position + 1}") if contents else None)
+        if given is not None:
+            ranked.append((-1, position, given))
+        elif field:
+            judged = (
+                contents.judge(position, named) if contents and contents.sample and table is TRANSACTIONS else field
+            )
+            ranked.append((rank if judged == field else 999, position, judged))
     fields: Fields = {}
     chosen = {field for rank, _, field in ranked if rank < 0}
     for rank, position, field in sorted(ranked):
@@ -199,25 +185,3 @@ def _recognise(
         ):
             fields[field] = sorted([*fields.get(field, []), position])
     return fields
-
-
-def _judged_by_values(field: str, header: str, values: list[str], rows: int) -> str:
-    """Settles the headers that mean one thing at one bank and another at the next."""
-    if field in ("time", "currency") and values and all(DATE_LIKE.search(value) for value in values):
-        return "occurred_at"
-    if field == "type" and 2 * sum(key(value) in vocabulary.DIRECTIONS for value in values) > len(values):
-        return "direction"
-    if header == "info" and not all(key(value) in vocabulary.STATUSES for value in values):
-        return "memo"
-    is_often_empty = header == "accountnumber" and 2 * len(values) <= rows
-    if field == "account" and (is_often_empty or (header in EITHER_PARTY and len(set(values)) > 1)):
-        return "counterparty"
-    return field
-
-
-def _holds_data(cells: list[str]) -> bool:
-    return any(DATE_LIKE.match(text := cell.strip()[:99]) or SUM_LIKE.match(text) for cell in cells)
-
-
-def _filled(sample: list[Line], position: int) -> list[str]:
-    return [text for _, cells in sample if position < len(cells) and (text := cells[position].strip())]

@@ -26,7 +26,8 @@ RECORDS_BETWEEN_REPORTS = 4096
 CASES_AT_ONCE = 2_000
 CORRECT = (
     "Give --correct to store them as corrections, which leaves earlier evidence reproducible, "
-    "or --skip-bad-rows to keep what is stored. Two rows of one import cannot correct each other."
+    "or --skip-bad-rows to keep what is stored. Two rows of one import cannot correct each other. "
+    "If the bank's ids are not unique, leave them out with --map 'COLUMN='."
 )
 
 Progress = Callable[[str, int, int], None]

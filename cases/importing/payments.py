@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -22,11 +22,17 @@ NO_REFERENCE = {"NOTPROVIDED", "NONREF"}
 MENTIONED = "named in a bank file"  # The kind of an account of which nothing else is known.
 
 
-class Party(NamedTuple):
+class Party(msgspec.Struct, frozen=True, gc=False):
     account: str | None = None
     name: str | None = None
     country: str | None = None
     institution: str | None = None
+
+    def is_named(self) -> bool:
+        return bool(self.account or self.name)
+
+
+NOBODY = Party()
 
 
 class Payment(msgspec.Struct, kw_only=True, gc=False):

@@ -47,7 +47,8 @@ def once_each(reading: Reading) -> Iterator[Record]:
         elif seen.count(content_id(cells_of(reading, row, exact=False))) > 1:
             reading.leave_out(line, "a repeat of an earlier row")
         elif seen.count(row.id) > 1:
-            yield line, RowError({"id": f"{row.id} stands earlier in the file with other content"})
+            advice = ". If the bank's ids are not unique, give --map 'COLUMN='" if reading.is_bank_file else ""
+            yield line, RowError({"id": f"{row.id} stands earlier in the file with other content{advice}"})
         else:
             yield line, row
 

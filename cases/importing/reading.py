@@ -20,6 +20,7 @@ from cases.ledger.tables import TRANSACTIONS, Table
 
 MOST_NOTES = 500
 LINES_NAMED = 10
+PENDING = "pending, not yet booked"
 
 Record = tuple[int, Row | RowError]
 

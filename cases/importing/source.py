@@ -74,25 +74,29 @@ class Source:
             return stream.read(1 << 14)
 
     @cached_property
-    def encoding(self) -> str | None:
+    def _encoding(self) -> str | None:
         """None for a file that is not text."""
-        if self._stated_encoding:
-            return self._stated_encoding
         with self.open() as stream:
             accented = filterfalse(bytes.isascii, iter(partial(stream.readline, LONGEST_LINE), b""))
             return chardet.detect(b"".join(islice(accented, 50)), include_encodings=ENCODINGS)["encoding"]
 
-    def lines(self) -> Iterator[str]:
-        if self.encoding is None:
+    @contextmanager
+    def text(self, declared: str | None = None) -> Iterator[IO[str]]:
+        """`declared` is the encoding that the file itself names."""
+        if (encoding := self._stated_encoding or declared or self._encoding) is None:
             raise ImportRefused("it is not a text file. If it is, give its encoding with --encoding")
         with self.open() as stream:
             try:
-                for line in iter(partial(io.TextIOWrapper(stream, self.encoding).readline, LONGEST_LINE), ""):
-                    if len(line) == LONGEST_LINE:
-                        raise ImportRefused(f"it has a line over the limit of {LONGEST_LINE:,} characters")
-                    yield line
-            except UnicodeError as error:
-                raise ImportRefused(f"it is not {self.encoding} text. Give its encoding with --encoding") from error
+                yield io.TextIOWrapper(stream, encoding)
+            except (UnicodeError, LookupError) as error:
+                raise ImportRefused(f"it is not {encoding} text. Give its encoding with --encoding") from error
+
+    def lines(self) -> Iterator[str]:
+        with self.text() as text:
+            for line in iter(partial(text.readline, LONGEST_LINE), ""):
+                if len(line) == LONGEST_LINE:
+                    raise ImportRefused(f"it has a line over the limit of {LONGEST_LINE:,} characters")
+                yield line
 
 
 class _Metered(io.RawIOBase):

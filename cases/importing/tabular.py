@@ -1,6 +1,5 @@
 """Reading a table of any kind: a dataset table, a list of transfers, or one account's statement."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -9,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from cases.importing import vocabulary
+from cases.importing.asides import Asides, LeftOut
 from cases.importing.cells import Spelling
-from cases.importing.exports import Export, LeftOut
+from cases.importing.exports import REMEMBERED_CELLS, Export
 from cases.importing.grids import Grid, Unreadable
 from cases.importing.headers import fields_of, find_layout
 from cases.importing.options import Options
@@ -23,10 +22,7 @@ from cases.ledger.cards import mask_cards
 from cases.ledger.rows import Row, RowError
 from cases.ledger.tables import ACCOUNTS, TABLES, TRANSACTIONS, Column, Table
 
-REMEMBERED_CELLS = 1 << 15
 NEVER_GUESSED = {"occurred_at", "amount", "debit", "credit", "account"}
-# Words, and not a row that has another delimiter than the rest.
-PROSE = re.compile(r"[^\d;|\t,]+ [^;|\t]*")
 
 
 class TableReading(Reading):
@@ -39,7 +35,7 @@ class TableReading(Reading):
             grids, table or TABLES.get(options.table or source.name.lower().partition(".")[0]), options
         )
         self.table = self.layout.table
-        self.is_bank_file = self.table is TRANSACTIONS and not self.layout.is_dataset
+        self.is_bank_file = self.layout.is_bank_file
         self.spelling = Spelling(self.layout, options, self.zone)
         self.other_sheets = [grid.sheet for grid in grids if grid.sheet and grid is not self.layout.grid]
 
@@ -48,7 +44,7 @@ class TableReading(Reading):
         self._check_columns()
         export = Export(self, layout, self.spelling) if self.table is TRANSACTIONS else None
         self._describe()
-        read = self._reader(export)
+        read, asides = self._reader(export), Asides(layout)
         width, header_line = len(layout.headers), layout.header_line
         for line, cells in layout.grid.rows():
             if line <= header_line:
@@ -58,7 +54,7 @@ class TableReading(Reading):
                 continue
             try:
                 # An account needs nothing but an id, so a footer would pass for one.
-                if self.table is ACCOUNTS and "".join(cells).strip() and (why := self._why_no_record(cells)):
+                if self.table is ACCOUNTS and "".join(cells).strip() and (why := asides.kind_of(cells)):
                     raise LeftOut(why)
                 yield line, read(cells if len(cells) == width else _fitted(cells, width))
             except LeftOut as left_out:
@@ -66,7 +62,7 @@ class TableReading(Reading):
             except RowError as error:
                 if not "".join(cells).strip(" \t\x1a\0\xa0"):
                     continue
-                if why := self._why_no_record(cells):
+                if why := asides.kind_of(cells):
                     self.leave_out(line, why)
                 else:
                     yield line, self._in_the_files_words(error, cells)
@@ -120,9 +116,10 @@ class TableReading(Reading):
                 raise ImportRefused(f"--map names the column {header}, but the columns are {headers}")
         if layout.missing:
             maps = " ".join(f"--map 'COLUMN={field}'" for field in layout.missing)
+            sides = " (or =debit and =credit)" if layout.missing[-1] == "amount" else ""
             raise ImportRefused(
                 f"no column is recognised as {' or '.join(layout.missing)} of {self.table.name}. "
-                f"Give {maps}. The columns are {headers}"
+                f"Give {maps}{sides}. The columns are {headers}"
             )
         names = Counter(map(key, layout.headers))
         for field in layout.fields.keys() & NEVER_GUESSED - {*self.options.columns.values()}:
@@ -144,33 +141,10 @@ class TableReading(Reading):
         if unused:
             self.note(f"Columns that are not imported: {', '.join(unused)}.")
 
-    def _why_no_record(self, cells: list[str]) -> str | None:
-        """What a line that failed to parse is, if it plainly was never meant as a record."""
-        filled = [text for cell in cells if (text := cell.strip())]
-        if [key(text) for text in filled] == [key(name) for name in self.layout.headers if not name.startswith("#")]:
-            return "a repeated header"
-        if not any(re.search(r"\w", text) for text in filled) or filled[0].startswith("```"):
-            return "a line without data"
-        day = self._cell(cells, "occurred_at")
-        if vocabulary.STATUSES.get(key(day)) == "pending":
-            return "pending, not yet booked"
-        dated = re.search(r"\d", day) and not vocabulary.is_total(day) and not vocabulary.is_balance(day)
-        priced = any(re.search(r"\d", self._cell(cells, field)) for field in ("amount", "debit", "credit"))
-        if not dated and (key(filled[0]) == "total" or (priced and vocabulary.is_total(filled[0]))):
-            return "a total or a balance"
-        if self.table is TRANSACTIONS and not (dated and priced) and any(map(vocabulary.is_balance, filled)):
-            return "a total or a balance"
-        if len(filled) == 1 and PROSE.fullmatch(filled[0][:200]):
-            return "a line of text"
-        return None
-
-    def _cell(self, cells: list[str], field: str) -> str:
-        return " ".join(cells[at] for at in self.layout.fields.get(field, []) if at < len(cells)).strip()
-
     def _in_the_files_words(self, error: RowError, cells: list[str]) -> RowError:
         problems = {}
         for field, cause in error.problems.items():
-            shown = mask_cards(self._cell(cells, field))
+            shown = mask_cards(self.layout.cell(cells, field))
             problems[self.layout.header(field)] = f"{shown[:60]!r} {cause}" if shown else cause
         return RowError(problems)
 

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 from anyascii import anyascii
@@ -39,12 +40,22 @@ def channel_of(kind: str) -> str | None:
     return next((channel for channel, found_in in _CHANNELS.items() if found_in(kind)), None)
 
 
+@lru_cache(maxsize=1 << 8)
+def status_of(text: str) -> str | None:
+    return STATUSES.get(key(text))
+
+
 STATEMENT_FIELDS = list(_WORDS["headers"]["transactions"])
 DIRECTIONS = _meanings("direction")
 STATUSES = _meanings("status")
 _CHANNELS = {channel: _finder(listed) for channel, listed in _WORDS["channel"].items()}
 speaks_of_cash = _finder(_WORDS["phrases"]["cash"])
 speaks_of_cards = _finder(_WORDS["phrases"]["card"])
+speaks_of_repayment = _finder(_WORDS["phrases"]["repayment"])
+is_purchase = _finder(_WORDS["phrases"]["purchase"], "^(?:{})$")
+is_no_amount = _finder(_WORDS["phrases"]["no_amount"])
+is_no_movement = _finder(_WORDS["phrases"]["no_movement"], "^(?:{})$")
+is_summary = _finder(_WORDS["phrases"]["summary"], "^[^a-z]*(?:{})[^a-z]*$")
 is_total = _finder(_WORDS["phrases"]["total"], "^[^a-z]*(?:{})(?![a-z])")
 # Nothing but a date may follow, or a payment could hide behind the words.
-is_balance = _finder(_WORDS["phrases"]["balance"], "^(?:{})(?: as of| on| at| am| vom| per| au| al)?[^a-z]*$")
+is_balance = _finder(_WORDS["phrases"]["balance"], "^#?(?:{})(?: as of| on| at| am| vom| per| au| al)?[^a-z]*$")

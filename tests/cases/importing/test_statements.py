@@ -76,6 +76,36 @@ def test_faulty_xml_is_refused_with_its_cause(preview, content, cause):
         preview(content)
 
 
+PLAIN = camt(entry(5, "DBIT", to("Café", 5)))
+DECLARATION = '<?xml version="1.0" encoding="{}"?>\n'
+CAMT_DIALECTS = {
+    "envelope": f'<e:DataPDU xmlns:e="urn:e"><e:Body><AppHdr/>{PLAIN}</e:Body></e:DataPDU>',
+    "header beside the document": f"\n{DECLARATION.format('UTF-8')}<AppHdr/>{PLAIN}",
+    "documents in a row": "".join(DECLARATION.format("UTF-8") + one for one in (camt(), PLAIN)),
+    "declared encoding": (DECLARATION.format("GB18030") + PLAIN).encode("gb18030"),
+    "wrongly declared as UTF-16": DECLARATION.format("utf-16") + PLAIN,
+    "first version": PLAIN.replace("BkToCstmrStmt", "BkToCstmrStmtV01"),
+    "signed debit": PLAIN.replace(">5<", ">-5<"),
+    "currency of the account": PLAIN.replace(' Ccy="EUR"', "").replace("</Acct>", "<Ccy>EUR</Ccy></Acct>"),
+    "ultimate creditor": PLAIN.replace("Cdtr>", "UltmtCdtr>"),
+    "own word for pending": camt(
+        entry(5, "DBIT", to("Café", 5)), entry(7, "DBIT", more="<Sts><Prtry>PENDING</Prtry></Sts>")
+    ),
+}
+
+
+@pytest.mark.parametrize("content", CAMT_DIALECTS.values(), ids=CAMT_DIALECTS)
+def test_camt_dialects_give_the_same_entry(preview, content):
+    assert preview(content).flows == [("2026-03-04", OWN, "name:CAFÉ", "5", "EUR")]
+
+
+def test_a_long_statement_keeps_its_lines_and_reports_other_messages(preview):
+    content = camt(*[entry(1, "CRDT", more="\n" * 200)] * 400, closing=500) + "\n<PmtRtr><A>1</A></PmtRtr>"
+    seen = preview(content)
+    assert len(seen.rows) == 400
+    assert seen.notes == f"Left out as a return (pacs.004), which is not read: line {content.count(chr(10)) + 1}.\n"
+
+
 def test_a_credit_transfer_takes_its_day_from_the_group_header(preview):
     content = f"""<p:Document xmlns:p="urn:iso:std:iso:20022:tech:xsd:pacs.008.001.02"><p:FIToFICstmrCdtTrf>
         <p:GrpHdr><p:NbOfTxs>2</p:NbOfTxs><p:IntrBkSttlmDt>2026-03-04</p:IntrBkSttlmDt></p:GrpHdr>
@@ -113,16 +143,37 @@ def test_mt940_reversals_keep_their_sign_and_twins_stay_two(preview):
     assert "Closing" not in seen.rows[-1]["memo"]
 
 
-@pytest.mark.parametrize("damaged", ["991231D2.50NTRF", "991231X2,50NTRF", "991331D2,50NTRF"])
+@pytest.mark.parametrize("damaged", ["991231D1.002,50NTRF", "991231D2.500NTRF", "991231X2,50NTRF", "991331D2,50NTRF"])
 def test_a_damaged_mt940_entry_is_named_by_its_line(preview, damaged):
     with pytest.raises(CommandError, match="line 8, column :61:"):
         preview(MT940.replace("991231RD5,NTRF", damaged))
 
 
 def test_an_impossible_booking_or_balance_date_does_not_cost_the_entries(preview):
-    seen = preview(MT940.replace("9912310102D", "9912310230D").replace("C991230EUR", "C000000EUR"))
+    seen = preview(MT940.replace("9912310102D", "9912310230D").replace("C991230EUR", "C9912EUR"))
     assert seen.flows == preview(MT940).flows
     assert "is not checked" in seen.notes
+
+
+MT940_DIALECTS = {
+    "German": f"260304DR5,00NTRFNONREF\n:86:177?20SVWZ+what? rent?31{OTHER}?32Oak",
+    "Polish": f"260304D5,00S020X\n:86:020~20rent~3112345~32O\nak~38{OTHER}",
+    "code words": f"260304D5,NTRFX\n:86:/ORDP//NAME/Us/IBAN/{OWN}/BENM//NAME/Oak/IBAN/{OTHER}/REMI/rent",
+    "padded": f"260304D0000000000000005,00N102EREF\n{OTHER}\n:86:/BENM//NAME/Oak/REMI/rent",
+    "decimal point": f"260304D5.00NTRF{OTHER}//{'7' * 30}\none\ntwo\n:86:Oak rent",
+    "wrapped time": f"260304D5,NTRFX\n:86:{OTHER} at 12\n:25:33 Oak rent",
+    "non-SWIFT text": f"260304D5,NTRF{OTHER}\n:NS:01Oak rent\n:61:260305EC9,NTRFX",
+}
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "@@"])
+@pytest.mark.parametrize("entry", MT940_DIALECTS.values(), ids=MT940_DIALECTS)
+def test_mt940_dialects_give_the_same_entry(preview, entry, line_end):
+    content = f":20:X\n:25:BANKDEFF/{OWN}\n:60F:C260304EUR5,\n:61:{entry}\n:62F:C260304EUR0,\n-"
+    seen = preview(content.replace("\n", line_end))
+    assert [(*flow[:3], Decimal(flow[3])) for flow in seen.flows] == [("2026-03-04", OWN, OTHER, 5)]
+    assert all(word in seen.rows[0]["memo"] for word in ("Oak", "rent"))
+    assert "balance" not in seen.notes
 
 
 def test_a_statement_without_its_end_is_reported(preview):
@@ -140,7 +191,7 @@ def test_every_public_mt940_entry_is_read_and_the_sound_statements_balance(previ
     ("name", "options", "net"),
     [
         ("capitalone", [], "0"),
-        ("creditunion", ["--positive", "out"], "-465000"),
+        ("creditunion", [], "-465000"),
         ("gls", [], "-98.76"),
         ("mint", [], "-3000"),
         ("pcmastercard", [], "-50.31"),

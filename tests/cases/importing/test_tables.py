@@ -44,6 +44,18 @@ SAME_AS_CLEAN = {
     "weekdays": 'Date,Text,Amount\n"Wed, March 4, 2026","Café Noël" ,-1234.50\nWednesday 25 Mar 2026,Salary,20.00\n',
     "json lines": '{"date": "2026-03-04", "memo": "Café Noël", "amount": -1234.50}\n\n'
     '{"amount": "20.00", "date": "Mar 25, 2026", "memo": "Salary"}\n',
+    "json array": '[\n {"date": "2026-03-04", "memo": "Café Noël", "amount": {"value": -1234.50}},\n'
+    ' {"amount": {"value": "20.00"}, "date": "2026-03-25", "memo": "Salary"}\n]',
+    "no headers, a balance": "20260304,-1234.50,Café Noël,100.00,20260304\n20260325,20.00,Salary,120.00,20260325\n",
+    "unnamed direction": "Datum;Text;Ref;Umsatz; \n04.03.2026;Café Noël;;1.234,50;S\n25.03.2026;Salary;;20,00;H\n",
+    "card": "Date,Description,Type,Card Member,Amount\n2026-03-04,Café Noël,Purchase,A,1234.50\n"
+    "2026-03-25,Salary,Refund,A,-20.00\n",
+    "footers": f"{CLEAN}Disclaimer:\nRegistered office: Oak House, 1 Elm Road, Ahmedabad 380006\n"
+    "STATEMENT SUMMARY :-\nDebits,Credits,Count\n1234.5,20,2\n",
+    "pending and memo lines": "Date,Description,Amount,Status,Balance Impact\nPENDING - 03/26/2026,Fuel,-5,,\n"
+    "03/04/2026 as of 03/03/2026,Café Noël,-1234.50,Sent,Debit\n03/04/2026,Hold,-9.00,Completed,Memo\n"
+    "03/25/2026,Salary,20.00,Refunded,Credit\n",
+    "a state that is no status": "Date,Text,State,Amount\n2026-03-04,Café Noël,NY,-1234.50\n2026-03-25,Salary,,20.00\n",
 }
 
 
@@ -69,6 +81,19 @@ def test_ordinary_variation_gives_the_rows_and_ids_of_a_clean_file(preview, cont
             "out",
             ("2026-03-04", "ME", "", "5"),
         ),
+        (
+            "Date,Text,Amount\n2026-03-04,Oak,5\n2026-03-06,PAYMENT - THANK YOU,-9\n",
+            "--positive",
+            "out",
+            ("2026-03-04", "ME", "", "5"),
+        ),
+        (
+            "Date,Amount,Balance\n2026-03-04,5,95\n2026-03-06,9,86\n",
+            "--positive",
+            "out",
+            ("2026-03-04", "ME", "", "5"),
+        ),
+        ("Date,Amount,Status\n2026-03-04,-5,Tehty\n", "--map", "Status=", ("2026-03-04", "ME", "", "5")),
         ("Date,From,To,Amount\n2026-03-04,A,B,-5\n", "--negative", "reversal", ("2026-03-04", "B", "A", "5")),
         ("Date,From,To,Amount\n2026-03-04,A,B,-5\n", "--negative", "unsigned", ("2026-03-04", "A", "B", "5")),
         ("Date,Debit,Credit\n2026-03-04,,-5\n", "--negative", "unsigned", ("2026-03-04", "", "ME", "5")),
@@ -102,6 +127,41 @@ def test_an_account_is_taken_from_the_title(preview):
     seen = preview(content)
     assert seen.flows == [("2026-03-04", "DE89370400440532013000", "", "4.00", "EUR")]
     assert "pending, not yet booked: line 5" in seen.notes
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'Account number:,="1001"\nCurrency: EUR\nDate,Counterparty,Amount\n2026-03-04,GB82 WEST 1234 5698 7654 32,-5\n',
+        "Konto;1001\nKontostand;9,00 €\nDatum;Gegenkonto;Betrag\n04.03.2026;GB82WEST12345698765432;-5\n",
+        "Account,Date,Payer,Beneficiary IBAN,Amount,Balance (EUR)\n1001,2026-03-04,A,GB82WEST12345698765432,-5,?\n",
+    ],
+)
+def test_a_statement_that_says_whose_it_is_needs_no_option(preview, content):
+    assert preview(content).flows == [("2026-03-04", "1001", "GB82WEST12345698765432", "5", "EUR")]
+
+
+def test_the_other_partys_account_is_not_taken_for_the_statements(preview):
+    with pytest.raises(CommandError, match="whose statement"):
+        preview("Date,Payee,Account number,Amount (EUR)\n2026-03-04,Oak,1,-5\n2026-03-05,Elm,2,-5\n")
+    content = "Giro;DE89370400440532013000\nDatum;IBAN;Betrag (€)\n04.03.2026;GB82WEST12345698765432;-5\n"
+    assert preview(content).flows[0][1:3] == ("DE89370400440532013000", "GB82WEST12345698765432")
+
+
+@pytest.mark.parametrize("row", [",Rent,-900.00", "Rent,2026-03-26 -9.00,", "2026-03-26;Rent;-900", "2026-03-26,Rent,"])
+def test_a_damaged_entry_is_not_taken_for_a_remark(preview, row):
+    with pytest.raises(CommandError, match="line 4"):
+        preview(f"{CLEAN}{row}\n", *OURS)
+
+
+def test_a_fee_is_never_taken_for_the_amount(preview):
+    with pytest.raises(CommandError, match="COLUMN=amount"):
+        preview("Date,Sent,Transfer fee\n2026-03-04,500,-1.50\n", *OURS)
+
+
+def test_a_header_can_put_times_in_utc(preview):
+    seen = preview("created_utc,gross\n2026-03-04 10:00,-5\n", *OURS, "--timezone", "Asia/Tokyo")
+    assert seen.rows[0]["occurred_at"] == "2026-03-04T10:00:00Z"
 
 
 def test_a_negative_debit_among_positive_ones_is_a_reversal(preview):
@@ -216,6 +276,7 @@ def rezipped(content, name, change):
         (lambda: gzip.compress(CLEAN.encode())[:-9], "cut short"),
         (lambda: b"PK\x03\x04 no more", "damaged"),
         (lambda: CLEAN + "," * 2_000_000, "line over the limit"),
+        (lambda: '[{"date": "2026-03-04", "amount": -1}, {"date"', "cut short"),
         (lambda: b"%PDF-1.7", "PDF"),
         (lambda: b"", "empty"),
     ],
