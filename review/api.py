@@ -2,13 +2,11 @@ from typing import Any, cast
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
-from django.core.exceptions import BadRequest
-from drf_spectacular.utils import extend_schema, inline_serializer
+from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
 
 from cases.api.access import KeyView, key_of
 from cases.api.errors import InvalidError
@@ -24,7 +22,6 @@ from review.events import Action
 from review.filters import QueueFilter
 from review.guards import TEXT_LIMIT, ReviewError
 from review.models import Need
-from review.paging import PAGE_SIZE, page_of
 from review.queue import ORDERS
 from sentry_site.models import User
 
@@ -53,8 +50,6 @@ class QueueQuerySerializer(serializers.Serializer[Any]):
     rule = serializers.CharField(required=False, max_length=300)
     unclaimed = serializers.BooleanField(default=False)
     hard_stop = serializers.BooleanField(default=False)
-    limit = serializers.IntegerField(default=PAGE_SIZE, min_value=1, max_value=Pages.max_page_size)
-    cursor = serializers.CharField(required=False)
 
 
 class ReviewSerializer(serializers.Serializer[Any]):
@@ -78,31 +73,22 @@ class ReviewSerializer(serializers.Serializer[Any]):
 
 class Queue(KeyView):
     scopes = {"GET": Scope.READ}
+    pagination_class = Pages
 
     @extend_schema(
         operation_id="list_review_queue",
         parameters=[QueueQuerySerializer],
-        responses={
-            200: inline_serializer(
-                "QueuePage", {"next": serializers.URLField(allow_null=True), "results": QueuedCaseSerializer(many=True)}
-            ),
-            **ERRORS,
-        },
+        responses={200: QueuedCaseSerializer(many=True), **ERRORS},
     )
     def get(self, request: Request) -> Response:
         """The cases that wait for a person, by risk, amount and due time. Blind samples are not among them."""
         query = QueueQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
-        given = query.validated_data
-        filters = QueueFilter(given)
+        filters, pages = QueueFilter(query.validated_data), Pages()
         items = filters.items(key_of(request).user or cast(User, AnonymousUser())).exclude(need=Need.BLIND_REVIEW)
-        try:
-            page = page_of(items.select_related("case"), filters.ordering, given.get("cursor"), given["limit"])
-        except BadRequest:
-            raise exceptions.NotFound(Pages.invalid_cursor_message) from None
-        following = page.next and replace_query_param(request.build_absolute_uri(), "cursor", page.next)
-        results = QueuedCaseSerializer([item.case for item in page.rows], many=True).data
-        return Response({"next": following, "results": results})
+        pages.ordering = filters.ordering
+        page = pages.paginate_queryset(items.select_related("case"), request)
+        return pages.get_paginated_response(QueuedCaseSerializer([item.case for item in page], many=True).data)
 
 
 class Review(KeyView):

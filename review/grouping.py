@@ -8,8 +8,8 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
+from cases.paging import Page, after, page_of
 from review.models import QueueItem
-from review.paging import Page, after, page_of
 
 MOST_IN_A_GROUP = 5
 

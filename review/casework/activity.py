@@ -12,9 +12,9 @@ from django.utils.safestring import SafeString
 from agents.evidence.activity import COLUMNS, Movement
 from cases.charts import Columns, column_chart, compact
 from cases.evidence.query import Query
+from cases.paging import Page, cut, read_cursor
 from cases.svg import Tone
 from cases.wording import SIGNS, day, money
-from review.paging import Page, cut, read_cursor
 
 ORDER = ("-occurred_at", "-id")
 DAYS_BEFORE, DAYS_AFTER, FEWEST_DAYS = 90, 14, 30

@@ -3,10 +3,10 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from cases.paging import page_of
 from review.dashboard.figures import Figures
 from review.filters import VIEWS, CaseFilter, QueueFilter, view_of
 from review.grouping import grouped_page, whole_page
-from review.paging import page_of
 from review.queue import bounded_count
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission

@@ -120,3 +120,13 @@ def test_keys_are_hashed_scoped_and_revocable(db):
 def test_the_schema_and_its_page_need_no_key(client):
     assert b"/api/cases/batch" in client.get("/api/schema").content
     assert client.get("/api/docs").status_code == 200
+
+
+def test_a_list_skips_no_case_of_a_batch_while_those_already_read_leave_it(api):
+    sent = api.post("/api/cases/batch", {"alerts": [alert("a") for _ in range(7)]}).json()["results"]
+    seen, url = [], "/api/cases?status=pending&limit=2"
+    while url:
+        page = api.get(url).json()
+        seen, url = seen + [case["id"] for case in page["results"]], page["next"]
+        Case.objects.filter(id__in=seen).update(status="approved")
+    assert sorted(seen) == sorted(case["id"] for case in sent)

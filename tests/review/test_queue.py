@@ -7,11 +7,11 @@ import pytest
 
 from cases.access import users
 from cases.models import Case, Decision
+from cases.paging import page_of
 from review.claims import assign_case, claim_case, release_case, take_next
 from review.filters import QueueFilter
 from review.grouping import grouped_page
 from review.guards import ReviewError
-from review.paging import page_of
 from review.queue import ORDERS
 from tests.ledgers import ago, load, payment
 from tests.review.cases import decide, fresh, judged
