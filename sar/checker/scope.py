@@ -13,6 +13,15 @@ class EarlierReport(Struct, frozen=True):
     filed_on: date
 
 
+class WatchlistMatch(Struct, frozen=True, kw_only=True):
+    role: str  # whose name it is: "customer", "counterparty" or "description"
+    name: str
+    listed_as: str
+    entry: str
+    # The list and the entry, in the words of the narrative.
+    citation: str
+
+
 class Scope(Struct, frozen=True, kw_only=True):
     """The subject of a report, the ledger as it stood, and the facts that the report itself supplies.
 
@@ -40,6 +49,8 @@ class Scope(Struct, frozen=True, kw_only=True):
     earlier_reports: tuple[EarlierReport, ...] | None = None
     # ISO codes on the institution's list of high-risk jurisdictions.
     high_risk_countries: tuple[str, ...] | None = None
+    # Those that no reviewer has cleared.
+    watchlist_matches: tuple[WatchlistMatch, ...] | None = None
 
     @classmethod
     def around(cls, account: str, *, position: int, time_zone: str = "UTC") -> "Scope":

@@ -103,6 +103,8 @@ class Subject:
         for reference in self.references:
             if len(reference) >= SHORTEST_BARE_NUMBER or not reference.isdigit():
                 book.add(reference, Entry(K.FACT, frozenset({"reference"}), reference))
+        for match in self.scope.watchlist_matches or ():
+            book.add(match.citation, Entry(K.FACT, frozenset({"watchlist"}), match.citation))
         self._add_parties(book)
         for field in LITERAL_FIELDS:
             if value := getattr(profile, field):

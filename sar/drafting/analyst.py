@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
+from typing import Any
 
 from django.utils import timezone
 
@@ -16,6 +17,7 @@ from cases.ledger.loading import current_position
 from sar.checker import EarlierReport, Scope
 from sar.checker.proof.queries import COUNTERPARTIES, PROFILE, Account, Profile
 from sar.drafting.patterns import PatternSearch
+from sar.drafting.screening import screen
 from sar.models import Institution, Report
 from sar.models.report import SENT
 from sar.reports import events
@@ -60,7 +62,7 @@ class Analysis:
     rows: list[Row]
     accounts: dict[str, Profile]
     counterparties: dict[str, Account]
-    # The longest trail that the money was followed along, through other people's accounts too.
+    # The trails that the money was followed along, through other people's accounts too.
     route: list[Movement]
     # The panel's evidence on the session and the customer's identifiers.
     dossier: Dossier
@@ -72,6 +74,20 @@ class Analysis:
     @property
     def profile(self) -> Profile:
         return self.accounts[self.opened.alert.account]
+
+    @property
+    def kyc_flags(self) -> list[str]:
+        return list(filter(None, (self.profile.kyc_flags or "").split("|")))
+
+    @property
+    def sanctions_flags(self) -> list[str]:
+        words = self.policy.hard_stops.sanctions_words
+        return [flag for flag in self.kyc_flags if any(word.casefold() in flag.casefold() for word in words)]
+
+    @property
+    def listed(self) -> bool:
+        """Whether a watchlist or a sanctions flag is itself a reason to report."""
+        return bool(self.scope.watchlist_matches or self.sanctions_flags)
 
     @cached_property
     def by_id(self) -> dict[str, Row]:
@@ -103,6 +119,8 @@ def analyse(found: ReportRecord, institution: Institution) -> Analysis:
     parties = COUNTERPARTIES.one(position, accounts=sorted(others))
     search = PatternSearch(dossier, rows, _start_of(first), _start_of(last + timedelta(1)))
     patterns = search.find()
+    counterparties = {row.id: row for row in parties.rows}
+    screening = screen(dossier, rows, counterparties, search.first, search.whole.end)
 
     scope = Scope(
         accounts=tuple(accounts),
@@ -119,8 +137,9 @@ def analyse(found: ReportRecord, institution: Institution) -> Analysis:
         high_risk_countries=tuple(
             sorted({code for one in policy.country_lists for code in one.countries if one.holds(code, last)})
         ),
+        watchlist_matches=screening.matches,
     )
-    evidence: list[Evidence[object]] = [reviewed, profiles, parties, *search.evidence.values()]  # type: ignore[list-item]
+    evidence: list[Evidence[Any]] = [reviewed, profiles, parties, *search.evidence.values(), *screening.evidence]
     result = events.Analysed(
         scope=scope,
         reviewed=len(rows),
@@ -128,6 +147,7 @@ def analyse(found: ReportRecord, institution: Institution) -> Analysis:
         evidence=tuple(one.record(every_id=True) for one in evidence),
         policy_version=version,
         above_profile=search.above_profile,
+        watchlisted=screening.transactions,
     )
     return Analysis(
         opened=opened,
@@ -136,7 +156,7 @@ def analyse(found: ReportRecord, institution: Institution) -> Analysis:
         result=before.payload if before else result,
         rows=rows,
         accounts={row.account: row for row in profiles.rows},
-        counterparties={row.id: row for row in parties.rows},
+        counterparties=counterparties,
         route=search.route,
         dossier=dossier,
     )

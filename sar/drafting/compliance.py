@@ -1,6 +1,6 @@
 """Stage 2, the compliance specialist: the typologies, their FinCEN codes, the subject and the guidance."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 
 from cases.typologies import AGAINST_THE_CUSTOMER, Typology
@@ -27,22 +27,33 @@ CODES_OF = {
 }
 UNCLASSIFIED = 9999
 OTHER_TEXT = {4999: "Synthetic identity", UNCLASSIFIED: "Activity referred by transaction monitoring"}
-BY_TRANSFER = {Typology.ROUND_TRIP, Typology.LAYERING, Typology.RAPID_MOVEMENT, Typology.COLLECTION}
+LAUNDERING = {
+    *(Typology.STRUCTURING, Typology.ROUND_TRIP, Typology.LAYERING),
+    *(Typology.RAPID_MOVEMENT, Typology.COLLECTION, Typology.MULE),
+}
 SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 
 
-def classify(analysis: Analysis, chosen: Collection[Typology] | None = None) -> events.Classified:
-    """`chosen` overrules what was found. It narrows the rows to those patterns, and invents none."""
-    patterns = analysis.result.patterns
+def classify(
+    analysis: Analysis, chosen: Collection[Typology] | None = None, picked: Mapping[str, bool] | None = None
+) -> events.Classified:
+    """`chosen` overrules what was found. It narrows the rows to those patterns, and invents none.
+
+    `picked` holds the transactions that an officer put in or took out.
+    """
+    picked = picked or {}
+    patterns = [one for one in analysis.result.patterns if any(picked.get(row, True) for row in one.transactions)]
     wanted = {pattern.typology for pattern in patterns} if chosen is None else chosen
     typologies = tuple(typology for typology in Typology if typology in wanted)
     relevant = [pattern for pattern in patterns if pattern.typology in wanted] or patterns
-    ids = {row for pattern in relevant for row in pattern.transactions}
-    rows = [row for row in analysis.rows if row.id in ids] or _rows_around_alert(analysis)
+    ids = {row for pattern in relevant for row in pattern.transactions}.union(analysis.result.watchlisted)
+    ids = ids or {row.id for row in _rows_around_alert(analysis)}
+    rows = [row for row in analysis.rows if picked.get(row.id, row.id in ids)]
     codes = codes_for(typologies, rows, analysis) if analysis.institution.files_with_fincen else ()
     # Whoever made a card payment that nothing explains, it may well not have been the cardholder.
-    maybe_victim = not typologies and bool(rows) and all(row.channel == "card" for row in rows)
+    maybe_victim = not typologies and not analysis.listed and bool(rows) and all(row.channel == "card" for row in rows)
     subjects = () if maybe_victim or AGAINST_THE_CUSTOMER & set(typologies) else (_subject(analysis),)
+    other = OTHER_TEXT | ({UNCLASSIFIED: "Sanctions or watchlist match"} if analysis.listed else {})
     return events.Classified(
         typologies=typologies,
         transactions=tuple(row.id for row in rows),
@@ -50,7 +61,7 @@ def classify(analysis: Analysis, chosen: Collection[Typology] | None = None) -> 
             detected_on=analysis.opened.detected_on,
             subjects=subjects,
             codes=codes,
-            other={code: text for code, text in OTHER_TEXT.items() if code in codes},
+            other={code: text for code, text in other.items() if code in codes},
             attach_transactions=bool(rows),
         ),
         guidance=tuple(pick_guidance(typologies, analysis.institution.country)),
@@ -61,11 +72,14 @@ def classify(analysis: Analysis, chosen: Collection[Typology] | None = None) -> 
 def codes_for(typologies: Collection[Typology], rows: Sequence[Row], analysis: Analysis) -> tuple[int, ...]:
     codes = {code for typology in typologies for code in CODES_OF[typology]}
     channels = {row.channel for row in rows}
+    cash_accounts = {row.to_account or row.from_account for row in rows if row.channel == "cash"}
     takeover = Typology.ACCOUNT_TAKEOVER in typologies
     conditional = {
-        805: BY_TRANSFER & {*typologies} and channels & {"wire", "ach", "p2p"},
+        805: LAUNDERING & {*typologies} and channels & {"wire", "ach", "p2p"},
+        807: Typology.STRUCTURING in typologies and len(cash_accounts) > 1,
         824: Typology.COLLECTION in typologies and any(row.from_account in analysis.accounts for row in rows),
-        812: Typology.RAPID_MOVEMENT in typologies and analysis.result.above_profile,
+        812: LAUNDERING & {*typologies} and analysis.result.above_profile,
+        UNCLASSIFIED: analysis.listed,
         312: takeover and "wire" in channels,
         320: takeover and "ach" in channels,
         409: Typology.SYNTHETIC_IDENTITY in typologies and analysis.profile.kyc_status == "failed",

@@ -12,7 +12,7 @@ SMALL_NUMBERS = ("", "one", "two", "three", "four", "five", "six", "seven", "eig
 MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
 COUNTED = (
     "cash|wires?|ACH|peer-to-peer|checks?|card|cryptocurrency|credits?|payments?|attempted|"
-    "other|senders?|beneficiar|merchants?|accounts?|days?|hours?|minutes?|times|was|were"
+    "incoming|outgoing|transactions?|other|senders?|beneficiar|merchants?|accounts?|days?|hours?|minutes?|times|was|were"
 )
 DATE = re.compile(
     rf"\b((?:{MONTHS}) \d{{1,2}}), (\d{{4}})(,(?= (?:and|through) ))?|\b(\d{{1,2}} (?:{MONTHS})) (\d{{4}})"
@@ -34,6 +34,7 @@ def _small_numbers(text: str) -> str:
 
 RULES: dict[str, Callable[[str], str]] = {
     "gave the year once": _year_once,
+    "set off the year": lambda text: re.sub(rf"((?:{MONTHS}) \d{{1,2}}, \d{{4}}) and ", r"\1, and ", text),
     "spelled out small numbers": _small_numbers,
     "chose between “a” and “an”": lambda text: re.sub(r"\b([Aa]) (?=ACH|[aeio]\w)", r"\1n ", text),
     "mended punctuation": lambda text: re.sub(r"(?<!\.)\.\.$", ".", " ".join(text.split())),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from agents.detectors import flows
 from agents.detectors.activity import DAY, Activity, before, busiest, crosses_border, since, span, total, when
-from agents.detectors.trails import find_chains, find_cycles
+from agents.detectors.trails import find_chains, find_cycles, handoffs
 from agents.evidence.activity import Movement
 from agents.specialists.sheet import sums
 from cases.typologies import Typology
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MATERIAL_SHARE = 0.1
 # A counterparty belongs to a pattern when this share of their money does.
 INVOLVED_SHARE = Decimal("0.6")
+LEAST_RETURNED = Decimal("0.8")
 
 Party = tuple[bool, str | None, str]
 
@@ -48,14 +49,17 @@ class FlowSearch:
         passed = self._with_their_parties(row for one in episodes for row in (*one.credits, *one.debits))
         if {row.to_account in activity.accounts for row in passed} != {True, False}:
             episodes, passed = [], set()
-        if returned := circled or self._returns(passed):
+        if returned := circled or self._returns(passed) | self._exchanges(passed):
             yield pattern_of(Typology.ROUND_TRIP, "Sums that left and came back nearly whole", returned)
         if collected := self._collection():
             yield pattern_of(Typology.COLLECTION, "Credits from many senders", collected)
         chains = find_chains(trails, activity.accounts, 2 * timedelta(hours=activity.settings.pass_through_hours))
-        self.search.route = max(cycles or [chain for chain in chains if len(chain) > 2], key=len, default=[])
+        regathered = self._regathered(trails)
+        longest = max((chain for chain in chains if len(chain) > 2), key=len, default=[])
+        self.search.route = [row for cycle in cycles for row in cycle] or regathered or longest
         chained = {own[row.id] for chain in chains if len(chain) > 2 for row in chain if row.id in own} - circled
-        if layered := (chained and chained | passed) or self._split(episodes, passed) or self._dispersal():
+        layered = (chained and chained | passed) or self._split(episodes, passed) or self._dispersal()
+        if layered := layered | {own[row.id] for row in regathered if row.id in own} - circled:
             yield pattern_of(Typology.LAYERING, "Money passed along a chain or spread among new payees", layered)
         senders = {row.from_account for row in passed if row.to_account in activity.accounts} - {None}
         if len(senders) > 1 and self.search.dossier.profile.kind == "person" and self.search.above_profile:
@@ -85,6 +89,34 @@ class FlowSearch:
         telling = len(returns) > 1 or skimmed or any(map(crosses_border, rows))
         found = self._with_their_parties(rows) if telling else set()
         return found if any(found.issuperset(pair) for pair in returns) else set()
+
+    def _exchanges(self, passed: set[Movement]) -> set[Movement]:
+        """Several parties who were each paid a large sum, and paid a like one back within a fortnight."""
+        activity, sent, exchanged = self.activity, defaultdict(list), set()
+        for row in sorted(activity.unusual(self.transfers, dollars=3 * flows.NOTABLE_DOLLARS), key=when):
+            incoming, party, currency = party_of(activity, row)
+            if party is None or row in passed or not self._material([row]):
+                continue
+            if not incoming:
+                sent[party, currency].append(row)
+            for debit in since(sent[party, currency], row.occurred_at - 14 * DAY) if incoming else ():
+                if min(row.amount, debit.amount) >= max(row.amount, debit.amount) * LEAST_RETURNED:
+                    exchanged |= {debit, row}
+        return exchanged if len({activity.counterparty(row) for row in exchanged}) > 1 else set()
+
+    def _regathered(self, trails: Sequence[Movement]) -> list[Movement]:
+        """Payments to several parties, and the hops by which each of them passed a like sum to one and the same."""
+        own, meeting = self.activity.accounts, defaultdict(list)
+        for paid, onward in handoffs(trails, 7 * DAY).edges:
+            if paid.from_account in own and not {paid.to_account, onward.to_account} & {*own, None}:
+                meeting[onward.to_account].append((paid, onward))
+        pairs = max(meeting.values(), key=lambda pairs: len({paid.to_account for paid, _ in pairs}), default=[])
+        # Two of many payees may well have a landlord or a tax office in common.
+        through = {paid.to_account for paid, _ in pairs}
+        followed = {row.to_account for row in trails if row.from_account in own}
+        if len(through) < max(2, len(followed) / 2):
+            return []
+        return sorted({row.id: row for pair in pairs for row in pair}.values(), key=when)
 
     def _collection(self) -> set[Movement]:
         fan = flows.find_fan_in(self.activity)

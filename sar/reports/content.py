@@ -10,6 +10,7 @@ from cases.typologies import Typology
 from sar.checker.results import SentenceCheck
 
 NARRATIVE_LIMIT = 17_000
+ATTACHED = "The attached file lists the transactions covered by this report."
 
 
 class Section(StrEnum):

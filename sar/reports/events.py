@@ -61,11 +61,16 @@ class Analysed(Payload, frozen=True, kw_only=True):
     evidence: tuple[EvidenceRecord, ...]
     policy_version: int
     above_profile: bool = False
+    # The transactions with a party, or a description, that matches a watchlist.
+    watchlisted: tuple[str, ...] = ()
 
     def describe(self) -> str:
+        matches = len(self.scope.watchlist_matches or ())
+        listed = f" and {plural(matches, 'watchlist match', 'watchlist matches')}" if matches else ""
         return (
             f"Read {plural(self.reviewed, 'transaction')} on {plural(len(self.scope.accounts), 'account')}, "
-            f"and found {plural(len(self.patterns), 'pattern') if self.patterns else 'no known pattern'}."
+            f"and found {plural(len(self.patterns), 'pattern') if self.patterns else 'no known pattern'}"
+            f"{listed}."
         )
 
 

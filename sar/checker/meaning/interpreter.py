@@ -15,7 +15,7 @@ from sar.checker.meaning.profile import ProfileReader
 from sar.checker.meaning.selector import Selector
 from sar.checker.phrases.parser import Parsed
 from sar.checker.proof.claims import Claim
-from sar.checker.proof.facts import Fact, KnownAccount
+from sar.checker.proof.facts import Fact, KnownAccount, Screened
 from sar.checker.proof.proportions import Listed
 from sar.checker.proof.selection import Selection
 from sar.checker.subject import Subject
@@ -38,7 +38,10 @@ def interpret(parsed: Parsed, subject: Subject, choices: Choices, antecedent: Se
     _require_no_reasons(tokens)
     parts, runs = lift_profile(list(segments(tokens)))
     stated: list[tuple[Claim, list[Token]]] = [
-        (aside, [token]) for token in tokens for aside in token.asides if isinstance(aside, Fact | KnownAccount)
+        (aside, [token])
+        for token in tokens
+        for aside in token.asides
+        if isinstance(aside, Fact | KnownAccount | Screened)
     ]
     stated += [claim for run in runs for claim in ProfileReader(subject, run).read()]
     spoken = []

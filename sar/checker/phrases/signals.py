@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
-from sar.checker.proof.facts import Fact
+from sar.checker.proof.facts import Fact, Screened
 from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import K, Token, first
 
@@ -13,7 +13,7 @@ LINK_KINDS = ("device", "card", "ip", "email", "phone", "address")
 DETAIL = "TERM.detail|card|address"
 
 
-def _stated(*facts: Fact) -> Token:
+def _stated(*facts: Fact | Screened) -> Token:
     return phrase(K.FACT, "stated").but(asides=facts)
 
 
@@ -58,3 +58,12 @@ def country_on_alert(_: Context, address: Token, _located: Token, _in: Token, _t
 @SIGNALS.rule("DET.a? TERM.sighting")
 def sighting_on_alert(context: Context, _a: Token, sighting: Token) -> Built:
     return _stated(Fact(f"alert_{min(sighting.tags - {'sighting'})}", stated=True)) if _of_alert(context) else None
+
+
+@SIGNALS.rule(
+    "screening matched the? SELF.person|counterparty|description MEMO.quoted to MEMO.quoted on the FACT.watchlist"
+)
+def watchlist_match(context: Context, *matched: Token) -> Built:
+    whose, name, _to, listed_as, _on, _the, entry = matched[3:]
+    role = whose.word.removeprefix("the ")
+    return None if context.before else _stated(Screened(role, name.value, listed_as.value, entry.value))

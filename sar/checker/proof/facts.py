@@ -6,6 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
+from cases.watchlists.evidence import ENTRY
 from sar.checker.proof.claims import Finding
 from sar.checker.proof.ledger import Ledger
 from sar.checker.proof.queries import Profile
@@ -167,6 +168,27 @@ def _on_links(subject: Subject, question: str, kind: str, accounts: frozenset[st
         altogether = {account for link in links for account in link.other_accounts}
         return sorted({len(altogether), *(len(link.other_accounts) for link in links if link.other_accounts)})
     return _days(subject, (link.first_seen_at for link in links if question == "seen" or link is not links[0])) or []
+
+
+@dataclass(frozen=True)
+class Screened:
+    """A name matched this watchlist entry, and no reviewer has cleared it."""
+
+    role: str
+    name: str
+    listed_as: str
+    citation: str
+
+    def __str__(self) -> str:
+        return f"The {self.role} “{self.name}” matches “{self.listed_as}” on the {self.citation}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        scope = ledger.subject.scope
+        cited = [one for one in scope.watchlist_matches or () if one.citation == self.citation]
+        ledger.cite(ENTRY.one(scope.position, entry=cited[0].entry))
+        stated = (self.role, keys(self.name), keys(self.listed_as))
+        holds = any(stated == (one.role, keys(one.name), keys(one.listed_as)) for one in cited)
+        return Finding(holds, "; ".join(f"the {one.role} “{one.name}” matches “{one.listed_as}”" for one in cited))
 
 
 @dataclass(frozen=True)

@@ -92,5 +92,8 @@ def _pseudonyms(analysis: Analysis) -> Pseudonyms:
     accounts = {account for row in rows for account in (row.from_account, row.to_account) if account}
     learn_parties(pseudonyms, accounts | {*analysis.accounts})
     pseudonyms.learn(Kind.ID, [alert.id, alert.transaction, alert.device, alert.ip, *analysis.scope.references])
+    for match in analysis.scope.watchlist_matches or ():
+        pseudonyms.learn(Kind.NAME, [match.name, match.listed_as])
+        pseudonyms.learn(Kind.ID, [match.citation])
     pseudonyms.learn_memos({row.memo for row in analysis.rows if row.memo})
     return pseudonyms

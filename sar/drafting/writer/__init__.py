@@ -5,7 +5,7 @@ from itertools import chain
 
 from sar.checker import Checker, Verdict
 from sar.drafting.analyst import Analysis
-from sar.drafting.writer import contrast, grounds, opening, parties
+from sar.drafting.writer import closing, contrast, grounds, opening, parties
 from sar.drafting.writer.chronology import DETAILS, Chronology, Detail
 from sar.drafting.writer.phrases import Phrases
 from sar.reports import events
@@ -39,14 +39,17 @@ def _sound(paragraphs: Iterable[Paragraph], checker: Checker) -> list[bool]:
 
 
 def _paragraphs(say: Phrases, classified: events.Classified, detail: Detail) -> tuple[Paragraph, ...]:
+    # These two come first, because a party that they identify needs no sentence of its own.
+    introduction = [*opening.introduction(say, classified)]
+    chronology = Chronology(say, detail).paragraphs()
     parts: list[tuple[Section, Iterable[Line]]] = [
-        (Section.INTRODUCTION, [*opening.introduction(say, classified)]),
+        (Section.INTRODUCTION, introduction),
         (Section.BODY, opening.customer(say, classified)),
-        *((Section.BODY, lines) for lines in Chronology(say, detail).paragraphs()),
-        (Section.BODY, parties.route(say, classified)),
         (Section.BODY, parties.counterparties(say, most=min(4, detail.listed))),
-        (Section.BODY, chain(*(why(say, classified) for why in (grounds.facts, contrast.contrast, grounds.views)))),
-        (Section.CONCLUSION, grounds.conclusion(say, classified)),
+        *((Section.BODY, lines) for lines in chronology),
+        (Section.BODY, parties.route(say, classified)),
+        (Section.BODY, chain(grounds.facts(say, classified), contrast.contrast(say, classified))),
+        (Section.CONCLUSION, closing.conclusion(say, classified)),
     ]
     paragraphs = (Paragraph(section, tuple(lines)) for section, lines in parts)
     return tuple(paragraph for paragraph in paragraphs if paragraph.lines)

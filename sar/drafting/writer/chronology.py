@@ -10,7 +10,7 @@ from math import ceil
 
 from cases.wording import listed, plural
 from sar.drafting.writer.groups import Group, Move
-from sar.drafting.writer.phrases import Phrases, amount, line, noun, ranging
+from sar.drafting.writer.phrases import Phrases, amount, in_a_list, line, noun, ranging
 from sar.reports.content import Line
 
 PAUSE = timedelta(days=7)
@@ -109,7 +109,11 @@ class Chronology:
             yield line(f"{say.summary(group)}.", "A burst of small card payments, with the declined ones counted in.")
         elif len(moves) > self.detail.listed:
             yield from self._too_many(group, moves)
-        elif len(group.moves) == len(moves):
+        elif group.moves in say.summed and len(group.moves) == len(moves) and self._is_plain(group):
+            text = f"The {say.counted(group, directed=True)} were as follows: {self._items(moves, dated=True)}."
+            yield line(text, "The transactions that the introduction totals, one by one.")
+        # Naming the parties to narrow the total, and again in the list, would say each twice.
+        elif len(group.moves) == len(moves) and len(group.parties) < 2:
             lead, one_day = ", as follows" * (len(moves) > 3), group.first == group.last
             clause = say.clause(group, count_parties=False)
             when = self._when(moves[0]) if one_day else say.during(group.first, group.last)
@@ -118,10 +122,16 @@ class Chronology:
         else:
             yield line(self._included(group, moves), "The reported transactions of these days, among others.")
 
+    def _is_plain(self, group: Group) -> bool:
+        """Whether the count and the noun alone single out these moves."""
+        bare = Group(group.incoming, group.first, group.last, channel=group.channel, moves=group.moves)
+        return group.declined is False and not group.qualified and not self.say.books.needs_dates(bare)
+
     def _included(self, group: Group, moves: Sequence[Move]) -> str:
         kind = f"{'declined ' if group.declined else ''}{noun(group.channel, incoming=group.incoming)}s"
-        items = self._items(moves, dated=True)
-        return f"{kind} {'to' if group.incoming else 'from'} {self.say.account} included {items}."
+        when = self._when(moves[0]) if group.first == group.last else self.say.during(group.first, group.last)
+        side = f"{'to' if group.incoming else 'from'} {self.say.account}"
+        return f"{when}, {kind} {side} included {self._items(moves, named=True)}."
 
     def _when(self, move: Move) -> str:
         on, gap = f"on {self.say.date(move.day)}", (move.day - self.previous.day).days if self.previous else None
@@ -159,11 +169,11 @@ class Chronology:
             forms.insert(0, f"{figure} was wired{party}")
         return say.vary(*forms[: 1 if say.several_accounts and channel != "wire" else None], kind="debit")
 
-    def _items(self, moves: Sequence[Move], *, dated: bool = False) -> str:
-        say, named = self.say, dated or len({move.party for move in moves}) > 1
+    def _items(self, moves: Sequence[Move], *, dated: bool = False, named: bool = False) -> str:
+        say, named = self.say, named or dated or len({move.party for move in moves}) > 1
         dated = dated or moves[0].day != moves[-1].day
         items = [amount(move) + named * say.towards(move) + dated * f" on {say.date(move.day)}" for move in moves]
-        return "; ".join([*items[:-1], f"and {items[-1]}"]) if dated and len(items) > 2 else listed(items)
+        return in_a_list(items) if dated else listed(items)
 
     def _too_many(self, group: Group, moves: Sequence[Move]) -> Iterator[Line]:
         text = f"{self.say.summary(group)}{ranging(group)}."

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from decimal import Decimal
 
-from cases.wording import money
+from cases.wording import money, plural
 from sar.drafting.writer.groups import Group
 from sar.drafting.writer.phrases import VIEW, Phrases, line, one_currency, ranging, totals
 from sar.reports import events
 from sar.reports.content import Line
 
 SHORTEST_BASELINE = timedelta(days=14)
+FEW, OUT_OF_KEEPING = 5, 3
 
 
 def contrast(say: Phrases, classified: events.Classified) -> Iterator[Line]:
@@ -20,14 +21,20 @@ def contrast(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     if not say.reported:
         return
     lead, start = say.reported[0], say.analysis.scope.period[0]
-    if lead.day - start >= SHORTEST_BASELINE:
-        yield from _baseline(say, Group(lead.incoming, start, lead.day - timedelta(1)))
+    income = _regular_income(say) if classified.filing.subjects else None
+    if len(say.reported) == len(say.books.moves) <= FEW and not any(move.declined for move in say.reported):
+        text = f"{say.account} had only {plural(len(say.reported), 'transaction')} during the review period."
+        yield line(text, "There is no other activity to compare with.")
+    elif lead.day - start >= SHORTEST_BASELINE:
+        yield from _baseline(say, Group(lead.incoming, start, lead.day - timedelta(1)), income)
+    if income:
+        text = f"Separately, {say.summary(income)}{say.with_memo(income.moves)}."
+        yield line(text, "The customer's main regular income, for comparison.")
     if classified.filing.subjects:
-        yield from _regular_income(say)
         yield from _against_profile(say)
 
 
-def _baseline(say: Phrases, before: Group) -> Iterator[Line]:
+def _baseline(say: Phrases, before: Group, income: Group | None) -> Iterator[Line]:
     note = "The same account before the reported activity began."
     side = [move for move in say.reported if move.incoming == before.incoming]
     channels = {move.row.channel for move in side} - {None, "other"}
@@ -42,19 +49,19 @@ def _baseline(say: Phrases, before: Group) -> Iterator[Line]:
     moves = (earlier := say.books.filled(before)).moves
     # History that looks the same is no contrast, and calling it one would mislead.
     smaller = moves and 2 * max(move.row.amount for move in moves) < max(move.row.amount for move in side)
-    if smaller and one_currency([*moves, *side]):
+    if smaller and one_currency([*moves, *side]) and not (income and {*moves} <= {*income.moves}):
         yield line(f"By comparison, {during}, {say.clause(earlier, count_parties=False)}{ranging(earlier)}.", note)
 
 
-def _regular_income(say: Phrases) -> Iterator[Line]:
+def _regular_income(say: Phrases) -> Group | None:
     left_out, sources = {move.party for move in say.reported} | {*say.analysis.accounts}, defaultdict(list)
     for move in say.books.moves:
         if move.incoming and not move.declined and move.party and move.party not in left_out:
             sources[move.party].append(move)
     regular = [moves for moves in sources.values() if len(moves) > 2]
-    if regular and say.analysis.profile.kind == "person":
-        group = say.books.group(max(regular, key=lambda moves: totals(moves)[say.books.currency or ""]))
-        yield line(f"Separately, {say.summary(group)}.", "The customer's main regular income, for comparison.")
+    if not regular or say.analysis.profile.kind != "person":
+        return None
+    return say.books.group(max(regular, key=lambda moves: totals(moves)[say.books.currency or ""]))
 
 
 def _against_profile(say: Phrases) -> Iterator[Line]:
@@ -81,7 +88,11 @@ def _against_profile(say: Phrases) -> Iterator[Line]:
     versus = f"more than {times:,} times" if times > 1 and total != expected * times else "against"
     text = f"{when}, {what} totaled {money(total, currency)}, {versus} the expected monthly volume of "
     yield line(f"{text}{money(expected, currency)}.", "The busiest month of the activity, beside the profile.")
-    yield line("This appears inconsistent with the customer's profile.", VIEW)
+    profile = say.analysis.profile
+    # A multiple of the declared volume is one thing. Only a large one is out of keeping with a person's work.
+    personal = profile.kind == "person" and profile.occupation and times >= OUT_OF_KEEPING
+    against = "stated occupation" if personal else "profile"
+    yield line(f"This activity appears inconsistent with the customer's {against}.", VIEW)
 
 
 def _month_end(month: date) -> date:

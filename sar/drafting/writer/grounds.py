@@ -1,21 +1,23 @@
-"""The facts that make each pattern one, what they suggest, and the conclusion."""
+"""The facts that make each pattern one."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 from itertools import groupby
+from math import ceil
 
 from django.utils import timezone
 
 from agents.evidence.identity import IDENTIFIERS
 from agents.evidence.network import SHARERS
-from cases.typologies import AGAINST_THE_CUSTOMER, Typology
+from cases.typologies import Typology
 from cases.wording import listed, money, plural
 from sar.drafting.writer.groups import Group, Move
-from sar.drafting.writer.opening import MOST_ACCOUNTS, suspicion
-from sar.drafting.writer.phrases import VIEW, Phrases, amount, country, line, noun, one_currency, sums, totals
+from sar.drafting.writer.opening import MOST_ACCOUNTS
+from sar.drafting.writer.phrases import Phrases, amount, country, line, one_currency, sums, totals
 from sar.reports import events
 from sar.reports.content import Line
 
@@ -24,7 +26,7 @@ DETAILS = {"device": "device", "phone": "phone number", "email": "email address"
 RECENTLY = timedelta(days=7)
 
 
-def _found(say: Phrases, classified: events.Classified) -> Iterator[tuple[Typology, list[Move]]]:
+def found(say: Phrases, classified: events.Classified) -> Iterator[tuple[Typology, list[Move]]]:
     """A typology chosen by hand is named in the introduction, and nothing is made up for it here."""
     for typology in classified.typologies:
         ids = {row for one in say.analysis.result.patterns if one.typology is typology for row in one.transactions}
@@ -33,13 +35,11 @@ def _found(say: Phrases, classified: events.Classified) -> Iterator[tuple[Typolo
 
 
 def facts(say: Phrases, classified: events.Classified) -> Iterator[Line]:
-    tellers = {FACTS[typology]: moves for typology, moves in _found(say, classified) if typology in FACTS}
+    tellers = {tell: moves for typology, moves in found(say, classified) for tell in FACTS.get(typology, ())}
+    if not classified.typologies:
+        tellers[_session] = say.reported
     for tell, moves in tellers.items():
         yield from tell(say, moves)
-
-
-def views(say: Phrases, classified: events.Classified) -> Iterator[Line]:
-    return (line(VIEWS[typology], VIEW) for typology, _ in _found(say, classified) if typology in VIEWS)
 
 
 def _cash(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
@@ -54,12 +54,9 @@ def _cash(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
     if high.row.amount <= threshold:
         during = say.during(group.first, group.last)
         under = "below" if high.row.amount < threshold else "at or below"
-        yield line(
-            f"{during}, all {say.counted(group)} were {under} {limit}.", "The cash, beside the policy's threshold."
-        )
-        if low.row.amount != high.row.amount:
-            text = f"These {noun('cash', incoming=group.incoming)}s ranged from {amount(low)} to {amount(high)}."
-            yield line(text, "The smallest and the largest of the cash just counted.")
+        ranged = f" and ranged from {amount(low)} to {amount(high)}" * (low.row.amount != high.row.amount)
+        text = f"{during}, all {say.counted(group)} were {under} {limit}{ranged}."
+        yield line(text, "The cash, beside the policy's threshold.")
     days = (
         say.books.filled(Group(group.incoming, day, day, channel="cash")) for day, _ in groupby(m.day for m in cash)
     )
@@ -80,24 +77,47 @@ def _cash(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
         yield line(text, "How the cash was spread over the customer's accounts.")
 
 
-def _in_and_out(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    """All that came in beside all that went out, where they are in one currency and the comparison tells."""
+def _speed(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
+    """How soon after a credit each of the main kind of debit was made."""
+    outside = [move for move in say.reported if not move.declined and move.party not in say.analysis.accounts]
+    came, legs = [move for move in outside if move.incoming], say.books.legs([m for m in outside if not m.incoming])
+    if not came or not legs:
+        return
+    went = say.books.group(max(legs, key=lambda leg: (len(leg), leg[0].party is not None)))
+    went = say.books.filled(replace(went, first=min(came[0].day, went.first)))
+    times = [move.row.occurred_at for move in came]
+    if len(went.moves) < 2 or went.moves[0].row.occurred_at <= times[0]:
+        return
+    pairs = [(came[bisect_left(times, move.row.occurred_at) - 1], move) for move in went.moves]
+    hours = ceil(max(debit.row.occurred_at - credit.row.occurred_at for credit, debit in pairs) / timedelta(hours=1))
+    if (days := max((debit.day - credit.day).days for credit, debit in pairs)) <= RECENTLY.days:
+        within = plural(hours, "hour") if hours <= 48 else plural(days, "day")
+        credit = say.directed(say.books.group(came).channel, incoming=True)
+        whom = say.other_side(went, count_parties=False) * bool(went.parties or went.country)
+        text = f"each of the {say.counted(went, directed=True)}{whom} was made within {within} after a {credit}."
+        yield line(f"{say.during(went.first, went.last)}, {text}", "The longest wait between a credit and a debit.")
+
+
+def _share(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
+    """What left as a share of what came, or what came back as a share of what left."""
     first, last = say.reported[0].day, say.reported[-1].day
-    came, went = (say.books.filled(Group(incoming, first, last)).moves for incoming in (True, False))
-    if came and went and len(came) + len(went) > 2 and one_currency([*came, *went]):
-        (credits,), (debits,) = totals(came).values(), totals(went).values()
-        if credits / 2 <= debits <= credits * Decimal("1.1"):
-            text = f"{say.during(first, last)}, credits totaled {sums(came)} and debits totaled {sums(went)}."
-            yield line(text, "All money in and out while the activity lasted.")
-
-
-def _returned(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    first, last, channels = moves[0].day, moves[-1].day, {move.row.channel for move in moves}
-    sides = [say.books.filled(Group(incoming, first, last, channel="wire")).moves for incoming in (True, False)]
-    if channels == {"wire"} and all(sides) and sum(map(len, sides)) == len(moves) > 2 and one_currency(moves):
-        (back,), (out,) = (totals(side).values() for side in sides)
-        text = f"{say.during(first, last)}, incoming wires equaled approximately {back / out:.0%} of outgoing wires."
-        yield line(text, "What came back, as a share of what left.")
+    wires = {move.row.channel for move in say.reported} == {"wire"}
+    sides = {
+        incoming: say.books.filled(Group(incoming, first, last, channel="wire" if wires else None)).moves
+        for incoming in (True, False)
+    }
+    both = [*sides[True], *sides[False]]
+    # Money moved between the customer's own accounts would count on both sides.
+    if not all(sides.values()) or len(both) < 3 or any(move.party in say.analysis.accounts for move in both):
+        return
+    if not one_currency(both):
+        return
+    names = {True: "incoming wires", False: "outgoing wires"} if wires else {True: "credits", False: "debits"}
+    leads = say.reported[0].incoming
+    (whole,), (part,) = (totals(sides[incoming]).values() for incoming in (leads, not leads))
+    if whole and whole / 2 <= part <= whole * Decimal("1.1"):
+        text = f"{names[not leads]} equaled approximately {part / whole:.0%} of {names[leads]}."
+        yield line(f"{say.during(first, last)}, {text}", "Everything of these kinds while the activity lasted.")
 
 
 def _session(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
@@ -125,42 +145,14 @@ def _shared_details(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
             yield line(text, "From the identifiers linked to the account.")
 
 
-FACTS: dict[Typology, Facts] = {
-    Typology.ACCOUNT_TAKEOVER: _session,
-    Typology.CARD_FRAUD: _session,
-    Typology.SYNTHETIC_IDENTITY: _shared_details,
-    Typology.STRUCTURING: _cash,
-    Typology.COLLECTION: _in_and_out,
-    Typology.ROUND_TRIP: _returned,
-    Typology.LAYERING: _in_and_out,
-    Typology.MULE: _shared_details,
-    Typology.RAPID_MOVEMENT: _in_and_out,
+FACTS: dict[Typology, tuple[Facts, ...]] = {
+    Typology.ACCOUNT_TAKEOVER: (_session,),
+    Typology.CARD_FRAUD: (_session,),
+    Typology.SYNTHETIC_IDENTITY: (_shared_details,),
+    Typology.STRUCTURING: (_cash, _speed),
+    Typology.COLLECTION: (_speed, _share),
+    Typology.ROUND_TRIP: (_share,),
+    Typology.LAYERING: (_speed, _share),
+    Typology.MULE: (_shared_details,),
+    Typology.RAPID_MOVEMENT: (_speed, _share),
 }
-VIEWS = {
-    Typology.ACCOUNT_TAKEOVER: "The activity appears to be unauthorized and suggests account takeover.",
-    Typology.CARD_FRAUD: "The pattern appears consistent with unauthorized use.",
-    Typology.SYNTHETIC_IDENTITY: "The pattern suggests the use of a synthetic identity.",
-    Typology.STRUCTURING: "The pattern appears consistent with structuring.",
-    Typology.ROUND_TRIP: "The pattern suggests round-trip transactions with no apparent economic purpose.",
-    Typology.LAYERING: "The pattern has no apparent business purpose and appears consistent with layering.",
-    Typology.MULE: "Such use of a personal account is often associated with money mule activity.",
-    Typology.RAPID_MOVEMENT: "The speed of the activity suggests the use of a pass-through account.",
-}
-
-
-def conclusion(say: Phrases, classified: events.Classified) -> Iterator[Line]:
-    suspected = suspicion(say, classified.typologies)
-    if suspected:
-        yield line(f"For these reasons, the institution suspects {suspected}.", VIEW)
-    else:
-        yield line("For these reasons, the institution considers that the activity warrants further review.", VIEW)
-    if AGAINST_THE_CUSTOMER & {*classified.typologies}:
-        yield line(
-            "The account holder appears to be the victim and is not named as a subject.", "A victim is never a subject."
-        )
-    if classified.filing.attach_transactions:
-        yield line(
-            "The attached file lists the transactions covered by this report.", "The attachment must be described."
-        )
-    text = "The institution will continue to monitor the account, and supporting documentation is available on request."
-    yield line(text, "The customary close. Change it if the institution has decided otherwise.")

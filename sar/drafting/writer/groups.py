@@ -109,6 +109,10 @@ class Books:
         days = self.moves[bisect_left(self._days, group.first) : bisect_right(self._days, group.last)]
         return replace(group, moves=[move for move in days if group.covers(move)])
 
+    def needs_dates(self, group: Group) -> bool:
+        """Words with no dates cover the whole review period."""
+        return len(self.filled(replace(group, first=date.min, last=date.max)).moves) > len(group.moves)
+
     def group(self, moves: Sequence[Move]) -> Group:
         """The plainest words that cover just these moves, which share a direction; or else the narrowest."""
         channel = _shared([move.row.channel for move in moves])

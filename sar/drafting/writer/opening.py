@@ -9,10 +9,12 @@ from cases.wording import listed, money, plural
 from sar.drafting.writer.chronology import PAUSE
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.phrases import Phrases, country, line
+from sar.models import Kind
 from sar.reports import events
 from sar.reports.content import Line
 
 EARLIER = "From the reports on these accounts that this system holds."
+PROFILE = "From the customer's profile."
 MOST_EARLIER, MOST_ACCOUNTS, MOST_OVERVIEWS = 3, 6, 3
 SUSPICIONS = {
     Typology.ACCOUNT_TAKEOVER: "account takeover fraud",
@@ -42,27 +44,55 @@ def introduction(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     filer = (not say.plain and (scope.institution or analysis.profile.institution)) or "The institution"
     involved = list(dict.fromkeys(move.account for move in say.reported)) or [alert.account]
     accounts = f"account{'s' * (len(involved) > 1)} {listed(involved)}"
-    holder = f", held by {analysis.profile.name}," if analysis.profile.name and not say.plain else ""
+    holder = f", held by {analysis.profile.name}" if analysis.profile.name and not say.plain else ""
     suspected = suspicion(say, classified.typologies)
-    view = f"appears consistent with {suspected}" if suspected else "appears unusual"
-    text = f"{filer} is filing this report because activity in {accounts}{holder} {view}."
+    listings = [*_watchlists(say), *_jurisdictions(say, classified, also=bool(suspected))]
+    if listings and not suspected:
+        text = f"{filer} is filing this report on {accounts}{holder}."
+    else:
+        view = f"appears consistent with {suspected}" if suspected else "appears unusual"
+        text = f"{filer} is filing this report because activity in {accounts}{holder}{holder and ','} {view}."
     yield line(text, "The reason for the report, from the compliance specialist's typologies.")
+    yield from listings
     for group in overview(say):
-        yield line(f"{say.summary(group)}.", "The reported transactions in sum, with any others that fit the words.")
-    for code in scope.high_risk_countries or ():
-        if Typology.HIGH_RISK_JURISDICTION in classified.typologies and any(m.country == code for m in say.reported):
-            yield line(f"{country(code)} is on the institution's list of high-risk jurisdictions.", "From the policy.")
+        say.summed.append(group.moves)
+        text = f"{say.summary(group, identify=True)}."
+        yield line(text, "The reported transactions in sum, with any others that fit the words.")
     assert scope.period
     first, last = map(say.date, scope.period)
     comma = "" if scope.day_first else ","
+    named = "a monitoring alert" if say.plain else f"monitoring alert {alert.id}"
     raised = say.date(timezone.localdate(alert.raised_at))
-    named = "The monitoring alert" if say.plain else f"Monitoring alert {alert.id}"
-    text = f"{named} was raised on {raised}, and the internal case number is"
-    yield line(f"{text} {analysis.opened.case_reference}.", "From the alert and its case.")
-    yield line(
-        f"The review covered {first if first == last else f'{first}{comma} through {last}'}.", "The review period."
-    )
+    covered = first if first == last else f"{first}{comma} through {last}"
+    yield line(f"The review followed {named}, raised on {raised}, and covered {covered}.", "From the alert.")
+    if analysis.opened.report_kind == Kind.CONTINUING and scope.earlier_reports:
+        yield line("This report continues an earlier report.", EARLIER)
     yield from earlier_reports(say)
+
+
+def _watchlists(say: Phrases) -> Iterator[Line]:
+    for match in say.analysis.scope.watchlist_matches or ():
+        text = f"Screening matched the {match.role} “{match.name}” to “{match.listed_as}” on the {match.citation}."
+        yield line(text, "A match of names that no reviewer has cleared. It does not establish identity.")
+    for flag in say.analysis.sanctions_flags:
+        yield _flag(flag)
+
+
+def _flag(flag: str) -> Line:
+    return line(f"The customer's file carries the KYC flag {flag.replace('_', ' ')}.", PROFILE)
+
+
+def _jurisdictions(say: Phrases, classified: events.Classified, *, also: bool) -> Iterator[Line]:
+    for code in risky_countries(say) if Typology.HIGH_RISK_JURISDICTION in classified.typologies else ():
+        done = any(move.country == code and not move.declined for move in say.reported)
+        what = f"{'also ' * also}had {'' if done else 'attempted '}transactions"
+        yield line(f"{say.account} {what} with {country(code)}, a high-risk jurisdiction.", "From the policy's lists.")
+        also = True
+
+
+def risky_countries(say: Phrases) -> list[str]:
+    dealt_with = {move.country for move in say.reported}
+    return [code for code in say.analysis.scope.high_risk_countries or () if code in dealt_with]
 
 
 def earlier_reports(say: Phrases) -> Iterator[Line]:
@@ -99,7 +129,7 @@ def _covering(say: Phrases, moves: Sequence[Move]) -> list[Group]:
 
 def customer(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     analysis, profile = say.analysis, say.analysis.profile
-    note, business = "From the customer's profile.", profile.kind == "business"
+    note, business = PROFILE, profile.kind == "business"
     name = (not say.plain and profile.name) or "the account holder"
     region = " ".join(filter(None, [profile.region, profile.postcode]))
     abroad = country(profile.country) if profile.country not in (None, analysis.institution.country) else None
@@ -122,8 +152,7 @@ def customer(say: Phrases, classified: events.Classified) -> Iterator[Line]:
             yield line(f"{', and '.join(declared)}.", note)
         if profile.kyc_status not in (None, "verified"):
             yield line(f"The customer's KYC status is {profile.kyc_status}.", note)
-        for flag in filter(None, (profile.kyc_flags or "").split("|")):
-            yield line(f"The customer's file carries the KYC flag {flag.replace('_', ' ')}.", note)
+        yield from (_flag(flag) for flag in analysis.kyc_flags if flag not in analysis.sanctions_flags)
     if say.several_accounts:
         yield line(f"The customer holds {plural(len(analysis.accounts), 'account')}.", "From the customer's accounts.")
     for number, account in list(analysis.accounts.items())[:MOST_ACCOUNTS]:

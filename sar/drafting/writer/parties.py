@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from django.utils import timezone
 
+from agents.evidence.activity import Movement
 from cases.typologies import Typology
 from cases.wording import money
 from sar.drafting.writer.groups import Move
-from sar.drafting.writer.phrases import Phrases, line, sums, totals
+from sar.drafting.writer.phrases import Phrases, in_a_list, line, sums, totals
 from sar.reports import events
 from sar.reports.content import Line
 
-LONGEST_MEMO = 40
-MOST_HOPS = 12
+MOST_HOPS, HOPS_IN_A_SENTENCE = 15, 3
 
 
 def counterparties(say: Phrases, most: int) -> Iterator[Line]:
@@ -32,35 +32,34 @@ def counterparties(say: Phrases, most: int) -> Iterator[Line]:
 
 def _counterparty(say: Phrases, account: str, moves: list[Move]) -> Iterator[Line]:
     known, group = say.analysis.counterparties[account], say.books.group(moves)
-    who = say.identified(account, group.moves)
-    memos = {move.row.memo for move in group.moves}
-    memo = memos.pop() if len(memos) == 1 else None
-    if memo and (say.plain or len(memo) > LONGEST_MEMO or not memo.replace(" ", "").isalnum()):
-        memo = None
-    many = len(group.moves) > 1
+    who, many = say.identified(account, group.moves), len(group.moves) > 1
     if many or known.holder or known.institution:
         what = f"{say.counted(group)} {'totaling' if many else 'for'} {sums(group.moves)}"
-        when = say.during(group.first, group.last, varied=False) + (
-            f", {'each ' * many}with the memo “{memo}”" if memo else ""
-        )
-        forms = [f"{what} {'came from' if group.incoming else 'went to'} {who} {when}."]
-        if known.institution and not say.plain:
-            forms.append(f"{who} {'sent' if group.incoming else 'received'} {what} {when}.")
+        when = f" {say.during(group.first, group.last, varied=False)}" * say.books.needs_dates(group)
+        tail = when + say.with_memo(group.moves)
+        forms = [f"{what} {'came from' if group.incoming else 'went to'} {who}{tail}."]
+        if known.institution and group.channel and not say.plain:
+            forms.insert(0, f"{who} {'sent' if group.incoming else 'received'} {what}{tail}.")
         yield line(say.vary(*forms, kind="party"), "A counterparty's account record, and the dealings with it.")
 
 
 def route(say: Phrases, classified: events.Classified) -> Iterator[Line]:
-    """The hops between other accounts on the longest trail that the money was followed along."""
-    own = say.analysis.accounts
-    if not {Typology.ROUND_TRIP, Typology.LAYERING} & {*classified.typologies}:
+    """The hops between other accounts on the trails that the money was followed along."""
+    own, trails = say.analysis.accounts, say.analysis.route
+    followed = {Typology.ROUND_TRIP, Typology.LAYERING} & {*classified.typologies}
+    if not followed or {row.id for row in trails}.isdisjoint(classified.transactions):
         return
-    hops = [row for row in say.analysis.route if row.from_account not in own and row.to_account not in own]
-    for number, row in enumerate([row for row in hops if row.from_account and row.to_account][:MOST_HOPS]):
-        day, figure = say.date(timezone.localdate(row.occurred_at)), money(row.amount, row.currency)
-        text = say.vary(
-            f"on {day}, account {row.from_account} sent {figure} to account {row.to_account}.",
-            f"account {row.to_account} received {figure} from account {row.from_account} on {day}.",
-            kind="hop",
-        )
-        lead = "" if number else "The ledger also shows that "
-        yield line(lead + text, "A hop on the trail of like sums that passes through the subject's account.")
+    hops = [row for row in trails if not {row.from_account, row.to_account} & {*own, None}][:MOST_HOPS]
+    note = "Hops on a trail of like sums that passes through the subject's account."
+
+    def paid(row: Movement) -> tuple[str, str]:
+        return money(row.amount, row.currency), f"on {say.date(timezone.localdate(row.occurred_at))}"
+
+    if len(hops) > 1 and len({row.to_account for row in hops}) == 1:
+        items = [f" from account {row.from_account} ".join(paid(row)) for row in hops]
+        yield line(f"The ledger also shows that account {hops[0].to_account} received {in_a_list(items)}.", note)
+        return
+    told = [f"account {row.from_account} sent {f' to account {row.to_account} '.join(paid(row))}" for row in hops]
+    for start in range(0, len(told), HOPS_IN_A_SENTENCE):
+        lead = "In turn, " if start else "The ledger also shows that "
+        yield line(f"{lead}{in_a_list(told[start : start + HOPS_IN_A_SENTENCE])}.", note)

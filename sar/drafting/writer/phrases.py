@@ -22,6 +22,8 @@ NOUNS: dict[str | None, tuple[str, str]] = {
     "crypto": ("cryptocurrency transfer", "cryptocurrency transfer"),
     "card": ("card credit", "card payment"),
 }
+LONGEST_MEMO = 40
+MOST_COUNTRIES = 3
 SHORT_NAMES = {"HK": "Hong Kong", "MO": "Macao", "MM": "Myanmar"}
 WITH_ARTICLE = frozenset({"AE", "BS", "DO", "GB", "KY", "MH", "MV", "NL", "PH", "SC", "US", "VG"})
 
@@ -50,12 +52,24 @@ def sums(moves: Iterable[Move]) -> str:
     return listed([money(total, currency) for currency, total in totals(moves).items()])
 
 
+def in_a_list(items: Sequence[str]) -> str:
+    """For items that hold commas of their own, as dates do."""
+    return "; ".join([*items[:-1], f"and {items[-1]}"]) if len(items) > 2 else listed(items)
+
+
 def noun(channel: str | None, *, incoming: bool) -> str:
     return NOUNS.get(channel, ("credit", "payment"))[not incoming]
 
 
 def one_currency(moves: Sequence[Move]) -> bool:
     return len({move.row.currency for move in moves}) == 1
+
+
+def memo_of(moves: Sequence[Move]) -> str | None:
+    """The memo that they all carry, where it is short and plain enough to quote."""
+    memos = {move.row.memo for move in moves}
+    memo = memos.pop() if len(memos) == 1 else None
+    return memo if memo and len(memo) <= LONGEST_MEMO and memo.replace(" ", "").isalnum() else None
 
 
 def ranging(group: Group) -> str:
@@ -76,6 +90,8 @@ class Phrases:
         self.several_accounts = len(own) > 1
         self.account = "the accounts" if self.several_accounts else "the account"
         self.introduced: set[str] = set()
+        # The moves that the introduction has counted and totaled, so that the body need not do it again.
+        self.summed: list[Sequence[Move]] = []
         self._appearances = Counter(move.party for move in self.reported)
         self._turns: Counter[str] = Counter()
 
@@ -93,6 +109,10 @@ class Phrases:
         start, end = self.date(first) + ("" if self.analysis.scope.day_first else ","), self.date(last)
         between = f"between {start} and {end}"
         return self.vary(between, f"from {start} through {end}", kind="span") if varied else between
+
+    def with_memo(self, moves: Sequence[Move]) -> str:
+        memo = not self.plain and memo_of(moves)
+        return f", {'each ' * (len(moves) > 1)}with the memo “{memo}”" if memo else ""
 
     def own(self, moves: Sequence[Move]) -> str:
         """The subject's account, by number where they have several and these moves are on one."""
@@ -133,13 +153,12 @@ class Phrases:
     def directed(self, channel: str | None, *, incoming: bool) -> str:
         """The noun, saying which way the money went where it does not by itself."""
         name = noun(channel, incoming=incoming)
-        return (
-            f"{'incoming' if incoming else 'outgoing'} {name}" if name == noun(channel, incoming=not incoming) else name
-        )
+        either_way = name.endswith(("wire", "transfer", "check"))
+        return f"{'incoming' if incoming else 'outgoing'} {name}" if either_way else name
 
-    def counted(self, group: Group) -> str:
+    def counted(self, group: Group, *, directed: bool = False) -> str:
         """ "4 cash deposits of $8,000 or more"."""
-        name = noun(group.channel, incoming=group.incoming)
+        name = (self.directed if directed else noun)(group.channel, incoming=group.incoming)
         if group.declined is not False:
             name = "card attempt" if group.channel == "card" else f"attempted {name}"
         text, currency = plural(len(group.moves), name), group.moves[0].row.currency
@@ -147,12 +166,15 @@ class Phrases:
             return f"{text} of {money(group.floor, currency)} or more"
         return text if group.ceiling is None else f"{text} of {money(group.ceiling, currency)} or less"
 
-    def other_side(self, group: Group, *, count_parties: bool) -> str:
+    def other_side(self, group: Group, *, count_parties: bool, identify: bool = False) -> str:
         """Whom a group's money came from or went to: by name, by country or by number."""
         moves, word = group.moves, "from" if group.incoming else "at" if group.channel == "card" else "to"
         parties = {move.party for move in moves}
         countries = {move.country for move in moves} - {self.analysis.institution.country}
         abroad = countries.pop() if len(countries) == len({move.country for move in moves}) == 1 else None
+        if len(parties) == 1 and identify and (party := moves[0].party):
+            self.introduced.add(party)
+            return f" {word} {self.identified(party, moves)}{self.with_memo(moves)}"
         if len(parties) == 1:
             risky = abroad in (self.analysis.scope.high_risk_countries or ()) and moves[0].party and not self.plain
             return self.towards(moves[0]) + (f" in {country(abroad)}" if abroad and risky else "")
@@ -167,13 +189,16 @@ class Phrases:
             if group.channel == "card"
             else ("beneficiary", "beneficiaries")
         )
-        return f" {word} {plural(len(parties), *role)}{f' in {country(abroad)}' if abroad else ''}"
+        places = list(dict.fromkeys(move.country for move in moves))
+        telling = None not in places and len(places) <= MOST_COUNTRIES and places != [self.analysis.institution.country]
+        where = f" in {listed([country(place) for place in places if place])}" if telling else ""
+        return f" {word} {plural(len(parties), *role)}{where}"
 
-    def clause(self, group: Group, *, count_parties: bool = True) -> str:
+    def clause(self, group: Group, *, count_parties: bool = True, identify: bool = False) -> str:
         """ "the account received 4 wires totaling $9,000 from 2 senders"."""
         moves, many = group.moves, len(group.moves) > 1
         what = f"{self.counted(group)} {'totaling' if many else 'for'} {sums(moves)}"
-        other_side = self.other_side(group, count_parties=count_parties)
+        other_side = self.other_side(group, count_parties=count_parties, identify=identify and group.declined is False)
         if group.declined is None:
             declined = sum(move.declined for move in moves)
             span = moves[-1].row.occurred_at - moves[0].row.occurred_at
@@ -188,6 +213,6 @@ class Phrases:
             return f"{what} {'were' if many else 'was'} made{other_side}"
         return f"{self.own(moves)} {'received' if group.incoming else 'sent'} {what}{other_side}"
 
-    def summary(self, group: Group) -> str:
+    def summary(self, group: Group, *, identify: bool = False) -> str:
         """A whole sentence, without its full stop."""
-        return f"{self.during(group.first, group.last)}, {self.clause(group)}"
+        return f"{self.during(group.first, group.last)}, {self.clause(group, identify=identify)}"
