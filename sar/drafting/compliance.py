@@ -31,6 +31,7 @@ LAUNDERING = {
     *(Typology.STRUCTURING, Typology.ROUND_TRIP, Typology.LAYERING),
     *(Typology.RAPID_MOVEMENT, Typology.COLLECTION, Typology.MULE),
 }
+FRAUDS = {*AGAINST_THE_CUSTOMER, Typology.SYNTHETIC_IDENTITY}
 SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 
 
@@ -78,7 +79,7 @@ def codes_for(typologies: Collection[Typology], rows: Sequence[Row], analysis: A
         805: LAUNDERING & {*typologies} and channels & {"wire", "ach", "p2p"},
         807: Typology.STRUCTURING in typologies and len(cash_accounts) > 1,
         824: Typology.COLLECTION in typologies and any(row.from_account in analysis.accounts for row in rows),
-        812: LAUNDERING & {*typologies} and analysis.result.above_profile,
+        812: FRAUDS.isdisjoint(typologies) and channels - {"card"} and analysis.result.above_profile,
         UNCLASSIFIED: analysis.listed,
         312: takeover and "wire" in channels,
         320: takeover and "ach" in channels,

@@ -55,8 +55,13 @@ class PatternSearch:
         if not self.first <= self.dossier.raised_at < self.whole.end:
             start = self.first
         activity = replace(self.whole, start=start)
+        cards, takeover, alerted = [*self._card_testing(activity)], [*self._takeover()], self.dossier.transaction
         # What a thief does with an account is not the customer's laundering.
-        found = [*self._card_testing(activity), *self._takeover()] or self._from_the_beginning(activity)
+        if takeover or (cards and alerted and alerted.channel == "card"):
+            return cards + takeover
+        # But a customer whose card was misused may still be laundering, and must not be filed as a victim.
+        stolen = {row for pattern in cards for row in pattern.transactions}
+        found = [one for one in self._from_the_beginning(activity) if stolen.isdisjoint(one.transactions)] or cards
         if not found and not self.dossier.profile.expected_monthly_volume and start > self.first:
             found = [*self._laundering(self.whole)]
         return found or [*self._synthetic_identity()] or [*self._odd_card_payment()]
@@ -96,6 +101,10 @@ class PatternSearch:
         if (longer := find_card_testing(self.whole)) and 3 * len(longer.declined) >= len(longer.probes):
             found = found or longer
         if not found or found.is_retry or not found.declined:
+            return
+        # A few ordinary purchases that were refused test nothing, unless they are what the alert is about.
+        trials = [row for row in found.probes if not activity.at_least(row, PROBE_DOLLARS)]
+        if not trials and abs(self.dossier.raised_at - found.probes[-1].occurred_at) > 7 * DAY:
             return
         # The detector gives the worst day. Bursts at the same merchants on other days are the same thief.
         merchants, whole = {row.to_account for row in found.probes}, self.whole

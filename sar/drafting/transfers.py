@@ -61,9 +61,10 @@ class FlowSearch:
         layered = (chained and chained | passed) or self._split(episodes, passed) or self._dispersal()
         if layered := layered | {own[row.id] for row in regathered if row.id in own} - circled:
             yield pattern_of(Typology.LAYERING, "Money passed along a chain or spread among new payees", layered)
-        senders = {row.from_account for row in passed if row.to_account in activity.accounts} - {None}
-        if len(senders) > 1 and self.search.dossier.profile.kind == "person" and self.search.above_profile:
-            yield pattern_of(Typology.MULE, "Other people's money passed on by a private customer", passed)
+        if self.search.dossier.profile.kind == "person" and self.search.above_profile:
+            senders = {row.from_account for row in passed if row.to_account in activity.accounts} - {None}
+            if carried := passed if len(senders) > 1 else self._cashed_out():
+                yield pattern_of(Typology.MULE, "Other people's money passed on by a private customer", carried)
         if passed:
             yield pattern_of(Typology.RAPID_MOVEMENT, "Money that left soon after it arrived", passed)
 
@@ -117,6 +118,16 @@ class FlowSearch:
         if len(through) < max(2, len(followed) / 2):
             return []
         return sorted({row.id: row for pair in pairs for row in pair}.values(), key=when)
+
+    def _cashed_out(self) -> set[Movement]:
+        """Transfers from several people, most of which left in ways that are hard to follow, however slowly."""
+        activity = self.activity
+        came = [row for row in activity.recent(activity.transfers_in) if row.channel == "p2p"]
+        went = [row for row in activity.recent(activity.transfers_out) if flows.hard_to_follow(row)]
+        if len({row.from_account for row in came}) < 3 or (self._size(came) or 0) < 5 * flows.NOTABLE_DOLLARS:
+            return set()
+        went = list(since(went, came[0].occurred_at))
+        return {*came, *went} if (self._size(went) or 0) >= 0.6 * (self._size(came) or 0) else set()
 
     def _collection(self) -> set[Movement]:
         fan = flows.find_fan_in(self.activity)

@@ -157,7 +157,7 @@ class Chronology:
         if move.incoming:
             forms = [
                 f"{account} received a {name} of {figure}{party}",
-                f"a {name} of {figure}{party} was credited to {account}",
+                f"a {name} of {figure}{party} {'posted' if name.endswith('credit') else 'was credited'} to {account}",
             ]
             if channel == "wire" and move.party and move.party not in say.introduced and not say.plain:
                 forms.append(f"{say.party(move.party)} wired {figure} to {account}")

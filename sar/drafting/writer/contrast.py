@@ -12,6 +12,7 @@ from sar.reports import events
 from sar.reports.content import Line
 
 SHORTEST_BASELINE = timedelta(days=14)
+WAGES = ("ach", "check", "wire", "other", None)
 FEW, OUT_OF_KEEPING = 5, 3
 
 
@@ -56,7 +57,7 @@ def _baseline(say: Phrases, before: Group, income: Group | None) -> Iterator[Lin
 def _regular_income(say: Phrases) -> Group | None:
     left_out, sources = {move.party for move in say.reported} | {*say.analysis.accounts}, defaultdict(list)
     for move in say.books.moves:
-        if move.incoming and not move.declined and move.party and move.party not in left_out:
+        if move.incoming and move.row.channel in WAGES and not move.declined and move.party and move.party not in left_out:
             sources[move.party].append(move)
     regular = [moves for moves in sources.values() if len(moves) > 2]
     if not regular or say.analysis.profile.kind != "person":

@@ -55,7 +55,8 @@ def _cash(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
         during = say.during(group.first, group.last)
         under = "below" if high.row.amount < threshold else "at or below"
         ranged = f" and ranged from {amount(low)} to {amount(high)}" * (low.row.amount != high.row.amount)
-        text = f"{during}, all {say.counted(group)} were {under} {limit}{ranged}."
+        every = f"all {say.counted(group)}".replace("all 2 ", "both ")
+        text = f"{during}, {every} were {under} {limit}{ranged}."
         yield line(text, "The cash, beside the policy's threshold.")
     days = (
         say.books.filled(Group(group.incoming, day, day, channel="cash")) for day, _ in groupby(m.day for m in cash)
