@@ -1,12 +1,13 @@
 from django.urls import include, path
 
-from sar.pages import lists, report, sentences, steps
+from sar.pages import lists, report, sentences, steps, transactions
 from sar.search import views as search
 
 app_name = "sar"
 of_a_report = [
     path("progress", report.progress, name="progress"),
     path("filing", report.filing, name="filing"),
+    path("transactions", transactions.transactions, name="transactions"),
     path("analysis", report.analysis, name="analysis"),
     path("history", report.history, name="history"),
     path("sentences/<slug:key>", sentences.evidence, name="evidence"),

@@ -7,7 +7,7 @@ from cases.typologies import AGAINST_THE_CUSTOMER, Typology
 from sar.drafting.analyst import Analysis, Row
 from sar.knowledge.documents import pick_guidance
 from sar.reports import events
-from sar.reports.content import Filing, Subject
+from sar.reports.content import Filing, Pattern, Subject
 from sar.reports.deadlines import due_date
 
 # FinCEN has no code for several typologies, so these are the nearest. Others follow from the rows: see `codes_for`.
@@ -31,6 +31,7 @@ LAUNDERING = {
     *(Typology.STRUCTURING, Typology.ROUND_TRIP, Typology.LAYERING),
     *(Typology.RAPID_MOVEMENT, Typology.COLLECTION, Typology.MULE),
 }
+TWO_SIDED = {Typology.RAPID_MOVEMENT, Typology.ROUND_TRIP, Typology.MULE}
 FRAUDS = {*AGAINST_THE_CUSTOMER, Typology.SYNTHETIC_IDENTITY}
 SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 
@@ -43,7 +44,7 @@ def classify(
     `picked` holds the transactions that an officer put in or took out.
     """
     picked = picked or {}
-    patterns = [one for one in analysis.result.patterns if any(picked.get(row, True) for row in one.transactions)]
+    patterns = [one for one in analysis.result.patterns if _survives(one, picked, analysis)]
     wanted = {pattern.typology for pattern in patterns} if chosen is None else chosen
     typologies = tuple(typology for typology in Typology if typology in wanted)
     relevant = [pattern for pattern in patterns if pattern.typology in wanted] or patterns
@@ -68,6 +69,15 @@ def classify(
         guidance=tuple(pick_guidance(typologies, analysis.institution.country)),
         due_on=due_date(analysis.opened.detected_on, has_subject=bool(subjects)),
     )
+
+
+def _survives(pattern: Pattern, picked: Mapping[str, bool], analysis: Analysis) -> bool:
+    """Whether enough of it is still reported. Money cannot pass through, or come back, on one side alone."""
+    kept = [row for row in pattern.transactions if picked.get(row, True)]
+    if len(kept) == len(pattern.transactions):
+        return True
+    sides = {analysis.by_id[row].to_account in analysis.accounts for row in kept}
+    return len(sides) >= (2 if pattern.typology in TWO_SIDED else 1)
 
 
 def codes_for(typologies: Collection[Typology], rows: Sequence[Row], analysis: Analysis) -> tuple[int, ...]:

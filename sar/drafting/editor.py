@@ -35,6 +35,7 @@ def _small_numbers(text: str) -> str:
 RULES: dict[str, Callable[[str], str]] = {
     "gave the year once": _year_once,
     "set off the year": lambda text: re.sub(rf"((?:{MONTHS}) \d{{1,2}}, \d{{4}}) and ", r"\1, and ", text),
+    "began with a word": lambda text: re.sub(r"^(?=\d[\d,]+ [\w -]+ totaling)", "In all, ", text),
     "spelled out small numbers": _small_numbers,
     "chose between “a” and “an”": lambda text: re.sub(r"\b([Aa]) (?=ACH|[aeio]\w)", r"\1n ", text),
     "mended punctuation": lambda text: re.sub(r"(?<!\.)\.\.$", ".", " ".join(text.split())),

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from cases import jobs
 from cases.log.payloads import P, Payload
+from cases.log.reading import of_kind
 from cases.log.writing import record
 from sar.checker import split_sentences
 from sar.drafting.analyst import Analysis, DraftError, analyse
@@ -22,7 +23,7 @@ from sar.models import Kind, Status
 from sar.reports import events
 from sar.reports.actions import DRAFT_JOB, locked
 from sar.reports.checking import check_narrative, checker_for, new_version
-from sar.reports.content import Line, Paragraph, Section, Step
+from sar.reports.content import Filing, Line, Paragraph, Section, Step
 from sar.reports.deadlines import due_date
 from sar.reports.document import document_of
 from sar.reports.record import ReportRecord, read_report
@@ -105,16 +106,36 @@ def _commit(started: ReportRecord, payload: P) -> P:
 def _classify(
     found: ReportRecord, analysis: Analysis, prior: ReportRecord | None, amended: ReportRecord | None
 ) -> events.Classified:
-    classified = classify(analysis, found.get(events.DraftRequested).typologies)
-    if prior is None:
-        return classified
-    filing, continuing = classified.filing, found.report.kind == Kind.CONTINUING
+    continuing, replace = found.report.kind == Kind.CONTINUING, msgspec.structs.replace
+    picked = (prior.picked if prior and not continuing else {}) | found.picked
+    classified = classify(analysis, found.get(events.DraftRequested).typologies, picked)
+    filing = classified.filing
     if amended:
-        filing = msgspec.structs.replace(amended.filing, detected_on=filing.detected_on)
-        classified = msgspec.structs.replace(classified, transactions=amended.get(events.Classified).transactions)
-    earlier = document_of(prior).cumulative_amount if continuing else prior.filing.earlier_amount
-    filing = msgspec.structs.replace(filing, prior_bsa_id=prior.report.bsa_id, earlier_amount=earlier)
-    return msgspec.structs.replace(classified, filing=filing, due_on=due_date(filing.detected_on, has_subject=True))
+        filing = replace(amended.filing, detected_on=filing.detected_on)
+        classified = replace(classified, transactions=amended.transactions)
+    elif prior and continuing:
+        filing = _with_entries(filing, replace(filing, subjects=prior.filing.subjects))
+    elif prior:
+        filing = _with_entries(filing, replace(prior.filing, detected_on=filing.detected_on))
+    if prior:
+        earlier = document_of(prior).cumulative_amount if continuing else prior.filing.earlier_amount
+        filing = replace(filing, prior_bsa_id=prior.report.bsa_id, earlier_amount=earlier)
+    if changes := of_kind(events.FilingChanged, found.events):
+        filing = _with_entries(filing, changes[-1].payload.filing)
+    due_on = due_date(filing.detected_on, has_subject=bool(prior or filing.subjects))
+    return replace(classified, filing=filing, due_on=due_on)
+
+
+def _with_entries(fresh: Filing, entered: Filing) -> Filing:
+    """What an officer entered outlives a new draft. The codes, and whether the customer is a subject, are new."""
+    customers = [one for one in entered.subjects if one.customer]
+    subjects = [one for one in entered.subjects if fresh.subjects or not one.customer]
+    return msgspec.structs.replace(
+        entered,
+        subjects=(*(() if customers else fresh.subjects), *subjects),
+        codes=fresh.codes,
+        other={code: entered.other.get(code) or text for code, text in fresh.other.items()},
+    )
 
 
 def _write(

@@ -15,7 +15,7 @@ from defusedxml.ElementTree import fromstring
 from django.utils import timezone
 
 from sar.codes import CODES
-from sar.reports.content import NARRATIVE_LIMIT
+from sar.reports.content import NARRATIVE_LIMIT, IdKind
 
 NAMESPACE = "www.fincen.gov/base"
 DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>'
@@ -43,6 +43,8 @@ BANNED = frozenset(
 LONGEST = {
     "AccountNumberText": 40,
     "ActivityNarrativeText": BLOCK,
+    "FilingInstitutionNotetoFinCEN": 50,
+    "OtherPartyIdentificationTypeText": 50,
     "OccupationBusinessText": 50,
     "OtherSuspiciousActivityTypeText": 50,
     "PartyIdentificationNumberText": 25,
@@ -91,7 +93,7 @@ def check_batch(xml: bytes, fields: Sequence[str] = ()) -> list[Problem]:
         element.tag = element.tag.removeprefix(f"{{{NAMESPACE}}}")
     failures = [*_envelope(root, xml), *_counts(root), *_values(root), *_addresses(root), *_identifiers(root)]
     for activity in root.iter("Activity"):
-        for rule in (_parties, _dates, _classifications, _filing_type, _narrative):
+        for rule in (_parties, _dates, _classifications, _filing_type, _loss, _narrative):
             failures += rule(activity)
     field_of = dict(zip(root.iter(), fields, strict=False))
     return list(dict.fromkeys(Problem(field_of.get(element, ""), message) for element, message in failures))
@@ -136,14 +138,16 @@ def _values(root: Element) -> Failures:
 
 
 def _addresses(root: Element) -> Failures:
-    for address in root.iter("Address"):
-        country = address.findtext("RawCountryCodeText", "")
+    """An identity document's issuer is held to the same lists."""
+    for address in (*root.iter("Address"), *root.iter("PartyIdentification")):
+        country = address.findtext("RawCountryCodeText") or address.findtext("OtherIssuerCountryText", "")
         for element in address:
             if not (text := element.text):
                 continue
-            if element.tag == "RawCountryCodeText" and text not in COUNTRIES:
+            if element.tag in ("RawCountryCodeText", "OtherIssuerCountryText") and text not in COUNTRIES:
                 yield element, f"FinCEN does not accept the country code {text}."
-            if element.tag == "RawStateCodeText" and text not in STATES.get(country, "").split():
+            is_state = element.tag in ("RawStateCodeText", "OtherIssuerStateText")
+            if is_state and text not in STATES.get(country, "").split():
                 yield element, f"Give the postal abbreviation of a state in {country}."
             if (
                 element.tag == "RawZIPCode"
@@ -161,6 +165,8 @@ def _identifiers(root: Element) -> Failures:
                 continue
             if kind in ("1", "2", "4") and not re.fullmatch(r"(?!(\d)\1{8}|123456789)\d{9}", text):
                 yield number, "A US taxpayer number has 9 digits, and is not a placeholder such as 000000000."
+            if kind in IdKind.values and len(text) > 24:
+                yield number, "The number of a document has at most 24 characters."
             if kind == "28" and len(text) != 8:
                 yield number, "A transmitter control code has 8 characters."
 
@@ -226,6 +232,13 @@ def _filing_type(activity: Element) -> Failures:
         yield activity, "A continuing report, and no other, gives a cumulative amount."
     elif cumulative.isdecimal() and amount.isdecimal() and int(cumulative) < int(amount):
         yield activity, "The cumulative amount cannot be less than this report's."
+
+
+def _loss(activity: Element) -> Failures:
+    amount = activity.findtext(".//TotalSuspiciousAmountText", "0")
+    for loss in activity.iter("LossToFinancialAmountText"):
+        if amount.isdecimal() and int(loss.text or 0) > int(amount):
+            yield loss, "The loss cannot be more than the amount involved."
 
 
 def _narrative(activity: Element) -> Failures:

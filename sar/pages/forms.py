@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from django import forms
@@ -16,10 +16,13 @@ from cases.typologies import Typology
 from sar.codes import CODES
 from sar.exports.fincen_rules import Problem
 from sar.models import Kind
-from sar.reports.content import Filing, Subject
+from sar.reports.content import Branch, Filing, IdKind, Subject
 from sar.reports.document import Document
 
+S = TypeVar("S", Subject, Branch)
+
 LONGEST_PERIOD_DAYS = 5 * 366
+LAW_ENFORCEMENT = ("agency", "agent", "agent_phone", "contacted_on")
 
 
 class MaskedField(forms.CharField):
@@ -88,32 +91,68 @@ class RedraftForm(forms.Form):
         return self.cleaned_data
 
 
-class SubjectForm(forms.Form):
+class LinesField(MaskedField):
+    widget = forms.Textarea({"rows": 1})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, tuple) else value
+
+    def clean(self, value: Any) -> Any:
+        return tuple(dict.fromkeys(filter(None, map(str.strip, super().clean(value).splitlines()))))
+
+
+class CountryField(MaskedField):
+    def clean(self, value: Any) -> str:
+        return super().clean(value).upper()
+
+
+class BranchForm(forms.Form):
+    address = text_field("Street address")
+    city = text_field("City")
+    region = text_field("State or region")
+    postcode = text_field("ZIP or postal code")
+    country = CountryField(label="Country code", max_length=500)
+
+
+class SubjectForm(BranchForm):
     last_name = text_field("Last name, or name of the business")
     first_name = text_field("First name")
     middle_name = text_field("Middle name")
     born_on = date_field("Date of birth", required=False)
     tax_id = text_field("Tax number")
     occupation = text_field("Occupation or business")
-    address = text_field("Street address")
-    city = text_field("City")
-    region = text_field("State or region")
-    postcode = text_field("ZIP or postal code")
-    country = text_field("Country code")
-    accounts = MaskedField(
-        label="Accounts here, one a line", required=False, max_length=20_000, widget=forms.Textarea({"rows": 1})
-    )
+    country = CountryField(label="Country code", required=False, max_length=500)
+    accounts = LinesField(label="Accounts here, one a line", required=False, max_length=20_000)
+    closed_accounts = LinesField(label="Those that are closed", required=False, max_length=20_000)
+    id_kind = forms.ChoiceField(label="Identity document", choices=[("", "Not known"), *IdKind.choices], required=False)
+    id_description = text_field("If other, what it is")
+    id_number = text_field("Its number")
+    id_country = CountryField(label="Issuing country code", required=False, max_length=500)
+    id_region = text_field("Issuing state")
     entity = forms.BooleanField(label="A business", required=False)
     customer = forms.BooleanField(label="Our customer", required=False)
 
-    def subject(self) -> Subject:
-        given = {name: self.cleaned_data[name] for name in Subject.__struct_fields__}
-        accounts = tuple(dict.fromkeys(filter(None, map(str.strip, given["accounts"].splitlines()))))
-        given |= {"accounts": accounts, "country": given["country"].upper()}
-        return Subject(**given)
+    field_order = ["last_name", "first_name", "middle_name", "born_on", "tax_id", "occupation"]
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if not set(given.get("closed_accounts", ())) <= set(given.get("accounts", ())):
+            self.add_error("closed_accounts", "List each of these among the accounts too.")
+        if given.get("id_number") and not given.get("id_kind"):
+            self.add_error("id_kind", "Say which kind of document has this number.")
+        return given
 
 
-SubjectForms = forms.formset_factory(SubjectForm, extra=1, can_delete=True, can_delete_extra=False, max_num=50)
+def _many(form: type[forms.Form]) -> "type[forms.BaseFormSet[Any]]":
+    return forms.formset_factory(form, extra=1, can_delete=True, can_delete_extra=False, max_num=50, validate_max=True)
+
+
+def _kept(formset: "forms.BaseFormSet[Any]", kind: type[S]) -> tuple[S, ...]:
+    filled = (form.cleaned_data for form in formset if form.cleaned_data and form not in formset.deleted_forms)
+    return tuple(kind(**{name: given[name] for name in kind.__struct_fields__}) for given in filled)
+
+
+SubjectForms, BranchForms = _many(SubjectForm), _many(BranchForm)
 
 
 class FilingForm(forms.Form):
@@ -123,6 +162,14 @@ class FilingForm(forms.Form):
     )
     earlier_amount = forms.IntegerField(label="Amount in the earlier reports", min_value=0, max_value=10**15)
     attach_transactions = forms.BooleanField(label="Attach the transactions as CSV", required=False)
+    loss = forms.IntegerField(
+        label="Loss to the institution", required=False, min_value=1, max_value=10**15 - 1, help_text="In whole units."
+    )
+    note = text_field("Note to FinCEN", "The key term of an advisory that this report answers.")
+    agency = text_field("Agency")
+    agent = text_field("Contact's name")
+    agent_phone = text_field("Contact's phone")
+    contacted_on = date_field("Last contacted on", required=False)
     codes = forms.TypedMultipleChoiceField(
         choices=[(code, code) for code in CODES], coerce=int, required=False, widget=forms.CheckboxSelectMultiple
     )
@@ -136,6 +183,7 @@ class FilingForm(forms.Form):
             "prior_bsa_id": fincen and document.report.kind != Kind.INITIAL,
             "earlier_amount": document.continues,
             "attach_transactions": fincen,
+            "note": fincen,
             "codes": fincen,
         }.items():
             if not applies:
@@ -143,25 +191,34 @@ class FilingForm(forms.Form):
         for code in CODES.values():
             if code.needs_text and fincen:
                 self.fields[f"other_{code.subtype}"] = text_field(f"Description for {code.subtype}")
-        known = [msgspec.structs.asdict(one) | {"accounts": "\n".join(one.accounts)} for one in filing.subjects]
-        self.subjects = SubjectForms(data, initial=known, prefix="subject")
+        self.subjects = SubjectForms(data, initial=[*map(msgspec.structs.asdict, filing.subjects)], prefix="subject")
+        self.branches = BranchForms(data, initial=[*map(msgspec.structs.asdict, filing.branches)], prefix="branch")
 
     def clean_detected_on(self) -> date | None:
         return check_past(self.cleaned_data["detected_on"])
 
+    def clean_contacted_on(self) -> date | None:
+        return check_past(self.cleaned_data["contacted_on"])
+
     def is_valid(self) -> bool:
-        return all([super().is_valid(), self.subjects.is_valid()])
+        return all([super().is_valid(), self.subjects.is_valid(), self.branches.is_valid()])
 
     def filing(self) -> Filing:
         given = self.cleaned_data
         codes = tuple(sorted(set(given.get("codes", ()))))
-        kept = [form for form in self.subjects if form.cleaned_data and form not in self.subjects.deleted_forms]
         changes = {name: given[name] for name in Filing.__struct_fields__ if name in given} | {
-            "subjects": tuple(form.subject() for form in kept),
+            "subjects": _kept(self.subjects, Subject),
+            "branches": _kept(self.branches, Branch),
             "codes": codes,
             "other": {code: given[f"other_{code}"] for code in codes if CODES[code].needs_text},
         }
         return msgspec.structs.replace(self.filing_before, **changes)
+
+    def law_enforcement(self) -> list[forms.BoundField]:
+        return [self[name] for name in LAW_ENFORCEMENT]
+
+    def general(self) -> list[forms.BoundField]:
+        return [one for one in self if one.name not in LAW_ENFORCEMENT and not one.name.startswith(("codes", "other_"))]
 
     def code_groups(self) -> list[dict[str, Any]]:
         """The checkboxes by FinCEN type, each type with its field for describing "Other"."""

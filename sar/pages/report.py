@@ -103,11 +103,16 @@ def filing(request: UserRequest, report_id: UUID) -> HttpResponse:
     found = record_or_404(report_id, drafted=True)
     context = page_context(request, found, "filing")
     form = FilingForm(request.POST if request.method == "POST" else None, context["document"])
+    # A form that comes back with errors still rests on the revision that it was first made from.
+    context["seen"] = seen = request.POST.get("seen", str(found.filing_revision))
     if form.is_valid():
-        seen = request.POST.get("seen")
-        actions.change_filing(report_id=report_id, filing=form.filing(), officer=request.user, seen=seen)
-        messages.success(request, "The filing's fields were saved.")
-        return redirect("sar:filing", report_id)
+        try:
+            actions.change_filing(report_id=report_id, filing=form.filing(), officer=request.user, seen=seen)
+        except actions.ReportError as error:
+            context["refusal"] = str(error)
+        else:
+            messages.success(request, "The filing's fields were saved.")
+            return redirect("sar:filing", report_id)
     problems = by_field(context["filing_problems"])
     of_institution = {
         Institution._meta.get_field(field.removeprefix("institution.")).verbose_name: errors  # type: ignore[union-attr]

@@ -30,7 +30,8 @@ def start(request: UserRequest, case_id: UUID) -> HttpResponse:
 @report_view(Permission.APPROVE_REPORTS, "POST")
 def not_to_file(request: UserRequest, case_id: UUID) -> HttpResponse:
     case, reason = get_object_or_404(Case, id=case_id), valid(ReasonForm(request.POST))["reason"]
-    return redirect(actions.decide_not_to_file(case=case, reason=reason, officer=request.user))
+    seen = request.POST.get("seen")
+    return redirect(actions.decide_not_to_file(case=case, reason=reason, officer=request.user, seen=seen))
 
 
 @report_view(Permission.APPROVE_REPORTS, "POST")

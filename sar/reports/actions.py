@@ -82,7 +82,10 @@ def redraft(
 ) -> None:
     """Runs the stages again on today's ledger. The versions so far stay in the log."""
     require(officer, Permission.WRITE_REPORTS)
-    locked(report_id, Status.DRAFT, Status.FAILED)
+    found = locked(report_id, Status.DRAFT, Status.FAILED)
+    if period is None and found.report.kind != Kind.INITIAL:
+        # The days around the alert belong to the first report.
+        period = found.get(events.DraftRequested).period
     record(report_id, events.DraftRequested(period=period, typologies=typologies), actor=officer.actor)
     jobs.enqueue(DRAFT_JOB, [report_id])
 
@@ -115,10 +118,16 @@ def submit(*, report_id: UUID, officer: User) -> None:
 
 @transaction.atomic
 def send_back(*, report_id: UUID, reason: str, officer: User) -> None:
-    """Returns a report to draft. An approval that it had is void."""
+    """Returns a report to draft, voiding its approval. One marked as filed returns when the filing was rejected."""
     require(officer, Permission.WRITE_REPORTS)
     _require_text(reason, "Say what needs to change.")
-    locked(report_id, Status.IN_REVIEW, Status.APPROVED)
+    case = Report.objects.get(id=report_id).case
+    lock_streams({case: "case"})
+    locked(report_id, Status.IN_REVIEW, Status.APPROVED, Status.FILED)
+    if later := Report.objects.filter(prior=report_id).exclude(status=Status.NOT_FILED).first():
+        raise ReportError(f"{later} follows this one, so it cannot return to draft.")
+    if other := Report.objects.filter(case=case, status__in=OPEN).exclude(id=report_id).first():
+        raise ReportError(f"{other} on this case is still open.")
     record(report_id, events.Returned(reason=reason.strip()), actor=officer.actor)
 
 
@@ -160,25 +169,31 @@ def mark_filed(*, report_id: UUID, filed_on: date, officer: User) -> None:
 
 @transaction.atomic
 def acknowledge(*, report_id: UUID, bsa_id: str, officer: User) -> None:
+    """Records the identifier that the authority gave, or corrects one that was mistyped."""
     require(officer, Permission.WRITE_REPORTS)
-    locked(report_id, Status.FILED)
+    locked(report_id, *SENT)
     _require_text(bsa_id := bsa_id.strip(), "Give the identifier from the acknowledgement.")
     if current_institution().files_with_fincen and not re.fullmatch("[0-9]{14}", bsa_id):
         raise ReportError("A BSA ID has 14 digits.")
-    if other := Report.objects.filter(bsa_id=bsa_id).first():
+    if other := Report.objects.filter(bsa_id=bsa_id).exclude(id=report_id).first():
         raise ReportError(f"{other} already has this identifier.")
     record(report_id, events.Acknowledged(bsa_id=bsa_id), actor=officer.actor)
 
 
 @transaction.atomic
-def decide_not_to_file(*, case: Case, reason: str, officer: User) -> Report:
-    """Ends the case's open report, or records the decision where none was drafted."""
+def decide_not_to_file(*, case: Case, reason: str, officer: User, seen: str | None = None) -> Report:
+    """Ends the case's open report, or records the decision where none was drafted.
+
+    `seen` is the id of the open report on the officer's page, or empty if it showed none.
+    """
     require(officer, Permission.APPROVE_REPORTS)
     _require_text(reason, "Give the reason for not filing.")
     decision = events.NotFiled(reason=reason.strip())
     lock_streams({case.id: "case"})
     reports = Report.objects.filter(case=case.id)
     if report := reports.filter(status__in=OPEN).first():
+        if seen not in (None, str(report.id)):
+            raise ReportError(f"{report} was opened on this case meanwhile. Read it before you decide.")
         locked(report.id, *OPEN)
         return reports.get(id=record(report.id, decision, actor=officer.actor).stream)
     if reports.exists():

@@ -4,6 +4,7 @@ from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 
+from django.db.models import TextChoices
 from msgspec import Struct
 
 from cases.typologies import Typology
@@ -72,6 +73,15 @@ class Pattern(Struct, frozen=True, kw_only=True):
     transactions: tuple[str, ...]
 
 
+class IdKind(TextChoices):
+    """Forms of identification, by FinCEN's codes."""
+
+    LICENSE = "5", "Driver's license or state ID"
+    PASSPORT = "6", "Passport"
+    ALIEN_REGISTRATION = "7", "Alien registration"
+    OTHER = "999", "Other"
+
+
 class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Someone the report is about. What is empty is not known."""
 
@@ -89,10 +99,30 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
     occupation: str = ""
     customer: bool = False
     accounts: tuple[str, ...] = ()
+    closed_accounts: tuple[str, ...] = ()
+    id_kind: str = ""  # an `IdKind`
+    id_description: str = ""
+    id_number: str = ""
+    id_country: str = ""
+    id_region: str = ""
 
     @property
     def name(self) -> str:
         return " ".join(filter(None, [self.first_name, self.middle_name, self.last_name]))
+
+    @property
+    def id_name(self) -> str:
+        return self.id_description if self.id_kind == IdKind.OTHER else self.id_kind and IdKind(self.id_kind).label
+
+
+class Branch(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """An office of the institution where some of the activity took place."""
+
+    address: str = ""
+    city: str = ""
+    region: str = ""
+    postcode: str = ""
+    country: str = ""
 
 
 class Filing(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -106,6 +136,16 @@ class Filing(Struct, frozen=True, kw_only=True, omit_defaults=True):
     prior_bsa_id: str = ""
     earlier_amount: int = 0
     attach_transactions: bool = True
+    branches: tuple[Branch, ...] = ()
+    # What the institution itself lost, in whole units of the reporting currency.
+    loss: int | None = None
+    # The key term of an advisory or a targeting order that the report answers.
+    note: str = ""
+    # Law enforcement, where it has been told.
+    agency: str = ""
+    agent: str = ""
+    agent_phone: str = ""
+    contacted_on: date | None = None
 
 
 class Valuation(Struct, frozen=True, kw_only=True):

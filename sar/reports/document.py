@@ -14,7 +14,6 @@ from cases.wording import money
 from sar.codes import CODES, ActivityCode
 from sar.institution import current_institution, institution_at
 from sar.models import Institution, Kind, Report
-from sar.reports import events
 from sar.reports.amounts import Quotes, Reported, quotes_for, reported_rows, value
 from sar.reports.content import Filing, Valuation
 from sar.reports.record import ReportRecord, read_report
@@ -48,6 +47,10 @@ class Document:
             return self.rows[0].day, self.rows[-1].day
         raised = timezone.localdate(self.record.opened.alert.raised_at)
         return raised, raised
+
+    @property
+    def at_a_counter(self) -> bool:
+        return any(row.channel == "cash" for row in self.rows)
 
     @property
     def codes(self) -> list[ActivityCode]:
@@ -101,9 +104,9 @@ class Document:
 
 def document_of(record: ReportRecord) -> Document:
     """Until approval the amount follows the recorded rates. From then on it uses those that the approver saw."""
-    filed, approval = record.latest(events.Filed), record.approval
+    filed, approval = record.filed, record.approval
     institution = institution_at(filed.payload.institution_revision) if filed else current_institution()
-    rows = reported_rows(record.get(events.Classified).transactions, record.scope.position).rows
+    rows = reported_rows(record.transactions, record.scope.position).rows
     position = approval.payload.rates_position if approval else current_position()
     currency = approval.payload.valuation.currency if approval else institution.currency
     quotes = quotes_for({(row.currency, row.day) for row in rows}, currency, position)

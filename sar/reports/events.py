@@ -11,7 +11,7 @@ from cases.ledger.rows import AlertRow
 from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects, reduces
 from cases.typologies import Typology
-from cases.wording import plural
+from cases.wording import listed, plural
 from sar.checker.scope import Scope
 from sar.knowledge.documents import Guidance
 from sar.models import Kind, Report, Status
@@ -64,20 +64,25 @@ class Analysed(Payload, frozen=True, kw_only=True):
     # The transactions with a party, or a description, that matches a watchlist.
     watchlisted: tuple[str, ...] = ()
 
+    @property
+    def reviewed_ids(self) -> list[str]:
+        """Every transaction of the review period, in order of time."""
+        return self.evidence[0].row_ids
+
     def describe(self) -> str:
         matches = len(self.scope.watchlist_matches or ())
-        listed = f" and {plural(matches, 'watchlist match', 'watchlist matches')}" if matches else ""
+        also = f" and {plural(matches, 'watchlist match', 'watchlist matches')}" if matches else ""
         return (
             f"Read {plural(self.reviewed, 'transaction')} on {plural(len(self.scope.accounts), 'account')}, "
             f"and found {plural(len(self.patterns), 'pattern') if self.patterns else 'no known pattern'}"
-            f"{listed}."
+            f"{also}."
         )
 
 
 @event_kind("report.classified")
 class Classified(Payload, frozen=True, kw_only=True):
     typologies: tuple[Typology, ...]
-    # The rows that are reported: the amount, the dates and the attachment all come from these.
+    # The rows to report, until an officer picks others.
     transactions: tuple[str, ...]
     filing: Filing
     guidance: tuple[Guidance, ...]
@@ -180,6 +185,16 @@ class FilingChanged(Payload, frozen=True, kw_only=True):
         return f"The filing's fields were changed. It is due on {self.due_on}."
 
 
+@event_kind("report.rows_picked")
+class RowsPicked(Payload, frozen=True, kw_only=True):
+    transactions: tuple[str, ...]
+    reported: bool
+
+    def describe(self) -> str:
+        done = "Added to" if self.reported else "Taken out of"
+        return f"{done} the report: {listed(self.transactions)}."
+
+
 @event_kind("report.submitted")
 class Submitted(Transition, frozen=True, kw_only=True):
     status = Status.IN_REVIEW
@@ -267,6 +282,8 @@ def apply_transition(report: Report, event: Recorded[Transition]) -> None:
     report.status = event.payload.status
     if isinstance(event.payload, Filed):
         report.filed_on = event.payload.filed_on
+    elif isinstance(event.payload, Returned):
+        report.filed_on = None
     elif isinstance(event.payload, Acknowledged):
         report.bsa_id = event.payload.bsa_id
 

@@ -7,8 +7,8 @@ from cases.wording import money, plural
 from sar.checker.results import Verdict
 from sar.exports import attachment, fincen
 from sar.exports.fincen_rules import Problem, check_batch
-from sar.reports import events
 from sar.reports.amounts import any_revised, reported_rows
+from sar.reports.content import ATTACHED
 from sar.reports.document import Document
 
 LISTED_DAYS = 5
@@ -28,7 +28,7 @@ def problems_of(document: Document) -> list[Problem]:
 def blockers_of(document: Document, problems: list[Problem]) -> list[Problem]:
     """The institution's details hold up the XML, and not the approval: they are the admin's, not the report's."""
     problems = [problem for problem in problems if not problem.field.startswith("institution.")]
-    ids = document.record.get(events.Classified).transactions
+    ids = document.record.transactions
     if any_revised(ids) and [*map(FACTS, reported_rows(ids, current_position()).rows)] != [*map(FACTS, document.rows)]:
         problems.append(Problem("ledger", "The ledger has been corrected since this draft was made. Draft it again."))
     return problems
@@ -39,6 +39,8 @@ def _of_narrative(document: Document) -> list[Problem]:
     verdicts = [one.check.verdict for key, one in record.narrative.sentences.items() if key not in record.attestations]
     if not record.narrative.sentences:
         problems.append(Problem("narrative", "The narrative is empty."))
+    if ATTACHED in document.text and not document.filing.attach_transactions:
+        problems.append(Problem("narrative", "The narrative speaks of an attached file, and the filing has none."))
     if count := verdicts.count(Verdict.CONTRADICTED):
         problems.append(Problem("narrative", f"The ledger contradicts {plural(count, 'sentence')}."))
     if count := verdicts.count(Verdict.UNVERIFIED):

@@ -16,7 +16,14 @@ from sar.models import Report
 from sar.reports import events as kinds
 from sar.reports.content import Filing, Passage, Sentence
 
-AUTHORSHIP = (kinds.DraftRequested, kinds.Revised, kinds.Attested, kinds.FilingChanged, kinds.Submitted)
+AUTHORSHIP = (
+    kinds.DraftRequested,
+    kinds.Revised,
+    kinds.Attested,
+    kinds.FilingChanged,
+    kinds.RowsPicked,
+    kinds.Submitted,
+)
 
 
 @dataclass(frozen=True)
@@ -84,9 +91,34 @@ class ReportRecord:
         return (self.latest(kinds.FilingChanged) or self.run[0]).sequence
 
     @property
+    def picked(self) -> dict[str, bool]:
+        """The transactions that an officer put in or took out. Drafting again keeps these choices."""
+        return _picked(self.events)
+
+    @cached_property
+    def transactions(self) -> tuple[str, ...]:
+        """The reported rows: the amount, the dates and the attachment all come from these."""
+        rows = dict.fromkeys(self.get(kinds.Classified).transactions, True) | _picked(self.run)
+        return tuple(row for row, reported in rows.items() if reported)
+
+    @property
+    def picked_since_written(self) -> int:
+        """How many transactions have come or gone since the narrative last changed."""
+        return len(_picked(self.events[self.narrative.event.sequence :]))
+
+    @property
     def approval(self) -> Recorded[kinds.Approved] | None:
-        approved, returned = self.latest(kinds.Approved), self.latest(kinds.Returned)
-        return None if approved and returned and returned.sequence > approved.sequence else approved
+        return self._standing(kinds.Approved)
+
+    @property
+    def filed(self) -> Recorded[kinds.Filed] | None:
+        return self._standing(kinds.Filed)
+
+    def _standing(self, kind: type[P]) -> Recorded[P] | None:
+        """Returning a report to draft, or deciding not to file it, voids what went before."""
+        event = self.latest(kind)
+        later = self.events[event.sequence :] if event else []
+        return None if any(isinstance(one.payload, kinds.Returned | kinds.NotFiled) for one in later) else event
 
     @cached_property
     def versions(self) -> list[Version]:
@@ -116,6 +148,11 @@ class ReportRecord:
             known |= {sentence.key: sentence for sentence in event.payload.sentences}
             layout = event.payload.layout
             yield Version(number, event, tuple(Passage(at, tuple(known[key] for key in keys)) for at, keys in layout))
+
+
+def _picked(events: list[Recorded[Any]]) -> dict[str, bool]:
+    picks = (event.payload for event in of_kind(kinds.RowsPicked, events))
+    return {row: pick.reported for pick in picks for row in pick.transactions}
 
 
 def read_report(report_id: UUID) -> ReportRecord:

@@ -1,6 +1,6 @@
-"""A person's changes to the narrative. Each is checked before it is stored."""
+"""A person's changes to the narrative and to the reported transactions. Text is checked before it is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
 from django.db import transaction
@@ -55,6 +55,21 @@ def revise(*, report_id: UUID, key: str, text: str, officer: User) -> list[Sente
     if [passage.text for passage in passages] != [passage.text for passage in found.narrative.passages]:
         record(report_id, new_version(events.Revised, passages, found), actor=officer.actor)
     return [one for passage in passages for one in passage.sentences if one.key not in found.narrative.sentences]
+
+
+@transaction.atomic
+def pick_rows(*, report_id: UUID, transactions: Collection[str], reported: bool, officer: User) -> int:
+    """Adds transactions of the review period to the report, or takes them out. Returns how many that changed."""
+    require(officer, Permission.WRITE_REPORTS)
+    found, wanted = locked(report_id, Status.DRAFT), set(transactions)
+    if not wanted:
+        raise ReportError("Tick at least one transaction.")
+    reviewed, present = found.get(events.Analysed).reviewed_ids, set(found.transactions)
+    if not wanted <= present.union(reviewed):
+        raise ReportError("Only a transaction of the review period can be added. Draft again for a longer period.")
+    if changed := sorted(wanted - present if reported else wanted & present):
+        record(report_id, events.RowsPicked(transactions=tuple(changed), reported=reported), actor=officer.actor)
+    return len(changed)
 
 
 @transaction.atomic

@@ -21,6 +21,31 @@ function onClick(event) {
 
 document.addEventListener("click", onClick, { capture: true });
 
+// Words that were typed and not saved must not go when another sentence is opened, or the page is left.
+const unsaved = () => document.querySelector("#report form[data-unsaved]");
+
+document.addEventListener("input", ({ target }) => {
+  target.closest(".editing, .guarded")?.toggleAttribute("data-unsaved", true);
+  if (target.id !== "tick-all") return;
+  for (const box of target.form.querySelectorAll("[name=transaction]")) box.checked = target.checked;
+});
+
+document.addEventListener("submit", ({ target }) => target.matches(".guarded") && delete target.dataset.unsaved);
+
+window.addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
+
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const { elt, target } = event.detail;
+  const form = unsaved();
+  if (!form || form.contains(elt) || (elt.id !== "edit" && target.id !== "report")) return;
+  event.preventDefault();
+  const box = form.querySelector("textarea");
+  box.setCustomValidity("Save or cancel this edit first.");
+  box.reportValidity();
+  box.addEventListener("blur", () => box.setCustomValidity(""), { once: true });
+  box.addEventListener("keydown", () => box.setCustomValidity(""), { once: true });
+});
+
 document.addEventListener("keyup", ({ key, target }) => {
   if ((key === "j" || key === "k") && target.matches(".sentence:not([aria-current])")) target.click();
 });

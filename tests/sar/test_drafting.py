@@ -8,6 +8,8 @@ from django.core.management import call_command
 from cases import jobs
 from cases.log.reading import of_kind
 from cases.typologies import Typology
+from cases.watchlists.clearing import hits_of, judge_hit
+from cases.watchlists.loading import load_watchlist
 from sar.drafting import analyst, pipeline
 from sar.drafting.editor import keep_safe_edits
 from sar.reports import actions, events
@@ -17,7 +19,7 @@ from sar.reports.document import read_document
 from sar.reports.record import read_report
 from tests.ledgers import ago, alert, investigate, load, payment, structured_cash
 from tests.sar import stories
-from tests.sar.desk import set_institution, unsound
+from tests.sar.desk import sentence_with, set_institution, unsound
 
 
 def test_a_narrative_gives_who_what_when_where_and_why(report):
@@ -68,11 +70,73 @@ def test_an_account_with_no_transactions_gets_a_true_draft(desk):
 def test_a_typology_chosen_by_hand_sets_the_codes_and_invents_no_facts(desk, report):
     actions.redraft(report_id=report.id, period=None, typologies=(Typology.TRADE_BASED,), officer=desk.officer)
     document = read_document(desk.drafted(report))
-    assert document.filing.codes == (823,)
+    assert document.filing.codes == (812, 823)
     assert "trade-based money laundering" in document.text
     assert "structuring" not in document.text
     assert unsound(document.record) == []
     assert document.record.narrative.number == 2
+
+
+def watchlist(tmp_path, *names):
+    rows = "".join(f"{number},{name},SDGT\n" for number, name in enumerate(names, 7001))
+    (tmp_path / "sanctions.csv").write_text(f"id,name,program\n{rows}")
+    load_watchlist([tmp_path / "sanctions.csv"], actor="system:tests")
+
+
+def test_a_watchlist_match_is_the_reason_and_its_payments_are_reported(desk, tmp_path):
+    watchlist(tmp_path, "KORVANTIS SHIPPING LIMITED", "Orlo Vexmarrow")
+    rows = [payment("7600000001", "5610000001", 800 + n, ago(40 * n + 1)) for n in range(2)]
+    rows.append(payment("7600000001", "5610000002", 70, ago(3), "ach", memo='Gift for "Orlo Vexmarrow"'))
+    payee = {"id": "5610000001", "holder": "Korvantis Shipping Ltd"}
+    report = desk.draft(stories.customer("7600000001", rows, accounts=[payee]))
+    document = read_document(report)
+    match = sentence_with(report, "Screening matched the counterparty “Korvantis Shipping Ltd” to “KORVANTIS")
+    assert "on the Internal watchlist (entry 7001, program SDGT)" in match.text
+    assert match in document.record.narrative.passages[0].sentences
+    assert "matched the description “Gift for 'Orlo Vexmarrow'”" in document.text
+    assert {row.id for row in document.rows} == {row["id"] for row in rows}
+    assert document.filing.other == {9999: "Sanctions or watchlist match"}
+    assert unsound(document.record) == []
+    checker = checker_for(document.record.scope, ())
+    for true, false in {"counterparty": "customer", "“Korvantis": "“Other", "7001": "7002", "SDGT": "IRAN"}.items():
+        assert checker.check(match.text.replace(true, false)).verdict != "verified"
+
+
+def test_a_listed_customer_is_a_subject_until_a_reviewer_clears_the_match(desk, reviewer, tmp_path):
+    watchlist(tmp_path, "Zoe Marin")
+    card = payment("7600000002", "shop", 40, ago(1), "card")
+    [case] = investigate(stories.customer("7600000002", [card], transaction=card["id"]))
+    report = desk.drafted(actions.start_report(case=case, officer=desk.officer))
+    assert sentence_with(report, "Screening matched the customer “Zoë Marín”").check.verdict == "verified"
+    assert read_report(report.id).filing.subjects
+    judge_hit(case_id=case.id, key=hits_of(case.id)[0].key, cleared=True, reviewer=reviewer, reason="Born in 1950")
+    actions.redraft(report_id=report.id, period=None, typologies=None, officer=desk.officer)
+    assert "Screening" not in read_document(desk.drafted(report)).text
+
+
+def test_a_misused_card_does_not_make_a_victim_of_a_customer_who_structures(desk):
+    trials = [
+        payment("7700000001", f"web-{n}", f"1.{n}5", ago(30 - n / 100), "card", status="declined") for n in range(5)
+    ]
+    found = read_report(desk.draft(stories.customer("7700000001", [*trials, *structured_cash("7700000001")])).id)
+    assert found.get(events.Classified).typologies == (Typology.STRUCTURING,)
+    assert found.filing.subjects
+
+
+def test_money_that_is_split_and_meets_again_is_layering(desk):
+    rows = [payment("7700000002", f"562000000{n}", 9000 + n, ago(9 - n)) for n in range(3)]
+    rows += [payment(f"562000000{n}", "5630000000", 8800 + n, ago(4 - n)) for n in range(3)]
+    document = read_document(desk.draft(stories.customer("7700000002", rows)))
+    assert document.record.get(events.Classified).typologies == (Typology.LAYERING,)
+    assert "account 5630000000 received $8,800 from account 5620000000" in document.text
+    assert unsound(document.record) == []
+
+
+def test_a_pass_through_is_told_by_its_speed_and_its_share(desk):
+    text = read_document(desk.draft(stories.rapid_movement())).text
+    assert "was made within five hours after an incoming wire" in text
+    assert "outgoing wires equaled approximately 98% of incoming wires" in text
+    assert text.count("$171,000") == 1
 
 
 def test_five_thousand_transactions_fit_the_narrative(desk):

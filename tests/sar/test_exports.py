@@ -16,6 +16,7 @@ from sar.exports.fincen_rules import check_batch
 from sar.models import Kind
 from sar.reports import actions, events, revising
 from sar.reports.actions import ReportError
+from sar.reports.content import Branch, Subject
 from sar.reports.document import read_document
 from sar.reports.readiness import problems_of
 from sar.reports.record import read_report
@@ -74,6 +75,38 @@ def test_a_batch_of_an_amendment_a_continuation_and_hand_chosen_codes_is_valid(d
         f"{one.get('SeqNum')}_{one.findtext('.//{*}OriginalAttachmentFileName')}" for one in batch.iter("{*}Activity")
     ]
     assert ZipFile(io.BytesIO(download(desk, "zip", *reports))).namelist() == names
+
+
+def test_what_an_officer_supplies_reaches_the_xml_and_the_pdf(desk, schema):
+    report = desk.draft(stories.account_takeover())
+    papers = {"id_kind": "5", "id_number": "D-12 34", "id_country": "US", "id_region": "Ohio"}
+    thief = Subject(last_name="Roe", accounts=("1", "2"), closed_accounts=("2",), **papers)
+    other = Subject(last_name="Doe", id_kind="999", id_description="National ID", id_number="9", id_country="FR")
+    police = {"agency": "FBI", "agent": "Duty agent", "agent_phone": "703-555-0101", "contacted_on": date(2026, 6, 2)}
+    branches = (Branch(address="3 Example Road", city="Akron", region="OH", country="US"), Branch(country="ZZ"))
+    desk.change(report, subjects=(thief, other), branches=branches, loss=9001, note="FIN-2026-A001", **police)
+    assert {one.field for one in problems_of(read_document(report))} == {
+        "subject-0-id_region",
+        "branch-1-country",
+        "loss",
+    }
+    desk.change(
+        report, subjects=(msgspec.structs.replace(thief, id_region="oh"), other), branches=branches[:1], loss=9000
+    )
+    xml = etree.fromstring(download(desk, "xml", desk.approve(report)))
+    schema.assertValid(xml)
+    for tag, values in {
+        "LossToFinancialAmountText": ["9000"],
+        "NoBranchActivityInvolvedIndicator": [],
+        "OtherIssuerStateText": ["OH"],
+        "AccountClosedIndicator": ["Y"],
+        "ContactDateText": ["20260602"],
+        "IPAddressText": ["203.0.113.9"],
+    }.items():
+        assert [one.text for one in xml.iter(f"{{*}}{tag}")] == values
+    assert xml.findtext(".//{*}PartyAssociation/{*}Party/{*}Address/{*}RawCityText") == "Akron"
+    text = pdf_text(desk, report)
+    assert all(fact in text for fact in ("9,000 USD", "3 Example Road", "FBI, Duty agent", "National ID 9"))
 
 
 def element(tag, value):

@@ -1,18 +1,21 @@
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
+from msgspec.structs import replace
 
 from cases.ledger.loading import loading
 from cases.ledger.tables import TRANSACTIONS
 from cases.log.replay import rebuild
 from cases.models import Case, Transaction
 from sar.checker import Verdict
+from sar.exports.downloads import export
 from sar.models import Kind, Report
 from sar.reports import actions, revising
 from sar.reports.actions import ReportError
+from sar.reports.content import Subject
 from sar.reports.deadlines import undecided_cases
 from sar.reports.document import read_document
 from sar.reports.record import read_report
@@ -181,3 +184,39 @@ def test_a_declined_case_that_may_reach_the_threshold_awaits_a_decision(desk):
     assert set(undecided_cases()) == set(listed[2:])
     set_institution(threshold=2000)
     assert undecided_cases().count() == 4
+
+
+def test_drafting_again_keeps_what_the_officer_entered_and_picked(desk, report):
+    before = read_document(report)
+    wire, [customer] = before.rows[-1].id, before.filing.subjects
+    subjects = (replace(customer, id_kind="6", id_number="X1", id_country="US"), Subject(last_name="Roe"))
+    desk.change(report, subjects=subjects, loss=500, detected_on=date(2026, 6, 2), codes=(701,))
+    revising.pick_rows(report_id=report.id, transactions=[wire], reported=False, officer=desk.approver)
+    actions.redraft(report_id=report.id, period=None, typologies=None, officer=desk.officer)
+    after = read_document(desk.drafted(report))
+    assert (after.filing.subjects, after.filing.loss, report.due_on) == (subjects, 500, date(2026, 7, 2))
+    assert after.filing.codes == (114, 812)
+    assert after.valuation.amount == 74_880
+    assert "Dunewick" not in after.text
+    with pytest.raises(ReportError, match="someone else must approve"):
+        desk.approve(report)
+
+
+def test_a_rejected_filing_returns_to_draft_and_a_mistyped_identifier_is_corrected(desk, report):
+    actions.mark_filed(report_id=desk.approve(report).id, filed_on=timezone.localdate(), officer=desk.officer)
+    actions.send_back(report_id=report.id, reason="Rejected: wrong control code", officer=desk.officer)
+    found = read_report(report.id)
+    assert (found.report.filed_on, found.filed, found.approval) == (None, None, None)
+    actions.acknowledge(report_id=desk.file(report).id, bsa_id="31000000000009", officer=desk.officer)
+    assert read_report(report.id).report.bsa_id == "31000000000009"
+    with pytest.raises(ReportError, match="Acknowledged"):
+        actions.send_back(report_id=report.id, reason="Too late", officer=desk.officer)
+
+
+def test_deciding_not_to_file_voids_the_approval_and_never_closes_an_unseen_report(desk, report):
+    case = Case.objects.get(id=desk.approve(report).case)
+    with pytest.raises(ReportError, match="meanwhile"):
+        actions.decide_not_to_file(case=case, reason="Explained", officer=desk.officer, seen="")
+    actions.decide_not_to_file(case=case, reason="Explained", officer=desk.officer, seen=str(report.id))
+    with pytest.raises(ReportError, match="not been approved"):
+        export(documents=[read_document(report)], extension="xml", user=desk.officer)

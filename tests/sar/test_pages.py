@@ -1,4 +1,5 @@
 import re
+from math import ceil
 from uuid import uuid4
 
 import pytest
@@ -94,7 +95,13 @@ def test_a_card_number_typed_into_a_report_is_stored_masked(desk, report):
 
     post("edit", report.id, sentence_with(report, "occupation on file").key, text=text)
     post("attest", report.id, sentence_with(report, "The teller saw").key, reason=text)
-    subject = {"subject-TOTAL_FORMS": 1, "subject-INITIAL_FORMS": 0, "subject-0-accounts": card}
+    subject = {
+        "subject-TOTAL_FORMS": 1,
+        "subject-INITIAL_FORMS": 0,
+        "branch-TOTAL_FORMS": 0,
+        "branch-INITIAL_FORMS": 0,
+        "subject-0-accounts": card,
+    }
     post("filing", report.id, detected_on="2026-01-05", codes=[4999], other_4999=text, **subject)
     actions.submit(report_id=report.id, officer=desk.officer)
     post("step", report.id, "return", reason=text)
@@ -115,13 +122,35 @@ def test_an_auditor_reads_and_cannot_edit(report, user_with):
 def test_the_filing_form_saves_and_shows_a_failure_beside_its_field(desk, report):
     client, url = signed_in(desk.officer), reverse("sar:filing", args=[report.id])
     form = client.get(url).context["form"]
-    fields = [*form, *form.subjects.management_form, *(field for subject in form.subjects for field in subject)]
-    data = {field.html_name: field.value() for field in fields if field.value() not in (None, False)}
+    fields = [
+        *form,
+        *form.subjects.management_form,
+        *form.branches.management_form,
+        *(field for subject in form.subjects for field in subject),
+    ]
+    data = {
+        field.html_name: field.value() for field in fields if field.value() is not None and field.value() is not False
+    }
     data |= {"seen": read_report(report.id).filing_revision, "subject-0-region": "Ohio", "subject-1-last_name": "Roe"}
     page = client.post(url, data, follow=True).text
     assert re.search(r'name="subject-0-region"(?:(?!<input).)*postal abbreviation', page, re.DOTALL)
     assert [subject.name for subject in read_report(report.id).filing.subjects] == ["Zoë Marín", "Roe"]
-    assert "changed these fields meanwhile" in client.post(url, data, follow=True).text
+    for _ in range(2):
+        refused = client.post(url, data | {"subject-0-occupation": "typed and kept"})
+        assert "changed these fields meanwhile" in refused.text
+        assert "typed and kept" in refused.text
+        data["seen"] = refused.context["seen"]
+
+
+def test_transactions_are_found_added_and_taken_out(desk, report):
+    client, url = signed_in(desk.officer), reverse("sar:transactions", args=[report.id])
+    [wire] = client.get(url, {"q": "dunewick"}).context["page"]
+    other = client.get(url, {"show": "others"}).context["page"][0]
+    client.post(url, {"transaction": wire.id})
+    page = client.post(f"{url}?show=others", {"transaction": other.id}, follow=True).text
+    assert "2 transactions added or taken out since the narrative last changed" in page
+    assert read_document(report).valuation.amount == ceil(74_880 + other.amount)
+    assert "review period can be added" in client.post(f"{url}?show=others", {"transaction": "x"}, follow=True).text
 
 
 def test_the_history_shows_what_an_edit_changed(desk, report):

@@ -57,7 +57,13 @@ def _baseline(say: Phrases, before: Group, income: Group | None) -> Iterator[Lin
 def _regular_income(say: Phrases) -> Group | None:
     left_out, sources = {move.party for move in say.reported} | {*say.analysis.accounts}, defaultdict(list)
     for move in say.books.moves:
-        if move.incoming and move.row.channel in WAGES and not move.declined and move.party and move.party not in left_out:
+        if (
+            move.incoming
+            and move.row.channel in WAGES
+            and not move.declined
+            and move.party
+            and move.party not in left_out
+        ):
             sources[move.party].append(move)
     regular = [moves for moves in sources.values() if len(moves) > 2]
     if not regular or say.analysis.profile.kind != "person":
