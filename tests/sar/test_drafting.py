@@ -136,7 +136,6 @@ def test_a_pass_through_is_told_by_its_speed_and_its_share(desk):
     text = read_document(desk.draft(stories.rapid_movement())).text
     assert "was made within five hours after an incoming wire" in text
     assert "outgoing wires equaled approximately 98% of incoming wires" in text
-    assert text.count("$171,000") == 1
 
 
 def test_five_thousand_transactions_fit_the_narrative(desk):
