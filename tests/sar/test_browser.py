@@ -31,7 +31,7 @@ def sentence(page, sign_in):
     page.goto(f"/cases/{case.id}")
     page.get_by_role("button", name="Draft a report").click()
     # Nothing is reloaded by hand: the page follows the stages, and becomes the draft.
-    sentence = page.locator(".sentence", has_text="$9,220 on May 25")
+    sentence = page.locator(".sentence", has_text="eight cash deposits totaling $74,880")
     sentence.wait_for()
     return sentence
 
