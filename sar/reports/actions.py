@@ -216,8 +216,9 @@ def _open(
     # An alert alone does not start the clock. Declining the case does, and so does deciding to draft.
     declined = kind == Kind.INITIAL and case.status == CaseStatus.DECLINED
     detected_on = timezone.localdate(case.closed_at if declined else None)
-    if kind == Kind.CONTINUING and isinstance(then, events.DraftRequested) and then.period:
-        detected_on = then.period[1]
+    if kind == Kind.CONTINUING and prior and isinstance(then, events.DraftRequested) and then.period:
+        # It cannot fall due before the report that it continues was filed.
+        detected_on = max(then.period[1], Report.objects.get(id=prior).filed_on or date.min)
     opened = events.Opened(
         case=case.id,
         case_reference=case.reference,

@@ -12,7 +12,7 @@ from cases.log.payloads import P, Recorded
 from cases.log.reading import of_kind, read
 from sar.checker.results import Verdict
 from sar.checker.scope import Scope
-from sar.models import Report
+from sar.models import Kind, Report
 from sar.reports import events as kinds
 from sar.reports.content import Filing, Passage, Sentence
 
@@ -130,11 +130,15 @@ class ReportRecord:
 
     @cached_property
     def attestations(self) -> dict[str, Recorded[kinds.Attested]]:
-        """By sentence. An attestation never outweighs the ledger, so it counts only for an unverified sentence."""
-        sentences = self.narrative.sentences
+        """By sentence. An attestation never outweighs the ledger, so it counts only for an unverified sentence.
+
+        An amendment keeps those of the report that it amends, for the sentences that it keeps.
+        """
+        sentences, report = self.narrative.sentences, self.report
+        inherited = read_report(report.prior).attestations if report.kind == Kind.AMENDMENT and report.prior else {}
         return {
             key: event
-            for event in of_kind(kinds.Attested, self.run)
+            for event in (*inherited.values(), *of_kind(kinds.Attested, self.run))
             if (key := event.payload.key) in sentences and sentences[key].check.verdict is Verdict.UNVERIFIED
         }
 

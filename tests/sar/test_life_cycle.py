@@ -202,6 +202,14 @@ def test_drafting_again_keeps_what_the_officer_entered_and_picked(desk, report):
         desk.approve(report)
 
 
+def test_an_amendment_keeps_the_attestations_of_the_sentences_that_it_keeps(desk, report):
+    [remark] = desk.rewrite(report, "source of the cash", "The customer told the teller that she sold a boat.")
+    revising.attest(report_id=report.id, key=remark.key, source="Teller's note", officer=desk.officer)
+    desk.file(report)
+    amendment = actions.follow_report(report_id=report.id, kind=Kind.AMENDMENT, reason="A typo.", officer=desk.officer)
+    assert list(read_report(desk.drafted(amendment).id).attestations) == [remark.key]
+
+
 def test_a_rejected_filing_returns_to_draft_and_a_mistyped_identifier_is_corrected(desk, report):
     actions.mark_filed(report_id=desk.approve(report).id, filed_on=timezone.localdate(), officer=desk.officer)
     actions.send_back(report_id=report.id, reason="Rejected: wrong control code", officer=desk.officer)

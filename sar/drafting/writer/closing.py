@@ -1,4 +1,4 @@
-"""The conclusion: what the facts suggest, what is not known, and where the records are."""
+"""The conclusion: what the facts suggest, and where the records are."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,7 +15,7 @@ VIEWS = {
     Typology.ACCOUNT_TAKEOVER: "The activity appears to be unauthorized and suggests account takeover.",
     Typology.CARD_FRAUD: "The activity appears consistent with unauthorized use.",
     Typology.SYNTHETIC_IDENTITY: "The pattern suggests the use of a synthetic identity.",
-    Typology.STRUCTURING: "The amounts and timing of the cash transactions appear consistent with structuring.",
+    Typology.STRUCTURING: "The pattern and timing appear consistent with structuring.",
     Typology.COLLECTION: "The pattern suggests the use of a funnel account.",
     Typology.ROUND_TRIP: "The pattern suggests round-trip transactions with no apparent economic purpose.",
     Typology.LAYERING: "The activity has no apparent business purpose and appears consistent with layering.",
@@ -30,11 +30,6 @@ def conclusion(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     if by_hand := suspicion(say, [one for one in classified.typologies if one not in patterns]):
         views.append(f"The institution {'also ' * bool(views)}suspects {by_hand}.")
     yield from (line(view, VIEW) for view in views)
-    transfers = [move for move in say.reported if move.party and move.row.channel != "card"]
-    said = any(move.row.memo for move in transfers) or any("purpose" in view for view in views)
-    if classified.filing.subjects and transfers and not said:
-        text = f"The purpose of the transaction{'s' * (len(say.reported) > 1)} is unknown."
-        yield line(text, "No memo gives one. Change this if the customer has explained it.")
     if AGAINST_THE_CUSTOMER & {*classified.typologies}:
         text = "The account holder appears to be the victim and is not named as a subject."
         yield line(text, "A victim is never a subject.")

@@ -65,8 +65,6 @@ def introduction(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     raised = say.date(timezone.localdate(alert.raised_at))
     covered = first if first == last else f"{first}{comma} through {last}"
     yield line(f"The review followed {named}, raised on {raised}, and covered {covered}.", "From the alert.")
-    if analysis.opened.report_kind == Kind.CONTINUING and scope.earlier_reports:
-        yield line("This report continues an earlier report.", EARLIER)
     yield from earlier_reports(say)
 
 
@@ -101,7 +99,9 @@ def earlier_reports(say: Phrases) -> Iterator[Line]:
         yield line("The institution's records show no earlier report.", EARLIER)
     for report in reports[-MOST_EARLIER:]:
         label = "BSA ID" if report.reference.isdecimal() and not say.analysis.scope.day_first else "reference number"
-        yield line(f"An earlier report, {label} {report.reference}, was filed on {say.date(report.filed_on)}.", EARLIER)
+        named, filed = f"earlier report, {label} {report.reference},", f"filed on {say.date(report.filed_on)}"
+        continued = say.analysis.opened.report_kind == Kind.CONTINUING and report is reports[-1]
+        yield line(f"This report continues an {named} {filed}." if continued else f"An {named} was {filed}.", EARLIER)
 
 
 def overview(say: Phrases) -> Iterator[Group]:

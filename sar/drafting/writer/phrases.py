@@ -134,7 +134,7 @@ class Phrases:
 
     def introduce(self, move: Move) -> str:
         """Like `towards`. A party that appears only once is identified there, and needs no sentence of its own."""
-        if not move.party or move.row.memo or self._appearances[move.party] > 1:
+        if not move.party or move.row.memo or self._appearances[move.party] > 1 or move.party in self.introduced:
             return self.towards(move)
         self.introduced.add(move.party)
         return self.towards(move).replace(self.party(move.party), self.identified(move.party, [move]))
