@@ -10,7 +10,7 @@ from math import ceil
 
 from cases.wording import listed, plural
 from sar.drafting.writer.groups import Group, Move
-from sar.drafting.writer.phrases import Phrases, amount, in_a_list, line, noun, ranging
+from sar.drafting.writer.phrases import Phrases, amount, in_a_list, line, noun, one_currency, ranging
 from sar.reports.content import Line
 
 PAUSE = timedelta(days=7)
@@ -171,7 +171,8 @@ class Chronology:
 
     def _items(self, moves: Sequence[Move], *, dated: bool = False, named: bool = False) -> str:
         say, named = self.say, named or dated or len({move.party for move in moves}) > 1
-        dated = dated or moves[0].day != moves[-1].day
+        # Bare sums in two currencies would read as one total.
+        dated = dated or moves[0].day != moves[-1].day or not one_currency(moves)
         items = [amount(move) + named * say.towards(move) + dated * f" on {say.date(move.day)}" for move in moves]
         return in_a_list(items) if dated else listed(items)
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from cases.typologies import AGAINST_THE_CUSTOMER, Typology
-from cases.wording import listed
 from sar.drafting.writer.grounds import found
 from sar.drafting.writer.groups import Move
-from sar.drafting.writer.opening import risky_countries, suspicion
-from sar.drafting.writer.phrases import VIEW, Phrases, country, line
+from sar.drafting.writer.opening import suspicion
+from sar.drafting.writer.phrases import VIEW, Phrases, line
 from sar.reports import events
 from sar.reports.content import ATTACHED, Line
 
@@ -33,7 +32,7 @@ def conclusion(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     if AGAINST_THE_CUSTOMER & {*classified.typologies}:
         text = "The account holder appears to be the victim and is not named as a subject."
         yield line(text, "A victim is never a subject.")
-    elif views or say.analysis.listed:
+    elif classified.typologies or say.analysis.listed:
         yield line("For these reasons, the institution considers the activity suspicious.", VIEW)
     else:
         yield line("The institution considers that the activity warrants further review.", VIEW)
@@ -48,10 +47,6 @@ def conclusion(say: Phrases, classified: events.Classified) -> Iterator[Line]:
 
 
 def _view(say: Phrases, typology: Typology, moves: Sequence[Move]) -> str | None:
-    if typology is Typology.HIGH_RISK_JURISDICTION:
-        dealt_with = {move.country for move in moves if not move.declined}
-        places = listed([country(code) for code in risky_countries(say) if code in dealt_with])
-        return places and f"The transactions with {places} appear to warrant further scrutiny."
     if typology is Typology.CARD_FRAUD and any(map(say.books.is_probe, moves)):
         return "The pattern appears consistent with card testing and unauthorized use."
     if typology is Typology.COLLECTION and all(move.incoming for move in say.reported):

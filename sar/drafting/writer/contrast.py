@@ -50,7 +50,8 @@ def _baseline(say: Phrases, before: Group, income: Group | None) -> Iterator[Lin
     moves = (earlier := say.books.filled(before)).moves
     # History that looks the same is no contrast, and calling it one would mislead.
     smaller = moves and 2 * max(move.row.amount for move in moves) < max(move.row.amount for move in side)
-    if smaller and one_currency([*moves, *side]) and not (income and {*moves} <= {*income.moves}):
+    internal = any(move.party in say.analysis.accounts for move in moves)
+    if smaller and one_currency([*moves, *side]) and not internal and not (income and {*moves} <= {*income.moves}):
         yield line(f"By comparison, {during}, {say.clause(earlier, count_parties=False)}{ranging(earlier)}.", note)
 
 

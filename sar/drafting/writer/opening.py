@@ -81,16 +81,16 @@ def _flag(flag: str) -> Line:
 
 
 def _jurisdictions(say: Phrases, classified: events.Classified, *, also: bool) -> Iterator[Line]:
-    for code in risky_countries(say) if Typology.HIGH_RISK_JURISDICTION in classified.typologies else ():
-        done = any(move.country == code and not move.declined for move in say.reported)
-        what = f"{'also ' * also}had {'' if done else 'attempted '}transactions"
-        yield line(f"{say.account} {what} with {country(code)}, a high-risk jurisdiction.", "From the policy's lists.")
-        also = True
-
-
-def risky_countries(say: Phrases) -> list[str]:
-    dealt_with = {move.country for move in say.reported}
-    return [code for code in say.analysis.scope.high_risk_countries or () if code in dealt_with]
+    if Typology.HIGH_RISK_JURISDICTION not in classified.typologies:
+        return
+    for code in say.analysis.scope.high_risk_countries or ():
+        if moves := [move for move in say.reported if move.country == code]:
+            done = [move for move in moves if not move.declined]
+            what = f"{'' if done else 'declined '}transaction"
+            what = f"{what}s" if len(done or moves) > 1 else f"a {what}"
+            text = f"{say.account} {'also ' * also}had {what} with {country(code)}, a high-risk jurisdiction."
+            yield line(text, "From the policy's lists.")
+            also = True
 
 
 def earlier_reports(say: Phrases) -> Iterator[Line]:
