@@ -21,7 +21,7 @@ class KnownOutcome(msgspec.Struct, gc=False):
     currency: str | None
 
 
-def _counts(rows: list[KnownOutcome]) -> dict[str, Any]:
+def _counts(rows: list[Any]) -> dict[str, Any]:
     return {"fraud": sum(row.fraud for row in rows)}
 
 
@@ -55,4 +55,46 @@ NEARBY_FRAUD = _outcomes(
     "Known fraud on counterparties and on accounts that share an identifier",
     condition=" AND fraud",
     limit=5,
+)
+
+
+class PartyPayment(msgspec.Struct, gc=False):
+    id: str
+    occurred_at: datetime
+    fraud: bool
+    times_usual: float | None
+
+
+# Outcomes come only on what was alerted or disputed. The payments that nobody reported are evidence too.
+PARTY_PAYMENTS = Query(
+    "party_payments",
+    "Payments to the other party that have had time to be reported, and which of them were",
+    """
+    SELECT payment.id, payment.occurred_at, fraud,
+        CASE WHEN fraud THEN (  -- the amount as a multiple of its payer's median
+            SELECT round(payment.amount / nullif(percentile_disc(0.5) WITHIN GROUP (ORDER BY amount), 0), 2)::float
+            FROM (
+                SELECT amount, currency FROM transactions_at(:position)
+                WHERE from_account = payment.from_account AND occurred_at < payment.occurred_at
+                ORDER BY occurred_at DESC, id DESC LIMIT 40
+            ) earlier
+            WHERE currency = payment.currency
+        ) END AS times_usual
+    FROM (
+        SELECT id, occurred_at, from_account, amount, currency, status FROM transactions_at(:position)
+        WHERE to_account = :account AND occurred_at BETWEEN :as_of - interval '60 days' AND :made_by
+        ORDER BY occurred_at DESC, id DESC LIMIT 50
+    ) payment,
+    LATERAL (
+        SELECT (
+            SELECT fraud FROM labels_at(:position) WHERE about = 'transaction ' || payment.id AND known_at <= :as_of
+            ORDER BY known_at DESC, fraud DESC LIMIT 1
+        ) IS TRUE AS fraud OFFSET 0
+    ) outcome
+    WHERE fraud OR status = 'completed'
+    ORDER BY payment.occurred_at DESC, payment.id DESC
+    """,
+    {"account": "text", "made_by": "timestamptz", "as_of": "timestamptz"},
+    PartyPayment,
+    _counts,
 )

@@ -21,6 +21,8 @@ from cases.models import Decision
 Floats = NDArray[np.floating[Any]]
 
 HELD_OUT_SHARE, MOST_HELD_OUT_SHARE = 0.3, 0.5
+# Past this many frauds, a few more teach the trees little, but still tighten the bound.
+PLENTY_OF_FRAUDS, PLENTY_HELD_OUT_SHARE = 2_500, 0.4
 WATCHED_SIGNALS = 12
 MOST_ROUNDS, ROUNDS_FOR_EACH_FRAUD = 500, 4
 # Small trees that each see part of the data: thresholds sit far out in the tails, where a sharp model is noisy.
@@ -49,10 +51,11 @@ def fit(now: datetime, budgets: Budgets) -> tuple[Model, Sample]:
 
 
 def _first_held_out(cases: list[Labelled], budgets: Budgets) -> int:
-    """The last 30% is held out, or up to half where a bound needs that. Where half is too few, nothing is."""
+    """The last 30% or 40% is held out, or up to half where a bound needs that. Where half is too few, nothing is."""
     frauds = [index for index, case in enumerate(cases) if case.fraud]
     needed = min(trials_needed(budgets.missed_fraud, budgets.confidence), len(frauds))
-    cut = min(int(len(cases) * (1 - HELD_OUT_SHARE)), frauds[-needed])
+    share = PLENTY_HELD_OUT_SHARE if len(frauds) >= PLENTY_OF_FRAUDS else HELD_OUT_SHARE
+    cut = min(int(len(cases) * (1 - share)), frauds[-needed])
     while cut and cases[cut - 1].raised_at == cases[cut].raised_at:
         cut -= 1
     before, after = Counter(case.fraud for case in cases[:cut]), Counter(case.fraud for case in cases[cut:])

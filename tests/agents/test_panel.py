@@ -254,6 +254,21 @@ def test_fraud_at_the_payee_counts_only_once_it_is_known():
     assert (later.decision, "party_in_fraud" in reasons(later)) == ("escalate", True)
 
 
+def test_payments_count_as_unreported_only_once_they_have_had_time_to_be_reported():
+    stolen = payment("victim", "shop-1", 300, ago(20), "card")
+    usual = [payment("victim", "shop-9", 30, ago(30 + n), "card") for n in range(3)]
+    later = [payment(f"buyer-{days}", "shop-1", 30, ago(days), "card") for days in (15, 12, 9, 3)]
+    outcomes = [
+        {"transaction": stolen["id"], "label": "fraud", "known_at": ago(13)},
+        {"transaction": later[0]["id"], "label": "fraud", "known_at": ago(-1)},
+    ]
+    case = judge([stolen, *usual, *later, groceries()], history=False, outcomes=outcomes)
+    signals = findings(case)[Specialist.NETWORK].signals
+    assert (signals["party_unreported"], signals["party_least_multiple"]) == (3, 10)
+    assert "party_ordinary_frauds" not in signals
+    assert "No fraud has been reported on 3 later payments" in reasons(case)["party_in_fraud"].text
+
+
 def test_outcomes_become_precedents_and_the_panels_own_verdicts_do_not():
     earlier = []
     for n in range(6):

@@ -9,7 +9,7 @@ from agents.evidence.activity import ALERT_TRANSACTION, HISTORY
 from agents.evidence.identity import IDENTIFIERS, PROFILE
 from agents.evidence.memos import MEMOS
 from agents.evidence.network import COUNTERPARTY, ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
-from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES
+from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES, PARTY_PAYMENTS
 from agents.evidence.precedents import PRECEDENTS
 from agents.llm.conversation import EvidenceName, Task, converse, plain_text
 from agents.llm.failures import AnswerError, ModelError
@@ -38,7 +38,16 @@ INSTRUCTIONS = (
 TOOLS: dict[Specialist, tuple[Query[Any], ...]] = {
     Specialist.PATTERN: (ALERT_TRANSACTION, HISTORY, MEMOS, PROFILE),
     Specialist.IDENTITY: (PROFILE, IDENTIFIERS, SHARERS),
-    Specialist.NETWORK: (HISTORY, SHARERS, COUNTERPARTY, PARTY_OUTCOMES, NEARBY_FRAUD, ONWARD_TRAIL, SOURCE_TRAIL),
+    Specialist.NETWORK: (
+        HISTORY,
+        SHARERS,
+        COUNTERPARTY,
+        PARTY_OUTCOMES,
+        PARTY_PAYMENTS,
+        NEARBY_FRAUD,
+        ONWARD_TRAIL,
+        SOURCE_TRAIL,
+    ),
     Specialist.PRECEDENT: (PRECEDENTS,),
 }
 ALERT = "alert"

@@ -5,7 +5,7 @@ from functools import partial
 from agents.detectors.trails import trail_seeds
 from agents.dossier import Dossier, Parameters, Reader
 from agents.evidence.network import ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
-from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES
+from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES, PARTY_PAYMENTS
 from agents.specialists.network import company, shapes
 from agents.specialists.sheet import Sheet
 from cases.findings import Finding, Specialist
@@ -17,6 +17,7 @@ def gather(reader: Reader) -> None:
     reader.read_sharers()
     reader.read(PARTY_OUTCOMES, lambda one: {"accounts": [one.alert.account, *filter(None, [one.other_party])]})
     reader.read_counterparty(company.party_in_doubt)
+    reader.read(PARTY_PAYMENTS, company.payments_in_doubt)
     reader.read(ONWARD_TRAIL, partial(_trail_to_follow, onward=True))
     reader.read(SOURCE_TRAIL, partial(_trail_to_follow, onward=False))
     reader.read(NEARBY_FRAUD, lambda one: {"accounts": accounts} if (accounts := company.neighbours(one)) else None)

@@ -1,13 +1,19 @@
 """The company that the account keeps: rings over shared identifiers, and nearness to known fraud."""
 
 from collections.abc import Sequence
+from statistics import median_low
 
 from agents.detectors.activity import DAY
-from agents.dossier import Dossier
+from agents.dossier import Dossier, Parameters
 from agents.evidence.network import COUNTERPARTY, ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
-from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES, KnownOutcome
+from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_OUTCOMES, PARTY_PAYMENTS, KnownOutcome
 from agents.specialists.households import ring_of, strangers
-from agents.specialists.network.measures import measure_large_frauds, measure_outcomes, measure_surroundings
+from agents.specialists.network.measures import (
+    measure_large_frauds,
+    measure_outcomes,
+    measure_party_payments,
+    measure_surroundings,
+)
 from agents.specialists.sheet import Sheet, ramp
 from cases.wording import day, listed, plural
 
@@ -18,6 +24,20 @@ def party_in_doubt(dossier: Dossier) -> bool:
     """How widely a merchant is paid matters only once it has been near fraud, as every supermarket has."""
     by_card = dossier.transaction is not None and dossier.transaction.channel == "card"
     return not by_card or bool(_frauds(_about(dossier.rows(PARTY_OUTCOMES), dossier.other_party or "")))
+
+
+def payments_in_doubt(dossier: Dossier) -> Parameters | None:
+    """A payment has had time to be reported once it is as old as this party's frauds were when they became known."""
+    party = dossier.other_party
+    frauds = [
+        (row.occurred_at, row.known_at)
+        for row in _frauds(dossier.rows(PARTY_OUTCOMES))
+        if party and row.counterparty == party and row.occurred_at
+    ]
+    if not frauds:
+        return None
+    wait = median_low(known - made for made, known in frauds)
+    return {"account": party, "made_by": max(dossier.until - wait, *(made for made, _ in frauds))}
 
 
 def neighbours(dossier: Dossier) -> list[str]:
@@ -77,6 +97,7 @@ def judge_known_fraud(sheet: Sheet) -> None:
     measure_outcomes(sheet, "account", own)
     measure_large_frauds(sheet, own)
     measure_outcomes(sheet, "party", known)
+    measure_party_payments(sheet)
     measure_surroundings(sheet, party)
     if frauds := _frauds(own):
         # A victim's card is replaced, and the victim goes on. An account that was itself found fraudulent does not.
@@ -97,7 +118,9 @@ def judge_known_fraud(sheet: Sheet) -> None:
             f"{dossier.name_of(party)} was in {plural(len(frauds), 'confirmed fraud')} among its latest "
             f"{plural(len(known), 'outcome')}, the last known on {day(frauds[0].known_at)}."
         )
-        sheet.concern("party_in_fraud", weight, text, [PARTY_OUTCOMES, COUNTERPARTY], frauds)
+        if unreported := int(sheet.signals.get("party_unreported", 0)):
+            text += f" No fraud has been reported on {plural(unreported, 'later payment')} to it."
+        sheet.concern("party_in_fraud", weight, text, [PARTY_OUTCOMES, COUNTERPARTY, PARTY_PAYMENTS], frauds)
     if nearby := dossier.rows(NEARBY_FRAUD):
         _judge_neighbours(sheet, nearby)
 

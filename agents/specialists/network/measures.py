@@ -10,8 +10,10 @@ from statistics import fmean, median
 from agents.detectors.activity import DAY
 from agents.evidence.identity import IDENTIFIERS
 from agents.evidence.network import COUNTERPARTY, SHARERS
-from agents.evidence.outcomes import NEARBY_FRAUD, KnownOutcome
+from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_PAYMENTS, KnownOutcome, PartyPayment
 from agents.specialists.sheet import Sheet
+
+LARGE_MULTIPLE = Decimal("2.5")
 
 
 def measure_outcomes(sheet: Sheet, whose: str, outcomes: Sequence[KnownOutcome]) -> None:
@@ -58,9 +60,33 @@ def measure_large_frauds(sheet: Sheet, outcomes: Sequence[KnownOutcome]) -> None
     dossier = sheet.dossier
     frauds = [row for row in outcomes if row.fraud and row.amount and dossier.until - _happened(row) < 30 * DAY]
     if frauds and (amounts := [row.amount for row in dossier.activity.debits if row.currency == frauds[0].currency]):
-        large = median(amounts) * Decimal("2.5")
+        large = median(amounts) * LARGE_MULTIPLE
         if ages := [(dossier.until - _happened(row)) / DAY for row in frauds if (row.amount or 0) > large]:
             sheet.measure(large_frauds=len(ages), first_large_fraud_days=max(ages), last_large_fraud_days=min(ages))
+
+
+def measure_party_payments(sheet: Sheet) -> None:
+    """Whether fraud at the other party goes on, and whether it is the party's own or that of a card in other hands."""
+
+    def days_ago(rows: Sequence[PartyPayment], index: int) -> float | None:
+        return (sheet.dossier.until - rows[index].occurred_at) / DAY + 0.001 if rows else None
+
+    rows = sheet.dossier.rows(PARTY_PAYMENTS)
+    unreported = list(takewhile(lambda row: not row.fraud, rows))
+    run = list(takewhile(lambda row: row.fraud, rows))
+    frauds = [row for row in rows if row.fraud]
+    ordinary = [row for row in frauds if (row.times_usual or 0) < LARGE_MULTIPLE]
+    sheet.measure(
+        party_unreported=len(unreported),
+        party_unreported_days=days_ago([row for row in rows if not row.fraud], 0),
+        party_calm_days=days_ago([row for row in rows[len(unreported) :] if not row.fraud], 0),
+        party_run=len(run),
+        party_run_days=days_ago(run, -1),
+        party_least_multiple=min((row.times_usual for row in frauds if row.times_usual), default=None),
+        party_ordinary_frauds=len(ordinary),
+        party_first_ordinary_days=days_ago(ordinary, -1),
+        party_last_ordinary_days=days_ago(ordinary, 0),
+    )
 
 
 def _unbroken(latest_first: Sequence[KnownOutcome], gap_days: int) -> Sequence[KnownOutcome]:
