@@ -6,6 +6,7 @@ from sar.search import views as search
 app_name = "sar"
 of_a_report = [
     path("progress", report.progress, name="progress"),
+    path("graph", report.graph, name="graph"),
     path("filing", report.filing, name="filing"),
     path("transactions", transactions.transactions, name="transactions"),
     path("analysis", report.analysis, name="analysis"),

@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from cases.spreadsheets import inert
 from sar.exports.fincen_rules import Problem
-from sar.reports.amounts import converted
+from sar.reports.amounts import Reported
 from sar.reports.document import Document
 
 LIMIT = 1_000_000
@@ -26,20 +26,27 @@ def as_csv(document: Document) -> bytes:
         ]
     )
     for row in document.rows:
-        quote, value = document.quotes.get((row.currency, row.day)), converted(row, currency, document.quotes)
-        cells = (
-            *(row.id, row.local_time.isoformat()),
-            *(row.from_account, row.from_name, row.from_country, row.to_account, row.to_name, row.to_country),
-            *(f"{row.amount:f}", row.currency, row.channel, row.status, row.memo),
-            *(
-                quote,
-                quote and quote.day,
-                None if value is None else "{}.{:02}".format(*divmod(round(value * 100), 100)),
-            ),
+        texts = (row.id, row.from_account, row.from_name, row.to_account, row.to_name, row.memo)
+        number, payer, payer_name, payee, payee_name, memo = [text and inert(text) for text in texts]
+        writer.writerow(
+            (
+                *(number, row.local_time.isoformat()),
+                *(payer, payer_name, row.from_country, payee, payee_name, row.to_country),
+                *(f"{row.amount:f}", row.currency, row.channel, row.status, memo),
+                *_conversion(row, document),
+            )
         )
-        writer.writerow(["" if cell is None else inert(str(cell)) for cell in cells])
     # Without the byte-order mark, Excel garbles accented names.
     return text.getvalue().encode("utf-8-sig")
+
+
+def _conversion(row: Reported, document: Document) -> tuple[object, ...]:
+    """The rate, its day, and the amount in the reporting currency."""
+    if row.currency == document.valuation.currency:
+        return None, None, f"{row.amount:.2f}"
+    if not (quote := document.quotes.get((row.currency, row.day))):
+        return None, None, None
+    return quote, quote.day, "{}.{:02}".format(*divmod(round(quote.convert(row.amount) * 100), 100))
 
 
 def as_zip(attachments: dict[int, Document]) -> bytes:

@@ -28,6 +28,8 @@ from sentry_site.accounts.roles import Permission
 
 # Problems that the narrative's own tab shows. The rest are mended on the filing's.
 OF_THE_TEXT = ("narrative", "ledger")
+# The graph of more rows than this takes longer than the rest of the page, and so is fetched after it.
+DRAWN_AT_ONCE = 500
 
 
 def page_context(request: UserRequest, found: ReportRecord, tab: str) -> dict[str, Any]:
@@ -81,13 +83,20 @@ def report(request: UserRequest, report_id: UUID) -> HttpResponse:
     sentences, attested = found.narrative.sentences, found.attestations
     verdicts = ["attested" if key in attested else one.check.verdict for key, one in sentences.items()]
     context |= {
-        "graph": money_flow(context["document"]),
+        "graph": money_flow(context["document"]) if len(context["document"].rows) <= DRAWN_AT_ONCE else None,
+        "graph_follows": len(context["document"].rows) > DRAWN_AT_ONCE,
         "tally": [(verdict, count) for verdict in (*Verdict, "attested") if (count := verdicts.count(verdict))],
         "limit": NARRATIVE_LIMIT,
     }
     if selected := sentences.get(request.GET.get("sentence", "")):
         context |= evidence_context(request, found, [selected]) | {"selected": selected.key}
     return render(request, "sar/narrative.html", context)
+
+
+@report_view(Permission.VIEW_REPORTS)
+def graph(request: UserRequest, report_id: UUID) -> HttpResponse:
+    drawn = money_flow(document_of(record_or_404(report_id, drafted=True)))
+    return render(request, "cases/graph.html", {"graph": drawn}) if drawn else HttpResponse()
 
 
 @report_view(Permission.VIEW_REPORTS)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime
-from decimal import Decimal
+from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
 from math import ceil
 
@@ -110,23 +110,18 @@ def quotes_for(wanted: set[tuple[str, date]], target: str, position: int) -> Quo
     return {key: evidence.rows[0] for key, evidence in zip(foreign, found, strict=True) if evidence.rows}
 
 
-def converted(row: Reported, target: str, quotes: Quotes) -> Fraction | None:
-    if row.currency == target:
-        return Fraction(row.amount)
-    quote = quotes.get((row.currency, row.day))
-    return quote.convert(row.amount) if quote else None
-
-
 def value(rows: Sequence[Reported], target: str, quotes: Quotes) -> Valuation:
     """Credits, debits and attempts are added together, and the sum is rounded up to a whole unit."""
     total = Fraction()
     unconverted: dict[str, Decimal] = defaultdict(Decimal)
     missing: dict[str, set[date]] = defaultdict(set)
-    for row in rows:
-        if (amount := converted(row, target, quotes)) is None:
+    with localcontext(prec=MAX_PREC):
+        total += Fraction(sum(row.amount for row in rows if row.currency == target))
+    for row in (row for row in rows if row.currency != target):
+        if quote := quotes.get((row.currency, row.day)):
+            total += quote.convert(row.amount)
+        else:
             unconverted[row.currency] += row.amount
             missing[row.currency].add(row.day)
-        else:
-            total += amount
     days = {currency: sorted(days) for currency, days in missing.items()}
     return Valuation(currency=target, amount=ceil(total), unconverted=dict(unconverted), missing_days=days)

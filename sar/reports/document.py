@@ -109,7 +109,7 @@ def document_of(record: ReportRecord) -> Document:
     rows = reported_rows(record.transactions, record.scope.position).rows
     position = approval.payload.rates_position if approval else current_position()
     currency = approval.payload.valuation.currency if approval else institution.currency
-    quotes = quotes_for({(row.currency, row.day) for row in rows}, currency, position)
+    quotes = quotes_for({(row.currency, row.day) for row in rows if row.currency != currency}, currency, position)
     return Document(record, institution, rows, position, quotes, value(rows, currency, quotes))
 
 

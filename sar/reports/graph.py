@@ -30,7 +30,7 @@ def money_flow(document: Document) -> SafeString | None:
     return _drawn(tuple(record.scope.accounts), tuple(flows), captions) if flows else None
 
 
-# The page is shown again after every edit, and laying out thousands of accounts is half of its work.
+# The page is shown again after every edit, and laying out thousands of accounts is slow.
 @lru_cache(maxsize=8)
 def _drawn(subjects: tuple[str, ...], flows: tuple[Flow, ...], captions: tuple[tuple[str, str], ...]) -> SafeString:
     return draw_network(Network(subjects=subjects, flows=flows, captions=dict(captions)), column_limit=8)

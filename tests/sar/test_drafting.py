@@ -11,6 +11,7 @@ from cases.typologies import Typology
 from cases.watchlists.clearing import hits_of, judge_hit
 from cases.watchlists.loading import load_watchlist
 from sar.drafting import analyst, pipeline
+from sar.drafting.assisted import _pseudonyms
 from sar.drafting.editor import keep_safe_edits
 from sar.reports import actions, events
 from sar.reports.checking import checker_for
@@ -97,6 +98,8 @@ def test_a_watchlist_match_is_the_reason_and_its_payments_are_reported(desk, tmp
     assert {row.id for row in document.rows} == {row["id"] for row in rows}
     assert document.filing.other == {9999: "Sanctions or watchlist match"}
     assert unsound(document.record) == []
+    prompt = _pseudonyms(analyst.analyse(document.record, document.institution)).hide(match.text).lower()
+    assert not any(word in prompt for word in ("korvantis", "7001", "sdgt"))
     checker = checker_for(document.record.scope, ())
     for true, false in {"counterparty": "customer", "“Korvantis": "“Other", "7001": "7002", "SDGT": "IRAN"}.items():
         assert checker.check(match.text.replace(true, false)).verdict != "verified"
@@ -138,11 +141,15 @@ def test_a_pass_through_is_told_by_its_speed_and_its_share(desk):
     assert "outgoing wires equaled approximately 98% of incoming wires" in text
 
 
-def test_five_thousand_transactions_fit_the_narrative(desk):
+def test_five_thousand_transactions_fit_the_narrative(desk, client):
     document = read_document(desk.draft(stories.collection(senders=5000)))
     assert len(document.rows) == 5001
     assert len(document.text) < NARRATIVE_LIMIT
     assert "5,000 peer-to-peer transfers" in document.text
+    client.force_login(desk.officer)
+    url = document.report.get_absolute_url()
+    assert f'hx-get="{url}/graph"' in client.get(url).text
+    assert "others</text>" in client.get(f"{url}/graph").text
     assert unsound(document.record) == []
 
 
