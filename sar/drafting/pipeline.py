@@ -10,7 +10,7 @@ from cases import jobs
 from cases.log.payloads import P, Payload
 from cases.log.reading import of_kind
 from cases.log.writing import record
-from sar.checker import split_sentences
+from sar.checker import Checker, split_sentences
 from sar.drafting.analyst import Analysis, DraftError, analyse
 from sar.drafting.assisted import assistant_for
 from sar.drafting.compliance import classify
@@ -67,7 +67,7 @@ def draft(report_id: UUID, *, first_attempt: bool = True) -> None:
             return model.classify(by_rules) if model and not chosen_by_hand else by_rules
 
         def written_now() -> events.Written:
-            by_rules = _write(found, analysis, classified, amended)
+            by_rules = _write(found, analysis, classified, amended, checker)
             return model.write(by_rules, classified, checker) if model else by_rules
 
         def edited_now() -> events.Edited:
@@ -139,16 +139,23 @@ def _with_entries(fresh: Filing, entered: Filing) -> Filing:
 
 
 def _write(
-    found: ReportRecord, analysis: Analysis, classified: events.Classified, amended: ReportRecord | None
+    found: ReportRecord,
+    analysis: Analysis,
+    classified: events.Classified,
+    amended: ReportRecord | None,
+    checker: Checker,
 ) -> events.Written:
     if found.report.kind != Kind.AMENDMENT:
-        return write(analysis, classified)
+        return write(analysis, classified, checker)
     # FinCEN wants the amendment explained first.
     steps = (Step(found.report.opened_by, "The reason given for the amendment."),)
     reason = [Line(text, steps) for text in split_sentences(found.opened.reason)]
     if amended is None:
         return events.Written(
-            paragraphs=(Paragraph(Section.INTRODUCTION, tuple(reason)), *write(analysis, classified).paragraphs)
+            paragraphs=(
+                Paragraph(Section.INTRODUCTION, tuple(reason)),
+                *write(analysis, classified, checker).paragraphs,
+            )
         )
     paragraphs = [Paragraph(Section.INTRODUCTION, (*reason, *earlier_reports(Phrases(analysis, ()))))]
     for passage in amended.narrative.passages:

@@ -1,13 +1,13 @@
 """Running the fact checker over a whole narrative, and turning the result into a version."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import TypeVar
 
 import msgspec
 
-from sar.checker import Checker, Scope, Verdict
+from sar.checker import Checker, Scope, SentenceCheck, Verdict
 from sar.reports.content import Paragraph, Passage, Sentence
 from sar.reports.events import NewVersion
 from sar.reports.record import ReportRecord
@@ -15,8 +15,21 @@ from sar.reports.record import ReportRecord
 V = TypeVar("V", bound=NewVersion)
 
 
+class _RememberingChecker(Checker):
+    """Each stage of a draft checks the words that the stage before it has just checked."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self._narratives: dict[tuple[str, ...], list[SentenceCheck]] = {}
+
+    def check_all(self, sentences: Iterable[str]) -> list[SentenceCheck]:
+        if (words := tuple(sentences)) not in self._narratives:
+            self._narratives[words] = super().check_all(words)
+        return list(self._narratives[words])
+
+
 def checker_for(scope: Scope, codes: tuple[int, ...]) -> Checker:
-    return Checker(msgspec.structs.replace(scope, activity_codes=codes))
+    return _RememberingChecker(msgspec.structs.replace(scope, activity_codes=codes))
 
 
 def check_narrative(paragraphs: Sequence[Paragraph], checker: Checker) -> list[Passage]:

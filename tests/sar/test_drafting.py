@@ -88,10 +88,10 @@ def test_a_watchlist_match_is_the_reason_and_its_payments_are_reported(desk, tmp
     watchlist(tmp_path, "KORVANTIS SHIPPING LIMITED", "Orlo Vexmarrow")
     rows = [payment("7600000001", "5610000001", 800 + n, ago(40 * n + 1)) for n in range(2)]
     rows.append(payment("7600000001", "5610000002", 70, ago(3), "ach", memo='Gift for "Orlo Vexmarrow"'))
-    payee = {"id": "5610000001", "holder": "Korvantis Shipping Ltd"}
+    payee = {"id": "5610000001", "holder": "Korvantis Shipping S.A."}
     report = desk.draft(stories.customer("7600000001", rows, accounts=[payee]))
     document = read_document(report)
-    match = sentence_with(report, "Screening matched the counterparty “Korvantis Shipping Ltd” to “KORVANTIS")
+    match = sentence_with(report, "Screening matched the counterparty “Korvantis Shipping S.A.” to “KORVANTIS")
     assert "on the Internal watchlist (entry 7001, program SDGT)" in match.text
     assert match in document.record.narrative.passages[0].sentences
     assert "matched the description “Gift for 'Orlo Vexmarrow'”" in document.text

@@ -11,6 +11,7 @@ from sar.checker.proof.claims import Finding
 from sar.checker.proof.ledger import Ledger
 from sar.checker.proof.queries import Profile
 from sar.checker.proof.selection import ANY_STATUS, Selection
+from sar.checker.scope import WatchlistMatch
 from sar.checker.subject import Subject
 from sar.checker.words.atoms import keys
 from sar.checker.words.places import REGIONS
@@ -186,8 +187,12 @@ class Screened:
         scope = ledger.subject.scope
         cited = [one for one in scope.watchlist_matches or () if one.citation == self.citation]
         ledger.cite(ENTRY.one(scope.position, entry=cited[0].entry))
-        stated = (self.role, keys(self.name), keys(self.listed_as))
-        holds = any(stated == (one.role, keys(one.name), keys(one.listed_as)) for one in cited)
+
+        def spelled(match: "Screened | WatchlistMatch") -> object:
+            # A quotation is read without the full stop that may end it.
+            return match.role, keys(match.name.rstrip(".,")), keys(match.listed_as.rstrip(".,"))
+
+        holds = spelled(self) in map(spelled, cited)
         return Finding(holds, "; ".join(f"the {one.role} “{one.name}” matches “{one.listed_as}”" for one in cited))
 
 

@@ -9,19 +9,17 @@ from sar.drafting.writer import closing, contrast, grounds, opening, parties
 from sar.drafting.writer.chronology import DETAILS, Chronology, Detail
 from sar.drafting.writer.phrases import Phrases
 from sar.reports import events
-from sar.reports.checking import checker_for
 from sar.reports.content import NARRATIVE_LIMIT, Line, Paragraph, Section
 
 # The rest is left for what only a person can add.
 LONGEST_DRAFT = NARRATIVE_LIMIT * 3 // 4
 
 
-def write(analysis: Analysis, classified: events.Classified) -> events.Written:
+def write(analysis: Analysis, classified: events.Classified, checker: Checker) -> events.Written:
     for detail in DETAILS:
         paragraphs = _paragraphs(Phrases(analysis, classified.transactions), classified, detail)
         if sum(len(line.text) + 1 for paragraph in paragraphs for line in paragraph.lines) <= LONGEST_DRAFT:
             break
-    checker = checker_for(analysis.scope, classified.filing.codes)
     if not all(sound := _sound(paragraphs, checker)):
         # A name or an address can be any text, and can read as grammar. Numbers cannot.
         plain = _paragraphs(Phrases(analysis, classified.transactions, plain=True), classified, detail)

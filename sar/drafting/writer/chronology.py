@@ -16,6 +16,8 @@ from sar.reports.content import Line
 PAUSE = timedelta(days=7)
 SENTENCES_IN_A_PARAGRAPH = 4
 LARGEST_NAMED = 3
+# A longer list would be unreadable with each party's bank in it.
+INTRODUCED = 8
 
 
 @dataclass(frozen=True)
@@ -173,7 +175,13 @@ class Chronology:
         say, named = self.say, named or dated or len({move.party for move in moves}) > 1
         # Bare sums in two currencies would read as one total.
         dated = dated or moves[0].day != moves[-1].day or not one_currency(moves)
-        items = [amount(move) + named * say.towards(move) + dated * f" on {say.date(move.day)}" for move in moves]
+        parties = [
+            (say.introduce if len(moves) <= INTRODUCED else say.towards)(move) if named else "" for move in moves
+        ]
+        items = [
+            amount(move) + party + dated * f" on {say.date(move.day)}"
+            for move, party in zip(moves, parties, strict=True)
+        ]
         return in_a_list(items) if dated else listed(items)
 
     def _too_many(self, group: Group, moves: Sequence[Move]) -> Iterator[Line]:
