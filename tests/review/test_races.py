@@ -68,7 +68,7 @@ def test_a_live_refresh_leaves_alone_what_is_being_filled_in(page, case):
     expect(page.get_by_label("Why is no report needed?")).to_have_value("No need")
 
 
-def test_typing_goes_on_while_a_note_is_sent(page, case):
+def test_typing_goes_on_while_a_note_is_sent_and_keeps_the_session_alive(page, case):
     press, note = page.keyboard.press, page.get_by_label("Write a note")
     with held_back(page, "/notes"):
         press("m"), page.keyboard.type("First."), press("Control+Enter"), page.keyboard.type("Second.")
@@ -77,6 +77,11 @@ def test_typing_goes_on_while_a_note_is_sent(page, case):
         press("Control+Enter"), press("Escape"), press("a")
     expect(note).to_have_value("")
     expect(page.locator("#reason")).to_be_focused()
+
+    page.clock.set_system_time(page.evaluate("Date.now() / 1000 + 61"))
+    with page.expect_request("**/accounts/") as asked:
+        press("x")
+    assert "x-user-activity" in asked.value.headers
 
 
 def test_a_key_waits_for_its_tab_and_a_late_answer_replaces_no_newer_one(page, case):
@@ -106,10 +111,3 @@ def test_the_queue_catches_up_with_what_happened_before_its_socket_opened(page, 
         expect(page.locator("[data-row]")).to_have_count(1)
         decide(case, user)
     expect(page.locator("#results")).to_contain_text("No cases here")
-
-
-def test_typing_keeps_the_session_alive(page, case):
-    page.clock.set_system_time(page.evaluate("Date.now() / 1000 + 61"))
-    with page.expect_request("**/accounts/") as asked:
-        page.locator("#reason").press("x")
-    assert "x-user-activity" in asked.value.headers
