@@ -162,12 +162,19 @@ def test_the_history_shows_what_an_edit_changed(desk, report):
 
 @pytest.mark.parametrize(
     ("path", "most"),
-    [("/reports", 13), ("/reports?show=undecided&q=a", 12), ("{}", 16), ("{}/filing", 16), ("{}/analysis", 22)],
+    [
+        ("/reports", 13),
+        ("/reports?show=undecided&q=a", 12),
+        ("{}", 16),
+        ("{}/filing", 16),
+        ("{}/transactions", 16),
+        ("{}/analysis", 22),
+    ],
 )
 def test_query_counts_are_pinned(desk, report, path, most, django_assert_max_num_queries):
     client = signed_in(desk.officer)
     with django_assert_max_num_queries(most):
-        assert client.get(path.format(report.get_absolute_url())).status_code == 200
+        assert client.get(path.format(report.get_absolute_url()), headers={"Sec-Fetch-Mode": "cors"}).status_code == 200
 
 
 def test_the_dashboard_shows_reports_due_only_to_those_who_may_know(report, compliance_admin, user_with):

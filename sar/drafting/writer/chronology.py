@@ -1,9 +1,9 @@
 """The activity in order of time: each transaction where there are few, and each period where there are many."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from heapq import nlargest
 from itertools import groupby, takewhile
 from math import ceil
@@ -151,7 +151,10 @@ class Chronology:
         if move.party == move.account:
             return f"account {move.account} recorded a transaction of {figure}"
         if move.party in say.analysis.accounts:
-            return f"{figure} was transferred from account {move.row.from_account} to account {move.row.to_account}"
+            ends = f"from account {move.row.from_account} to account {move.row.to_account}"
+            return (
+                f"a transfer of {figure} {ends} was declined" if move.declined else f"{figure} was transferred {ends}"
+            )
         if move.declined:
             return f"a {name} of {figure}{party} was declined"
         if channel == "cash" and not party:
@@ -187,9 +190,22 @@ class Chronology:
     def _too_many(self, group: Group, moves: Sequence[Move]) -> Iterator[Line]:
         text = f"{self.say.summary(group)}{ranging(group)}."
         yield line(text, "Too many to list, so everything of this kind on these days is counted and totaled.")
-        if self.detail.listed > 1:
-            currency = Counter(move.row.currency for move in moves).most_common(1)[0][0]
-            largest = nlargest(LARGEST_NAMED, moves, key=lambda move: (move.row.currency == currency, move.row.amount))
-            named = sorted(largest, key=lambda move: move.row.occurred_at)
-            text = f"These {noun(group.channel, incoming=group.incoming)}s included {self._items(named, dated=True)}."
-            yield line(text, "The largest of the reported transactions just counted.")
+        largest = [move for move in self._largest[group.incoming] if move in moves]
+        if self.detail.listed > 1 and largest:
+            largest.sort(key=lambda move: move.row.occurred_at)
+            items = self._items(largest, named=True, dated=group.first != group.last)
+            text = f"These {noun(group.channel, incoming=group.incoming)}s included {items}."
+            yield line(text, "Among the largest of the reported transactions.")
+
+    @cached_property
+    def _largest(self) -> dict[bool, list[Move]]:
+        """By direction, over the whole report: a few from every period would tell the reader nothing more."""
+        currency = self.say.books.currency
+        return {
+            incoming: nlargest(
+                LARGEST_NAMED,
+                (move for move in self.say.reported if move.incoming == incoming),
+                key=lambda move: (move.row.currency == currency, move.row.amount),
+            )
+            for incoming in (True, False)
+        }

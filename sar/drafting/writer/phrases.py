@@ -160,7 +160,9 @@ class Phrases:
         """ "4 cash deposits of $8,000 or more"."""
         name = (self.directed if directed else noun)(group.channel, incoming=group.incoming)
         if group.declined is not False:
-            name = "card attempt" if group.channel == "card" else f"attempted {name}"
+            # "Card attempts" says no direction, and so would count refunds too.
+            refunds = any(move.incoming and move.row.channel == "card" for move in self.books.moves)
+            name = "card attempt" if group.channel == "card" and not refunds else f"attempted {name}"
         text, currency = plural(len(group.moves), name), group.moves[0].row.currency
         if group.floor is not None:
             return f"{text} of {money(group.floor, currency)} or more"
