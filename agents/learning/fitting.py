@@ -29,7 +29,7 @@ MOST_ROUNDS, ROUNDS_FOR_EACH_FRAUD = 500, 4
 BOOSTING = {
     "objective": "binary",
     "learning_rate": 0.03,
-    "num_leaves": 12,
+    "num_leaves": 6,
     "feature_fraction": 0.2,
     "bagging_fraction": 0.6,
     "bagging_freq": 1,
