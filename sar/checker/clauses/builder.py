@@ -205,6 +205,16 @@ class ClauseBuilder:
         tokens = self.current.tokens
         if "including" in part.links:
             return True
+        if part.links == {"comma"} and first(part.tokens[:1], K.NUMBER) and not first(part.tokens, K.NOUN):
+            # "Three credits, two in March and one in April"
+            breakdown = len(part.tokens) > 1 and part.tokens[1].prep and main_verb(part.tokens) is None
+            if (
+                breakdown
+                and first(tokens, K.NUMBER, "counts")
+                and first(tokens, K.NOUN, "many")
+                and not self.current.parent
+            ):
+                return part.tokens[1].prep != "of" and not part.tokens[0].prep
         if "colon" in part.links:
             return any(noun.has("many", "mass") and not noun.has("vague") for noun in of_kind(tokens, K.NOUN)) or bool(
                 first(tokens, K.UNIT, "many")
@@ -226,7 +236,7 @@ class ClauseBuilder:
         if member.is_item:
             whole.items.append(member)
             counted = first(whole.tokens, K.NUMBER) or any(
-                token.det == "the" and token.has("many") for token in whole.tokens
+                token.det == "the" and token.has("many") and not token.has("following") for token in whole.tokens
             )
             whole.exhaustive = "exhaustive" in part.links or ("including" not in part.links and bool(counted))
 

@@ -7,7 +7,7 @@ from sar.checker.clauses.roles import FRAMES
 from sar.checker.words.tokens import K, NotUnderstood, Token, first
 
 EXTREMES = ("max", "min", "first", "last", "only")
-AGGREGATES = ("total", "average", "range", "count", *EXTREMES)
+AGGREGATES = ("total", "average", "median", "range", "count", *EXTREMES)
 
 
 @dataclass(eq=False)

@@ -202,6 +202,7 @@ def _share_dates(clause: Clause) -> None:
                 and period is source.tokens[-1]
                 and first(target.tokens, K.MONEY)
                 and not clause.links & {"also", "stop"}
+                and not first(source.tokens + target.tokens, K.MEASURE, *EXTREMES)
                 and not other.order
             )
         ):

@@ -126,7 +126,8 @@ def _plural_subject(subject: list[Token], *, priced: bool) -> Token | None:
     """The rows that are the subject, unless the real subject is their sum, their senders or a record of them."""
     measures = [] if first(subject, K.MONEY) else of_kind(subject, K.MEASURE)
     if any(
-        m.has("total", "average", "count", "range") or m.word in ("value", "volume", "sum", "amount") for m in measures
+        m.has("total", "average", "median", "count", "range") or m.word in ("value", "volume", "sum", "amount")
+        for m in measures
     ):
         return None
     if first(subject, K.SOURCE) or first(subject, K.UNIT):
@@ -178,6 +179,10 @@ def _whole_of(clause: Clause, at: int, verb: int | None) -> list[Token]:
         if clause.parent is None and mark.kind is not K.PERCENT:
             raise NotUnderstood("It is not clear what this is a part of", mark)
         return []
+    among = next((t for t in after[1:] if t.kind in (K.NOUN, K.ALL, K.MEASURE) and t.prep in ("in", "among")), None)
+    if mark.has("share") and among and not among.has("mass"):
+        # "The share of cash in credits" names the part first.
+        after = after[after.index(among) :]
     if verb is not None and at < verb and not mark.has("share"):
         return opening + tokens[at + 1 : verb]
     end = next(
@@ -188,7 +193,7 @@ def _whole_of(clause: Clause, at: int, verb: int | None) -> list[Token]:
         ),
         len(after),
     )
-    if narrows(before):
+    if narrows(before) or after[0] is among:
         return opening + after[:end] + of_kind(after[end:], K.PERIOD)
     noun = next((at for at, token in enumerate(after) if token.kind in (K.NOUN, K.PRONOUN)), 0)
     return opening + after[: noun + 1] + of_kind(after[noun + 1 :], K.PERIOD)
@@ -205,6 +210,7 @@ def _whole_of_extreme(tokens: list[Token], at: int, verb: int | None, choices: C
         renamed = of_kind(tokens[verb:], K.NOUN) if verb and at < verb else []
         return [token for token in rest if token.kind is not K.MONEY and token not in renamed]
     is_subject = verb is not None and at < verb and (verb > at + 1 or tokens[verb].has("be", "passive"))
+    is_subject &= not (verb == at + 1 and not mark.det and not mark.prep)
     if mark.has("verb"):
         described = tokens[:at]
     else:
@@ -212,6 +218,8 @@ def _whole_of_extreme(tokens: list[Token], at: int, verb: int | None, choices: C
         stop = next((i for i, token in enumerate(described) if token.kind is K.LINK), len(described))
         described = described[:stop]
     day = first(tokens, K.PERIOD, "day")
+    # "Acme first appears on Monday" is of the first payment with Acme.
+    adverb = verb == at + 1 and not mark.det and mark.has("first", "last")
     complement = verb is not None and verb < at and tokens[verb].has("be")
 
     def limits(token: Token) -> bool:
@@ -231,7 +239,7 @@ def _whole_of_extreme(tokens: list[Token], at: int, verb: int | None, choices: C
             )
         if token.kind is K.MONEY:
             return token in described and not token.value.is_point and token.prep != "at"
-        if token in described or token.has("possessor"):
+        if token in described or token.has("possessor") or (adverb and token.kind is K.PARTY):
             return True
         # "The largest transaction was a cash deposit" ranks every transaction, and not the cash deposits alone.
         noun = first(described, K.NOUN, "one", "many")

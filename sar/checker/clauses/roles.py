@@ -1,5 +1,6 @@
 """Who pays whom: the direction of a clause, from its verbs, prepositions and nouns, which must all agree."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
@@ -97,7 +98,9 @@ def _overrules_verb(tokens: list[Token], direction: str) -> bool:
 def internal_payee(tokens: list[Token]) -> Token | None:
     """The second account, in a transfer from one of the subject's accounts to another."""
     accounts = [token for token in of_kind(tokens, K.SELF, "account") if token.value]
-    payees = [token for token in accounts if token.prep in ("to", "into")]
+    objects = [token for verb, token in pairwise(tokens) if verb.has("credit", "reach") and not token.prep]
+    objects += [token for token, verb in pairwise(tokens) if verb.has("receive") and not token.prep]
+    payees = [token for token in accounts if token.prep in ("to", "into") or token in objects]
     return payees[0] if len(accounts) == 2 and len(payees) == 1 and accounts[0].value != accounts[1].value else None
 
 
@@ -246,7 +249,7 @@ def _check_place(tokens: list[Token], at: int) -> None:
     token, before = tokens[at], [t for t in tokens[:at] if t.kind in PARTICIPANTS]
     names_other = before and before[-1].kind in OUTSIDE
     spent = first(tokens, K.NOUN, "card") or (
-        first(tokens, K.VERB, "originate", "arrive", "move") and not first(tokens, K.SELF)
+        first(tokens, K.VERB, "originate", "arrive", "move") and not first(tokens, K.SELF, "person")
     )
     if not (names_other or spent or token.prep in ("with", "as") or token.has("own")):
         raise NotUnderstood("The ledger does not record where this took place", token)

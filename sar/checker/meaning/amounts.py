@@ -5,7 +5,7 @@ from sar.checker.clauses.readings import Choices
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
 EACH, TOTAL = "each", "total"
-MEASURES = ("total", "average", "range", "max", "min")
+MEASURES = ("total", "average", "median", "range", "max", "min")
 
 
 def amount_roles(clause: Clause, choices: Choices) -> dict[Token, str]:
@@ -115,7 +115,7 @@ def _unmarked(clause: Clause, money: Token, choices: Choices) -> str:
         listed = money.prep in ("of", "for") and (clause.after or clause.items or first(tokens, K.PERIOD, "list"))
         return EACH if listed and not choices.equally("one or all") else TOTAL
     period = first(tokens, K.PERIOD)
-    if money.has("only") or _is_sum_of_subject(clause, at):
+    if money.has("sole") or _is_sum_of_subject(clause, at):
         return EACH if choices.doubt("one of several") else TOTAL
     if (
         (period and period.has("day"))

@@ -11,6 +11,7 @@ from sar.checker.clauses.roles import FRAMES, direction_of
 from sar.checker.meaning.amounts import EACH, TOTAL
 from sar.checker.meaning.conditions import condition, is_own_place, members_of
 from sar.checker.meaning.selector import Selector
+from sar.checker.phrases.measures import RANKS
 from sar.checker.proof import claims, proportions
 from sar.checker.proof.claims import Claim
 from sar.checker.proof.facts import Fact
@@ -18,7 +19,7 @@ from sar.checker.proof.selection import ANY_STATUS, Selection
 from sar.checker.words.quantities import OPPOSITE, Quantity, Span
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
-UNITS = ("day", "month", "party", "account", "bank", "country")
+UNITS = ("day", "month", "party", "account", "bank", "country", "currency")
 AT_LEAST_ONE, SEVERAL = Quantity(Decimal(1), "ge"), Quantity(Decimal(2), "ge")
 
 
@@ -50,6 +51,7 @@ class Assertions:
             yield from self._exceptions()
             return
         stated = [*self._proportions(), *self._counts(), *self._distinct(), *self._figures(), *self._extent()]
+        stated += self._leads()
         heads_list = clause.items and not clause.is_item and clause not in clause.items
         yield from stated or ([] if clause.silent or heads_list else self._occurrence())
         yield from self._limits()
@@ -146,7 +148,9 @@ class Assertions:
         negation, *more = of_kind(tokens, K.NEG)
         figures = [*of_kind(tokens, K.NUMBER), *(money for money, role in self.roles.items() if role != EACH)]
         unclear = any(t.kind in (K.PERCENT, K.DURATION, K.ALL) or t.det == "another" for t in tokens)
-        unclear |= any(token.has("counted", "daily", "monthly", "assessed", "share", *EXTREMES) for token in tokens)
+        unclear |= any(
+            token.has("counted", "daily", "monthly", "assessed", "share", "leads", *EXTREMES) for token in tokens
+        )
         # "Not until March" says that it did happen in March.
         unclear |= any(period.prep == "until" for period in of_kind(tokens, K.PERIOD))
         way = direction_of(tokens)
@@ -185,6 +189,8 @@ class Assertions:
             and (self.has(K.MEASURE) or not direction_of(self.tokens).value)
         ):
             raise NotUnderstood("It is not clear which of them are meant", mark)
+        if shares and self.rows == whole:
+            raise NotUnderstood("It is not clear what this is a share of", mark)
         for share in shares:
             yield proportions.Share(whole, self.rows, share.value, self._by_value(parent, whole))
 
@@ -193,17 +199,26 @@ class Assertions:
         by_count = (
             mark.has("by_count") or self.has(K.MEASURE, "by_count") or first(parent.tokens, K.MEASURE, "by_count")
         )
-        if unit is None and (by_count or mark.has("ranking")):
+        rank = next((rank for word, rank in RANKS.items() if mark.has(word)), 1)
+        if (by_count or mark.has("ranking")) if unit is None else rank > 1:
             raise NotUnderstood("This ranking cannot be checked", mark)
         if unit is None and whole == self.rows and not mark.has("only"):
             raise NotUnderstood("No figure is given for this", mark)
         if unit is None:
-            return proportions.Extreme(whole, mark.value, self.rows)
+            return proportions.Extreme(whole, mark.value, self.rows, rank)
         if mark.has("only"):
             return proportions.Every(whole.without("outside"), self.rows)
         if not mark.has("max") or unit.has("many", "time") or self.has(K.MONEY):
             raise NotUnderstood("This ranking cannot be checked", mark, unit)
         return proportions.Leader(whole.without("outside"), _unit(unit), self.rows, by_value=not by_count)
+
+    def _leads(self) -> Iterator[Claim]:
+        """ "Acme sent more than any other party"."""
+        for word in of_kind(self.tokens, K.MEASURE, "leads"):
+            if not self.rows.counterparties or self.roles:
+                raise NotUnderstood("This ranking cannot be checked", word)
+            whole = self.rows.without("counterparties")
+            yield proportions.Leader(whole, "party", self.rows, by_value=not word.has("by_count"))
 
     def _by_value(self, parent: Clause, whole: Selection) -> bool:
         """A share of "credits" or "funds" is of their value, and one of "wires" or "attempts" of their number."""
@@ -232,16 +247,26 @@ class Assertions:
             one, priced = number.value == Quantity(Decimal(1)), any(money.value.is_point for money in self.roles)
             if one and number is clause.quantifier and not number.has("exactly"):
                 yield claims.Exists(self.rows)
-            elif one and priced and not clause.parent and (number.has("exactly") or self._is_priced_apart(number)):
-                # "Only one wire, for $500" denies any other wire, whatever its amount.
-                yield from (claims.Count(self.rows.without("amount"), number.value), claims.Exists(self.rows))
-            else:
-                yield claims.Count(self.rows, number.value, _unit(unit) if unit else None)
+                continue
+            yield claims.Count(self.rows, number.value, _unit(unit) if unit else None)
+            if one and priced and not clause.parent and number.has("exactly"):
+                # "Only one wire of $500" denies any other wire, whatever its amount.
+                yield claims.Count(self.rows.without("amount"), number.value)
+            if not unit and (comma := self._remark_after(number)) and not self.choices.doubt("counting only those"):
+                yield claims.Count(self.selector.up_to(clause, comma), number.value)
 
-    def _is_priced_apart(self, number: Token) -> bool:
-        """In "a single wire, for $500", the amount describes the wire and does not narrow the count."""
-        kinds = [token.kind for token in self.tokens[self.tokens.index(number) :] if token.kind in (K.LINK, K.MONEY)]
-        return kinds[:1] == [K.LINK] and K.MONEY in kinds
+    def _remark_after(self, number: Token) -> int | None:
+        """In "one wire in March, for $500", what follows the comma describes the rows and does not narrow the count."""
+        tokens = self.tokens
+        start = max(tokens.index(number), main_verb(tokens) or 0)
+        for at in range(start + 1, len(tokens) - 1):
+            if not tokens[at].isa(K.LINK, "comma", "colon") or self.clause.parent or self.clause.order:
+                continue
+            closes_date = tokens[at - 1].isa(K.PERIOD, "days") and tokens[at + 1].kind not in (K.PERIOD, K.MONEY)
+            dates_it = first(tokens[at:], K.PERIOD) and not first(tokens[:at], K.PERIOD)
+            if number.has("sole", "single", "lone") or not (closes_date or dates_it):
+                return at
+        return None
 
     def _limits(self) -> Iterator[Claim]:
         """ "Up to $500 per wire" is said of every wire, unless a count or a quantifier picks some out."""

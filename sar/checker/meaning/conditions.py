@@ -35,6 +35,7 @@ def require_known(tokens: list[Token]) -> None:
     for token in tokens:
         if (
             token.has("thing")
+            and not first(tokens, K.MONEY)
             and token.has("neutral")
             and token.det not in ("the", "these")
             and not first(tokens, K.NUMBER)
@@ -78,7 +79,10 @@ def condition(token: Token, subject: Subject) -> Selection:
                 channels=token.tags & set(CHANNELS) or (ELECTRONIC if token.has("electronic") else None),
                 status=status or (ANY_STATUS if token.has("tried") else None),
                 countries=_countries(token, subject),
-                outside=(token.kind is K.UNIT and not token.has("time", "occasion") and token.prep != "as") or None,
+                outside=(token.kind is K.UNIT and not token.has("time", "occasion", "currency") and token.prep != "as")
+                or None,
+                counterparties=frozenset(subject.accounts) if token.has("internal") else None,
+                excluded=frozenset(subject.accounts) if token.has("external") else None,
                 multiple_of=ROUND if token.has("round") else None,
             )
         case K.PERIOD:

@@ -50,7 +50,7 @@ def interpret(parsed: Parsed, subject: Subject, choices: Choices, antecedent: Se
             stated += [(Fact("institution", bank.value[0].name), [bank]) for bank in of_kind(clause.tokens, K.BANK)]
         else:
             spoken.append(clause)
-    selector = Selector(subject, choices, spoken, antecedent, names_holder=parsed.names_holder)
+    selector = Selector(subject, choices, spoken, antecedent, parsed)
     asserted = [(claim, clause.tokens) for clause in spoken for claim in Assertions(selector, clause).claims()]
     stated += asserted + _said_again(selector)
     claims: dict[Claim, list[Token]] = {}

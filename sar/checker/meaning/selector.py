@@ -11,6 +11,7 @@ from sar.checker.clauses.readings import Choices
 from sar.checker.clauses.roles import OUTSIDE, direction_of, internal_payee, is_collected, outside_payer
 from sar.checker.meaning.amounts import EACH, amount_roles
 from sar.checker.meaning.conditions import condition, is_own_place
+from sar.checker.phrases.parser import Parsed
 from sar.checker.proof.selection import ANY_STATUS, EVERYTHING, Relation, Selection
 from sar.checker.subject import Subject
 from sar.checker.words.quantities import ALL_TIME, Span
@@ -37,15 +38,9 @@ class Selector:
     """`antecedent` is what the sentence before was about."""
 
     def __init__(
-        self,
-        subject: Subject,
-        choices: Choices,
-        clauses: list[Clause],
-        antecedent: Selection | None,
-        *,
-        names_holder: bool,
+        self, subject: Subject, choices: Choices, clauses: list[Clause], antecedent: Selection | None, parsed: Parsed
     ) -> None:
-        self.names_holder = names_holder
+        self.parsed = parsed
         self.subject = subject
         self.choices = choices
         self.clauses = clauses
@@ -65,13 +60,19 @@ class Selector:
         ordered = Selection(relations=(*inherited, *self._relations[clause]))
         return self.with_defaults(self.plain(clause) & ordered, clause)
 
+    def up_to(self, clause: Clause, end: int) -> Selection:
+        """The rows that the clause's first words describe."""
+        head = replace(clause, tokens=clause.tokens[:end])
+        self.roles[head] = {money: role for money, role in self.roles[clause].items() if money in head.tokens}
+        return self.with_defaults(self.plain(head) & self.referred.get(clause, EVERYTHING), clause)
+
     def parts_of(self, whole: Clause) -> list[Clause]:
         return [clause for clause in self.clauses if clause.parent is whole]
 
     def with_defaults(self, selection: Selection, clause: Clause) -> Selection:
-        main = self.subject.scope.main_account
-        if main and selection.accounts is None and self.names_holder == self.choices.doubt("one account or all"):
-            selection = replace(selection, accounts=frozenset({main}))
+        one = self.parsed.account if len(self.subject.accounts) > 1 and selection.accounts is None else None
+        if one and self.parsed.names_holder == self.choices.doubt("one account or all"):
+            selection = replace(selection, accounts=one)
         if selection.spans is None:
             selection = replace(selection, spans=self._default_dates(clause))
         if selection.status is not None:
@@ -227,7 +228,9 @@ def _from_the_payers_side(tokens: list[Token]) -> tuple[list[Token], Selection]:
     if payee := internal_payee(tokens):
         names = (("id", f"account {min(payee.value)}"),)
         transfer = Selection(direction="out", counterparties=payee.value, names=names)
-        return [token for token in tokens if token is not payee], transfer
+        return [
+            token for token in tokens if token is not payee and not token.isa(K.VERB, "receive", "reach", "credit")
+        ], transfer
     return tokens, EVERYTHING
 
 

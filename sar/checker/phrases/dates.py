@@ -62,15 +62,14 @@ def days_counted(_: Context, words: Token) -> Built:
     return [unit, phrase(K.PREP, prep, value=prep, at=words).but(word=prep)] if noun.startswith("date") else None
 
 
-DATES.drop("<PERIOD ,? and continuing|running >PREP.through|until|to")
-
-
 @DATES.rule("TERM.date")
 def numeric_date(context: Context, token: Token) -> Built:
     parts = re.split(r"[-/.]", token.value)
     if len(parts[0]) == 4:
         return _day(int(parts[0]), int(parts[1]), int(parts[2]), dated=True)
     month, day, *rest = map(int, parts)
+    if len(parts[1]) == 4:
+        return _months(day, month, month, dated=True)
     if context.subject.scope.day_first or month > 12 or "." in token.value:
         month, day = day, month
     if not rest:
@@ -151,18 +150,18 @@ def part_of_year(context: Context, _the: Token, ordinal: Token, part: Token, _of
     return _months(_year(context, year), last - length + 1, last, dated=year is not None)
 
 
-@DATES.rule("q1|q2|q3|q4 of? NUMBER.year?")
+@DATES.rule("q1|q2|q3|q4|1q|2q|3q|4q of? NUMBER.year?")
 def short_quarter(context: Context, quarter: Token, _of: Token, year: Token | None) -> Built:
-    last = int(quarter.word[1]) * 3
+    last = int(quarter.word.strip("q")) * 3
     return _months(_year(context, year), last - 2, last, dated=year is not None)
 
 
-@DATES.rule("<PREP|DET|ORDER|TERM.year|TERM.possessive NUMBER.year >!UNIT|CURRENCY|TERM.percent")
+@DATES.rule("<PREP|DET|ORDER|TERM.year|TERM.dates|TERM.possessive NUMBER.year >!UNIT|CURRENCY|TERM.percent")
 def whole_year(context: Context, year: Token) -> Built:
     return _months(_year(context, year), 1, 12, dated=True)
 
 
-@DATES.rule("the? TERM.whole? UNIT.month|TERM.year of? PERIOD")
+@DATES.rule("the? TERM.whole|single? UNIT.month|TERM.year of? PERIOD")
 def named_unit(*matched: Token) -> Built:
     return matched[-1]
 
@@ -180,6 +179,16 @@ def end_of_a_period(_: Context, _the: Token, end: Token, count: Token | None, un
         return _months(span.first_day.year, low, low + length - 1, dated=True) if whole else None
     days = timedelta(days=length * (7 if unit.has("week") else 1) - 1)
     return _period(span.first_day, span.first_day + days) if opening else _period(span.last_day - days, span.last_day)
+
+
+@DATES.rule("the? first|second|latter half of PERIOD", "early|late PERIOD")
+def part_of_a_month(_: Context, *matched: Token) -> Built:
+    """The first half ends on the 15th."""
+    span, opening = matched[-1].value[0], any(token and token.word in ("first", "early") for token in matched)
+    if not 28 <= span.days <= 31 or span.start.day != 1:
+        return phrase(K.UNKNOWN)
+    middle = span.first_day.replace(day=15)
+    return _period(span.first_day, middle) if opening else _period(middle + timedelta(days=1), span.last_day)
 
 
 @DATES.rule("the UNIT.week of|PREP.since PERIOD.day")
@@ -204,6 +213,10 @@ def day_of_the_month_named(context: Context, _the: Token, day: Token) -> Built:
         if span and span.first_day.replace(day=1) == span.last_day.replace(day=1)
         else None
     )
+
+
+DATES.drop("<between the dates|months of >PERIOD")
+DATES.drop("<PERIOD ,? and? continuing|running >PREP.through|until|to")
 
 
 @DATES.rule(
@@ -267,11 +280,17 @@ def _lengths(span: Span, unit: Token) -> set[float]:
 
 
 @DATES.rule("DET? TERM.review ,|(? of|covering|spanning|running? PERIOD )?")
-def stated_review_period(context: Context, *matched: Token) -> Built:
-    period = matched[4].but("review", prep=None)
+def stated_review_period(context: Context, *matched: Token) -> Token:
+    period = matched[-2].but("review", prep=None)
     return period.but(asides=(Fact("review_period", period.value[0]),)) if context.subject.scope.period else period
 
 
+@DATES.rule("DET? SOURCE ,? which|that? covered|covering|spanning|spanned PERIOD ,? >VERB")
+def review_of_a_period(context: Context, _det: Token, source: Token, *matched: Token) -> Built:
+    return [stated_review_period(context, *matched).but(prep="in"), source]
+
+
+DATES.read_as(K.TERM, "period", "<that|this time")
 DATES.drop("the months|days|dates of? >PERIOD")
 
 

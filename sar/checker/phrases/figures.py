@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from itertools import takewhile
 
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
 from sar.checker.proof.facts import Fact
@@ -10,8 +11,19 @@ from sar.checker.words.tokens import K, Token, first
 
 MONEY = Grammar()
 FIGURES = Grammar()
-FRACTIONS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4, "fifth": 5, "fifths": 5, "tenth": 10}
-AT_LEAST = {"multiple": 2, "repeated": 2, "repeatedly": 2, "several": 3, "numerous": 5}
+FRACTIONS = {
+    "half": 2,
+    "third": 3,
+    "thirds": 3,
+    "quarter": 4,
+    "quarters": 4,
+    "fifth": 5,
+    "fifths": 5,
+    "tenth": 10,
+    "tenths": 10,
+    "fourths": 4,
+}
+AT_LEAST = {"recurring": 2, "multiple": 2, "repeated": 2, "repeatedly": 2, "several": 3, "numerous": 5}
 TIMES = {"once": 1, "twice": 2, "double": 2, "triple": 3}
 A_FEW = {"minute": 60, "hour": 24, "day": 14}
 FIGURE = "MONEY|NUMBER|PERCENT"
@@ -50,6 +62,14 @@ def cents_alone(_: Context, cents: Token, _word: Token) -> Built:
     return phrase(K.MONEY, value=Quantity(cents.value.value / 100, unit="USD", step=Decimal("0.01")))
 
 
+FIGURES.drop("<NUMBER identical >NOUN", where=lambda context: first(context.after[:4], K.MONEY))
+
+
+@FIGURES.rule("( NUMBER.day ) >MONEY|PERIOD|DET")
+def item_number(context: Context, *_: Token) -> Built:
+    return [] if first(context.before[-1:], K.LINK) else None
+
+
 @FIGURES.rule("NUMBER TERM.percent")
 def percent(_: Context, number: Token, _sign: Token) -> Built:
     return phrase(K.PERCENT, value=replace(number.value, unit="%"))
@@ -69,6 +89,18 @@ def majority(context: Context, _the: Token, word: Token) -> Built:
     return _share_of(context, word, Quantity(Decimal(50), "gt", "%"))
 
 
+@FIGURES.rule("TERM.mostly")
+def mostly(context: Context, word: Token) -> Built:
+    """ "Credits were mostly cash" is "most of the credits were cash"."""
+    start = max((at + 1 for at, token in enumerate(context.before) if token.kind is K.LINK), default=0)
+    subject = list(takewhile(lambda token: token.kind not in (K.AUX, K.VERB), context.before[start:]))
+    if not first(subject, K.NOUN) or first(subject[:1], K.PREP) or len(subject) == context.start - start:
+        return None
+    share = phrase(K.PERCENT, "fraction", value=Quantity(Decimal(50), "gt", "%"), at=word)
+    context.insert(start, share, phrase(K.PREP, "of", value="of", at=word).but(word="of"))
+    return []
+
+
 def _share_of(context: Context, word: Token, share: Quantity) -> Built:
     """Supplies the "of" that "half the wires" and "most deposits" leave out."""
     part = phrase(K.PERCENT, "fraction", value=share, at=word)
@@ -77,7 +109,8 @@ def _share_of(context: Context, word: Token, share: Quantity) -> Built:
 
 @FIGURES.rule("|".join(AT_LEAST))
 def vague_count(_: Context, word: Token) -> Built:
-    return phrase(K.NUMBER, "vague", value=Quantity(Decimal(AT_LEAST[word.word]), "ge"))
+    count = Quantity(Decimal(AT_LEAST[word.word]), "ge")
+    return phrase(K.NUMBER, "vague", *["counts"] * (word.word == "repeatedly"), value=count)
 
 
 @FIGURES.rule("DET.a series|number|string|succession of")
@@ -179,8 +212,8 @@ def comparing_verb(_: Context, verb: Token, softer: Token | None, _the: Token, f
 @FIGURES.rule(f"BOUND|TERM.only|some DET.the? {FIGURE}")
 def bound_before(_: Context, bound: Token, _the: Token | None, figure: Token) -> Built:
     if bound.kind is K.BOUND:
-        return figure.but("exactly", "only") if bound.has("only") else _bounded(figure, bound.value)
-    return figure.but("exactly", "only") if bound.kind is K.TERM else _bounded(figure, "about")
+        return figure.but("exactly", "sole") if bound.has("sole") else _bounded(figure, bound.value)
+    return figure.but("exactly", "sole") if bound.kind is K.TERM else _bounded(figure, "about")
 
 
 def _bounded(figure: Token, op: str) -> Token | None:
@@ -285,6 +318,14 @@ def vaguely_timed_order(_: Context, word: Token, order: Token | None = None) -> 
     if not word.has("next_day"):
         gap = Quantity(Decimal(7 if word.has("soon") else 1), "le", "day")
     return (order or phrase(K.WHEN, "later")).but("timed", value=gap)
+
+
+FIGURES.drop(
+    "<DET|TERM.possessive|NUMBER WHEN.same_day >NOUN", where=lambda context: first(context.tokens, K.PERIOD, "day")
+)
+
+
+FIGURES.drop("WHEN.same_day , >PERIOD.day")
 
 
 @FIGURES.rule("WHEN.same_day as|that?")

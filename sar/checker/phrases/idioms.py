@@ -5,7 +5,7 @@ from decimal import Decimal
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
 from sar.checker.proof.facts import Fact
 from sar.checker.words.quantities import Quantity
-from sar.checker.words.tokens import K, Token, first
+from sar.checker.words.tokens import K, Token, first, of_kind
 
 IDIOMS = Grammar()
 
@@ -53,13 +53,15 @@ def account_in_a_heading(context: Context, _the: Token, account: Token) -> Built
     return None if first(context.tokens, K.VERB) else account.but(prep="on")
 
 
+IDIOMS.drop("<NOUN TERM.possessive >MEASURE.share")
+IDIOMS.drop("ALL.both >DET.a", where=lambda context: first(context.after, K.LINK, "and"))
 IDIOMS.read_as(K.SELF, "person", "her >PREP")
 IDIOMS.read_as(K.DET, "a", "one such")
 
 
-@IDIOMS.rule("DET.another >PREP", "one >for")
-def another_one(_: Context, another: Token) -> Built:
-    return phrase(K.NOUN, "one", "vague").but(det="another" if another.kind is K.DET else "a")
+@IDIOMS.rule("DET.another >PREP", "one >for", "the other >for|of|on")
+def another_one(_: Context, word: Token, *_other: Token) -> Built:
+    return phrase(K.NOUN, "one", "vague").but(det="another" if word.kind is K.DET else "a")
 
 
 @IDIOMS.rule("TERM.excluding >VERB")
@@ -73,9 +75,42 @@ def only_as_all(context: Context, _: Token) -> Built:
     return phrase(K.ALL, "floating") if verb and not first(context.before, K.NEG) else None
 
 
+@IDIOMS.rule("<VERB.be ALL >NOUN")
+def were_all(context: Context, word: Token) -> Built:
+    return word.but("floating") if first(context.before, K.NOUN, "many") else None
+
+
+@IDIOMS.rule("ALL ,")
+def all_at_the_head(context: Context, word: Token, _comma: Token) -> Built:
+    """ "Without exception, the wires were…" is "the wires all were…"."""
+    verb = first(context.after, K.VERB, "finite")
+    if context.before or not verb:
+        return None
+    context.tokens.insert(context.tokens.index(verb), word.but("floating"))
+    return []
+
+
+@IDIOMS.rule("(|—|– >MONEY|PERIOD|PREP")
+def list_in_brackets(context: Context, opening: Token) -> Built:
+    """ "Two wires ($5 and $6) were sent" is "two wires were sent: $5 and $6"."""
+    after = context.after
+    end = next((at for at, token in enumerate(after) if token.word in (")", "—", "–")), 0)
+    listed, rest = after[:end], after[end + 1 :]
+    if len(of_kind(listed, K.MONEY)) < 2 or not first(context.before, K.NOUN, "many") or not first(rest, K.VERB):
+        return None
+    context.tokens[context.end :] = [*rest, opening.but(tags={"colon"}, word=":"), *listed]
+    return []
+
+
 @IDIOMS.rule("ALL.everything")
 def everything(_: Context, word: Token) -> Built:
     return [word.but(tags=()), phrase(K.NOUN, "mass", "vague", "activity", at=word)]
+
+
+@IDIOMS.rule("VERB.be NEG.idle")
+def idle(_: Context, verb: Token, word: Token) -> Built:
+    activity = phrase(K.NOUN, "mass", "vague", "activity", at=word)
+    return [verb.but(tags={"have", "finite"}, value="have"), word.but(tags={"determiner"}), activity]
 
 
 @IDIOMS.rule("NEG.lacking")
@@ -95,7 +130,7 @@ IDIOMS.read_as(K.WHEN, "later", "<VERB.come|VERB.move back")
 IDIOMS.drop("in DET? SOURCE", "TERM.not_only")
 IDIOMS.drop("<LINK.and TERM.again >PREP|PERIOD")
 IDIOMS.drop("<MEASURE.max|MEASURE.min|MEASURE.first|MEASURE.last|MEASURE.only one >!NOUN|UNIT|of")
-IDIOMS.drop("first >VERB.come|,", where=lambda context: not context.before)
+IDIOMS.drop("first >VERB.come|,|MONEY", where=lambda context: not context.before)
 
 
 @IDIOMS.rule("DET? TERM.memo of|on|for|in?")
@@ -154,7 +189,7 @@ def article(context: Context, det: Token) -> Built:
     if context.after[0].isa(K.UNIT, "bank", "account") and (det.has("own") or det.word in ("his", "her")):
         # The ledger does not say whose an outside bank or account is, beyond its holder's name.
         return phrase(K.UNKNOWN)
-    context.tokens[context.end] = context.after[0].but(det=det.value, start=det.start)
+    context.tokens[context.end] = context.after[0].but(*det.tags & {"following"}, det=det.value, start=det.start)
     return []
 
 

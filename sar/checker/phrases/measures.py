@@ -1,12 +1,42 @@
 """The grammar of totals, averages and ranges."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
 from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import K, Token, first, of_kind
 
 MEASURES = Grammar()
+RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
+
+
+@MEASURES.rule(f"<DET.the|TERM.possessive {'|'.join(RANKS)} MEASURE.max|MEASURE.min|MEASURE.last? >NOUN|of|AUX|VERB")
+def ranked(context: Context, rank: Token, extreme: Token | None) -> Built:
+    """ "The second" alone continues a list, and is no rank."""
+    if not extreme and context.after[0].kind is not K.NOUN:
+        return None
+    return (extreme or phrase(K.MEASURE, "first", value="first")).but(rank.word)
+
+
+@MEASURES.rule("BOUND.gt DET? >NOUN")
+def exceeds_other_rows(context: Context, bound: Token, _det: Token) -> Built:
+    """ "Credits exceeded debits" is a ratio of more than one."""
+    ways = [noun.tags & {"in", "out"} for noun in of_kind(context.tokens, K.NOUN, "many")]
+    if len(ways) != 2 or ways[0] | ways[1] != {"in", "out"} or first(context.tokens, K.MONEY):
+        return None
+    ratio = phrase(K.PERCENT, value=Quantity(Decimal(100), "gt", "%"), at=bound)
+    be = [phrase(K.VERB, "be", "finite", value="be", at=bound)] * bound.has("verb")
+    return [*be, ratio, phrase(K.PREP, "of", value="of", at=bound)]
+
+
+MEASURES.rule("<NUMBER|MONEY PREP.from >NUMBER|DET|MONEY")(
+    lambda context, word: (
+        word.but(tags={"of"}, value="of", word="of")
+        if word.word == "out of" and not first(context.after[:2], K.SELF)
+        else None
+    )
+)
 
 
 @MEASURES.rule("DET.a MEASURE.max|MEASURE.min of NUMBER")
@@ -21,9 +51,24 @@ def one_row_comes_to(context: Context, verb: Token) -> Built:
     return verb.but(kind=K.VERB, tags={"be", "finite"}, value="be") if single and verb.has("verb") else None
 
 
-@MEASURES.rule("per NOUN.one")
-def average_per(context: Context, _per: Token, noun: Token) -> Built:
-    return noun.but("many", drop=["one"], prep="of") if first(context.tokens, K.MEASURE, "average") else None
+@MEASURES.rule("MONEY? per NOUN.one")
+def per_payment(context: Context, money: Token | None, _per: Token, noun: Token) -> Built:
+    rows = noun.but("many", drop=["one"], prep="of")
+    if first(context.tokens, K.MEASURE, "average"):
+        return [*filter(None, [money]), rows]
+    return [money.but("each"), rows] if money else None
+
+
+@MEASURES.rule("than any other? UNIT.party did?")
+def more_than_any_other(context: Context, *matched: Token) -> Built:
+    """ "More wires than any other" ranks by number, and "more money" by value."""
+    more = next((token for token in context.before if token.word == "more"), None)
+    if not more:
+        return None
+    at = context.tokens.index(more)
+    counted = first(context.tokens[at + 1 : at + 2], K.NOUN, "many")
+    context.tokens[at] = more.but(kind=K.MEASURE, tags={"leads", *["by_count"] * bool(counted)})
+    return [matched[3].but(prep="with")]
 
 
 @MEASURES.rule("ALL NOUN.one")

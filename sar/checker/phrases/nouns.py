@@ -141,8 +141,10 @@ NOUNS.drop("TERM.distinct >NOUN|UNIT")
 @NOUNS.rule("NOUN UNIT.party|UNIT.bank|UNIT.country")
 def unit_of_kind(_: Context, kind: Token, unit: Token) -> Built:
     """ "Wire beneficiaries" are the beneficiaries of wires."""
-    if kind.has("many", "mod", "vague", "particle") or not unit.has("many"):
+    if kind.has("many", "mod", "vague", "particle"):
         return None
+    if not unit.has("many"):
+        return [unit, kind.but("mass", drop=["one"], prep="via")] if unit.has("in", "out") else None
     return [unit, kind.but("many", drop=["one", "mass"], prep="of")]
 
 

@@ -78,6 +78,10 @@ OPINION.read_as(
     "appear|appears|appeared >!HEDGE|VIEW|TYPOLOGY|TERM.degree|NOUN|NEG|that",
 )
 
+OPINION.read_as(
+    K.TERM, "put_to", "used for|as|in >TYPOLOGY|DET.a|HEDGE", where=lambda context: first(context.after[:3], K.TYPOLOGY)
+)
+
 # What the activity is likened to: "the use of a funnel account", "possible structuring or layering of funds".
 OPINION.rule(
     "TYPOLOGY.pattern TYPOLOGY.pattern",

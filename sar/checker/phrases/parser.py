@@ -9,7 +9,7 @@ from sar.checker.phrases.idioms import IDIOMS
 from sar.checker.phrases.measures import MEASURES
 from sar.checker.phrases.nouns import NOUNS
 from sar.checker.phrases.opinion import Assessment, lift_assessments
-from sar.checker.phrases.participants import PARTICIPANTS
+from sar.checker.phrases.participants import PARTICIPANTS, account_in_question
 from sar.checker.phrases.signals import SIGNALS
 from sar.checker.phrases.verbs import VERBS
 from sar.checker.subject import Subject
@@ -23,6 +23,8 @@ class Parsed(NamedTuple):
     assessments: list[Assessment]
     # Whether it speaks of the customer, and so of all their accounts.
     names_holder: bool
+    # The account that a clause is about if the sentence does not.
+    account: frozenset[str] | None
 
 
 def parse(text: str, subject: Subject) -> Parsed:
@@ -34,4 +36,4 @@ def parse(text: str, subject: Subject) -> Parsed:
     for grammar in (PARTICIPANTS, FRAMING, VERBS, NOUNS, MEASURES, IDIOMS):
         tokens = grammar.rewrite(tokens, subject)
     names_holder |= any(not account.value for account in of_kind(tokens, K.SELF, "account"))
-    return Parsed(tokens, assessments, names_holder)
+    return Parsed(tokens, assessments, names_holder, account_in_question(tokens, subject))

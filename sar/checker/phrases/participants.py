@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
 from sar.checker.proof.facts import Fact, KnownAccount
-from sar.checker.words.tokens import K, Named, Token, first
+from sar.checker.subject import Subject
+from sar.checker.words.quantities import Span
+from sar.checker.words.tokens import K, Named, Token, first, of_kind
 
 PARTICIPANTS = Grammar()
 ACCOUNT = "SELF.account|UNIT.account"
@@ -70,6 +72,11 @@ def labelled_number(context: Context, sign: Token | None, number: Token) -> Buil
     if not (known or sign or len(number.word) >= 4):
         return None
     return phrase(K.ID, "labelled", *["masked"] * (len(number.word) == 4 and not known), value=number.word)
+
+
+@PARTICIPANTS.rule("<from|to|into checking|savings >!SELF|UNIT|TERM|ID|NUMBER")
+def account_by_kind(_: Context, kind: Token) -> Built:
+    return [kind, phrase(K.SELF, "account", at=kind)]
 
 
 @PARTICIPANTS.rule("TERM.kind|FACT.business|personal TERM.kind? SELF.account|UNIT.account|TERM.sign|ID")
@@ -148,6 +155,22 @@ def own_accounts(context: Context, det: Token, count: Token | None, word: Token)
     return [det, accounts]
 
 
+@PARTICIPANTS.rule(
+    "to|into|from DET.another SELF.account of|PREP.held SELF.person",
+    "to|into|from DET.another of DET.the|SELF.person TERM.possessive? SELF.account",
+    "to|into|from DET.the|SELF.person TERM.possessive? other SELF.account|accounts",
+    "between|among DET.the|SELF.person TERM.possessive? SELF.account",
+)
+def between_own_accounts(_: Context, prep: Token, *matched: Token) -> Built:
+    account = next(token for token in matched if token and token.has("account"))
+    if prep.has("between", "among") and account.word:
+        return None
+    return phrase(K.NOUN, "mod", "internal", *["in"] * prep.has("from"), *["out"] * prep.has("to", "into"))
+
+
+PARTICIPANTS.rule("TERM.excluding SELF.person >LINK|AUX|VERB")(lambda *_: phrase(K.NOUN, "mod", "external"))
+
+
 @PARTICIPANTS.rule("DET.a|DET.any|NUMBER|NEG.determiner NOUN.mod|COUNTRY? SELF.account")
 def some_account(_: Context, det: Token, modifier: Token | None, account: Token) -> Built:
     if account.has("numbered"):
@@ -169,7 +192,9 @@ def account_that_is_held(context: Context, det: Token, account: Token, that: Tok
     return account_of(context, det, account, that, holder)
 
 
-@PARTICIPANTS.rule(f"{ACCOUNT} AUX.have? AUX.be established|created", f"<SELF.person established >DET|{ACCOUNT}")
+@PARTICIPANTS.rule(
+    f"{ACCOUNT} that|which? AUX.have? AUX.be established|created", f"<SELF.person established >DET|{ACCOUNT}"
+)
 def account_established(context: Context, *matched: Token) -> Built:
     *before, verb = filter(None, matched)
     return (
@@ -234,10 +259,17 @@ def customer_of_bank(*matched: Token) -> Built:
     return matched[-1].but(prep="at")
 
 
+def account_in_question(tokens: list[Token], subject: Subject) -> frozenset[str] | None:
+    """The one account of the subject's that the sentence names, or else the main one."""
+    named = {account.value for account in of_kind(tokens, K.SELF, "account") if account.value}
+    main = subject.scope.main_account
+    return named.pop() if len(named) == 1 else frozenset({main}) if main else None
+
+
 @PARTICIPANTS.rule("account|acct")
 def the_account(context: Context, word: Token) -> Built:
-    main = context.subject.scope.main_account
-    return word.but(value=frozenset({main})) if main and word.kind is K.SELF and not word.value else None
+    account = account_in_question(context.before, context.subject)
+    return word.but(value=account) if account and word.kind is K.SELF and not word.value else None
 
 
 @PARTICIPANTS.rule("DET? SELF TERM.possessive")
@@ -265,6 +297,11 @@ def listed(context: Context, left: Token, comma: Token | None, conjunction: Toke
     elif clause_follows and (first(context.before, K.VERB) or not conjunction):
         return None
     value = left.value | right.value if left.kind is K.SELF else left.value + right.value
+    if left.kind is K.PERIOD and not left.has("day", "list") and left.value[0].end == right.value[0].start:
+        figures = any(token.kind in (K.MONEY, K.NUMBER, K.NEG) for token in context.tokens)
+        if figures and not any(token.word in ("both", "each", "respectively") for token in context.tokens):
+            # "Five wires in March and April" is of the two months together.
+            return left.but(value=(Span(left.value[0].start, right.value[0].end),))
     choice = conjunction is not None and conjunction.has("or")
     return left.but("list", *["or"] * choice, value=value, asides=left.asides + right.asides, drop=["own"])
 

@@ -29,6 +29,11 @@ class Context:
     def after(self) -> list[Token]:
         return self.tokens[self.end :]
 
+    def insert(self, at: int, *tokens: Token) -> None:
+        """Puts tokens before the match."""
+        self.tokens[at:at] = tokens
+        self.start, self.end = self.start + len(tokens), self.end + len(tokens)
+
 
 # One token replaces the match, a list replaces it as it stands, and None declines it.
 Built = Token | list[Token] | None
@@ -70,6 +75,7 @@ class Rule:
             if matched is not None and all(element.fits(tokens, at - 1) for element in self.behind):
                 context.start, context.end = at, at + sum(token is not None for token in matched)
                 built = self.build(context, *matched)
+                at = context.start
             if built is None:
                 at += 1
                 continue

@@ -18,6 +18,7 @@ VERBS.read_as(
     K.VERB, "post", "<AUX.be noted|observed|identified|found|detected >!that|as|to|by",
     where=lambda context: first(context.before[-4:], K.MONEY) and not first(context.before[-4:], K.SELF),
 )  # fmt: skip
+VERBS.read_as(K.VERB, "make", "<NOUN.card AUX.be used for|in >DET|MONEY|NUMBER|NOUN")
 VERBS.read_as(K.VERB, "have", "absorbed|consumed >PERCENT")
 VERBS.read_as(K.VERB, "deposit", "<SELF.person banked >MONEY|NOUN")
 VERBS.rule("not VERB.approve")(lambda *_: phrase(K.VERB, "decline", "declined", value="decline"))

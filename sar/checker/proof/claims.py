@@ -1,9 +1,10 @@
 """Typed claims about transactions: each is a selection of rows and what is asserted of them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from statistics import median
 from typing import NamedTuple, Protocol
 
 from sar.checker.proof.ledger import Ledger
@@ -12,7 +13,14 @@ from sar.checker.proof.selection import ANY_STATUS, Selection
 from sar.checker.words.quantities import Quantity, figure
 
 CENT = Decimal("0.01")
-PLURALS = {"party": "counterparties", "account": "counterparty accounts", "bank": "banks", "country": "countries"}
+PICKS: dict[str, Callable[[list[Decimal]], Decimal]] = {"max": max, "min": min, "median": median}
+PLURALS = {
+    "party": "counterparties",
+    "account": "counterparty accounts",
+    "bank": "banks",
+    "country": "countries",
+    "currency": "currencies",
+}
 # The conditions that a writer most often gets wrong come first.
 LIKELY_SLIPS = (
     ("amount",),
@@ -129,7 +137,9 @@ class Count:
             )
         read = ledger.attribute(self.unit, self.selection)
         values = {
-            read(row) for row in rows if self.unit in ("day", "month") or ledger.counterparty(row, self.selection)
+            read(row)
+            for row in rows
+            if self.unit in ("day", "month", "currency") or ledger.counterparty(row, self.selection)
         }
         if None in values:
             return Finding(None, f"The {self.unit} of some counterparties is not recorded", rows)
@@ -171,7 +181,7 @@ def sums_to(rows: Sequence[Row], stated: Sequence[Quantity]) -> Finding:
 
 @dataclass(frozen=True)
 class Statistic:
-    """The average, largest or smallest amount, of single rows or of the sum for each `per` day or month."""
+    """The average, median, largest or smallest amount, of single rows or of the sum for each `per` day or month."""
 
     selection: Selection
     measure: str
@@ -190,8 +200,8 @@ class Statistic:
             list(sums_by(self.per, rows, self.selection, ledger).values()) if self.per else [row.amount for row in rows]
         )
         if self.measure != "average":
-            actual = max(amounts) if self.measure == "max" else min(amounts)
-            holds = self.stated.holds(actual)
+            actual = PICKS[self.measure](amounts)
+            holds = self.stated.holds_rounded(actual, CENT) if self.measure == "median" else self.stated.holds(actual)
         elif count := self._periods() if self.per else len(amounts):
             actual = sum(amounts, Decimal(0)) / count
             holds, actual = (

@@ -65,6 +65,8 @@ class Ledger:
                 return self.day(row)
             if unit == "month":
                 return self.day(row).replace(day=1)
+            if unit == "currency":
+                return row.currency
             other = self.counterparty(row, selection)
             known = self.subject.counterparties.get(other or "")
             if unit == "country":

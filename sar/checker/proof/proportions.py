@@ -46,6 +46,9 @@ class Share:
         above, below = (sum((row.amount if self.by_value else 1 for row in rows), Decimal(0)) for rows in (part, whole))
         if not below:
             return Finding(False, tally([]))
+        if not part and self.stated.holds(0) and self.stated.value:
+            # "Less than 5%" of nothing at all is more likely two sets that were misread as a part and its whole.
+            return Finding(None, tally([]))
         share = Decimal(100 * above) / Decimal(below)
         return Finding(self.stated.holds_rounded(share, self.stated.precision), f"{share:.1f}%", [*part, *whole])
 
@@ -57,19 +60,23 @@ class Extreme:
     whole: Selection
     which: str
     part: Selection
+    # 2 for "the second largest".
+    rank: int = 1
 
     def __str__(self) -> str:
         name = {"max": "largest", "min": "smallest"}.get(self.which, self.which)
-        return f"The {name} of {self.whole} is among {self.part}"
+        return (
+            f"{'The' if self.rank == 1 else f'Number {self.rank} from the'} {name} of {self.whole} is among {self.part}"
+        )
 
     def test(self, ledger: Ledger) -> Finding:
         rows = ledger.rows(self.whole)
-        if not rows or (self.which == "only" and len(rows) > 1):
+        if len(rows) < self.rank or (self.which == "only" and len(rows) > 1):
             return Finding(False, tally(rows), rows)
         if self.which in ("max", "min") and len(totals(rows)) > 1:
             return mixed(rows)
         ranks = [row.amount if self.which in ("max", "min") else row.occurred_at for row in rows]
-        best = (max if self.which in ("max", "last") else min)(ranks)
+        best = sorted(ranks, reverse=self.which in ("max", "last"))[self.rank - 1]
         extremes = [row for row, rank in zip(rows, ranks, strict=True) if rank == best]
         fitting = {row.id for row in ledger.rows(self.part)}
         shown = [row for row in extremes if row.id in fitting]
