@@ -35,6 +35,8 @@ def _without_asides(group: list[Segment], runs: list[list[Token]]) -> Iterator[S
             runs[-1] += _with_link(part)
         elif lifting:
             ownerless = named or first(tokens, K.FIELD, "expected", "threshold")
+            if not ownerless and first(owner, K.UNIT):
+                raise NotUnderstood("This is on file only for the customer", *tokens)
             runs.append([*([] if ownerless else owner), *_with_link(part)])
         remains = tokens if not lifting else named if part is group[0] else []
         if remains:

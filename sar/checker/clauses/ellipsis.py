@@ -164,6 +164,13 @@ def _differ(one: Clause, other: Clause) -> bool:
 
 def _pair_off(members: list[Clause]) -> None:
     """ "$5 and $6 on Monday and Tuesday" gives each amount its own date."""
+    lists = [
+        token for token in members[-1].tokens + members[0].tokens if token.has("list") and token.kind is not K.NOUN
+    ]
+    if (word := first(members[-1].tokens, K.TERM, "respectively")) and not any(
+        len(t.value) == len(members) for t in lists
+    ):
+        raise NotUnderstood("It is not clear what goes with what", word)
     for at, member in enumerate(members):
         member.tokens = [
             token.but(value=token.value[at : at + 1], drop=["list"])

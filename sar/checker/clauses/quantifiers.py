@@ -40,7 +40,8 @@ def split_whole(clause: Clause, choices: Choices) -> Clause | None:
     else:
         whole = _whole_of(clause, marks[-1], verb)
     rest = [token for token in tokens if token not in whole and token is not mark]
-    if not mark.has(*EXTREMES) and whole and (narrows(rest) or clause.order) and not first(whole, K.PERIOD):
+    dated = bool(marks) and first(tokens[marks[-1] + 1 :][:1], K.PERIOD)
+    if not (mark.has(*EXTREMES) or dated) and whole and (narrows(rest) or clause.order) and not first(whole, K.PERIOD):
         # In "all the wires went to Acme in March", March limits the wires as much as the going.
         whole = whole + [token for token in of_kind(rest, K.PERIOD) if not token.has("day") or token is tokens[0]]
     if not whole:
@@ -73,6 +74,8 @@ def _quantifies(tokens: list[Token], at: int) -> bool:
             first(tokens, K.MEASURE, *AGGREGATES)
             and (main_verb(tokens) or 0) > at
             and not token.word.startswith(("each", "every"))
+            and all(after.prep in (None, "of") and after.kind is not K.VERB for after in following)
+            and not (first(tokens[at - 1 : at], K.LINK) and first(tokens[:at], K.NOUN, "many"))
         )
         return token.has("floating") or (
             token.prep != "of" and not summed and not (token.prep and first(tokens, K.MEASURE))

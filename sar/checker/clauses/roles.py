@@ -149,7 +149,7 @@ def _check_relation(tokens: list[Token], at: int) -> None:
         t.has("bank", "party") or t.word in ("funds", "money") for t in tokens[at + 1 : at + 2]
     ):
         raise NotUnderstood("The ledger does not record how these are related", token)
-    if token.isa(K.BANK, "own") and not token.prep and first(tokens[at + 1 : at + 2], K.VERB, *FRAMES):
+    if token.isa(K.BANK, "own") and not token.prep and first(tokens[max(at - 1, 0) : at + 2], K.VERB, *FRAMES):
         raise NotUnderstood("The ledger records the subject's payments, and not the bank's", token)
     if (
         not before
@@ -206,7 +206,9 @@ def _side(tokens: list[Token], at: int) -> str | None:
         return None
     if token.prep in SIDES:
         # A debit "to" an account, or "from" a merchant, still takes money out.
-        charge = any(noun.has("as_debit", "card") for noun in of_kind(tokens[:at], K.NOUN)[-1:])
+        charge = any(
+            noun.has("as_debit", "card") and not noun.has("wire", "p2p") for noun in of_kind(tokens[:at], K.NOUN)[-1:]
+        )
         reversed_by_custom = token.prep == "to" if token.kind is K.SELF else token.prep == "from" and charge
         posted = token.kind is K.SELF and first(verbs, K.VERB, "post") and token.prep == "to"
         return None if posted or (drawn and reversed_by_custom) else SIDES[token.prep]
@@ -277,7 +279,7 @@ def _bare_side(tokens: list[Token], at: int) -> str | None:
         (
             t
             for t in tokens[at + 1 :]
-            if t.kind is K.VERB or not (t.kind in ADVERBS or t.prep or t.has("numbered", "particle"))
+            if t.kind is K.VERB or not (t.kind in ADVERBS or t.prep or t.has("numbered", "particle", "counts"))
         ),
         None,
     )
@@ -327,6 +329,12 @@ def _as_subject(tokens: list[Token], token: Token, verb: Token) -> str | None:
         and not verb.has("assessed")
     ):
         raise NotUnderstood("The ledger records payments, and not what anybody holds", token, verb)
+    if (
+        token.has("person")
+        and verb.has("be")
+        and first(tokens[tokens.index(verb) + 1 :][:1], K.NOUN, "one", "many", "mass")
+    ):
+        raise NotUnderstood("The ledger does not record this", token, verb)
     payload = any(
         t.kind in (K.NOUN, K.MONEY, K.NUMBER, K.PERCENT, K.ALL, K.NEG, K.MEASURE) and not t.prep for t in tokens
     )

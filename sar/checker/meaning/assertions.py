@@ -7,6 +7,7 @@ from decimal import Decimal
 from cases.ledger.rows import CHANNELS
 from sar.checker.clauses.clause import EXTREMES, Clause, main_verb
 from sar.checker.clauses.quantifiers import narrows
+from sar.checker.clauses.remarks import remarks
 from sar.checker.clauses.roles import FRAMES, direction_of
 from sar.checker.meaning.amounts import EACH, TOTAL
 from sar.checker.meaning.conditions import condition, is_own_place, members_of
@@ -55,7 +56,10 @@ class Assertions:
         heads_list = clause.items and not clause.is_item and clause not in clause.items
         yield from stated or ([] if clause.silent or heads_list else self._occurrence())
         yield from self._limits()
+        yield from self._remarks() if stated else ()
         yield from self._members()
+        if first(self.tokens, K.VERB, "spread") and not (stated or self.clause.items or self.clause.is_item):
+            yield claims.Count(self.rows, SEVERAL)
 
     def _is_balance(self) -> bool:
         """ "There was no cash in the account" is not about payments."""
@@ -117,7 +121,7 @@ class Assertions:
         for at, token in enumerate(self.tokens):
             if is_own_place(self.tokens, at):
                 yield Fact("institution", token.value[0].name)
-            for member in members_of(token):
+            for member in members_of(token, self.selector.subject):
                 named = condition(member, self.selector.subject)
                 yield claims.Exists(replace(self.rows & named, names=named.names or self.rows.names))
         for noun in of_kind(self.tokens, K.NOUN, "list"):
@@ -252,24 +256,24 @@ class Assertions:
             if one and priced and not clause.parent and number.has("exactly"):
                 # "Only one wire of $500" denies any other wire, whatever its amount.
                 yield claims.Count(self.rows.without("amount"), number.value)
-            if not unit and (comma := self._remark_after(number)) and not self.choices.doubt("counting only those"):
-                yield claims.Count(self.selector.up_to(clause, comma), number.value)
 
-    def _remark_after(self, number: Token) -> int | None:
-        """In "one wire in March, for $500", what follows the comma describes the rows and does not narrow the count."""
-        tokens = self.tokens
-        start = max(tokens.index(number), main_verb(tokens) or 0)
-        for at in range(start + 1, len(tokens) - 1):
-            if not tokens[at].isa(K.LINK, "comma", "colon") or self.clause.parent or self.clause.order:
-                continue
-            closes_date = tokens[at - 1].isa(K.PERIOD, "days") and tokens[at + 1].kind not in (K.PERIOD, K.MONEY)
-            dates_it = first(tokens[at:], K.PERIOD) and not first(tokens[:at], K.PERIOD)
-            if number.has("sole", "single", "lone") or not (closes_date or dates_it):
-                return at
-        return None
+    def _remarks(self) -> Iterator[Claim]:
+        """What is only remarked of the rows does not narrow a figure, and so must hold of them all."""
+        remarked = remarks(self.tokens) if not (self.clause.parent or self.clause.order) else []
+        whole = self.selector.apart_from(self.clause, remarked) if remarked else self.rows
+        if whole != self.rows and not self.choices.doubt("counting only those"):
+            yield proportions.Every(whole, self.rows)
 
     def _limits(self) -> Iterator[Claim]:
         """ "Up to $500 per wire" is said of every wire, unless a count or a quantifier picks some out."""
+        for money, role in self.roles.items():
+            ends = money.value.ends() if money.value.op == "between" and not money.has("ratio") else ()
+            # "Between $9,000 and $10,000" bounds the rows, but "between $245.24 and $6,491.17" names two of them.
+            for measure, end in zip(("min", "max"), ends, strict=False):
+                digits = f"{end.value:f}".replace(".", "").strip("0")
+                exact = role == EACH and len(digits) > 2 and digits.strip("9") and self.clause.quantifier
+                if exact and not self.choices.doubt("only a bound"):
+                    yield claims.Statistic(self.rows, measure, end)
         if self.clause.parent or self.clause.silent or self.has(K.NUMBER):
             return
         for money, role in self.roles.items():

@@ -32,10 +32,10 @@ CHECKED_ELSEWHERE = (K.SELF, K.PARTY, K.BANK, K.COUNTRY, K.UNIT, K.SOURCE, K.PER
 
 
 def require_known(tokens: list[Token]) -> None:
-    for token in tokens:
+    for at, token in enumerate(tokens):
         if (
             token.has("thing")
-            and not first(tokens, K.MONEY)
+            and not (token.word == "item" and first(tokens[at - 1 : at], K.MONEY))
             and token.has("neutral")
             and token.det not in ("the", "these")
             and not first(tokens, K.NUMBER)
@@ -47,6 +47,8 @@ def require_known(tokens: list[Token]) -> None:
             "business" if token.kind is K.UNIT else "", "adjective", "kinded" if token.kind is K.UNIT else ""
         ):
             raise NotUnderstood("These words could not be tied to the ledger", token)
+        if token.isa(K.SELF, "person") and token.det in ("a", "any", "another"):
+            raise NotUnderstood("The ledger does not say who else is a customer", token)
         if (token.kind is K.MEMO and not token.has("labelled", "quoted")) or (
             token.det == "another" and token.kind not in (K.NOUN, K.MONEY)
         ):
@@ -134,8 +136,10 @@ def is_own_place(tokens: list[Token], at: int) -> bool:
     return not holders or holders[-1].kind is K.SELF
 
 
-def members_of(token: Token) -> list[Token]:
+def members_of(token: Token, subject: Subject) -> list[Token]:
     """Each member of a list such as "Acme and Zenith", which must all occur. "Or" requires none in particular."""
+    if token.isa(K.SELF, "every") and token.prep in ("to", "into", "from"):
+        token = token.but("list", value=frozenset(subject.accounts))
     if not token.has("list") or token.has("or"):
         return []
     if token.kind is K.NOUN:

@@ -50,7 +50,7 @@ class ProfileReader:
         """An address or an occupation on file is the customer's, and never the bank's or an account's."""
         words = [token for token in self.tokens if token.kind is not K.LINK and not token.isa(K.VERB, "be")]
         for owner, detail in pairwise(words):
-            personal = detail.isa(K.FIELD, "address", "born", "occupation") or detail.isa(K.FACT, "occupation")
+            personal = detail.isa(K.FIELD, "address", "born", "occupation") or detail.isa(K.FACT, "occupation", "age")
             if personal and not owner.prep and (owner.kind is K.BANK or owner.has("bank", "account")):
                 raise NotUnderstood("This is on file only for the customer", owner, detail)
             acts = detail.isa(K.FIELD, "filed") or detail.word in ("raised", "confirmed", "verified", "proved")
@@ -139,9 +139,17 @@ class ProfileReader:
         return found
 
     def _accounts(self, near: Token) -> frozenset[str] | None:
-        accounts = of_kind(self.tokens, K.SELF, "account")
-        earlier = [account for account in accounts if account.start < near.start]
-        return (earlier[-1:] or accounts)[0].value if accounts else None
+        """The accounts that a date is said of. None leaves it open which."""
+        accounts = [token for token in self.tokens if token.has("account")]
+        accounts = [account for account in accounts if account.has("numbered")] or accounts
+        if not accounts:
+            return None
+        account = ([account for account in accounts if account.start < near.start][-1:] or accounts)[0]
+        kinds = {fact.stated for fact in account.asides if fact.field == "account_kind"}
+        rows = self.subject.accounts.values()
+        if isinstance(account.value, frozenset) or not (kinds or account.has("many", "several")):
+            return account.value if account.kind is K.SELF else None
+        return frozenset(row.account for row in rows if not kinds or (row.account_kind or "").lower() in kinds) or None
 
     def _facts(self, token: Token) -> list[Fact]:
         facts: list[Fact] | None = None
@@ -149,13 +157,13 @@ class ProfileReader:
             case K.PRONOUN if first(self.tokens, K.FIELD, "raised") and not first(self.tokens, K.SOURCE):
                 # An alert names an account, and not the payment that set it off.
                 facts = None
-            case K.SOURCE if token.has("people") and (token.prep or not self._reports(token)):
+            case K.SOURCE if not self._is_cited(token):
                 facts = None
             case K.LINK | K.FIELD | K.SOURCE | K.PRONOUN:
                 facts = [] if token.prep not in ("from", "to", "into", "against") else None
             case K.VERB:
                 facts = [] if token.has("be", "have", "report") and not token.has("assessed") else None
-            case K.SELF if token.prep not in ("from", "into"):
+            case K.SELF if token.prep not in ("from", "into", "with") and token.det != "another":
                 facts = [Fact("account", account) for account in sorted(token.value)] if token.has("numbered") else []
             case K.PARTY:
                 facts = [Fact("account", named.name.removeprefix("account ")) for named in token.value]
@@ -163,13 +171,14 @@ class ProfileReader:
                 token.has("account")
                 and not token.has("in", "out", "foreign", "domestic", "high_risk")
                 and token.word in ("account", "accounts", "")
+                and not (token.has("kinded") and token.has("many"))
             ):
                 facts = (
                     [Fact("accounts", token.value)]
                     if token.has("counted")
                     else [Fact("accounts", Quantity(Decimal(1 + token.has("many")), "ge"))]
                 )
-            case K.BANK if token.prep not in ("from", "to", "into") and not token.has("list"):
+            case K.BANK if self._is_own_bank(token):
                 facts = [Fact("institution", token.value[0].name)]
             case K.PERIOD:
                 facts = self._date(token)
@@ -202,11 +211,26 @@ class ProfileReader:
             raise NotUnderstood("These words could not be tied to the record", token)
         return facts
 
-    def _reports(self, source: Token) -> bool:
-        return first(self.tokens[self.tokens.index(source) + 1 :][:1], K.VERB, "report") is not None
+    def _is_cited(self, source: Token) -> bool:
+        """Records may show a fact. That the customer "has a record" or "is under investigation" is another fact."""
+        at = self.tokens.index(source)
+        last = next(iter(self.tokens[at - 1 : at]), source.but(kind=K.LINK))
+        if source.prep:
+            whose = source.prep == "of" and (source.has("report", "bank") or last.kind is K.FIELD)
+            return not source.has("people") and (whose or source.prep in ("according", "in", "on", "by", "with", "at"))
+        speaks = any(token.kind in (K.VERB, K.FIELD, K.SELF, K.PERIOD, K.LINK) for token in self.tokens[at + 1 :][:1])
+        return speaks and last.kind is not K.VERB
+
+    def _is_own_bank(self, bank: Token) -> bool:
+        """The subject banks "at" or "with" it. They do not own it or work there."""
+        last = next((t for t in reversed(self.tokens[: self.tokens.index(bank)]) if t.kind is not K.LINK), None)
+        placed = bank.prep in ("at", "with", "of", "in") or (
+            not bank.prep and (not last or last.word.startswith("bank") or last.has("be", "account"))
+        )
+        return placed and not bank.has("list") and not (last and last.has("occupation", "address"))
 
     def _date(self, period: Token) -> list[Fact] | None:
-        if len(period.value) != 1:
+        if len(period.value) != 1 or period.has("lasting") and period.prep != "since":
             return None
         if period.has("review") and not first(self.tokens[self.tokens.index(period) :], K.PERIOD, "range"):
             return []
@@ -229,7 +253,9 @@ class ProfileReader:
             or any(t.has("person") and t.det == "a" for t in self.tokens)
             or (any(t.word == "been" for t in self.tokens) and not first(self.tokens, K.FACT))
         ):
-            accounts = self._accounts(period)
+            accounts = (
+                self._accounts(period) if not any(t.has("person") and t.det == "a" for t in self.tokens) else None
+            )
             return [Fact("opened_at" if accounts else "customer_since", period.value[0], accounts)]
         reviewed = first(self.tokens, K.PERIOD, "review") or (
             first(self.tokens, K.FIELD, "covers") and first(self.tokens, K.SOURCE)
@@ -312,7 +338,7 @@ class ProfileReader:
         tokens = self.tokens
         account = any(token.has("account", "numbered") for token in tokens)
         if name.has("holds") and (
-            account
+            (account and (first(tokens, K.SELF, "person") or first(tokens, K.PARTY) or first(tokens, K.SOURCE)))
             or first(tokens, K.BANK)
             or first(tokens, K.PERIOD)
             or (name.word.startswith("maintain") and first(tokens, K.FIELD, "address"))

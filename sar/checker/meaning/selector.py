@@ -60,11 +60,11 @@ class Selector:
         ordered = Selection(relations=(*inherited, *self._relations[clause]))
         return self.with_defaults(self.plain(clause) & ordered, clause)
 
-    def up_to(self, clause: Clause, end: int) -> Selection:
-        """The rows that the clause's first words describe."""
-        head = replace(clause, tokens=clause.tokens[:end])
-        self.roles[head] = {money: role for money, role in self.roles[clause].items() if money in head.tokens}
-        return self.with_defaults(self.plain(head) & self.referred.get(clause, EVERYTHING), clause)
+    def apart_from(self, clause: Clause, words: list[Token]) -> Selection:
+        """The rows that the clause describes without those words."""
+        rest = replace(clause, tokens=[token for token in clause.tokens if token not in words])
+        self.roles[rest] = {money: role for money, role in self.roles[clause].items() if money not in words}
+        return self.with_defaults(self.plain(rest) & self.referred.get(clause, EVERYTHING), clause)
 
     def parts_of(self, whole: Clause) -> list[Clause]:
         return [clause for clause in self.clauses if clause.parent is whole]
@@ -160,6 +160,11 @@ class Selector:
     def _resolve_reference(self, clause: Clause, earlier: list[Clause]) -> None:
         """Ties "they", "these deposits" and "the wire" to the rows last spoken of."""
         tokens = clause.tokens
+        if unit := next(
+            (unit for unit in of_kind(tokens, K.UNIT) if unit.det == "these" and not unit.has("time")), None
+        ):
+            self.referred[clause] = _same_other_side(unit, self.plain(earlier[-1]) if earlier else self.antecedent)
+            return
         definite = (t for t in tokens if t.kind in (K.NOUN, K.NUMBER, K.MEASURE, K.MONEY) and t.det in ("the", "these"))
         # In "taking the four wires together, they total…" the pronoun only takes up the clause's own noun.
         pronouns = (t for at, t in enumerate(tokens) if t.kind is K.PRONOUN and not first(tokens[:at], K.NOUN, "many"))
@@ -232,6 +237,16 @@ def _from_the_payers_side(tokens: list[Token]) -> tuple[list[Token], Selection]:
             token for token in tokens if token is not payee and not token.isa(K.VERB, "receive", "reach", "credit")
         ], transfer
     return tokens, EVERYTHING
+
+
+def _same_other_side(unit: Token, known: Selection | None) -> Selection:
+    """ "That beneficiary" and "those countries" are the ones last named."""
+    if known and unit.has("country") and known.countries:
+        return Selection(countries=known.countries)
+    columns = {column for column, _ in known.names} if known else set()
+    if known and columns and not unit.has("country") and unit.has("bank") == (columns == {"institution"}):
+        return Selection(counterparties=known.counterparties, names=known.names)
+    raise NotUnderstood("It is not clear who this refers to", unit)
 
 
 def _takes_cash(tokens: list[Token]) -> bool:

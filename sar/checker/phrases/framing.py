@@ -6,7 +6,7 @@ from sar.checker.words.tokens import K, Token, first, of_kind
 FILLERS = Grammar()
 FRAMING = Grammar()
 
-FILLERS.drop("FILLER.empty")
+FILLERS.drop("FILLER.empty", "<NOUN|PERIOD|SELF|TERM FILLER.in_hand")
 FILLERS.drop("FILLER.opening ,?", where=lambda context: all(token.has("stop") for token in context.before[-1:]))
 # Beside a figure or a denial these widen the claim. Alone, "sent funds by every channel" is a claim of its own.
 FILLERS.drop(
@@ -35,8 +35,12 @@ FRAMING.drop(
     "DET? SOURCE TERM.possessive >SOURCE",
     "DET >SOURCE",
     "<SOURCE SOURCE",
-    "TERM.there",
+    "TERM.there >AUX|VERB.be|VERB.post|VERB.have",
+    "<AUX TERM.there",
     "<PERIOD TERM.alone",
+)
+FRAMING.drop(
+    "TERM.there", where=lambda context: not any(t.kind in (K.COUNTRY, K.BANK, K.PARTY) for t in context.before)
 )
 FRAMING.drop("<SOURCE of >NOUN|DET|ALL|SELF|CURRENCY", "TERM.counting")
 
@@ -53,6 +57,11 @@ def records_of_a_kind(_: Context, _prep: Token, _det: Token, kind: Token, _sourc
 
 FRAMING.read_as(K.VERB, "report", "<SOURCE list|put|sets|set", "<SOURCE will note|see|find")
 FRAMING.read_as(K.VERB, "have", "<SOURCE holds|hold >NUMBER|NEG|NOUN", "<SOURCE includes|included|include")
+# A record may confirm or disclose a payment. That one "was confirmed" or "was disclosed" is something that people did.
+FRAMING.read_as(
+    K.UNKNOWN, "vetting", "<AUX.be confirmed|documented|disclosed|reviewed|examined|analyzed|analysed|substantiated|corroborated",
+    where=lambda context: not (first(context.after[:1], K.PREP, "as") or first(context.after[:3], K.SOURCE)) or first(context.after[:3], K.SOURCE, "people", "bank"),
+)  # fmt: skip
 FRAMING.read_as(K.VERB, "post", "<SOURCE.bank executed|effected")
 FRAMING.read_as(
     K.UNKNOWN, "witness", "SOURCE.staff|SELF.person observed|saw|witnessed", "SOURCE.bank|SOURCE.staff confirmed >!that"

@@ -126,7 +126,8 @@ def absent(_: Context, verb: Token, word: Token, place: Token | None) -> Built:
 IDIOMS.rule("NEG.fruitless")(
     lambda _, word: [word.but(tags={"verb"}), phrase(K.VERB, "be", "finite", value="be", at=word)]
 )
-IDIOMS.read_as(K.WHEN, "later", "<VERB.come|VERB.move back")
+IDIOMS.read_as(K.WHEN, "later", "<VERB.come|VERB.move back", where=lambda context: first(context.after, K.PARTY))
+IDIOMS.read_as(K.DET, "these", "the TERM.same >UNIT.party|UNIT.country|UNIT.bank")
 IDIOMS.drop("in DET? SOURCE", "TERM.not_only")
 IDIOMS.drop("<LINK.and TERM.again >PREP|PERIOD")
 IDIOMS.drop("<MEASURE.max|MEASURE.min|MEASURE.first|MEASURE.last|MEASURE.only one >!NOUN|UNIT|of")
@@ -155,7 +156,7 @@ def both_as_two(context: Context, word: Token) -> Built:
 @IDIOMS.rule("NUMBER TERM.old", "aged|age NUMBER")
 def age(_: Context, *matched: Token) -> Built:
     number = next(token for token in matched if token.kind is K.NUMBER)
-    return phrase(K.FACT, "stated").but(asides=(Fact("age", number.value),))
+    return phrase(K.FACT, "stated", "age").but(asides=(Fact("age", number.value),))
 
 
 @IDIOMS.rule("PREP.against|PREP.with DET? FILLER.profile? >FIELD.expected|FIELD.occupation|FACT.occupation")
@@ -188,6 +189,9 @@ def article(context: Context, det: Token) -> Built:
         return None
     if context.after[0].isa(K.UNIT, "bank", "account") and (det.has("own") or det.word in ("his", "her")):
         # The ledger does not say whose an outside bank or account is, beyond its holder's name.
+        return phrase(K.UNKNOWN)
+    if context.after[0].isa(K.SELF, "person") and (det.has("own") or det.word in ("his", "her", "its", "their")):
+        # "Her client" is somebody else.
         return phrase(K.UNKNOWN)
     context.tokens[context.end] = context.after[0].but(*det.tags & {"following"}, det=det.value, start=det.start)
     return []

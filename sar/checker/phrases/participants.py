@@ -28,6 +28,16 @@ PARTICIPANTS.drop(
     "<PARTY ,? whose SELF.account AUX.be FIELD.holds|located? >at|with|in",
     "<PARTY ,? which|who holds|maintains|keeps|has DET SELF.account >at|with|in",
 )
+# Of a counterparty, "its address" and "whose account was opened" are not on file.
+PARTICIPANTS.read_as(
+    K.UNKNOWN, "theirs", "<LINK its|their|his|her >FIELD|SELF.account", "whose >FIELD|SELF.account",
+    where=lambda context: _last_named_is_outsider(context.before),
+)  # fmt: skip
+
+
+def _last_named_is_outsider(tokens: list[Token]) -> bool:
+    named = [token for token in tokens if token.kind in (K.SELF, K.PARTY)]
+    return first(named[-1:], K.PARTY) is not None
 
 
 @PARTICIPANTS.rule(
@@ -147,7 +157,7 @@ def own_accounts(context: Context, det: Token, count: Token | None, word: Token)
     )
     if det.has("a", "any") or (placed and not det.has("possessive")):
         return None
-    accounts = phrase(K.SELF, "account", at=word).but(
+    accounts = phrase(K.SELF, "account", "several", at=word).but(
         asides=word.asides + ((Fact("accounts", count.value),) if count else ())
     )
     if det.kind is K.ALL:

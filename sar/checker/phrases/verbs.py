@@ -85,7 +85,7 @@ def unit_with_relative(context: Context, unit: Token, prep: Token, _which: Token
     return unit.but("out" if prep.word == "to" else "in")
 
 
-VERBS.rule("<PERIOD|MONEY|SELF|PARTY|NOUN ran|spanned|extended|stretched >from")(
+VERBS.rule("ran|spanned|extended|stretched >from|between|MONEY")(
     lambda context, verb: (
         verb.but(kind=K.MEASURE, tags={"range", "verb"}, value="range") if first(context.after[:5], K.MONEY) else None
     )

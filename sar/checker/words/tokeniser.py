@@ -14,9 +14,8 @@ from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import K, Token
 
 THE = Entry(K.DET, frozenset({"the"}), "the")
-NAMES = (K.PARTY, K.BANK, K.COUNTRY)
 # Words that take a capital in any place.
-CAPITALISED = (K.MONTH, K.CURRENCY, K.SELF, K.FACT, K.ID, K.MEMO, K.FIELD, K.SOURCE, K.NUMBER)
+CAPITALISED = (K.CURRENCY, K.SELF, K.FACT, K.ID, K.MEMO, K.FIELD, K.SOURCE, K.NUMBER)
 LABELLING = ("title", "weekday", "sign", "kind", "grammar")
 LONGEST_NAME = 9
 LONGEST_MEMO = 8
@@ -153,6 +152,10 @@ def _figure(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
     return length, Entry(K.NUMBER, frozenset(tags), quantity)
 
 
+def _is_name(token: Token) -> bool:
+    return token.kind in (K.PARTY, K.BANK, K.COUNTRY) or token.has("named")
+
+
 def _within_names(text: str, tokens: list[Token]) -> list[Token]:
     """The "Credit" of "Acme Credit" is no transaction: a capitalised word next to another is part of a name."""
 
@@ -160,7 +163,11 @@ def _within_names(text: str, tokens: list[Token]) -> list[Token]:
         token = tokens[at]
         opens = not at or tokens[at - 1].has("stop", "colon")
         word = text[token.start : token.end]
-        return token.kind in NAMES or (
+        if token.kind is K.MONTH:
+            return not any(
+                near.kind in (K.PREP, K.NUMBER) or near.has("day") for near in tokens[max(at - 1, 0) : at + 2]
+            )
+        return _is_name(token) or (
             (token.kind not in CAPITALISED or token.has("business", "firm"))
             and not opens
             and word.istitle()
@@ -171,7 +178,7 @@ def _within_names(text: str, tokens: list[Token]) -> list[Token]:
     for at, (left, right) in enumerate(pairwise(tokens)):
         if text[left.end : right.start] == " " and capitalised(at) and capitalised(at + 1):
             for place in (at, at + 1):
-                if tokens[place].kind not in NAMES or (place > at and right.kind is K.COUNTRY and left.kind in NAMES):
+                if not _is_name(tokens[place]) or (place > at and right.kind is K.COUNTRY and _is_name(left)):
                     marked[place] = Token(K.UNKNOWN, tokens[place].start, tokens[place].end)
     return marked
 
