@@ -149,7 +149,9 @@ class ClauseBuilder:
         """Whether the current clause has its verb, or takes one from another."""
         clause = self.current
         is_event = any(other.order and other.order[1] is clause for other in self.clauses)
-        borrows = clause.after or clause.parent or ("comma" in clause.links and self.waiting)
+        # "Wires of $5, $6" are a subject that still awaits its verb.
+        listed = clause.after and (clause.is_item or any(main_verb(c.tokens) is not None for c in self.clauses))
+        borrows = listed or clause.parent or ("comma" in clause.links and self.waiting and not clause.after)
         return bool(main_verb(clause.tokens) is not None or borrows or is_event)
 
     def _next_clause(self, part: Segment) -> None:
@@ -271,7 +273,7 @@ class ClauseBuilder:
         )
         return bool(
             listed
-            and first(part.tokens[:2], K.MEASURE, "total")
+            and any(token.has("total") for token in part.tokens[:2])
             and not first(part.tokens, K.NOUN)
             and first(part.tokens, K.MONEY)
         )

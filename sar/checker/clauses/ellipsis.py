@@ -37,6 +37,8 @@ def _restore_list(members: list[Clause]) -> Clause | None:
     head, *rest = members
     if not rest:
         return None
+    bare = head.tokens[-1].kind is K.MONEY and rest[0].tokens[0].kind is K.MONEY
+    _share_remark(members)
     _share_ending(members)
     wanted = set().union(*(_slots(member.tokens) for member in rest))
     if not wanted & _slots(head.tokens) and wanted & PLACES:
@@ -52,6 +54,11 @@ def _restore_list(members: list[Clause]) -> Clause | None:
     later = [] if in_subject else [at for at in places if at > (verb or 0)]
     start = (later if verb is not None and later else places or [len(head.tokens)])[0]
     shared, tail = head.tokens[:start], head.tokens[start:]
+    if _slots(tail) >= {K.MONEY} and bare:
+        # In "received $5, $6 and $7 in March", no amount is the month's total.
+        for member in members:
+            member.tokens = [token.but("listed") if token.kind is K.MONEY else token for token in member.tokens]
+        tail = head.tokens[start:]
     heading = None
     if _is_heading(shared, wanted):
         counted = first(shared, K.NUMBER) or first(shared, K.MONEY) or first(shared, K.UNIT, "counted")
@@ -115,6 +122,17 @@ def _borrow(member: Clause, shared: list[Token], tail: list[Token]) -> list[Toke
     return [*shared, *filled[:subject], *verbs, *filled[subject:], *others]
 
 
+def _share_remark(members: list[Clause]) -> None:
+    """ "$5 on Monday and $6 on Tuesday, both by wire"."""
+    tokens = members[-1].tokens
+    at = next((at for at, token in enumerate(tokens) if token.kind is K.ALL), 0)
+    remark = tokens[at + 1 :]
+    if at > 1 and tokens[at - 1].kind is K.LINK and remark and all(token.prep for token in remark):
+        members[-1].tokens = tokens[: at - 1]
+        for member in members:
+            member.tokens = member.tokens + remark
+
+
 def _share_ending(members: list[Clause]) -> None:
     """ "$5 and $6 were sent to Acme in March": the end of the last member belongs to them all."""
     *earlier, last = members
@@ -132,7 +150,8 @@ def _share_ending(members: list[Clause]) -> None:
                 or last.tokens[verb].kind is K.MEASURE
             ):
                 raise NotUnderstood("It is not clear what this is said of", *member.tokens)
-            ending = last.tokens[verb:]
+            before_verb = [token for token in last.tokens[1:verb] if token.prep and slot(token) not in slots]
+            ending = ([] if _differ(member, last) else before_verb) + last.tokens[verb:]
         else:
             open_slots = (
                 {K.PERIOD}
@@ -186,6 +205,10 @@ def _pair_off(members: list[Clause]) -> None:
 
 def _share_dates(clause: Clause) -> None:
     """A date at the head of a sentence covers what follows, and a period covers a neighbour's figures."""
+    lead = clause.tokens[0] if clause.tokens else None
+    if lead and lead.kind is K.PERIOD and not lead.has("day") and clause.order and clause.order[0].has("earlier"):
+        event = clause.order[1]
+        event.tokens = event.tokens if first(event.tokens, K.PERIOD) else [lead.but("shared"), *event.tokens]
     other = clause.beside
     if other is None or "assessed" in clause.links:
         return

@@ -117,7 +117,7 @@ def _implied_all(clause: Clause, verb: int | None, choices: Choices) -> Token | 
     money = first(predicate, K.MONEY)
     has_figure = first(subject, K.NUMBER) or first(subject, K.MONEY)
     if money and not has_figure:
-        of_each = _said_of_each(money, rows, tokens[verb], choices)
+        of_each = _said_of_each(money, first(tokens, K.NOUN, "each") or rows, tokens[verb], choices)
     else:
         definite = rows.kind is K.PRONOUN or any(t.det in ("the", "these") for t in subject[: subject.index(rows) + 1])
         described = narrows(predicate) or clause.order or (first(predicate, K.PERIOD) and not has_figure)

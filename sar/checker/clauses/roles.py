@@ -42,6 +42,7 @@ NEUTRAL = Frame()
 # The customer who puts, takes or credits money moves it in their own account.
 SELF_SERVING = ("deposit", "withdraw", "debit", "put", "take")
 RECORD_KEEPING = ("report", "have", "be", "post", "decline")
+PRESENTING = ("posted", "cleared", "processed", "presented", "submitted", "booked", "handled", "applied")
 SIDES = {"from": PAYS, "to": IS_PAID, "into": IS_PAID}
 NO_SIDE = {
     K.SELF: {"in", "on", "for", "of", "through", "via", "at", "with", "between", "against", "held", "among", "within"},
@@ -123,7 +124,7 @@ def is_collected(tokens: list[Token]) -> bool:
         if party.prep != "to" and (
             verb := first(tokens[at - 1 : at] if party.prep else tokens[at + 1 : at + 2], K.VERB)
         ):
-            takes = verb.has("take", "debit") or (verb.has("post") and not verb.has("paying", "either"))
+            takes = verb.has("take", "debit") or verb.word in PRESENTING
             agent = bool(party.prep) or not verb.has("passive")
             if agent and (takes or (verb.has("make") and first(tokens, K.NOUN, "drawn"))):
                 return True
@@ -171,6 +172,7 @@ def _check_relation(tokens: list[Token], at: int) -> None:
         and {token.kind, other.kind} == {K.SELF, K.PARTY}
         and tokens[at - 1].has("and")
     )
+    of_rows = of_rows or (token.prep == "with" and first(tokens[at + 1 : at + 2], K.VERB, "post") is not None)
     if jointly or (
         token.prep in ("with", "of", "held")
         and not (of_account or of_rows or token.has("account", "numbered", "excluded"))
@@ -190,7 +192,9 @@ def _role_noun_direction(tokens: list[Token], at: int) -> str:
             linked, near = linked or tokens[near].kind is K.VERB, near + step
         if linked and 0 <= near < len(tokens) and tokens[near].kind is K.SELF and tokens[near].prep in (None, "with"):
             return "out" if way == "in" else "in"
-    if tokens[at].prep == "as" and not any(token.kind in (K.PARTY, K.BANK, K.COUNTRY) for token in tokens):
+    named = any(token.kind in (K.PARTY, K.BANK, K.COUNTRY) for token in tokens)
+    detached = first(tokens[at - 1 : at], K.LINK) and not first(tokens[at - 2 : at - 1], K.PARTY)
+    if tokens[at].prep == "as" and (detached or not named):
         raise NotUnderstood("It is not clear who this is said of", tokens[at])
     return way
 
@@ -284,6 +288,7 @@ def _bare_side(tokens: list[Token], at: int) -> str | None:
         None,
     )
     apposition = previous and token.has("numbered") and first(tokens[:at], token.kind)
+    apposition = apposition or (previous and previous.kind is K.UNIT and previous.prep)
     if following and following.kind is K.VERB and not apposition:
         if not following.has("passive"):
             return _as_subject(tokens, token, following)

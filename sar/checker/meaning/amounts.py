@@ -46,6 +46,8 @@ def amount_roles(clause: Clause, choices: Choices) -> dict[Token, str]:
         if not measure.has("total") and not (measure.has("range") and first(tokens, K.PERIOD))
     ]:
         raise NotUnderstood("No figure is given for this", *stray)
+    if first(tokens, K.NOUN, "each") and TOTAL in roles.values() and not any(t.has("total") for t in tokens):
+        raise NotUnderstood("It is not clear whether this is of each or of all", *roles)
     if first(tokens, K.NOUN, "one") and not any(noun.has("many", "activity") for noun in of_kind(tokens, K.NOUN)):
         # "A wire totaling $500" is one row, and never the sum of several.
         return {money: EACH if role == TOTAL and not money.has("several") else role for money, role in roles.items()}
@@ -96,7 +98,10 @@ def _unmarked(clause: Clause, money: Token, choices: Choices) -> str:
         return EACH
     if negation := first(tokens, K.NEG):
         # "No wires over $500" is of single rows. "Did not send over $500" and "did not send $500" are of the sum.
-        any_row = negation.has("ever") or any(token.det == "any" for token in tokens)
+        never = negation.has("ever") and (
+            plural or point or not first(tokens, K.PERIOD) or choices.doubt("at one time")
+        )
+        any_row = never or any(token.det == "any" for token in tokens)
         return EACH if any_row or (negation.has("determiner") and (plural or point)) else TOTAL
     if money.has("ratio", "expected"):
         return TOTAL
@@ -115,6 +120,8 @@ def _unmarked(clause: Clause, money: Token, choices: Choices) -> str:
         listed = money.prep in ("of", "for") and (clause.after or clause.items or first(tokens, K.PERIOD, "list"))
         return EACH if listed and not choices.equally("one or all") else TOTAL
     period = first(tokens, K.PERIOD)
+    if money.has("listed") and not _is_sum_of_subject(clause, at):
+        return EACH
     if money.has("sole") or _is_sum_of_subject(clause, at):
         return EACH if choices.doubt("one of several") else TOTAL
     if (

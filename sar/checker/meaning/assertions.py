@@ -119,6 +119,8 @@ class Assertions:
     def _members(self) -> Iterator[Claim]:
         """Everything named in a list must occur, and "another" must be a row of its own."""
         for at, token in enumerate(self.tokens):
+            if token.isa(K.PARTY, "sole"):
+                yield proportions.Every(self.rows.without("counterparties"), self.rows)
             if is_own_place(self.tokens, at):
                 yield Fact("institution", token.value[0].name)
             for member in members_of(token, self.selector.subject):
@@ -155,6 +157,7 @@ class Assertions:
         unclear |= any(
             token.has("counted", "daily", "monthly", "assessed", "share", "leads", *EXTREMES) for token in tokens
         )
+        unclear |= self.has(K.PARTY, "sole") or (self.has(K.UNIT, "time") and self.has(K.MONEY))
         # "Not until March" says that it did happen in March.
         unclear |= any(period.prep == "until" for period in of_kind(tokens, K.PERIOD))
         way = direction_of(tokens)

@@ -47,6 +47,8 @@ def require_known(tokens: list[Token]) -> None:
             "business" if token.kind is K.UNIT else "", "adjective", "kinded" if token.kind is K.UNIT else ""
         ):
             raise NotUnderstood("These words could not be tied to the ledger", token)
+        if token.isa(K.NEG, "unseen", "idle", "absent", "lacking"):
+            raise NotUnderstood("It is not clear what is denied", token)
         if token.isa(K.SELF, "person") and token.det in ("a", "any", "another"):
             raise NotUnderstood("The ledger does not say who else is a customer", token)
         if (token.kind is K.MEMO and not token.has("labelled", "quoted")) or (

@@ -230,7 +230,7 @@ class ProfileReader:
         return placed and not bank.has("list") and not (last and last.has("occupation", "address"))
 
     def _date(self, period: Token) -> list[Fact] | None:
-        if len(period.value) != 1 or period.has("lasting") and period.prep != "since":
+        if len(period.value) != 1 or (period.has("lasting") and period.prep != "since"):
             return None
         if period.has("review") and not first(self.tokens[self.tokens.index(period) :], K.PERIOD, "range"):
             return []
@@ -290,6 +290,11 @@ class ProfileReader:
         return bool(
             self._field(place, "address")
             or follows
+            or (
+                place.prep == ("at" if place.has("address") else "in")
+                and first(self.tokens, K.VERB, "report")
+                and first(self.tokens, K.SOURCE)
+            )
             or (place.has("address") and place.prep == "at" and first(self.tokens, K.SOURCE))
         )
 

@@ -216,7 +216,7 @@ def day_of_the_month_named(context: Context, _the: Token, day: Token) -> Built:
 
 
 DATES.drop("<between the dates|months of >PERIOD")
-DATES.drop("<PERIOD ,? and? continuing|running >PREP.through|until|to")
+DATES.drop("<PERIOD ,? and? continuing|running >PREP.through|until|to", "<PERIOD ,? and >PREP.through|until")
 
 
 @DATES.rule(
@@ -340,7 +340,9 @@ def moment(_: Context, *matched: Token) -> Built:
 
 
 @DATES.rule("TERM.dates >PERIOD")
-def dates_from(context: Context, _: Token) -> Built:
+def dates_from(context: Context, words: Token) -> Built:
+    if first(context.before, K.NOUN, "many") and " back " in words.word:
+        return phrase(K.MEASURE, "first", "verb", value="first")
     return (
         phrase(K.AUX, "be", value="be") if first(context.before, K.NOUN) else phrase(K.FIELD, "opened", value="opened")
     )
@@ -352,6 +354,31 @@ DATES.drop("<PERIOD AUX.be when", "<PERIOD AUX.be|marks|marked the UNIT.day on? 
 DATES.rule("<PERIOD ,? when|on which?")(
     lambda _, _comma, word, which: phrase(K.LINK, "which") if which or word.word == "when" else None
 )
+
+
+DATES.rule("<AUX.be not PREP.until >PERIOD")(
+    lambda context, *_: phrase(K.PREP, "on", value="on") if first(context.after, K.MEASURE, "first") else None
+)
+
+
+@DATES.rule("<PERIOD.days , >PREP|AUX|VERB|MEASURE.verb")
+def comma_after_the_year(context: Context, _: Token) -> Built:
+    """In "wires sent on March 3, 2026, totaled", the comma only closes the date."""
+    before, after = context.before, context.after
+    goes_on = after[0].kind is not K.PREP or any(t.kind in (K.SELF, K.PARTY) or t.has("kind") for t in after[1:3])
+    in_subject = first(before, K.NOUN) or first(before, K.TERM, "percent")
+    sole = any(token.word in ("just", "only", "single") for token in before)
+    return (
+        [] if goes_on and in_subject and not (first(before, K.LINK) or sole or after[0].word.endswith("ing")) else None
+    )
+
+
+DATES.drop("<PERIOD , >TERM.alone")
+
+
+@DATES.rule("the PERIOD.day , >NOUN|SOURCE")
+def date_before_noun(_: Context, the: Token, day: Token, _comma: Token) -> Built:
+    return [the, day]
 
 
 @DATES.rule("ORDER >PERIOD")

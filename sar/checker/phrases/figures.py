@@ -113,6 +113,10 @@ def vague_count(_: Context, word: Token) -> Built:
     return phrase(K.NUMBER, "vague", *["counts"] * (word.word == "repeatedly"), value=count)
 
 
+FIGURES.drop("<any one >NOUN", "<DET.the series|string|succession of >NOUN", "<NEG.ever once")
+FIGURES.rule("some >of")(lambda *_: phrase(K.NUMBER, "vague", value=Quantity(Decimal(1), "ge")))
+
+
 @FIGURES.rule("DET.a series|number|string|succession of")
 def series(*_: Token) -> Built:
     return phrase(K.NUMBER, "vague", value=Quantity(Decimal(2), "ge"))
@@ -192,8 +196,8 @@ def figure_range(_: Context, opening: Token | None, low: Token, link: Token, hig
     return high.but(value=replace(high.value, value=low.value.value, op="between", upper=high.value.value))
 
 
-@FIGURES.rule(f"{FIGURE} BOUND.after")
-def bound_after(_: Context, figure: Token, bound: Token) -> Built:
+@FIGURES.rule(f"{FIGURE} ,? BOUND.after")
+def bound_after(_: Context, figure: Token, _comma: Token, bound: Token) -> Built:
     return _bounded(figure, bound.value)
 
 
@@ -203,17 +207,24 @@ def rounding_announced(context: Context, bound: Token) -> Built:
 
 
 @FIGURES.rule(f"BOUND.verb BOUND? DET.the? {FIGURE}")
-def comparing_verb(_: Context, verb: Token, softer: Token | None, _the: Token, figure: Token) -> Built:
-    if softer or not (bounded := _bounded(figure, verb.value)):
+def comparing_verb(context: Context, verb: Token, softer: Token | None, the: Token, figure: Token) -> Built:
+    if softer or (the and _names_a_row(context, figure)) or not (bounded := _bounded(figure, verb.value)):
         return None
     return [verb.but(kind=K.VERB, tags={"be", "compare"}, value="be"), bounded]
 
 
 @FIGURES.rule(f"BOUND|TERM.only|some DET.the? {FIGURE}")
-def bound_before(_: Context, bound: Token, _the: Token | None, figure: Token) -> Built:
+def bound_before(context: Context, bound: Token, the: Token | None, figure: Token) -> Built:
+    if the and _names_a_row(context, figure):
+        return None
     if bound.kind is K.BOUND:
         return figure.but("exactly", "sole") if bound.has("sole") else _bounded(figure, bound.value)
     return figure.but("exactly", "sole") if bound.kind is K.TERM else _bounded(figure, "about")
+
+
+def _names_a_row(context: Context, figure: Token) -> bool:
+    """ "Larger than the $500 wire" says that there is such a wire, and is no mere bound."""
+    return figure.kind is K.NUMBER or any(token.kind in (K.NOUN, K.VERB) for token in context.after[:1])
 
 
 def _bounded(figure: Token, op: str) -> Token | None:

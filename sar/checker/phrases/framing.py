@@ -55,7 +55,17 @@ def records_of_a_kind(_: Context, _prep: Token, _det: Token, kind: Token, _sourc
     return kind.but("mass", drop=["one"], prep="via")
 
 
-FRAMING.read_as(K.VERB, "report", "<SOURCE list|put|sets|set", "<SOURCE will note|see|find")
+FRAMING.rule("<SOURCE NEG.unseen")(
+    lambda _, word: [word.but(tags={"verb"}), phrase(K.VERB, "report", value="report", at=word)]
+)
+FRAMING.rule("<DET.a NOUN history")(lambda _, kind, _history: kind.but("mass", "activity", drop=["one"]))
+FRAMING.read_as(
+    K.VERB,
+    "report",
+    "<SOURCE list|put|sets|set",
+    "<SOURCE will note|see|find",
+    "<SOURCE.people flagged|located|tallied",
+)
 FRAMING.read_as(K.VERB, "have", "<SOURCE holds|hold >NUMBER|NEG|NOUN", "<SOURCE includes|included|include")
 # A record may confirm or disclose a payment. That one "was confirmed" or "was disclosed" is something that people did.
 FRAMING.read_as(

@@ -34,6 +34,9 @@ def between_the_two(_: Context, *matched: Token) -> Built:
     return [token.but(prep="with") for token in matched if token and token.kind in (K.SELF, K.PARTY)]
 
 
+IDIOMS.rule("<SELF.person and PARTY >transacted|dealt")(lambda _, _and, party: party.but(prep="with"))
+
+
 @IDIOMS.rule("TERM.other_side of?")
 def other_side(_: Context, side: Token, _of: Token) -> Built:
     return phrase(K.UNIT, "party", "one", *side.tags & {"in", "out"})
@@ -55,6 +58,7 @@ def account_in_a_heading(context: Context, _the: Token, account: Token) -> Built
 
 IDIOMS.drop("<NOUN TERM.possessive >MEASURE.share")
 IDIOMS.drop("ALL.both >DET.a", where=lambda context: first(context.after, K.LINK, "and"))
+IDIOMS.drop("<MEASURE.first|MEASURE.last known")
 IDIOMS.read_as(K.SELF, "person", "her >PREP")
 IDIOMS.read_as(K.DET, "a", "one such")
 
@@ -64,9 +68,19 @@ def another_one(_: Context, word: Token, *_other: Token) -> Built:
     return phrase(K.NOUN, "one", "vague").but(det="another" if word.kind is K.DET else "a")
 
 
+IDIOMS.rule("despite >NUMBER|MONEY|DET|NOUN")(
+    lambda context, _: None if context.before or first(context.after, K.FIELD) else phrase(K.LINK, "and", "leading")
+)
+
+
 @IDIOMS.rule("TERM.excluding >VERB")
 def apart_from_doing(context: Context, _: Token) -> Built:
     return phrase(K.LINK, "and", "leading") if not context.before and context.after[0].word.endswith("ing") else None
+
+
+@IDIOMS.rule("<!VERB TERM.only|TERM.nobody_but PARTY >VERB")
+def only_that_party(_: Context, *matched: Token) -> Built:
+    return next(token for token in matched if token.kind is K.PARTY).but("sole")
 
 
 @IDIOMS.rule("TERM.only >PREP|NOUN|PARTY|COUNTRY|DET")
@@ -83,7 +97,7 @@ def were_all(context: Context, word: Token) -> Built:
 @IDIOMS.rule("ALL ,")
 def all_at_the_head(context: Context, word: Token, _comma: Token) -> Built:
     """ "Without exception, the wires were…" is "the wires all were…"."""
-    verb = first(context.after, K.VERB, "finite")
+    verb = first(context.after, K.VERB, "finite") or next(reversed(of_kind(context.after, K.VERB)), None)
     if context.before or not verb:
         return None
     context.tokens.insert(context.tokens.index(verb), word.but("floating"))
@@ -100,6 +114,13 @@ def list_in_brackets(context: Context, opening: Token) -> Built:
         return None
     context.tokens[context.end :] = [*rest, opening.but(tags={"colon"}, word=":"), *listed]
     return []
+
+
+@IDIOMS.rule("—|–|- >MONEY|PERIOD")
+def dash_before_a_list(context: Context, dash: Token) -> Built:
+    lone = sum(token.word == dash.word for token in context.tokens) == 1
+    listing = first(context.before, K.NOUN, "many") and len(of_kind(context.after, K.MONEY)) > 1
+    return dash.but(tags={"colon"}) if lone and listing else None
 
 
 @IDIOMS.rule("ALL.everything")

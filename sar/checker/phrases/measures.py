@@ -30,13 +30,29 @@ def exceeds_other_rows(context: Context, bound: Token, _det: Token) -> Built:
     return [*be, ratio, phrase(K.PREP, "of", value="of", at=bound)]
 
 
-MEASURES.rule("<NUMBER|MONEY PREP.from >NUMBER|DET|MONEY")(
-    lambda context, word: (
-        word.but(tags={"of"}, value="of", word="of")
-        if word.word == "out of" and not first(context.after[:2], K.SELF)
-        else None
-    )
+@MEASURES.rule("PREP.from >NUMBER|DET|MONEY")
+def out_of_a_whole(context: Context, word: Token) -> Built:
+    """ "Three out of nine" and "out of the $500 received"."""
+    part = all(token.kind in (K.NUMBER, K.MONEY) for token in context.before[-1:])
+    whole = word.word == "out of" and not any(token.kind is K.SELF or token.has("kind") for token in context.after[:2])
+    return word.but(tags={"of"}, value="of", word="of") if part and whole else None
+
+
+MEASURES.rule("VERB.have|VERB.be DET.a MEASURE.max|MEASURE.min of >MONEY")(lambda *words: words[3].but("verb"))
+MEASURES.rule("MEASURE.only >NOUN.many|NUMBER.counts")(lambda *_: phrase(K.ALL))
+MEASURES.read_as(K.VERB, "have", "LINK.exhaustive >PERCENT")
+MEASURES.rule("<LINK.comma|LINK.and NUMBER|ALL|NEG.none|PERCENT|MONEY LINK.part >VERB|MEASURE.verb")(
+    lambda _, part, of_which: [of_which, part] if of_which.word == "of which" else None
 )
+
+
+MEASURES.drop("<MEASURE.max|MEASURE.min|MEASURE.first|MEASURE.last LINK.part >VERB")
+
+
+@MEASURES.rule("<PERCENT MEASURE.by_value|MEASURE.by_count >of")
+def share_measured_by(context: Context, basis: Token) -> Built:
+    context.tokens.append(basis)
+    return []
 
 
 @MEASURES.rule("DET.a MEASURE.max|MEASURE.min of NUMBER")

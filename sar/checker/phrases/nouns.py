@@ -17,7 +17,9 @@ def denomination(_: Context, *matched: Token) -> Built:
     return first(filter(None, matched), K.CURRENCY)
 
 
-@NOUNS.rule("DET? TERM.memo TERM.memo? of|VERB.be|as|:? MEMO", "DET? MEMO TERM.memo", "VERB.report as MEMO.quoted")
+@NOUNS.rule(
+    "DET? TERM.same? TERM.memo TERM.memo? of|VERB.be|as|:|,? MEMO", "DET? MEMO TERM.memo", "VERB.report as MEMO.quoted"
+)
 def memo(_: Context, *matched: Token) -> Built:
     return next(token for token in matched if token and token.kind is K.MEMO).but("labelled")
 

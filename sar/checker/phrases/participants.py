@@ -55,7 +55,10 @@ def party_in_role(_: Context, *matched: Token) -> Built:
 def subject_by_description(context: Context, word: Token) -> Built:
     """ "She" and "the company" are the subject only where they fit the subject and nobody else."""
     fits = word.has("firm") == (context.subject.profile.kind == "business")
-    rival = first(context.before, K.PARTY) and (word.has("firm") or not first(context.before, K.SELF))
+    party = first(context.before, K.PARTY)
+    # In "Acme paid the company" they cannot be the same.
+    apart = party and any(token.kind in (K.LINK, K.ORDER) for token in context.before[context.before.index(party) :])
+    rival = apart and (word.has("firm") or not first(context.before, K.SELF))
     return None if fits and not rival else phrase(K.UNKNOWN)
 
 

@@ -21,7 +21,7 @@ VERBS.read_as(
 VERBS.read_as(K.VERB, "make", "<NOUN.card AUX.be used for|in >DET|MONEY|NUMBER|NOUN")
 VERBS.read_as(K.VERB, "have", "absorbed|consumed >PERCENT")
 VERBS.read_as(K.VERB, "deposit", "<SELF.person banked >MONEY|NOUN")
-VERBS.rule("not VERB.approve")(lambda *_: phrase(K.VERB, "decline", "declined", value="decline"))
+VERBS.rule("not VERB.approve|authorized|authorised")(lambda *_: phrase(K.VERB, "decline", "declined", value="decline"))
 VERBS.rule("TERM.next_step")(lambda _, words: [phrase(K.WHEN, "later", at=words), phrase(K.AUX, "do", at=words)])
 
 
@@ -133,12 +133,18 @@ def used_to(_: Context, _used: Token, _det: Token, means: Token, _to: Token, ver
     return [verb, means.but(prep="via")]
 
 
+VERBS.rule("VERB.use DET? SELF.account for")(
+    lambda _, verb, _the, account, _for: [verb.but(tags={"have"}, value="have"), account.but(prep="on")]
+)
+
+
 @VERBS.rule("AUX.do total|average|number|range")
 def measure_as_verb(_: Context, _did: Token, measure: Token) -> Built:
     return measure.but("verb")
 
 
 VERBS.drop("AUX.do >VERB|SELF|PARTY|NOUN|PRONOUN|DET|MEASURE|FIELD", "AUX.have >AUX.be|ORDER|MEASURE.verb")
+VERBS.drop("AUX.do >AUX.have")
 
 
 @VERBS.rule("AUX.be? WHEN? followed|preceded")
@@ -249,3 +255,6 @@ def that_as_article(*_: Token) -> Built:
 def particle(_: Context, word: Token) -> Built:
     """ "Came in" and "paid out" give a direction."""
     return phrase(K.NOUN, "mod", "particle", word.word)
+
+
+VERBS.rule("<VERB in >PERIOD")(lambda context, word: particle(context, word) if context.after[0].prep else None)

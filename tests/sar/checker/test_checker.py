@@ -94,6 +94,44 @@ def test_a_name_in_the_ledger_cannot_take_over_a_word(db):
     assert verdict(checker, "No wires were sent.") is Verdict.CONTRADICTED
 
 
+@pytest.mark.parametrize(
+    ("held", "written"),
+    [
+        ("Société Générale d'Épices S.A.", "Societe Generale d'Epices SA"),
+        ("José Núñez", "Jose\u0301 Nu\u0301n\u0303ez"),
+        ("T. J. O'Neill", "T.J. O\u2019Neill"),
+        ("March & May Wire Co.", "March and May Wire"),
+        ("April K. Cash", "Ms. Cash"),
+        ("Total", "Total"),
+    ],
+)
+def test_a_name_is_read_whole_in_any_spelling(db, held, written):
+    load(
+        accounts=[{"id": "x", "holder": held}, {"id": "y", "holder": "Birch Ltd"}],
+        transactions=[payment("a-1", "x", 70, ago(3)), payment("a-1", "y", 80, ago(3))],
+    )
+    checker = Checker(Scope(accounts=("a-1",), position=current_position()))
+    assert verdict(checker, f"The customer paid {written} $70.") is Verdict.VERIFIED
+    assert verdict(checker, f"The customer paid {written} $80.") is Verdict.CONTRADICTED
+
+
+def test_two_spellings_of_a_name_are_one_party(db):
+    load(
+        accounts=[{"id": "x", "holder": "ACME INC."}, {"id": "y", "holder": "Acme Inc"}],
+        transactions=[payment("a-1", "x", 70, ago(3)), payment("y", "a-1", 80, ago(3))],
+    )
+    checker = Checker(Scope(accounts=("a-1",), position=current_position()))
+    assert verdict(checker, "Nothing was received from Acme Inc.") is Verdict.CONTRADICTED
+
+
+def test_the_customer_has_all_their_accounts_and_the_account_is_the_one_in_question(ledger):
+    savings = Checker(Scope.around("7700987001", position=current_position()))
+    assert verdict(savings, MARCH) is Verdict.VERIFIED
+    assert verdict(savings, "The account received no cash.") is Verdict.VERIFIED
+    assert verdict(savings, "No cash was deposited.") is Verdict.VERIFIED
+    assert verdict(savings, "The customer deposited no cash.") is Verdict.UNVERIFIED
+
+
 def test_claims_about_intent_are_flagged(checker):
     stated = checker.check("The customer deliberately made cash deposits to evade reporting requirements.")
     hedged = checker.check("The activity appears designed to evade reporting requirements.")
