@@ -287,8 +287,8 @@ def _bare_side(tokens: list[Token], at: int) -> str | None:
         ),
         None,
     )
-    apposition = previous and token.has("numbered") and first(tokens[:at], token.kind)
-    apposition = apposition or (previous and previous.kind is K.UNIT and previous.prep)
+    renumbered = token.has("numbered") and first(tokens[:at], token.kind)
+    apposition = previous and (renumbered or (previous.kind is K.UNIT and previous.prep))
     if following and following.kind is K.VERB and not apposition:
         if not following.has("passive"):
             return _as_subject(tokens, token, following)

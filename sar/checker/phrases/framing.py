@@ -67,15 +67,18 @@ FRAMING.read_as(
     "<SOURCE.people flagged|located|tallied",
 )
 FRAMING.read_as(K.VERB, "have", "<SOURCE holds|hold >NUMBER|NEG|NOUN", "<SOURCE includes|included|include")
-# A record may confirm or disclose a payment. That one "was confirmed" or "was disclosed" is something that people did.
-FRAMING.read_as(
-    K.UNKNOWN, "vetting", "<AUX.be confirmed|documented|disclosed|reviewed|examined|analyzed|analysed|substantiated|corroborated",
-    where=lambda context: not (first(context.after[:1], K.PREP, "as") or first(context.after[:3], K.SOURCE)) or first(context.after[:3], K.SOURCE, "people", "bank"),
-)  # fmt: skip
 FRAMING.read_as(K.VERB, "post", "<SOURCE.bank executed|effected")
 FRAMING.read_as(
     K.UNKNOWN, "witness", "SOURCE.staff|SELF.person observed|saw|witnessed", "SOURCE.bank|SOURCE.staff confirmed >!that"
 )
+
+
+@FRAMING.rule("<AUX.be confirmed|documented|disclosed|reviewed|examined|analyzed|analysed|substantiated|corroborated")
+def vetted(context: Context, _: Token) -> Built:
+    """A record may confirm or disclose a payment. That one "was confirmed" is something that people did."""
+    source = first(context.after[:3], K.SOURCE)
+    by_record = not source.has("people", "bank") if source else first(context.after[:1], K.PREP, "as")
+    return None if by_record else phrase(K.UNKNOWN)
 
 
 @FRAMING.rule("failed")

@@ -75,11 +75,13 @@ def per_payment(context: Context, money: Token | None, _per: Token, noun: Token)
     return [money.but("each"), rows] if money else None
 
 
-@MEASURES.rule("than any other? UNIT.party did?")
+@MEASURES.rule("than|BOUND.gt any other? UNIT.party did?")
 def more_than_any_other(context: Context, *matched: Token) -> Built:
     """ "More wires than any other" ranks by number, and "more money" by value."""
+    if matched[0].word == "more than":
+        return [matched[0].but(kind=K.MEASURE, tags={"leads"}), matched[3].but(prep="with")]
     more = next((token for token in context.before if token.word == "more"), None)
-    if not more:
+    if not more or matched[0].word != "than":
         return None
     at = context.tokens.index(more)
     counted = first(context.tokens[at + 1 : at + 2], K.NOUN, "many")

@@ -10,6 +10,7 @@ from sar.checker.phrases.measures import MEASURES
 from sar.checker.phrases.nouns import NOUNS
 from sar.checker.phrases.opinion import Assessment, lift_assessments
 from sar.checker.phrases.participants import PARTICIPANTS, account_in_question
+from sar.checker.phrases.periods import PERIODS
 from sar.checker.phrases.signals import SIGNALS
 from sar.checker.phrases.verbs import VERBS
 from sar.checker.subject import Subject
@@ -30,7 +31,7 @@ class Parsed(NamedTuple):
 def parse(text: str, subject: Subject) -> Parsed:
     tokens = tokenise(text, subject)
     names_holder = first(tokens, K.SELF, "person") is not None
-    for grammar in (MONEY, DATES, FIGURES, SIGNALS, FILLERS):
+    for grammar in (MONEY, DATES, PERIODS, FIGURES, SIGNALS, FILLERS):
         tokens = grammar.rewrite(tokens, subject)
     tokens, assessments = lift_assessments(tokens, subject)
     for grammar in (PARTICIPANTS, FRAMING, VERBS, NOUNS, MEASURES, IDIOMS):

@@ -18,7 +18,7 @@ SCALES = {
     "thousand": 10**3, "lakh": 10**5, "lakhs": 10**5, "lac": 10**5, "lacs": 10**5, "million": 10**6, "mn": 10**6,
     "crore": 10**7, "crores": 10**7, "cr": 10**7, "billion": 10**9, "bn": 10**9, "k": 10**3, "m": 10**6,
 }  # fmt: skip
-PARTS = {("and", "a", "half"): Decimal("0.5"), ("and", "a", "quarter"): Decimal("0.25")}
+PARTS = {"and a half": Decimal("0.5"), "and a quarter": Decimal("0.25")}
 LONGEST_DIGITS = 40
 
 
@@ -63,7 +63,7 @@ def _group(atoms: Sequence[Atom], at: int) -> tuple[int, Decimal, Decimal | None
         at, count = small
     else:
         return None
-    if (part := PARTS.get(tuple(atom.key for atom in atoms[at : at + 3]))) and _key(atoms, at + 3) in SCALES:
+    if (part := PARTS.get(" ".join(atom.key for atom in atoms[at : at + 3]))) and _key(atoms, at + 3) in SCALES:
         return at + 3, count + part, Decimal(1).scaleb(int(part.as_tuple().exponent))
     if _key(atoms, at) == "dozen":
         return at + 1, Decimal(count * 12), None
