@@ -11,11 +11,11 @@ import msgspec
 from sar.checker.clauses.readings import Choices
 from sar.checker.meaning.conditions import DURING
 from sar.checker.meaning.interpreter import interpret
+from sar.checker.meaning.selector import Topic
 from sar.checker.phrases.opinion import Assessment
 from sar.checker.phrases.parser import Parsed, parse
 from sar.checker.proof.claims import Claim, Exists
 from sar.checker.proof.ledger import Ledger
-from sar.checker.proof.selection import Selection
 from sar.checker.results import ClaimCheck, SentenceCheck, Verdict
 from sar.checker.scope import Scope
 from sar.checker.subject import Subject
@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 LONGEST_SENTENCE = 4000
 MOST_READINGS = 12
+NO_TOPIC = Topic()
 VERDICTS = {True: Verdict.VERIFIED, False: Verdict.CONTRADICTED, None: Verdict.UNVERIFIED}
 # A sentence takes the first of these that any of its claims has.
 GRAVEST_FIRST = (Verdict.CONTRADICTED, Verdict.UNVERIFIED, Verdict.VERIFIED, Verdict.OPINION)
@@ -36,14 +37,14 @@ CONFIDENCE = {"stated": 1.0, "other reading": 0.8, "in doubt": 0.3, "not read": 
 class Context:
     """What the sentence before was about, for "these deposits" and "that period"."""
 
-    rows: Selection | None = None
+    topic: Topic = NO_TOPIC
     period: Token | None = None
 
 
 @dataclass(frozen=True)
 class Reading:
     claims: list[ClaimCheck]
-    topic: Selection | None = None
+    topic: Topic = NO_TOPIC
 
     @property
     def holds(self) -> bool:
@@ -88,11 +89,11 @@ class Checker:
         if unknown := list(_unknown_words(text, tokens)):
             reading = Reading(unknown + self._readable_part(text, parsed))
         else:
-            reading = self._best_reading(text, parsed, context.rows)
+            reading = self._best_reading(text, parsed, context.topic)
         claims = reading.claims + [_assessed(text, assessment) for assessment in assessments]
         if not claims:
             claims = [_unread(text, 0, len(text), "Nothing here can be checked")]
-        topic = reading.topic or (context.rows if not reading.claims else None)
+        topic = reading.topic if reading.claims else context.topic
         return _sentence(text, claims), Context(topic, period)
 
     def _fill_periods(self, tokens: list[Token], last: Token | None) -> Token | None:
@@ -113,7 +114,7 @@ class Checker:
             return token.but(kind=K.UNKNOWN)
         return token.but(value=(Span.of_days(*review) if review else ALL_TIME,))
 
-    def _best_reading(self, text: str, parsed: Parsed, antecedent: Selection | None) -> Reading:
+    def _best_reading(self, text: str, parsed: Parsed, antecedent: Topic) -> Reading:
         """The usual reading, unless it fails and another holds."""
         choices = Choices()
         usual = self._read(text, parsed, antecedent, choices)
@@ -140,7 +141,7 @@ class Checker:
             return Reading([_in_doubt(claim, "the words may mean only some of the rows") for claim in usual.claims])
         return usual
 
-    def _read(self, text: str, parsed: Parsed, antecedent: Selection | None, choices: Choices) -> Reading:
+    def _read(self, text: str, parsed: Parsed, antecedent: Topic, choices: Choices) -> Reading:
         try:
             read = interpret(parsed, self.subject, choices, antecedent)
         except NotUnderstood as error:
@@ -152,7 +153,7 @@ class Checker:
         tokens = parsed.tokens
         unknown = next(at for at, token in enumerate(tokens) if token.kind is K.UNKNOWN)
         cut = max((at for at in range(unknown) if tokens[at].isa(K.LINK, "and", "stop")), default=0)
-        claims = self._read(text, parsed._replace(tokens=tokens[:cut]), None, Choices()).claims if cut else []
+        claims = self._read(text, parsed._replace(tokens=tokens[:cut]), NO_TOPIC, Choices()).claims if cut else []
         return [
             _in_doubt(claim, "the rest of the sentence was not understood") for claim in claims if claim.kind != "words"
         ]

@@ -12,12 +12,11 @@ from sar.checker.clauses.roles import OUTSIDE
 from sar.checker.meaning.assertions import Assertions
 from sar.checker.meaning.conditions import require_known
 from sar.checker.meaning.profile import ProfileReader
-from sar.checker.meaning.selector import Selector
+from sar.checker.meaning.selector import Selector, Topic
 from sar.checker.phrases.parser import Parsed
 from sar.checker.proof.claims import Claim
 from sar.checker.proof.facts import Fact, KnownAccount, Screened
 from sar.checker.proof.proportions import Listed
-from sar.checker.proof.selection import Selection
 from sar.checker.subject import Subject
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
@@ -26,11 +25,10 @@ from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 class Interpretation:
     # Each claim, with the words that state it.
     claims: dict[Claim, list[Token]]
-    # The rows that the next sentence may call "they" or "these deposits".
-    topic: Selection | None
+    topic: Topic
 
 
-def interpret(parsed: Parsed, subject: Subject, choices: Choices, antecedent: Selection | None) -> Interpretation:
+def interpret(parsed: Parsed, subject: Subject, choices: Choices, antecedent: Topic) -> Interpretation:
     """Raises NotUnderstood unless every token has a part in some claim."""
     tokens = parsed.tokens
     if (stranger := first(tokens, K.PARTY, "stranger")) and first(tokens, K.NEG):
@@ -106,7 +104,11 @@ def _is_only_assessed(clause: Clause) -> bool:
     return all(map(is_empty, clause.tokens)) and not clause.order and not clause.parent
 
 
-def _topic(selector: Selector) -> Selection | None:
+def _topic(selector: Selector) -> Topic:
     topics = [c for c in selector.clauses if not (c.is_item or c.sums_items or first(c.tokens, K.NEG))]
     main = next((clause for clause in reversed(topics) if not clause.quantifier), None)
-    return selector.selection(main) if main and (main.exhaustive or not main.items) else None
+    if main is None:
+        return Topic()
+    if main.exhaustive or not main.items:
+        return Topic(selector.selection(main), selector.selection(main))
+    return Topic(event=selector.selection(main.items[-1]))

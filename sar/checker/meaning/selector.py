@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 from cases.ledger.rows import CHANNELS
 from sar.checker.clauses.clause import Clause, main_verb
@@ -34,11 +35,18 @@ SETTLING = (
 LOOSER = {"just_under": "lt", "just_over": "gt"}
 
 
-class Selector:
-    """`antecedent` is what the sentence before was about."""
+class Topic(NamedTuple):
+    """What a sentence leaves for the next one to look back to."""
 
+    # "They", "these deposits".
+    rows: Selection | None = None
+    # What "later that day" is later than.
+    event: Selection | None = None
+
+
+class Selector:
     def __init__(
-        self, subject: Subject, choices: Choices, clauses: list[Clause], antecedent: Selection | None, parsed: Parsed
+        self, subject: Subject, choices: Choices, clauses: list[Clause], antecedent: Topic, parsed: Parsed
     ) -> None:
         self.parsed = parsed
         self.subject = subject
@@ -163,7 +171,7 @@ class Selector:
         if unit := next(
             (unit for unit in of_kind(tokens, K.UNIT) if unit.det == "these" and not unit.has("time")), None
         ):
-            self.referred[clause] = _same_other_side(unit, self.plain(earlier[-1]) if earlier else self.antecedent)
+            self.referred[clause] = _same_other_side(unit, self.plain(earlier[-1]) if earlier else self.antecedent.rows)
             return
         definite = (t for t in tokens if t.kind in (K.NOUN, K.NUMBER, K.MEASURE, K.MONEY) and t.det in ("the", "these"))
         # In "taking the four wires together, they total…" the pronoun only takes up the clause's own noun.
@@ -177,7 +185,7 @@ class Selector:
                 return
         if clause.parent or word is None:
             return
-        known = self.antecedent
+        known = self.antecedent.rows
         if earlier:
             known = None if first(earlier[-1].tokens, K.NEG) else self.plain(earlier[-1])
         own = self._own(clause)
@@ -209,8 +217,8 @@ class Selector:
             clause.order = (word.but("timed", value=timing.value) if timing.has("timed") else word, event)
         elif timing and earlier:
             clause.order = (timing, earlier[-1])
-        elif timing and self.antecedent:
-            self._relations[clause].append(_relation(timing, self.antecedent))
+        elif timing and self.antecedent.event:
+            self._relations[clause].append(_relation(timing, self.antecedent.event))
         elif timing and timing.has("timed"):
             raise NotUnderstood("Nothing earlier says when this is", timing)
         if not clause.order:

@@ -95,7 +95,7 @@ def _suffix(text: str, piece: Atom) -> tuple[int, Entry] | None:
 def _word(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
     piece = pieces[at]
     # A state's code after a comma, as in "Portland, OR", is not the word that it spells.
-    if len(piece.text) == 2 and piece.text.isupper() and piece.key in ("or", "in", "as", "on", "at"):
+    if len(piece.text) == 2 and piece.text.isupper() and piece.key in ("or", "in", "as", "on", "at", "ms"):
         return None
     signs_next = (
         at + 1 < len(pieces) and pieces[at + 1].start == piece.end and not (at and pieces[at - 1].end == piece.start)
