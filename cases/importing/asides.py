@@ -15,10 +15,6 @@ PROSE = re.compile(r"[^\d;|\t,]+ [^;|\t]*")
 SUM_OR_DELIMITERS = re.compile(r"\d[.,]\d\d\b|[;|\t].*[;|\t]")
 
 
-class LeftOut(Exception):
-    """A line that is sound, but is nothing to store. The message says what it is."""
-
-
 class Asides:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout

@@ -28,9 +28,9 @@ DATE_FIELDS = ("occurred_at", "raised_at", "known_at", "seen_at", "opened_at", "
 
 def tidy(text: str) -> str:
     """Text without the differences that cannot be seen."""
-    if not (text.isascii() and text.isprintable()):
-        text = re.sub("[\xa0\u202f]", " ", INVISIBLE.sub("", unicodedata.normalize("NFC", text)))
-    return text.strip()
+    if not text.isprintable():
+        text = INVISIBLE.sub("", text).replace("\xa0", " ").replace("\u202f", " ")
+    return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
 
 
 def known(text: str) -> str:

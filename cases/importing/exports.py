@@ -11,18 +11,19 @@ from zoneinfo import ZoneInfo
 
 from cases.importing import cells, vocabulary
 from cases.importing.amounts import SHARED_SIGNS, currency_in
-from cases.importing.asides import BALANCE, LeftOut
+from cases.importing.asides import BALANCE
 from cases.importing.balances import RunningBalances
 from cases.importing.cells import Spelling
 from cases.importing.dates import read_clock
 from cases.importing.headers import Layout
 from cases.importing.payments import NOBODY, Party, Payment, memo_of
-from cases.importing.problems import ImportRefused
+from cases.importing.problems import ImportRefused, LeftOut
 from cases.importing.reading import PENDING, Reading
 from cases.importing.signs import Signs, Values
+from cases.importing.steps import Step
 from cases.importing.titles import account_in_title, currency_in_title
 from cases.importing.vocabulary import key
-from cases.ledger.rows import CHANNELS, EntryRow, RowError
+from cases.ledger.rows import CHANNELS, RowError
 
 REMEMBERED_CELLS = 1 << 15
 MONEY = ("amount", "debit", "credit")
@@ -50,9 +51,11 @@ class Export:
         self.balances = RunningBalances(spelling.amounts)
         if not layout.is_dataset:
             self._check_needs()
+        self.steps: list[Step] = [self._values, self._payment, reading.bookkeeper.book]
+        """What takes a row's cells to the ledger's row."""
 
-    def read(self, row: list[str]) -> EntryRow:
-        values = self._values(row)
+    def _payment(self, values: Values) -> Payment:
+        row = values["cells"]
         field, amount, written = self.signs.written(values)
         if (currency := values.get("currency")) and written and written != currency:
             raise RowError({field: f"is in another currency than the row's {currency}"})
@@ -75,7 +78,7 @@ class Export:
             self._as_entry(payment, values, row)
         elif "id" in values and not payment.id:
             raise RowError({"id": "is required"})
-        return self.reading.bookkeeper.book(payment)
+        return payment
 
     def _lists_transfers(self) -> bool:
         """Whether each row is a transfer between its own two parties, and no entry in a statement."""
@@ -124,6 +127,7 @@ class Export:
             values.update(zip(self.fields, map(call, self.readers, self.pick(row)), strict=False))
         except ValueError as error:
             raise RowError({self.fields[len(values)]: str(error)}) from None
+        values["cells"] = row
         return values
 
     def _time(self, values: Values) -> datetime:

@@ -80,6 +80,9 @@ class Iso20022Reading(Reading):
     format = "ISO 20022"
 
     def records(self) -> Iterator[Record]:
+        return self.booked(self._payments())
+
+    def _payments(self) -> Iterator[tuple[int, Payment | RowError]]:
         group = None
         for element in elements(self.source, ["Ntry", "CdtTrfTxInf", *STATEMENTS, *TRANSFERS, *OTHER_MESSAGES]):
             name, line = name_of(element), element.sourceline
@@ -97,7 +100,7 @@ class Iso20022Reading(Reading):
             try:
                 for payment in read(line, Texts(element, apart="TxDtls"), group.header):
                     group.add(payment)
-                    yield line, self.bookkeeper.book(payment)
+                    yield line, payment
             except RowError as error:
                 yield line, error
         if group is None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import msgspec
@@ -20,6 +20,7 @@ LONGEST_MEMO = 1_500
 LONGEST_REMITTANCE = 140
 NO_REFERENCE = {"NOTPROVIDED", "NONREF"}
 MENTIONED = "named in a bank file"  # The kind of an account of which nothing else is known.
+_PARSERS = {name: column.kind.parse for name, column in TRANSACTIONS.columns.items()}
 
 
 class Party(msgspec.Struct, frozen=True, gc=False):
@@ -59,7 +60,8 @@ class Payment(msgspec.Struct, kw_only=True, gc=False):
 
 def memo_of(*parts: str | None) -> str:
     """The parts on one line, each of them once."""
-    return " ".join(" ".join(dict.fromkeys(filter(None, parts))).split())
+    text = (parts[0] or "") if len(parts) == 1 else " ".join({part: None for part in parts if part})
+    return " ".join(text.split()) if "  " in text or not text.isprintable() else text.strip()
 
 
 def reference_of(*texts: str | None) -> str:
@@ -68,67 +70,75 @@ def reference_of(*texts: str | None) -> str:
 
 
 def _clue(text: str | None) -> str | None:
-    return _valid("memo", mask_cards(reference_of(text))[:LONGEST_REMITTANCE]) if text else None
+    if not text or (len(text) < 13 and not reference_of(text)):
+        return None
+    return _valid("memo", text if len(text) <= LONGEST_REMITTANCE else mask_cards(text)[:LONGEST_REMITTANCE])
 
 
 def _valid(column: str, text: str | None) -> Any:
     try:
-        return TRANSACTIONS.columns[column].read(text)
+        return _PARSERS[column](text) if text else None
     except ValueError as error:
         raise RowError({column: str(error)}) from None
 
 
 @lru_cache(maxsize=1 << 12)
-def _codes(*texts: str | None) -> dict[str, Any]:
+def _codes(*texts: str | None) -> list[Any]:
     """Few combinations occur, so each is parsed once."""
+    if not texts[0]:
+        raise RowError({"currency": "is required"})
     columns = ("currency", "channel", "status", "mcc", "from_country", "to_country")
-    return {
-        column: _valid(column, text)
-        for column, text in zip(columns, texts, strict=True)
-        if text or column == "currency"
-    }
+    return [_valid(column, text and text.strip()) for column, text in zip(columns, texts, strict=True)]
+
+
+def _in_utc(zone: tzinfo | None, time: datetime) -> datetime:
+    try:
+        return in_utc(time, zone)
+    except ValueError as error:
+        raise RowError({"occurred_at": str(error)}) from None
 
 
 class Bookkeeper:
     """Books one file's payments, and keeps the names of the parties so that they can be screened."""
 
     def __init__(self, zone: tzinfo | None) -> None:
-        self.zone = zone
+        self._in_utc = lru_cache(maxsize=1 << 10)(partial(_in_utc, zone))
         self.scratch = Scratch()
         self.account_id = lru_cache(maxsize=1 << 15)(self._open_account)
 
     def book(self, payment: Payment) -> EntryRow:
-        sender, receiver = payment.sender, payment.receiver
-        if payment.amount.is_signed():
-            sender, receiver = receiver, sender
-        channel = payment.channel or ("cash" if vocabulary.speaks_of_cash(payment.memo) else None)
-        try:
-            occurred_at = in_utc(payment.time, self.zone)
-        except ValueError as error:
-            raise RowError({"occurred_at": str(error)}) from None
-        memo = payment.memo if len(payment.memo) < LONGEST_MEMO else mask_cards(payment.memo)[:LONGEST_MEMO]
+        sender, receiver, amount, memo = payment.sender, payment.receiver, payment.amount, payment.memo
+        if is_debit := amount.is_signed():
+            sender, receiver, amount = receiver, sender, amount.copy_abs()
+        channel = payment.channel or ("cash" if vocabulary.speaks_of_cash(memo) else None)
+        currency, channel, status, mcc, from_country, to_country = _codes(
+            payment.currency, channel, payment.status, payment.mcc, sender.country, receiver.country
+        )
         row = EntryRow(
             id=_valid("id", payment.id) if payment.id else "",
-            occurred_at=occurred_at,
+            occurred_at=self._in_utc(payment.time),
             from_account=self.account_id(sender),
             to_account=self.account_id(receiver),
-            amount=_valid("amount", str(payment.amount.copy_abs())),
-            memo=_valid("memo", memo),
-            **_codes(payment.currency, channel, payment.status, payment.mcc, sender.country, receiver.country),
+            amount=_valid("amount", str(amount)),
+            currency=currency,
+            channel=channel,
+            status=status or "completed",
+            mcc=mcc,
+            from_country=from_country,
+            to_country=to_country,
+            memo=_valid("memo", memo if len(memo) < LONGEST_MEMO else mask_cards(memo)[:LONGEST_MEMO]),
         )
-        if payment.is_entry and payment.sender.account and row.from_account != row.to_account:
-            self._mark_for_pairing(row, payment)
+        accounts = (row.from_account, row.to_account)
+        if payment.is_entry and payment.sender.account and accounts[0] != accounts[1] and status != "declined":
+            row.statement = accounts[not is_debit]
+            row.end_to_end, row.remittance = _clue(payment.end_to_end), _clue(payment.remittance)
         if not payment.id:
             # The time as written, so that another --timezone shows as a conflict instead of doubling the rows.
-            facts = (row.from_account, row.to_account, row.amount.normalize(), row.currency, row.status)
             words = ((row.memo or "").lower(), payment.reference + (row.statement or ""))
-            row.id = self.numbered(content_id(payment.time, *facts, *words))
+            row.id = self.numbered(
+                content_id(payment.time, *accounts, amount.normalize(), currency, row.status, *words)
+            )
         return row
-
-    def _mark_for_pairing(self, row: EntryRow, payment: Payment) -> None:
-        if row.status == "completed":
-            row.statement = self.account_id(payment.receiver)
-            row.end_to_end, row.remittance = _clue(payment.end_to_end), _clue(payment.remittance)
 
     def numbered(self, row_id: str) -> str:
         """The second identical payment of a file is another payment. The first of the next file is not."""

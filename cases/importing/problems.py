@@ -16,6 +16,10 @@ class ImportRefused(Exception):
     """Nothing was stored. The message names the cause and, where there is one, the option that settles it."""
 
 
+class LeftOut(Exception):
+    """A line that is sound, but is nothing to store. The message says what it is."""
+
+
 @dataclass(frozen=True, slots=True)
 class Rejection:
     """A row that cannot be stored."""

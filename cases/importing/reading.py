@@ -11,9 +11,10 @@ from zoneinfo import ZoneInfo
 from cases.importing.amounts import currency_in
 from cases.importing.cells import account_number
 from cases.importing.options import Options
-from cases.importing.payments import Bookkeeper
+from cases.importing.payments import Bookkeeper, Payment
 from cases.importing.problems import ImportRefused
 from cases.importing.source import Source
+from cases.importing.steps import through
 from cases.ledger.cards import mask_cards
 from cases.ledger.rows import Row, RowError
 from cases.ledger.tables import TRANSACTIONS, Table
@@ -47,6 +48,9 @@ class Reading(ABC):
     @abstractmethod
     def records(self) -> Iterator[Record]:
         """Each row with its line, or what is wrong with it. Raises ImportRefused where the file is at fault."""
+
+    def booked(self, payments: Iterator[tuple[int, Payment | RowError]]) -> Iterator[Record]:
+        return ((line, row) for line, _, row in through([self.bookkeeper.book], payments))
 
     def note(self, text: str) -> None:
         if len(self._notes) < MOST_NOTES:

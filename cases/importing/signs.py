@@ -10,9 +10,8 @@ from typing import Any
 
 from cases.importing import vocabulary
 from cases.importing.amounts import Amounts
-from cases.importing.asides import LeftOut
 from cases.importing.headers import Layout
-from cases.importing.problems import ImportRefused
+from cases.importing.problems import ImportRefused, LeftOut
 from cases.importing.reading import Reading
 from cases.ledger.rows import RowError
 
@@ -23,7 +22,7 @@ SIDES = {"debit": "out", "credit": "in"}
 NEGATIVE_OPTIONS = "Give --negative reversal, or --negative unsigned to drop the sign"
 
 Values = dict[str, Any]
-"""A row's parsed cells by field. An amount is a pair of the number and the currency written beside it."""
+"""A row's parsed cells by field, and under `cells` the row. An amount is a pair of the number and its currency."""
 
 
 class Signs:

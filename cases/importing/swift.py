@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from cases.importing.cells import tidy
+from cases.importing.payments import Payment
 from cases.importing.problems import ImportRefused
 from cases.importing.reading import PENDING, Reading, Record
 from cases.importing.swift_entries import read_entry
 from cases.importing.titles import ibans_in
-from cases.ledger.rows import Row, RowError
+from cases.ledger.rows import RowError
 
 TAG = re.compile(r"(?:\{1:.*\{4:)?:(20|21|25|28|34|13|60|61|62|64|65|90)[A-Z]?:")
 END_OF_MESSAGE = re.compile(r"-(\}.*|XXX)?$|\{1:")
@@ -34,6 +35,9 @@ class Mt940Reading(Reading):
     format = "MT940"
 
     def records(self) -> Iterator[Record]:
+        return self.booked(self._payments())
+
+    def _payments(self) -> Iterator[tuple[int, Payment | RowError]]:
         statement = Statement(1)
         for line, tag, text in self._fields():
             if tag == "20":
@@ -65,17 +69,17 @@ class Mt940Reading(Reading):
                     lines.append(text[found.end() :].strip() if found else text)
         yield start, tag, "\n".join(lines)
 
-    def _entry(self, statement: Statement, text: str) -> Row | RowError:
+    def _entry(self, statement: Statement, text: str) -> Payment | RowError:
         if not (account := statement.account or self.stated_account):
             raise ImportRefused("a statement names no account (:25:). Give --account")
         if not (currency := statement.currency or self.options.currency):
             raise ImportRefused("a statement has no opening balance (:60F:) to name its currency. Give --currency")
         try:
             payment = read_entry(text, account=account, currency=currency)
-            statement.movement += payment.amount
-            return self.bookkeeper.book(payment)
         except RowError as error:
             return error
+        statement.movement += payment.amount
+        return payment
 
     def _balance(self, statement: Statement, tag: str, text: str) -> None:
         if not (found := BALANCE.match(text.upper())):

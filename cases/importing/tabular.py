@@ -2,21 +2,23 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import dropwhile
 from operator import call, itemgetter
 from typing import Any
 
 import msgspec
 
-from cases.importing.asides import Asides, LeftOut
+from cases.importing.asides import Asides
 from cases.importing.cells import Spelling
 from cases.importing.exports import REMEMBERED_CELLS, Export
 from cases.importing.grids import Grid, Unreadable
 from cases.importing.headers import fields_of, find_layout
 from cases.importing.options import Options
-from cases.importing.problems import ImportRefused
+from cases.importing.problems import ImportRefused, LeftOut
 from cases.importing.reading import Reading, Record
 from cases.importing.source import Source
+from cases.importing.steps import Step, through
 from cases.importing.vocabulary import key
 from cases.ledger.cards import mask_cards
 from cases.ledger.rows import Row, RowError
@@ -37,6 +39,7 @@ class TableReading(Reading):
         self.table = self.layout.table
         self.is_bank_file = self.layout.is_bank_file
         self.spelling = Spelling(self.layout, options, self.zone)
+        self.asides = Asides(self.layout)
         self.other_sheets = [grid.sheet for grid in grids if grid.sheet and grid is not self.layout.grid]
 
     def records(self) -> Iterator[Record]:
@@ -44,49 +47,53 @@ class TableReading(Reading):
         self._check_columns()
         export = Export(self, layout, self.spelling) if self.table is TRANSACTIONS else None
         self._describe()
-        read, asides = self._reader(export), Asides(layout)
-        width, header_line = len(layout.headers), layout.header_line
-        for line, cells in layout.grid.rows():
-            if line <= header_line:
+        steps = export.steps if export and self.is_bank_file else [self._dataset_reader(export)]
+        rows = dropwhile(lambda row: row[0] <= layout.header_line, layout.grid.rows())
+        for line, cells, result in through([self._fitted, *steps], rows):
+            if isinstance(result, Row):
+                yield line, result
+            elif isinstance(result, ImportRefused):
+                raise ImportRefused(f"line {line}: {result}")
+            elif isinstance(result, LeftOut):
+                self.leave_out(line, str(result))
+            elif isinstance(cells, Unreadable):
+                yield line, result
+            elif not "".join(cells).strip(" \t\x1a\0\xa0"):
                 continue
-            if isinstance(cells, Unreadable):
-                yield line, RowError({"": cells[0]})
-                continue
-            try:
-                # An account needs nothing but an id, so a footer would pass for one.
-                if self.table is ACCOUNTS and "".join(cells).strip() and (why := asides.kind_of(cells)):
-                    raise LeftOut(why)
-                yield line, read(cells if len(cells) == width else _fitted(cells, width))
-            except LeftOut as left_out:
-                self.leave_out(line, str(left_out))
-            except RowError as error:
-                if not "".join(cells).strip(" \t\x1a\0\xa0"):
-                    continue
-                if why := asides.kind_of(cells):
-                    self.leave_out(line, why)
-                else:
-                    yield line, self._in_the_files_words(error, cells)
-            except ImportRefused as error:
-                raise ImportRefused(f"line {line}: {error}") from None
+            elif why := self.asides.kind_of(cells):
+                self.leave_out(line, why)
+            else:
+                yield line, self._in_the_files_words(result, cells)
         if export:
             export.balances.reconcile(self)
 
-    def _reader(self, export: Export | None) -> Callable[[list[str]], Row]:
+    def _fitted(self, cells: list[str]) -> list[str]:
+        """The row with a cell for each column."""
+        if isinstance(cells, Unreadable):
+            raise RowError({"": cells[0]})
+        # An account needs nothing but an id, so a footer would pass for one.
+        if self.table is ACCOUNTS and "".join(cells).strip() and (why := self.asides.kind_of(cells)):
+            raise LeftOut(why)
+        if len(cells) == (width := len(self.layout.headers)):
+            return cells
+        if "".join(cells[width:]).strip():
+            raise RowError({"": f"has {len(cells)} values for {width} columns. A value may lack its quotation marks"})
+        return cells + [""] * (width - len(cells))
+
+    def _dataset_reader(self, export: Export | None) -> Step:
         """A dataset row goes straight through the ledger's parsers, each remembering the cells that it has seen."""
-        if export and self.is_bank_file:
-            return export.read
         names = list(self.layout.fields)
         readers = [self._cell_reader(self.table.columns[name]) for name in names]
         # The spare position keeps the result a tuple when there is one column.
         pick = itemgetter(*(positions[0] for positions in self.layout.fields.values()), 0)
         make = self.table.row
 
-        def read(cells: list[str]) -> Row:
+        def read(cells: list[str]) -> Any:
             try:
                 return make(**dict(zip(names, map(call, readers, pick(cells)), strict=False)))
             except ValueError:
                 if export:
-                    return export.read(cells)
+                    return reduce(lambda value, step: step(value), export.steps, cells)
                 for name, reader, cell in zip(names, readers, pick(cells), strict=False):
                     try:
                         reader(cell)
@@ -147,9 +154,3 @@ class TableReading(Reading):
             shown = mask_cards(self.layout.cell(cells, field))
             problems[self.layout.header(field)] = f"{shown[:60]!r} {cause}" if shown else cause
         return RowError(problems)
-
-
-def _fitted(cells: list[str], width: int) -> list[str]:
-    if "".join(cells[width:]).strip():
-        raise RowError({"": f"has {len(cells)} values for {width} columns. A value may lack its quotation marks"})
-    return cells + [""] * (width - len(cells))

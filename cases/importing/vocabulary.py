@@ -24,10 +24,13 @@ def _meanings(section: str) -> dict[str, str]:
     return {word: name for name, listed in _WORDS[section].items() for word in _keys(name, listed)}
 
 
-def _finder(listed: str, pattern: str = "(?<![a-z])(?:{})(?![a-z])") -> Callable[[str], bool]:
-    phrases = ("[^a-z]+".join(anyascii(phrase).split()) for phrase in listed.split(","))
+def _finder(listed: str, pattern: str = "(?:{})(?![a-z])") -> Callable[[str], bool]:
+    """Phrases are sought with and without their accents, which is far cheaper than taking the accents off each text."""
+    spellings = dict.fromkeys(spelling for phrase in listed.split(",") for spelling in (phrase, anyascii(phrase)))
+    # A look-behind at the very start would keep the search from skipping to the possible first letters.
+    phrases = (f"{one[0]}(?<![a-z].){one[1:]}" for one in ("[^a-z]+".join(spelling.split()) for spelling in spellings))
     search = re.compile(pattern.format("|".join(phrases))).search
-    return lambda text: search((text if text.isascii() else anyascii(text)).lower()) is not None
+    return lambda text: search(text.lower()) is not None
 
 
 def header_names(table: str, field: str) -> list[str]:

@@ -6,7 +6,8 @@ from django.conf import settings
 from django.utils.crypto import salted_hmac
 from stdnum import luhn
 
-SHORTEST = 14
+# Most texts have no such run, which is far quicker to see.
+RUN_OF_DIGITS = re.compile("[2-6][0-9][0-9][0-9][-0-9 ]{10}")
 # The look-behinds spare IBANs: those whose digits are as many as a card's, and those printed in groups.
 CANDIDATE = re.compile(
     r"""(?<!\d) (?<!BE|CH|DK|FI|FO|GL|HR|LI|MK|SI) (?<![A-Z]{2}\d\d[ ])
@@ -19,7 +20,7 @@ CANDIDATE = re.compile(
 
 
 def mask_cards(text: str) -> str:
-    return text if len(text) < SHORTEST else CANDIDATE.sub(_token, text)
+    return CANDIDATE.sub(_token, text) if RUN_OF_DIGITS.search(text) else text
 
 
 def _token(match: re.Match[str]) -> str:
