@@ -11,7 +11,8 @@ from cases.importing.problems import ImportRefused
 from cases.importing.source import Source
 
 PIECE = 1 << 16
-LONGEST_ELEMENT = 50 << 20
+# What the parser may hold between two of the chosen elements, and about what each tag costs it.
+MOST_HELD, TAG_BYTES = 300 << 20, 130
 DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]* encoding=[\"'](?!utf)([-\w]+)", re.IGNORECASE)
 
 Element = Any
@@ -58,18 +59,27 @@ def elements(source: Source, names: Iterable[str]) -> Iterator[Element]:
     try:
         for piece in _under_one_root(source):
             parser.feed(piece)
-            held += len(piece)
+            held += len(piece) + TAG_BYTES * piece.count("<")
             for _, element in parser.read_events():
                 yield element
-                element.clear(keep_tail=True)
-                if (before := element.getprevious()) is not None and before.tag == element.tag:
-                    element.getparent().remove(before)
+                _forget(element)
                 held = 0
-            if held > LONGEST_ELEMENT:
-                raise ImportRefused(f"its XML runs for over {LONGEST_ELEMENT >> 20} MB without the end of a payment")
+            if held > MOST_HELD:
+                raise ImportRefused("its XML has an entry or another part of about a million elements, or more")
         parser.close()
     except etree.XMLSyntaxError as error:
         raise ImportRefused(f"its XML is damaged, cut short or nested too deep ({error.msg})") from error
+
+
+def _forget(element: Element) -> None:
+    """Frees what is done with. The element's other siblings stay, as they may be its statement's header."""
+    element.clear(keep_tail=True)
+    if (before := element.getprevious()) is not None and before.tag == element.tag:
+        element.getparent().remove(before)
+        return
+    for ancestor in element.iterancestors():
+        while (before := ancestor.getprevious()) is not None:
+            ancestor.getparent().remove(before)
 
 
 def _under_one_root(source: Source) -> Iterator[str]:

@@ -13,12 +13,14 @@ from cases.importing.reading import Reading, check_options
 from cases.importing.source import Source
 from cases.importing.swift import Mt940Reading
 from cases.importing.tabular import TableReading
+from cases.importing.workbooks import workbook_grids
 from cases.ledger.tables import Table
 
 MT940_TAG = re.compile(rb"(?:^|[\r\n\x01]|@@|\{4:) *:(20|25|28C|60[FM]|61|62[FM]):")
 UNSUPPORTED = {
     b"%PDF": "it is a PDF. Ask the bank for CSV, camt.053 or MT940",
     b"\xd0\xcf\x11\xe0": "it is an old or password-protected Excel workbook. Save it as xlsx or CSV",
+    **dict.fromkeys([b"<html", b"<HTML", b"<!DOCTYPE html"], "it is a web page. Open it, and save it as xlsx or CSV"),
     b"OFXHEADER": "it is OFX. Ask the bank for CSV, camt.053 or MT940",
 }
 
@@ -36,7 +38,7 @@ def open_reading(path: Path, options: Options, *, table: Table[Any] | None = Non
         raise ImportRefused("it is empty")
     as_table = partial(TableReading, source, options, table=table)
     if head.startswith(b"PK\x03\x04"):
-        return as_table(grids=grids.workbook_grids(source), format="xlsx")
+        return as_table(grids=workbook_grids(source), format="xlsx")
     if head.startswith(b"<"):
         if table:
             raise ImportRefused(f"it is XML, and a {table.name} is read from CSV, xlsx or JSON")
@@ -44,7 +46,7 @@ def open_reading(path: Path, options: Options, *, table: Table[Any] | None = Non
     if len(set(MT940_TAG.findall(head))) > 1:
         return Mt940Reading(source, options)
     if re.match(rb"\[\s*\{", head):
-        return as_table(grids=grids.json_grids(source, grids.array_records), format="JSON")
+        return as_table(grids=grids.json_grids(source, is_array=True), format="JSON")
     if head.startswith(b"{"):
-        return as_table(grids=grids.json_grids(source, grids.line_records), format="JSON Lines")
+        return as_table(grids=grids.json_grids(source, is_array=False), format="JSON Lines")
     return as_table(grids=grids.csv_grids(source), format="CSV")

@@ -1,37 +1,31 @@
-"""CSV, xlsx and JSON files as numbered rows of text."""
+"""CSV and JSON files as numbered rows of text."""
 
 import csv
-import warnings
-import zipfile
+import json
+import re
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
 from functools import partial
 from itertools import islice
-from types import SimpleNamespace
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
-import ijson
 import msgspec
 
 from cases.importing.problems import ImportRefused
-from cases.importing.source import Source
+from cases.importing.source import LONGEST_LINE, Source
 
 DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 200
 MOST_COLUMNS = 1_000
+BEFORE_AN_ITEM = re.compile(r"\s*[\[,]\s*")
 
 Line = tuple[int, list[str]]
 
 
 class Unreadable(list[str]):
     """A line that is no row at all. It holds the cause."""
-
-
-Record = dict[str, Any] | Unreadable
 
 
 @dataclass(frozen=True)
@@ -73,49 +67,10 @@ def csv_rows(source: Source, delimiter: str) -> Iterator[Line]:
             end = reader.line_num
 
 
-def workbook_grids(source: Source) -> list[Grid]:
-    with _workbook(source) as workbook:
-        names = [sheet.title for sheet in workbook.worksheets]
-    return [Grid(partial(_sheet_rows, source, name), sheet=name) for name in names]
-
-
-@contextmanager
-def _workbook(source: Source) -> Iterator[Any]:
-    import openpyxl  # It takes a quarter of a second, which other formats need not spend.
-
-    warnings.filterwarnings("ignore", module="openpyxl")
-    try:
-        if "xl/workbook.xml" not in source.check_archive():
-            raise ImportRefused("it is a zip archive but no xlsx workbook. Unpack it, and import the files in it")
-        with source.path.open("rb") as file, closing(openpyxl.load_workbook(file, True, data_only=True)) as workbook:
-            yield workbook
-    except (zipfile.BadZipFile, ParseError, KeyError, ValueError) as error:
-        cause = error.__cause__ or error
-        raise ImportRefused(f"the workbook is damaged, or declares XML entities ({cause})") from error
-
-
-def _sheet_rows(source: Source, name: str) -> Iterator[Line]:
-    with _workbook(source) as workbook:
-        sheet = workbook[name]
-        # Some programs record too small an extent, so it serves for progress only.
-        extent = sheet.max_row or 1
-        sheet.reset_dimensions()
-        for line, cells in enumerate(sheet.iter_rows(), 1):
-            source.position = source.size * min(line, extent) // extent
-            yield line, [_cell_text(cell) for cell in cells[:MOST_COLUMNS]]
-
-
-def _cell_text(cell: Any) -> str:
-    if isinstance(cell.value, float):
-        # A spreadsheet shows 15 digits. Those beyond are the noise of binary fractions.
-        return _text(Decimal(f"{cell.value:.15g}"))
-    if isinstance(cell.value, int) and set(cell.number_format) == {"0"}:
-        return str(cell.value).zfill(len(cell.number_format))
-    return _text(cell.value)
-
-
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     match value:
+        case str():
+            return value
         case None:
             return ""
         case date() | time():
@@ -124,48 +79,55 @@ def _text(value: object) -> str:
             # A fourth place shows that the point in 1.234 is no thousands mark.
             return f"{value:f}0" if value.as_tuple().exponent == -3 else f"{value:f}"
         case list():
-            return "|".join(map(_text, value))
+            return "|".join(as_text(one) for one in value if not isinstance(one, list | dict))
     return str(value)
 
 
-def json_grids(source: Source, records: Callable[[Source], Iterator[tuple[int, Record]]]) -> list[Grid]:
+def json_grids(source: Source, *, is_array: bool) -> list[Grid]:
+    def records() -> Iterator[tuple[int, dict[str, Any] | Unreadable]]:
+        decode = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode
+        for line, text in _array_items(source) if is_array else enumerate(source.lines(), 1):
+            if text.strip():
+                try:
+                    yield line, _flat(decode(text))
+                except (msgspec.DecodeError, RecursionError) as error:
+                    yield line, Unreadable([f"is not one JSON object ({error})"])
+
     names: dict[str, None] = {}
-    for _, record in records(source):
+    for _, record in records():
         if not isinstance(record, Unreadable) and not record.keys() <= names.keys():
             names.update(dict.fromkeys(record))
             if len(names) > MOST_COLUMNS:
                 raise ImportRefused(f"its objects have over {MOST_COLUMNS:,} different keys")
+    if not names:
+        raise ImportRefused("its JSON is neither one object on each line nor an array of objects")
 
     def rows() -> Iterator[Line]:
         yield 0, list(names)
-        for line, record in records(source):
-            if isinstance(record, Unreadable):
-                yield line, record
-            else:
-                yield line, [value if type(value) is str else _text(value) for value in map(record.get, names)]
+        for line, record in records():
+            yield line, record if isinstance(record, Unreadable) else [as_text(record.get(name)) for name in names]
 
     return [Grid(rows)]
 
 
-def line_records(source: Source) -> Iterator[tuple[int, Record]]:
-    decode = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode
-    for line, text in enumerate(source.lines(), 1):
-        if text.strip():
-            try:
-                yield line, _flat(decode(text))
-            except (msgspec.DecodeError, RecursionError) as error:
-                yield line, Unreadable([f"is not one JSON object ({error})"])
-
-
-def array_records(source: Source) -> Iterator[tuple[int, Record]]:
-    """An array's lines mean nothing, so each item is numbered by its place in it."""
+def _array_items(source: Source) -> Iterator[tuple[int, str]]:
+    """The text of each item with its line, through a window that always holds the longest item allowed."""
+    decode = json.JSONDecoder().raw_decode
+    window, start, end, line = "", 0, 0, 1
     with source.text() as text:
-        as_utf8 = SimpleNamespace(read=lambda size: text.read(size).encode())
-        try:
-            for number, item in enumerate(ijson.items(as_utf8, "item", multiple_values=True), 1):
-                yield number, _flat(item) if isinstance(item, dict) else Unreadable(["is not a JSON object"])
-        except (ijson.JSONError, RecursionError) as error:
-            raise ImportRefused(f"its JSON is damaged or cut short ({str(error).splitlines()[0]})") from error
+        while True:
+            if len(window) - end < LONGEST_LINE and (more := text.read(LONGEST_LINE)):
+                window, start, end = window[start:] + more, 0, end - start
+            if not (gap := BEFORE_AN_ITEM.match(window, end)):
+                break
+            line, start = line + window.count("\n", start, gap.end()), gap.end()
+            try:
+                _, end = decode(window, start)
+            except (ValueError, RecursionError):
+                break
+            yield line, window[start:end]
+        if (window[end:] + text.read(LONGEST_LINE)).strip() != "]":
+            raise ImportRefused(f"its JSON is damaged or cut short, or has an overlong item, from line {line} on")
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:

@@ -33,8 +33,8 @@ def _words(entry: EntryRow) -> str | None:
 RULES = [
     Rule(lambda entry: entry.end_to_end and key(entry.end_to_end), SETTLEMENT),
     Rule(_words, SAME_DAY),
-    Rule(lambda entry: "any", SAME_DAY),
     Rule(_words, SETTLEMENT),
+    Rule(lambda entry: "any", SAME_DAY),
 ]
 NEARLY = Rule(lambda entry: "any", SETTLEMENT)
 movement = attrgetter("from_account", "to_account", "amount", "currency")

@@ -40,11 +40,11 @@ class Signs:
         if first and (first[0] or not last):
             if last and last[0] and len(self.fields) > 1:
                 raise RowError({"credit": "stands beside a debit, so the row has no one direction"})
-            return self.fields[0], *first
+            return self.fields[0], first[0], first[1]
         if last:
-            return self.fields[-1], *last
+            return self.fields[-1], last[0], last[1]
         if (total := values.get("amount")) and not total[0]:
-            return "credit", *total
+            return "credit", total[0], total[1]
         raise RowError({self.fields[0]: "is required" if len(self.fields) == 1 else "or the credit is required"})
 
     def of_transfer(self, amount: Decimal) -> Decimal:

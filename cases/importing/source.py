@@ -3,7 +3,6 @@
 import gzip
 import hashlib
 import io
-import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -48,12 +47,6 @@ class Source:
                 f"it is over the limit of {filesizeformat(settings.IMPORT_LIMIT)} a file. "
                 "Split it, or raise SENTRYDESK_IMPORT_LIMIT_MB"
             )
-
-    def check_archive(self) -> list[str]:
-        """The members of a zip file. `zipfile` never unpacks more than a member declares, so the sum is a bound."""
-        with zipfile.ZipFile(self.path) as archive:
-            self.check_size(unpacked=sum(member.file_size for member in archive.infolist()), packed=self.size)
-            return archive.namelist()
 
     def sha256(self) -> str:
         with self.path.open("rb") as file:

@@ -38,6 +38,7 @@ CASES = {
     "twins": (debit(4) * 2, credit(4) * 2, 2),
     "twins, one of them credited so far": (debit(4) * 2, credit(4), 2),
     "each takes its own": (debit(4, "", "E1") + debit(5, "", "E2"), credit(5, "", "E1") + credit(6, "", "E2"), 2),
+    "a reference outweighs the day": (debit(4, "R1") + debit(5, "R2"), credit(5, "R1") + credit(6, "R2"), 2),
     "other end-to-end references": (debit(4, "", "E1"), credit(4, "", "E2"), 2),
     "the next run of a weekly order": (debit(4, "Rent"), credit(11, "Rent"), 2),
     "credited before it was sent": (debit(6, "Rent"), credit(4, "Rent"), 2),

@@ -232,6 +232,15 @@ def test_a_dataset_table_is_recognised_by_its_headers(preview, content, column, 
     assert [row[column] for row in preview(content).rows] == [value]
 
 
+def test_a_json_array_streams_and_its_faults_have_lines(preview, monkeypatch):
+    monkeypatch.setattr("cases.importing.grids.LONGEST_LINE", 60)
+    items = [f'{{"date": "2026-03-04",\n "amount": {amount}}}' for amount in [*range(-20, 0), '"lots"']]
+    content = "[\n" + ",\n".join(items) + "\n]\n"
+    with pytest.raises(CommandError, match="line 42, column amount"):
+        preview(content, *OURS)
+    assert [int(row["amount"]) for row in preview(content, *OURS, "--skip-bad-rows").rows] == [*range(20, 0, -1)]
+
+
 def workbook(**sheets):
     book, content = openpyxl.Workbook(), io.BytesIO()
     for name, rows in sheets.items():
@@ -277,6 +286,7 @@ def rezipped(content, name, change):
         (lambda: b"PK\x03\x04 no more", "damaged"),
         (lambda: CLEAN + "," * 2_000_000, "line over the limit"),
         (lambda: '[{"date": "2026-03-04", "amount": -1}, {"date"', "cut short"),
+        (lambda: '[{"date": ' + "[" * 5000 + "]" * 5000 + "}]", "damaged"),
         (lambda: b"%PDF-1.7", "PDF"),
         (lambda: b"", "empty"),
     ],
