@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import accumulate
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Window
-from django.db.models.functions import RowNumber
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from cases.paging import Page, after, page_of
+from cases.paging import PAGE_SIZE, Page, after, cut, page_of
 from review.models import QueueItem
 
 MOST_IN_A_GROUP = 5
+MOST_COUNTED = 100
 
 
 @dataclass(frozen=True)
@@ -19,27 +20,36 @@ class Group:
     items: list[QueueItem]
     left_out: int = 0
 
+    @property
+    def more(self) -> str:
+        return f"{self.left_out}{'+' if self.left_out + len(self.items) > MOST_COUNTED else ''} more"
+
 
 def grouped_page(items: QuerySet[QueueItem], order: Sequence[str], cursor: str | None) -> Page[Group]:
     backwards = [column[1:] if column.startswith("-") else f"-{column}" for column in order]
     own = [OuterRef(column.lstrip("-")) for column in order]
     earlier = items.filter(after(backwards, own), party=OuterRef("party"))
-    # A blind sample has no party.
     firsts = page_of(items.filter(Q(party="") | ~Exists(earlier)), order, cursor)
-    theirs = items.filter(party__in={first.party for first in firsts.rows} - {""}).select_related(None)
-    ranked: Any = theirs.annotate(
-        place=Window(RowNumber(), partition_by="party", order_by=list(order)),
-        among=Window(Count("pk"), partition_by="party"),
+    # A blind sample has no party, and so nothing follows it.
+    following = items.filter(after(order, own), ~Q(party=""), party=OuterRef("party")).order_by(*order).values("pk")
+    others = dict(
+        QueueItem.objects.filter(pk__in=[first.pk for first in firsts.rows]).values_list(
+            "pk", ArraySubquery(following[:MOST_COUNTED])
+        )
     )
-    others, sizes = defaultdict(list), {}
-    for item in ranked.filter(place__range=(2, MOST_IN_A_GROUP)).prefetch_related("case"):
-        others[item.party].append(item)
-        sizes[item.party] = item.among
+    # A page is as long in cases as any other, however they group.
+    lengths = accumulate(min(1 + len(others.get(first.pk, ())), MOST_IN_A_GROUP) for first in firsts.rows)
+    shown = cut(firsts.rows, order, 1 + sum(length < PAGE_SIZE for length in lengths))
+    beside = {first.pk: others.get(first.pk, [])[: MOST_IN_A_GROUP - 1] for first in shown.rows}
+    found = items.in_bulk([pk for group in beside.values() for pk in group])
     groups = [
-        Group([first, *others[first.party]], max(0, sizes.get(first.party, 0) - MOST_IN_A_GROUP))
-        for first in firsts.rows
+        Group(
+            [first, *(found[pk] for pk in beside[first.pk] if pk in found)],
+            len(others.get(first.pk, ())) - len(beside[first.pk]),
+        )
+        for first in shown.rows
     ]
-    return Page(groups, firsts.next)
+    return Page(groups, shown.next or firsts.next)
 
 
 def whole_page(items: QuerySet[QueueItem], order: Sequence[str], cursor: str | None) -> Page[Group]:

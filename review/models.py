@@ -36,7 +36,7 @@ class QueueItem(models.Model):
             models.Index(fields=["need", "-risk", "-size", "due_at", "case"], name="queue_risk"),
             models.Index(fields=["need", "-size", "case"], name="queue_size"),
             models.Index(fields=["need", "due_at", "case"], include=["queued_at"], name="queue_due"),
-            models.Index(fields=["party"], name="queue_party"),
+            models.Index(fields=["party", "-risk", "-size", "due_at", "case"], name="queue_party"),
             models.Index(fields=["claimed_until"], condition=Q(claimed_until__isnull=False), name="queue_claimed"),
         ]
 

@@ -112,8 +112,10 @@ def test_take_next_leaves_a_customer_to_whoever_has_started_on_them(reviewer, co
 
 
 @pytest.mark.parametrize("order", ORDERS)
-def test_a_customers_cases_stand_together_whichever_page_each_would_be_on(reviewer, monkeypatch, order):
-    monkeypatch.setattr("review.grouping.page_of", partial(page_of, size=2))
+@pytest.mark.parametrize("size", [2, 4])
+def test_a_customers_cases_stand_together_whichever_page_each_would_be_on(reviewer, monkeypatch, order, size):
+    monkeypatch.setattr("review.grouping.page_of", partial(page_of, size=size))
+    monkeypatch.setattr("review.grouping.PAGE_SIZE", size)
     pick = random.Random(4).choice
     for number in range(11):
         judged(risk=pick([50, 70]), amount=pick([10, 333]), customer=f"C{number % 5}")
@@ -122,6 +124,7 @@ def test_a_customers_cases_stand_together_whichever_page_each_would_be_on(review
         expected.setdefault(case.customer, []).append(case)
     while cursor or not seen:
         page = grouped_page(filters.items(reviewer), filters.ordering, cursor)
+        assert sum(len(group.items) for group in page.rows[:-1]) < size
         seen, cursor = seen + [[item.case for item in group.items] for group in page.rows], page.next
     assert seen == list(expected.values())
 
