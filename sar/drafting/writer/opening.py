@@ -108,7 +108,8 @@ def overview(say: Phrases) -> Iterator[Group]:
     """The reported moves in as few groups as will cover just them."""
     legs = say.books.legs([move for move in say.reported if move.party not in say.analysis.accounts])
     # Where the body has only a sentence for each leg, this would say the same twice.
-    if any(len(leg) > 1 and (len(leg) > 4 or leg[-1].day - leg[0].day > PAUSE) for leg in legs):
+    spread = [leg for leg in legs if leg[0].day != leg[-1].day or not say.books.is_probe(leg[0])]
+    if any(len(leg) > 1 and (len(leg) > 4 or leg[-1].day - leg[0].day > PAUSE) for leg in spread):
         for moves in legs:
             yield from _covering(say, moves)
 
