@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import replace
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from cases.spreadsheets import inert
@@ -10,6 +11,7 @@ from sar.reports.amounts import Reported
 from sar.reports.document import Document
 
 LIMIT = 1_000_000
+SAMPLE = 200
 
 
 def file_name(document: Document) -> str:
@@ -58,7 +60,11 @@ def as_zip(attachments: dict[int, Document]) -> bytes:
     return buffer.getvalue()
 
 
-def problems_of(document: Document) -> list[Problem]:
+def problems_of(document: Document, *, quick: bool) -> list[Problem]:
+    """`quick` trusts a sample of the rows where it puts the file well under the limit."""
+    step = len(document.rows) // SAMPLE + 1
+    if quick and len(as_csv(replace(document, rows=document.rows[::step]))) * step < 0.9 * LIMIT:
+        return []
     if (size := len(as_csv(document))) > LIMIT:
         advice = "File without it, or draft again for a shorter period."
         return [Problem("attach_transactions", f"The attachment has {size:,} bytes, and FinCEN takes 1 MB. {advice}")]

@@ -53,7 +53,7 @@ def page_context(request: UserRequest, found: ReportRecord, tab: str) -> dict[st
     if found.drafted:
         document = document_of(found)
         unapproved = report.status in (Status.DRAFT, Status.IN_REVIEW)
-        problems = problems_of(document) if report.is_open else []
+        problems = problems_of(document, quick=True) if report.is_open else []
         blockers = blockers_of(document, problems) if unapproved else []
         context |= {
             "document": document,

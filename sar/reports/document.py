@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
+from uuid import UUID
 
 import msgspec
 from django.utils import timezone
@@ -106,11 +107,17 @@ def document_of(record: ReportRecord) -> Document:
     """Until approval the amount follows the recorded rates. From then on it uses those that the approver saw."""
     filed, approval = record.filed, record.approval
     institution = institution_at(filed.payload.institution_revision) if filed else current_institution()
-    rows = reported_rows(record.transactions, record.scope.position).rows
+    rows = _rows(record.report.id, record.transactions, record.scope.position)
     position = approval.payload.rates_position if approval else current_position()
     currency = approval.payload.valuation.currency if approval else institution.currency
     quotes = quotes_for({(row.currency, row.day) for row in rows if row.currency != currency}, currency, position)
     return Document(record, institution, rows, position, quotes, value(rows, currency, quotes))
+
+
+# The ledger at a position never changes, and each edit shows the page again. The report's id tells databases apart.
+@lru_cache(maxsize=8)
+def _rows(report_id: UUID, ids: tuple[str, ...], position: int) -> list[Reported]:
+    return reported_rows(ids, position).rows
 
 
 def read_document(report: Report) -> Document:

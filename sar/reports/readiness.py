@@ -15,13 +15,14 @@ LISTED_DAYS = 5
 FACTS = attrgetter("id", "occurred_at", "from_account", "to_account", "amount", "currency", "channel", "status")
 
 
-def problems_of(document: Document) -> list[Problem]:
+def problems_of(document: Document, *, quick: bool = False) -> list[Problem]:
+    """`quick` is for showing a page. Approval and export check in full."""
     problems = _of_narrative(document) + _of_amount(document)
     if document.institution.files_with_fincen:
         batch = fincen.build_batch([document])
         problems += check_batch(batch.xml, batch.fields)
         if document.filing.attach_transactions:
-            problems += attachment.problems_of(document)
+            problems += attachment.problems_of(document, quick=quick)
     return list(dict.fromkeys(problems))
 
 

@@ -143,7 +143,7 @@ class Chronology:
             return self.say.vary("later that day", "on the same day", kind="same day")
         if gap == 1:
             return f"the next day, {self.say.date(move.day)}"
-        return f"{plural(gap, 'day')} later, {on}" if gap and gap <= 30 else on
+        return f"{plural(gap, 'day')} later, {on}" if gap and 0 < gap <= 30 else on
 
     def _single(self, move: Move) -> str:
         say, channel, figure = self.say, move.row.channel, amount(move)

@@ -1,6 +1,7 @@
 """The pieces that sentences are built from: dates, sums, parties, and what a set of transactions is called."""
 
 import datetime
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -29,6 +30,7 @@ WITH_ARTICLE = frozenset({"AE", "BS", "DO", "GB", "KY", "MH", "MV", "NL", "PH", 
 
 
 def line(text: str, note: str) -> Line:
+    text = re.sub(r"\b([Aa]) (?=ACH |incoming )", r"\1n ", text)
     return Line(text[0].upper() + text[1:], (Step(WRITER, note),))
 
 
