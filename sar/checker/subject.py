@@ -68,12 +68,13 @@ class Subject:
     def memos(self) -> set[str]:
         return {memo.lower() for use in self.usage for memo in use.memos}
 
-    @cached_property
-    def year(self) -> int | None:
+    def year_of(self, month: int) -> int | None:
         """The year of a date that gives none, where only one is possible."""
-        days = self.scope.period or [self.local(at) for use in self.usage for at in (use.first_at, use.last_at)]
-        years = {day.year for day in days}
-        return years.pop() if len(years) == 1 else None
+        days = self.scope.period or [self.local(at).date() for use in self.usage for at in (use.first_at, use.last_at)]
+        months = sorted((day.year, day.month) for day in days)
+        years = range(months[0][0], months[-1][0] + 1) if months else range(0)
+        possible = [year for year in years if len(years) == 1 or months[0] <= (year, month) <= months[-1]]
+        return possible[0] if len(possible) == 1 else None
 
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(self.zone)

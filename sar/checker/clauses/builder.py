@@ -92,6 +92,8 @@ class ClauseBuilder:
             self._read(part)
         if self.fronted:
             raise NotUnderstood("The order of events is not clear", self.fronted[0])
+        if unplaced := next((clause.order for clause in self.clauses if clause.order and not clause.tokens), None):
+            raise NotUnderstood("The order of events is not clear", unplaced[0])
         return [clause for clause in self.clauses if clause.tokens]
 
     def _open(self, part: Segment, tokens: list[Token] | None = None, **relations: "Clause | bool | None") -> Clause:

@@ -120,6 +120,8 @@ def _implied_all(clause: Clause, verb: int | None, choices: Choices) -> Token | 
         of_each = _said_of_each(money, first(tokens, K.NOUN, "each") or rows, tokens[verb], choices)
     else:
         definite = rows.kind is K.PRONOUN or any(t.det in ("the", "these") for t in subject[: subject.index(rows) + 1])
+        # "Wires in March fell between the 3rd and the 9th" dates them all.
+        definite |= bool(first(subject[subject.index(rows) :], K.PERIOD) and first(predicate, K.PERIOD, "range"))
         described = narrows(predicate) or clause.order or (first(predicate, K.PERIOD) and not has_figure)
         of_each = bool(definite and described) and not (money and money.value.is_point and not money.has("each"))
     return phrase(K.ALL, "implied", at=rows) if of_each else None
@@ -156,7 +158,15 @@ def _said_of_each(money: Token, rows: Token, verb: Token, choices: Choices) -> b
 def _whole_of(clause: Clause, at: int, verb: int | None) -> list[Token]:
     tokens, mark = clause.tokens, clause.tokens[at]
     before, after = tokens[:at], tokens[at + 1 :]
-    opening = [token for token in before if token.kind in (K.PERIOD, K.CURRENCY)]
+    # What stands before the first comma sets the scene for the whole: "Excluding cash, all credits…".
+    comma = first(before, K.LINK)
+    scene = before[: before.index(comma)] if comma and (verb is None or at < verb) else []
+    opening = [
+        token
+        for token in before
+        if token.kind in (K.PERIOD, K.CURRENCY)
+        or (token in scene and (token.has("mod", "excluded") or (token.kind is K.SELF and token.prep)))
+    ]
     if mark.isa(K.NEG) and not mark.has("none") and not (after and after[0].prep == "of"):
         return tokens[: min(at, verb or at)]
     determines = (

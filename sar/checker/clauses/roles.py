@@ -192,9 +192,10 @@ def _role_noun_direction(tokens: list[Token], at: int) -> str:
             linked, near = linked or tokens[near].kind is K.VERB, near + step
         if linked and 0 <= near < len(tokens) and tokens[near].kind is K.SELF and tokens[near].prep in (None, "with"):
             return "out" if way == "in" else "in"
-    named = any(token.kind in (K.PARTY, K.BANK, K.COUNTRY) for token in tokens)
-    detached = first(tokens[at - 1 : at], K.LINK) and not first(tokens[at - 2 : at - 1], K.PARTY)
-    if tokens[at].prep == "as" and (detached or not named):
+    named = [token for token in tokens if token.kind in OUTSIDE and token is not tokens[at]]
+    # In "the customer dealt with Acme in March as payer", either may be the payer.
+    rival = any(token.isa(K.SELF, "person") and not token.prep for token in tokens)
+    if tokens[at].prep == "as" and (not named or (rival and tokens[at - 1] not in named)):
         raise NotUnderstood("It is not clear who this is said of", tokens[at])
     return way
 

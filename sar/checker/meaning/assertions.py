@@ -39,6 +39,13 @@ class Assertions(Statement):
         stated = [*Parts(self.selector, clause).claims(), *Figures(self.selector, clause).claims()]
         heads_list = clause.items and not clause.is_item and clause not in clause.items
         yield from stated or ([] if clause.silent or heads_list else self._occurrence())
+        if (
+            self.rows.relations
+            and not clause.parent
+            and any(n.det in ("the", "these") for n in of_kind(self.tokens, K.NOUN, "many"))
+        ):
+            # "After the deposits" is after them all.
+            yield proportions.Every(self.rows.without("relations"), self.rows)
         yield from self._limits()
         yield from self._remarks() if stated else ()
         yield from self._members()

@@ -36,6 +36,7 @@ def require_known(tokens: list[Token]) -> None:
         if (
             token.has("thing")
             and not (token.word == "item" and first(tokens[at - 1 : at], K.MONEY))
+            and not first(tokens, K.CURRENCY)
             and token.has("neutral")
             and token.det not in ("the", "these")
             and not first(tokens, K.NUMBER)

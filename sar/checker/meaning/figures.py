@@ -88,6 +88,12 @@ class Figures(Statement):
             raise NotUnderstood("No figure is given for this", rate)
         for money, role in figures.items():
             stated = money.value
+            if (
+                role != TOTAL
+                and self.clause.after
+                and any(other.value.is_point for other in self.roles.keys() - figures.keys())
+            ):
+                raise NotUnderstood("It is not clear what this is said of", money)
             if role == "range":
                 if stated.op != "between":
                     raise NotUnderstood("A range needs both of its ends", money)
@@ -121,5 +127,5 @@ class Figures(Statement):
         for period in of_kind(self.tokens[self.tokens.index(spanning) :], K.PERIOD, "range")[-1:] if spanning else []:
             for day in (period.value[0].first_day, period.value[0].last_day) if period.has("days") else ():
                 yield claims.Exists(self.rows & Selection(spans=(Span.of_days(day, day),)))
-            if not self.clause.quantifier and not self.has(K.NUMBER):
-                yield proportions.Every(self.selector.with_defaults(self.rows.without("spans"), self.clause), self.rows)
+            if not self.clause.quantifier and (not self.has(K.NUMBER) or len(of_kind(self.tokens, K.PERIOD)) > 1):
+                yield proportions.Every(self.selector.apart_from(self.clause, [period]), self.rows)

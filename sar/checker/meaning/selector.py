@@ -219,7 +219,7 @@ class Selector:
             clause.order = (timing, earlier[-1])
         elif timing and self.antecedent.event:
             self._relations[clause].append(_relation(timing, self.antecedent.event))
-        elif timing and timing.has("timed"):
+        elif timing and (timing.has("timed") or first(clause.tokens[: clause.tokens.index(timing)], K.LINK, "and")):
             raise NotUnderstood("Nothing earlier says when this is", timing)
         if not clause.order:
             return

@@ -21,14 +21,14 @@ def _month(token: Token) -> int:
     return MONTHS.index(token.word[:3]) + 1
 
 
-def year_of(context: Context, stated: Token | None) -> int | None:
+def year_of(context: Context, stated: Token | None, month: int) -> int | None:
     """The year stated, else the nearest in the sentence, looking ahead first, else the only possible one."""
     for token in (stated, *context.after, *reversed(context.before)):
         if token and token.isa(K.NUMBER, "year"):
             return int(token.value.value)
         if token and token.isa(K.PERIOD, "dated"):
             return token.value[0].last_day.year
-    return context.subject.year
+    return context.subject.year_of(month)
 
 
 def period_of(first: date, last: date, *tags: str) -> Built:
@@ -70,19 +70,19 @@ def numeric_date(context: Context, token: Token) -> Built:
     if context.subject.scope.day_first or month > 12 or "." in token.value:
         month, day = day, month
     if not rest:
-        return _day(year_of(context, None), month, day, dated=False)
+        return _day(year_of(context, None, month), month, day, dated=False)
     year = rest[0] if len(parts[2]) == 4 else rest[0] + (2000 if rest[0] < 69 else 1900)
     return _day(year, month, day, dated=True)
 
 
 @DATES.rule(f"<!MONTH|CURRENCY the? {DAY} of? MONTH ,? NUMBER.year")
 def day_month_year(context: Context, _the: Token, day: Token, _of: Token, month: Token, _: Token, year: Token) -> Built:
-    return _day(year_of(context, year), _month(month), int(day.value.value), dated=True)
+    return _day(year_of(context, year, _month(month)), _month(month), int(day.value.value), dated=True)
 
 
 @DATES.rule(f"MONTH the? {DAY} ,? NUMBER.year")
 def month_day_year(context: Context, month: Token, _the: Token, day: Token, _: Token, year: Token | None) -> Built:
-    return _day(year_of(context, year), _month(month), int(day.value.value), dated=year is not None)
+    return _day(year_of(context, year, _month(month)), _month(month), int(day.value.value), dated=year is not None)
 
 
 @DATES.rule(f"<!MONTH|CURRENCY the? {DAY} of? MONTH")
@@ -132,7 +132,7 @@ def hyphenated_months(context: Context, month: Token) -> Built:
 
 @DATES.rule("MONTH ,|of? NUMBER.year")
 def month_of_year(context: Context, month: Token, _: Token | None = None, year: Token | None = None) -> Built:
-    return months_of(year_of(context, year), _month(month), _month(month), dated=year is not None)
+    return months_of(year_of(context, year, _month(month)), _month(month), _month(month), dated=year is not None)
 
 
 DATES.rule("MONTH")(month_of_year)

@@ -62,7 +62,9 @@ def cents_alone(_: Context, cents: Token, _word: Token) -> Built:
     return phrase(K.MONEY, value=Quantity(cents.value.value / 100, unit="USD", step=Decimal("0.01")))
 
 
-FIGURES.drop("<NUMBER identical >NOUN", where=lambda context: first(context.after[:4], K.MONEY))
+@FIGURES.rule("identical NOUN NOUN? of|for MONEY >!MEASURE")
+def identical_payments(_: Context, _identical: Token, *matched: Token) -> Built:
+    return [*filter(None, matched[:-1]), matched[-1].but("each")]
 
 
 @FIGURES.rule("( NUMBER.day ) >MONEY|PERIOD|DET")
@@ -129,13 +131,19 @@ def pair_or_single(_: Context, *matched: Token) -> Built:
     return phrase(K.NUMBER, matched[1].word, value=Quantity(Decimal(2 if matched[1].word == "pair" else 1)))
 
 
-FIGURES.read_as(K.ORDER, "later", "once >MONEY|DET|SELF|PARTY", where=lambda context: not context.before)
+@FIGURES.rule("once >MONEY|DET|SELF|PARTY", "having >VERB")
+def after_in_other_words(context: Context, word: Token) -> Built:
+    opens = not context.before or (word.word == "having" and context.before[-1].has("comma"))
+    return word.but(kind=K.ORDER, tags={"later"}, value="later", word="after") if opens else None
+
+
 FIGURES.rule("<AUX.be zero >!NOUN|UNIT")(lambda *_: phrase(K.NUMBER, value=Quantity(Decimal(0))))
 
 
-@FIGURES.rule("cleared|passed|broke >the")
+@FIGURES.rule("cleared|passed|broke >the|MONEY")
 def passed_a_mark(context: Context, _: Token) -> Built:
-    return phrase(K.BOUND, "gt", "verb", value="gt") if first(context.after[2:3], K.TERM, "mark") else None
+    mark = first(context.after[2:3], K.TERM, "mark") or first(context.before[:2], K.MEASURE, "total", "value")
+    return phrase(K.BOUND, "gt", "verb", value="gt") if mark else None
 
 
 @FIGURES.rule("|".join(TIMES))
@@ -182,6 +190,9 @@ def over_as_preposition(context: Context, word: Token) -> Built:
         if word.word != "over" or bounded or not (spread or first(after[1:3], K.UNIT, "time")):
             return None
     return phrase(K.PREP, value=word.word).but(word=word.word)
+
+
+FIGURES.read_as(K.MEASURE, "min", "<from BOUND.ge >MONEY", where=lambda context: first(context.after, K.MEASURE, "max"))
 
 
 @FIGURES.rule(f"between|from? {FIGURE} and|to|PREP.through|–|-|BOUND.le MONEY|PERCENT")
@@ -231,6 +242,10 @@ def _bounded(figure: Token, op: str) -> Token | None:
     if op == "eq":
         return figure.but("exactly")
     return figure.but(value=replace(figure.value, op=op), drop=["digits"]) if figure.value.op == "eq" else None
+
+
+# "$600 below the threshold" is a difference.
+FIGURES.rule("MONEY MONEY.expected|MONEY.threshold")(lambda *_: phrase(K.UNKNOWN))
 
 
 @FIGURES.rule("MONEY ,? but|and MONEY")
@@ -319,6 +334,12 @@ def timed_order(_: Context, length: Token, order: Token) -> Built:
     if order.kind is K.PREP:
         order = phrase(K.ORDER, "later")
     return order.but("timed", value=length.value)
+
+
+@FIGURES.rule("WHEN.next_day >DET|VERB|MONEY")
+def the_day_after(_: Context, word: Token) -> Built:
+    one_day = Quantity(Decimal(1), unit="day")
+    return word.but("timed", drop=["next_day"], kind=K.ORDER, value=one_day) if word.word.endswith("after") else None
 
 
 @FIGURES.rule("TERM.soon|TERM.immediately ORDER|WHEN", "WHEN.next_day", "TERM.soon|TERM.immediately")

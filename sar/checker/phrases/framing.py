@@ -1,10 +1,32 @@
 """The grammar of citing the records, and of other framing that asserts nothing."""
 
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
+from sar.checker.words.atoms import keys
+from sar.checker.words.lexicon import vocabulary
 from sar.checker.words.tokens import K, Token, first, of_kind
 
 FILLERS = Grammar()
 FRAMING = Grammar()
+
+FILLERS.rule("VERB.engaged >FACT.occupation")(lambda *_: phrase(K.FIELD, "occupation", value="occupation"))
+FILLERS.rule("anticipated|anticipates|expected|expects|projected MONEY in|of? MEASURE.monthly NOUN.vague|volume?")(
+    lambda _, verb, money, *_rest: [phrase(K.FIELD, "expected", value="expected", at=verb), money]
+)
+
+
+@FILLERS.rule("<SELF.named ( hereinafter? MEMO.quoted )")
+def defined_term(context: Context, _open: Token, _word: Token, term: Token, _close: Token) -> Built:
+    words = keys(term.value)
+    entry = context.subject.names.entries.get(words) or vocabulary().entries.get(words)
+    return [] if entry and entry.kind is K.SELF else None
+
+
+@FILLERS.rule("MEMO.quoted")
+def quotation(context: Context, words: Token) -> Built:
+    """Quotation marks alone make no memo, or `no "cash" was deposited` would be true of any account."""
+    announced = any(token.has("memo") or token.word.startswith("read") for token in context.tokens)
+    return None if announced or words.value.lower() in context.subject.memos else phrase(K.UNKNOWN)
+
 
 FILLERS.drop("FILLER.empty", "<NOUN|PERIOD|SELF|TERM FILLER.in_hand")
 FILLERS.drop("FILLER.opening ,?", where=lambda context: all(token.has("stop") for token in context.before[-1:]))
@@ -55,10 +77,13 @@ def records_of_a_kind(_: Context, _prep: Token, _det: Token, kind: Token, _sourc
     return kind.but("mass", drop=["one"], prep="via")
 
 
+FRAMING.read_as(K.VERB, "report", "<SELF list", where=lambda context: first(context.before, K.SOURCE))
 FRAMING.rule("<SOURCE NEG.unseen")(
     lambda _, word: [word.but(tags={"verb"}), phrase(K.VERB, "report", value="report", at=word)]
 )
-FRAMING.rule("<DET.a NOUN history")(lambda _, kind, _history: kind.but("mass", "activity", drop=["one"]))
+FRAMING.rule("<DET.a payment|wire|deposit history")(
+    lambda _, kind, _history: kind.but("mass", "activity", drop=["one"])
+)
 FRAMING.read_as(
     K.VERB,
     "report",

@@ -57,8 +57,9 @@ def account_in_a_heading(context: Context, _the: Token, account: Token) -> Built
 
 
 IDIOMS.drop("<NOUN TERM.possessive >MEASURE.share")
-IDIOMS.drop("ALL.both >DET.a", where=lambda context: first(context.after, K.LINK, "and"))
+IDIOMS.drop("ALL.both >DET.a|VERB", where=lambda context: first(context.after, K.LINK, "and"))
 IDIOMS.drop("<MEASURE.first|MEASURE.last known")
+IDIOMS.rule("DET.following >PREP|LINK")(lambda *_: phrase(K.NOUN, "many", "neutral"))
 IDIOMS.read_as(K.SELF, "person", "her >PREP")
 IDIOMS.read_as(K.DET, "a", "one such")
 
@@ -226,6 +227,9 @@ def preposition(context: Context, prep: Token) -> Built:
     if not context.after or (context.after[0].prep and context.after[0].kind is not K.PERIOD):
         return None
     governed = context.after[0]
+    if governed.isa(K.NOUN, "one") and prep.has("to") and not governed.det and first(context.before[-1:], K.VERB):
+        # "Has to wire" is a verb, and no payment.
+        return None
     if governed.isa(K.NOUN, "mod") and not governed.has("foreign", "domestic", "in", "out") and prep.has("to", "from"):
         return None
     if (

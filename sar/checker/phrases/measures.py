@@ -41,6 +41,7 @@ def out_of_a_whole(context: Context, word: Token) -> Built:
 MEASURES.rule("VERB.have|VERB.be DET.a MEASURE.max|MEASURE.min of >MONEY")(lambda *words: words[3].but("verb"))
 MEASURES.rule("MEASURE.only >NOUN.many|NUMBER.counts")(lambda *_: phrase(K.ALL))
 MEASURES.read_as(K.VERB, "have", "LINK.exhaustive >PERCENT")
+MEASURES.rule("DET.a PERCENT share >of")(lambda _, _a, share, _word: share)
 MEASURES.rule("<LINK.comma|LINK.and NUMBER|ALL|NEG.none|PERCENT|MONEY LINK.part >VERB|MEASURE.verb")(
     lambda _, part, of_which: [of_which, part] if of_which.word == "of which" else None
 )
@@ -64,7 +65,9 @@ def most_and_least(_: Context, _a: Token, which: Token, _of: Token, count: Token
 def one_row_comes_to(context: Context, verb: Token) -> Built:
     """What the largest wire "came to" is its amount."""
     single = first(context.before, K.NOUN, "one") and first(context.before, K.MEASURE, "max", "min", "first", "last")
-    return verb.but(kind=K.VERB, tags={"be", "finite"}, value="be") if single and verb.has("verb") else None
+    quotient = any(token.has("average", "median") and not token.has("verb", "after") for token in context.before[:3])
+    is_be = verb.has("verb") and (single or (quotient and not first(context.before, K.MONEY)))
+    return verb.but(kind=K.VERB, tags={"be", "finite"}, value="be") if is_be else None
 
 
 @MEASURES.rule("MONEY? per NOUN.one")

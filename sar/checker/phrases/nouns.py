@@ -10,6 +10,7 @@ from sar.checker.words.tokens import K, Token, first
 NOUNS = Grammar()
 NUMBERS = frozenset({"one", "many", "mass", "mod"})
 DIRECTIONS = frozenset({"in", "out"})
+STATUSES = ("declined", "completed", "tried")
 
 
 @NOUNS.rule("TERM.denominated in CURRENCY", "in? CURRENCY TERM.denominated")
@@ -187,6 +188,10 @@ def party_left_out(
     return None if only_some else who.but("excluded", "or", prep=prep.value if prep else "with")
 
 
-@NOUNS.rule("TERM.excluding by|in? NOUN >!PREP")
-def channel_left_out(context: Context, excluding: Token, _by: Token, noun: Token) -> Built:
-    return None if noun.has("declined", "completed", "tried", *DIRECTIONS) else other_channels(context, excluding, noun)
+@NOUNS.rule("TERM.excluding DET.the? by|in? NOUN >!PREP")
+def channel_left_out(context: Context, excluding: Token, _the: Token, _by: Token, noun: Token) -> Built:
+    """ "Excluding cash deposits" leaves cash out only where the rest is of money coming in."""
+    ways = noun.tags & DIRECTIONS
+    others = [token for token in context.tokens if token is not noun and token.kind in (K.NOUN, K.VERB)]
+    one_way = not ways or any(token.has(*ways, "receive" if "in" in ways else "send") for token in others)
+    return other_channels(context, excluding, noun) if one_way and not noun.has(*STATUSES) else None

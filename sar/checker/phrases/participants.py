@@ -252,6 +252,12 @@ def located(_: Context, party: Token, *words: Token) -> Built:
     )
 
 
+PARTICIPANTS.drop(
+    "<AUX.be located|based|situated >in|at",
+    where=lambda context: first(context.before, K.UNIT, "party", "bank") and first(context.before, K.NOUN),
+)
+
+
 @PARTICIPANTS.rule("<BANK|PARTY ,|( COUNTRY )?", "<BANK of COUNTRY")
 def country_in_apposition(_: Context, _open: Token, country: Token, _close: Token | None = None) -> Built:
     return country.but(prep="in")
@@ -285,6 +291,12 @@ def the_account(context: Context, word: Token) -> Built:
     return word.but(value=account) if account and word.kind is K.SELF and not word.value else None
 
 
+@PARTICIPANTS.rule("<PREP DET.a SELF.person of|at >BANK", "<PREP customers|clients of|at >BANK")
+def customers_of_a_bank(context: Context, *words: Token) -> Built:
+    account = phrase(K.UNIT, "account", "one" if len(words) == 3 else "many", at=words[0])
+    return None if context.after[0].has("own") else [account, words[-1].but(tags={"at"}, value="at", word="at")]
+
+
 @PARTICIPANTS.rule("DET? SELF TERM.possessive")
 def own_thing(_: Context, _the: Token, owner: Token, mark: Token) -> Built:
     the = phrase(K.DET, "the", "own", value="the", at=mark)
@@ -311,7 +323,7 @@ def listed(context: Context, left: Token, comma: Token | None, conjunction: Toke
         return None
     value = left.value | right.value if left.kind is K.SELF else left.value + right.value
     if left.kind is K.PERIOD and not left.has("day", "list") and left.value[0].end == right.value[0].start:
-        figures = any(token.kind in (K.MONEY, K.NUMBER, K.NEG) for token in context.tokens)
+        figures = any(token.kind in (K.MONEY, K.NUMBER, K.PERCENT, K.NEG) for token in context.tokens)
         if figures and not any(token.word in ("both", "each", "respectively") for token in context.tokens):
             # "Five wires in March and April" is of the two months together.
             return left.but(value=(Span(left.value[0].start, right.value[0].end),))

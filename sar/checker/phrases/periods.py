@@ -19,18 +19,18 @@ def part_of_year(context: Context, _the: Token, ordinal: Token, part: Token, _of
     if _of and not year:
         return None
     last = ORDINALS[ordinal.word] * length if ordinal.word in ORDINALS else 12
-    return months_of(year_of(context, year), last - length + 1, last, dated=year is not None)
+    return months_of(year_of(context, year, last), last - length + 1, last, dated=year is not None)
 
 
 @PERIODS.rule("q1|q2|q3|q4|1q|2q|3q|4q of? NUMBER.year?")
 def short_quarter(context: Context, quarter: Token, _of: Token, year: Token | None) -> Built:
     last = int(quarter.word.strip("q")) * 3
-    return months_of(year_of(context, year), last - 2, last, dated=year is not None)
+    return months_of(year_of(context, year, last), last - 2, last, dated=year is not None)
 
 
 @PERIODS.rule("<PREP|DET|ORDER|TERM.year|TERM.dates|TERM.possessive NUMBER.year >!UNIT|CURRENCY|TERM.percent")
 def whole_year(context: Context, year: Token) -> Built:
-    return months_of(year_of(context, year), 1, 12, dated=True)
+    return months_of(year_of(context, year, 1), 1, 12, dated=True)
 
 
 @PERIODS.rule("the? TERM.whole|single? UNIT.month|TERM.year of? PERIOD")
@@ -113,10 +113,15 @@ PERIODS.drop("<PERIOD , >PERIOD.range|MEASURE.after")
 
 @PERIODS.rule("DET? NUMBER UNIT.time TERM.period? of|spanning|running|,? PERIOD.range")
 def measured_period(
-    _: Context, _det: Token, count: Token, unit: Token, _word: Token, _of: Token, period: Token
+    context: Context, _det: Token, count: Token, unit: Token, _word: Token, _of: Token, period: Token
 ) -> Built:
     """ "The 10 days from March 1 through March 10" must be ten days long."""
-    if not (_word or (_det and _det.has("the"))):
+    lasting = (
+        _of
+        and _of.word == ","
+        and any(token.has("in", "within") or token.word == "over" for token in context.before[-1:])
+    )
+    if not (_word or lasting or (_det and _det.has("the"))):
         return None
     return period.but(prep=None) if count.value.value in _lengths(period.value[0], unit) else phrase(K.UNKNOWN)
 
@@ -166,6 +171,9 @@ def review_of_a_period(context: Context, _det: Token, source: Token, *matched: T
 
 PERIODS.read_as(K.TERM, "period", "<that|this time")
 PERIODS.drop("the months|days|dates of? >PERIOD")
+PERIODS.rule("<!DET|NUMBER|UNIT|PREP span|stretch >PERIOD|from|NUMBER|MONEY")(
+    lambda _, verb: verb.but(kind=K.VERB, tags={"have", "span"}, value="have")
+)
 
 
 @PERIODS.rule("DET? TERM.period of|covering|spanning|running? PERIOD", "the? PERIOD TERM.period|TERM.review")

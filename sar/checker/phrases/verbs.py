@@ -19,6 +19,8 @@ VERBS.read_as(
     where=lambda context: first(context.before[-4:], K.MONEY) and not first(context.before[-4:], K.SELF),
 )  # fmt: skip
 VERBS.read_as(K.VERB, "make", "<NOUN.card AUX.be used for|in >DET|MONEY|NUMBER|NOUN")
+VERBS.rule("paid|paying in >MONEY")(lambda _, verb, _in: verb.but(tags={"deposit", "paying"}, value="deposit"))
+VERBS.read_as(K.VERB, "send", "sent|passed on >MONEY|to")
 VERBS.read_as(K.VERB, "have", "absorbed|consumed >PERCENT")
 VERBS.read_as(K.VERB, "deposit", "<SELF.person banked >MONEY|NOUN")
 VERBS.rule("not VERB.approve|authorized|authorised")(lambda *_: phrase(K.VERB, "decline", "declined", value="decline"))
@@ -115,6 +117,7 @@ def noun_as_verb(_: Context, *matched: Token) -> Built:
 
 
 VERBS.read_as(K.VERB, "report", "<SELF declared|stated|reported")
+VERBS.rule("<AUX.do decline")(lambda *_: phrase(K.VERB, "decline", "declined", value="decline"))
 
 
 @VERBS.rule("VERB.tried NUMBER? UNIT.times? NOUN.declined? to VERB")
