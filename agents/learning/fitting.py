@@ -24,11 +24,10 @@ HELD_OUT_SHARE, MOST_HELD_OUT_SHARE = 0.3, 0.5
 # Past this many frauds, a few more teach the trees little, but still tighten the bound.
 PLENTY_OF_FRAUDS, PLENTY_HELD_OUT_SHARE = 2_500, 0.4
 WATCHED_SIGNALS = 12
-MOST_ROUNDS, ROUNDS_FOR_EACH_FRAUD = 500, 4
+ROUNDS, LEARNING_RATE = 500, 0.03
 # Small trees that each see part of the data: thresholds sit far out in the tails, where a sharp model is noisy.
 BOOSTING = {
     "objective": "binary",
-    "learning_rate": 0.03,
     "num_leaves": 6,
     "feature_fraction": 0.2,
     "bagging_fraction": 0.6,
@@ -73,11 +72,11 @@ def _boost(sample: Sample) -> Model:
         }
     )
     table, period = _table(features, sample.cases), sample.period
-    # With few frauds, a leaf that must hold many would never be made, and many trees would learn them by heart.
+    # With few frauds, a leaf that must hold many would never be made, and full steps would learn them by heart.
     rarer = min(period.frauds, period.cases - period.frauds)
-    least_in_leaf, rounds = min(1.0, rarer / 400), min(MOST_ROUNDS, ROUNDS_FOR_EACH_FRAUD * rarer)
+    pace = {"min_sum_hessian_in_leaf": min(1.0, rarer / 400), "learning_rate": LEARNING_RATE * min(1.0, rarer / 125)}
     data = lightgbm().Dataset(table, [case.fraud for case in sample.cases], weight=sample.weights)
-    booster = lightgbm().train(BOOSTING | {"min_sum_hessian_in_leaf": least_in_leaf}, data, rounds)
+    booster = lightgbm().train(BOOSTING | pace, data, ROUNDS)
     gains = booster.feature_importance("gain")
     watched = [
         _watch(features[column], gains[column] / gains.sum(), table[len(table) // 2 :, column])
