@@ -53,7 +53,7 @@ class UploadForm(forms.Form):
     file = forms.FileField(
         validators=[within_limit],
         widget=forms.FileInput({"data-limit": settings.UPLOAD_LIMIT}),
-        help_text="CSV, xlsx, JSON Lines, camt.053, pacs.008 or MT940.",
+        help_text="CSV, xlsx, JSON, camt.053, pacs.008 or MT940.",
     )
 
 

@@ -19,6 +19,7 @@ from cases.importing.source import LONGEST_LINE, Source
 DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 200
 MOST_COLUMNS = 1_000
+NO_JSON = ("#", "//", "```")  # A comment, or the fence of a code block.
 BEFORE_AN_ITEM = re.compile(r"\s*[\[,]\s*")
 
 Line = tuple[int, list[str]]
@@ -87,7 +88,7 @@ def json_grids(source: Source, *, is_array: bool) -> list[Grid]:
     def records() -> Iterator[tuple[int, dict[str, Any] | Unreadable]]:
         decode = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode
         for line, text in _array_items(source) if is_array else enumerate(source.lines(), 1):
-            if text.strip():
+            if text.strip() and not text.startswith(NO_JSON):
                 try:
                     yield line, _flat(decode(text))
                 except (msgspec.DecodeError, RecursionError) as error:

@@ -29,7 +29,7 @@ def column_and_field(text: str) -> tuple[str, str]:
 
 
 class Command(BaseCommand):
-    help = "Imports dataset folders and bank files: CSV, xlsx, JSON Lines, camt.053, pacs.008 and MT940."
+    help = "Imports dataset folders and bank files: CSV, xlsx, JSON, camt.053, pacs.008 and MT940."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -42,7 +42,7 @@ SAME_AS_CLEAN = {
     "unknown headers": "Kiam,Kio,Kiom\n2026-03-04,Café Noël,-1234.50\n2026-03-25,Salary,20.00\n",
     "no headers": '"03/04/2026","-1234.50","*","Café Noël"\n"03/25/2026","20.00","*","Salary"\n',
     "weekdays": 'Date,Text,Amount\n"Wed, March 4, 2026","Café Noël" ,-1234.50\nWednesday 25 Mar 2026,Salary,20.00\n',
-    "json lines": '{"date": "2026-03-04", "memo": "Café Noël", "amount": -1234.50}\n\n'
+    "json lines": '# March\n{"date": "2026-03-04", "memo": "Café Noël", "amount": -1234.50}\n\n'
     '{"amount": "20.00", "date": "Mar 25, 2026", "memo": "Salary"}\n',
     "json array": '[\n {"date": "2026-03-04", "memo": "Café Noël", "amount": {"value": -1234.50}},\n'
     ' {"amount": {"value": "20.00"}, "date": "2026-03-25", "memo": "Salary"}\n]',
