@@ -38,6 +38,10 @@ class Export:
         if "direction" in fields:
             fields.setdefault("type", fields["direction"])
         self.memo = fields.pop("memo", [])
+        self.annotations = [at for at in self.memo if vocabulary.is_annotation(layout.headers[at])]
+        if self.annotations == self.memo and "counterparty_name" not in fields:
+            self.annotations = []  # They are all that tells two payments apart.
+        self.memo = [at for at in self.memo if at not in self.annotations]
         self.reference = next((at for at in self.memo if "ref" in key(layout.headers[at])), None)
         self.balance = fields.pop("balance", [None])[0]
         self.fields, self.readers = list(fields), list(map(self._reader, fields))
@@ -71,6 +75,8 @@ class Export:
             status=values.get("status"),
             mcc=values.get("mcc"),
         )
+        if self.annotations:
+            payment.annotation = memo_of(*[cells.tidy(row[at]) for at in self.annotations])
         if self.has_sides:
             payment.sender = Party(values.get("from_account"), values.get("from_name"), values.get("from_country"))
             payment.receiver = Party(values.get("to_account"), values.get("to_name"), values.get("to_country"))

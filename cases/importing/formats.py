@@ -47,6 +47,6 @@ def open_reading(path: Path, options: Options, *, table: Table[Any] | None = Non
         return Mt940Reading(source, options)
     if re.match(rb"\[\s*\{", head):
         return as_table(grids=grids.json_grids(source, is_array=True), format="JSON")
-    if re.match(rb"((#|//|```).*\n\s*)*\{", head):
+    if re.match(rb"((#|//|```).*\n\s*)*(\[\s*)?\{", head):
         return as_table(grids=grids.json_grids(source, is_array=False), format="JSON Lines")
     return as_table(grids=grids.csv_grids(source), format="CSV")

@@ -53,6 +53,8 @@ class Payment(msgspec.Struct, kw_only=True, gc=False):
     remittance: str | None = None
     """The payer's own words, which the other account's statement repeats."""
     memo: str = ""
+    annotation: str = ""
+    """Joins the memo but not the id, so that a row annotated since its import is a conflict and no second payment."""
     channel: str | None = None
     status: str | None = None
     mcc: str | None = None
@@ -72,7 +74,12 @@ def reference_of(*texts: str | None) -> str:
 def _clue(text: str | None) -> str | None:
     if not text or (len(text) < 13 and not reference_of(text)):
         return None
-    return _valid("memo", text if len(text) <= LONGEST_REMITTANCE else mask_cards(text)[:LONGEST_REMITTANCE])
+    return _text(text, LONGEST_REMITTANCE)
+
+
+def _text(text: str, longest: int) -> str | None:
+    """A card number is masked before the cut, which could leave most of it standing."""
+    return _valid("memo", text if len(text) <= longest else mask_cards(text)[:longest])
 
 
 def _valid(column: str, text: str | None) -> Any:
@@ -126,7 +133,7 @@ class Bookkeeper:
             mcc=mcc,
             from_country=from_country,
             to_country=to_country,
-            memo=_valid("memo", memo if len(memo) < LONGEST_MEMO else mask_cards(memo)[:LONGEST_MEMO]),
+            memo=_text(memo, LONGEST_MEMO),
         )
         accounts = (row.from_account, row.to_account)
         if payment.is_entry and payment.sender.account and accounts[0] != accounts[1] and status != "declined":
@@ -138,6 +145,8 @@ class Bookkeeper:
             row.id = self.numbered(
                 content_id(payment.time, *accounts, amount.normalize(), currency, row.status, *words)
             )
+        if payment.annotation:
+            row.memo = _text(memo_of(memo, payment.annotation), LONGEST_MEMO)
         return row
 
     def numbered(self, row_id: str) -> str:

@@ -83,6 +83,15 @@ def test_the_same_statement_in_another_zone_conflicts_and_is_not_doubled(file):
         run(path, options=Options(timezone="Asia/Tokyo").over(OURS))
 
 
+def test_a_statement_annotated_since_its_import_conflicts_and_is_not_doubled(file):
+    run(file("Date,Text,Amount\n2026-03-04,Coffee,-3\n"), options=OURS)
+    annotated = file("Date,Text,Amount,Notes\n2026-03-04,Coffee,-3,checked\n")
+    with pytest.raises(BadRows, match="another memo"):
+        run(annotated, options=OURS)
+    run(annotated, options=OURS, correct=True)
+    assert list(Transaction.objects.filter(version=2).values_list("memo", flat=True)) == ["Coffee checked"]
+
+
 def test_a_changed_row_is_reported_and_can_be_corrected_without_changing_old_evidence(file):
     evidence = AMOUNT.one(run(file(transfers(5, 6))).position, id="T2")
     changed = file(transfers(5, 60, 7))
