@@ -28,6 +28,8 @@ def split_whole(clause: Clause, choices: Choices) -> Clause | None:
         raise NotUnderstood("More than one quantifier governs the clause", *(tokens[at] for at in marks))
     if len([at for at in marks if tokens[at].has(*EXTREMES)]) > 1:
         raise NotUnderstood("More than one quantifier governs the clause", *(tokens[at] for at in marks))
+    # In "$5 of the credits, or 10%", the whole follows the first.
+    marks.sort(key=lambda at: at + 1 < len(tokens) and tokens[at + 1].prep == "of")
     verb = main_verb(tokens)
     mark = tokens[marks[-1]] if marks else _implied_all(clause, verb, choices)
     if mark is None:
@@ -257,7 +259,7 @@ def _whole_of_extreme(tokens: list[Token], at: int, verb: int | None, choices: C
         # "The largest transaction was a cash deposit" ranks every transaction, and not the cash deposits alone.
         noun = first(described, K.NOUN, "one", "many")
         if token.kind is K.VERB:
-            return not token.has("decline") and not (noun and (noun.has("neutral") or token.has(*CHANNELS)))
+            return not token.has("decline") and not (noun and (noun.has("neutral", "drawn") or token.has(*CHANNELS)))
         if token.kind in (K.NOUN, K.CURRENCY):
             return not noun or (tokens.index(token) < at and not complement)
         return token.kind in (K.SELF, K.SOURCE) and not complement

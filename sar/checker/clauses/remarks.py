@@ -36,4 +36,4 @@ def _follows_count(tokens: list[Token], at: int) -> bool:
         return False
     closes_date = tokens[at - 1].isa(K.PERIOD, "days") and tokens[at + 1].kind not in (K.PERIOD, K.MONEY)
     dates_it = first(tokens[at:], K.PERIOD) and not first(tokens[:at], K.PERIOD)
-    return count.has("sole", "single", "lone") or not (closes_date or dates_it)
+    return count.has("sole", "single") or not (closes_date or dates_it)

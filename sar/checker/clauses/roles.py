@@ -301,7 +301,7 @@ def _bare_side(tokens: list[Token], at: int) -> str | None:
         raise NotUnderstood("The ledger does not record how these are related", token)
     elif (
         previous
-        and previous.kind not in (K.LINK, K.MEASURE, K.ALL, *PARTICIPANTS)
+        and previous.kind not in (K.LINK, K.MEASURE, K.ALL, *[K.NEG] * (token.kind is K.UNIT), *PARTICIPANTS)
         and not previous.has("be", "have", "report", "use")
     ):
         raise NotUnderstood("The part that this plays is not clear", token)

@@ -110,6 +110,8 @@ class Assertions(Statement):
                 yield proportions.Every(self.rows.without("counterparties"), self.rows)
             if is_own_place(self.tokens, at):
                 yield Fact("institution", token.value[0].name)
+            if token.isa(K.PERIOD, "list") and not token.has("day") and self.choices.doubt("in either period"):
+                continue
             for member in members_of(token, self.selector.subject):
                 named = condition(member, self.selector.subject)
                 yield claims.Exists(replace(self.rows & named, names=named.names or self.rows.names))
@@ -145,12 +147,15 @@ class Assertions(Statement):
     def _limits(self) -> Iterator[Claim]:
         """ "Up to $500 per wire" is said of every wire, unless a count or a quantifier picks some out."""
         for money, role in self.roles.items():
-            ends = money.value.ends() if money.value.op == "between" and not money.has("ratio") else ()
-            # "Between $9,000 and $10,000" bounds the rows, but "between $245.24 and $6,491.17" names two of them.
-            for measure, end in zip(("min", "max"), ends, strict=False):
+            stated, ends = money.value, {}
+            if stated.op == "between" and self.clause.quantifier and not money.has("ratio"):
+                ends = dict(zip(("min", "max"), stated.ends(), strict=True))
+            elif money.has("ceiling"):
+                ends = {"max": replace(stated, op="eq")}
+            # "Between $9,000 and $9,999" bounds the rows, but "between $245.24 and $6,491.17" names two of them.
+            for measure, end in ends.items():
                 digits = f"{end.value:f}".replace(".", "").strip("0")
-                exact = role == EACH and len(digits) > 2 and digits.strip("9") and self.clause.quantifier
-                if exact and not self.choices.doubt("only a bound"):
+                if role == EACH and len(digits) > 2 and digits.strip("9") and not self.choices.doubt("only a bound"):
                     yield claims.Statistic(self.rows, measure, end)
         if self.clause.parent or self.clause.silent or self.has(K.NUMBER):
             return

@@ -51,7 +51,7 @@ class Parts(Statement):
             raise NotUnderstood("This ranking cannot be checked", mark)
         if unit is None and whole == self.rows and not mark.has("only"):
             raise NotUnderstood("No figure is given for this", mark)
-        if unit is None:
+        if unit is None or (mark.has("first", "last") and unit.has("one") and unit.has("party")):
             return proportions.Extreme(whole, mark.value, self.rows, rank)
         if mark.has("only"):
             return proportions.Every(whole.without("outside"), self.rows)

@@ -79,7 +79,8 @@ class Selector:
 
     def with_defaults(self, selection: Selection, clause: Clause) -> Selection:
         one = self.parsed.account if len(self.subject.accounts) > 1 and selection.accounts is None else None
-        if one and self.parsed.names_holder == self.choices.doubt("one account or all"):
+        of_holder = self.parsed.names_holder and not first(clause.tokens, K.SELF, "assumed")
+        if one and of_holder == self.choices.doubt("one account or all"):
             selection = replace(selection, accounts=one)
         if selection.spans is None:
             selection = replace(selection, spans=self._default_dates(clause))
@@ -132,7 +133,7 @@ class Selector:
         if is_collected(tokens) and not first(tokens, K.NEG):
             selection &= Selection(channels=frozenset({"card", "ach", "check"}))
         for at, token in enumerate(tokens):
-            if not is_own_place(tokens, at):
+            if not is_own_place(tokens, at) and not (token.has("assumed") and self.choices.doubt("one account or all")):
                 selection &= condition(token, self.subject)
         for money in self._amount_conditions(clause):
             stated = money.value

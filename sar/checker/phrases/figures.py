@@ -124,11 +124,12 @@ def series(*_: Token) -> Built:
     return phrase(K.NUMBER, "vague", value=Quantity(Decimal(2), "ge"))
 
 
-@FIGURES.rule("DET.a pair of", "DET.a|NUMBER? single|lone")
+@FIGURES.rule("DET.a pair of", "DET.a|NUMBER? single|lone|solitary")
 def pair_or_single(_: Context, *matched: Token) -> Built:
     if matched[0] and matched[0].kind is K.NUMBER and matched[0].value.value != 1:
         return None
-    return phrase(K.NUMBER, matched[1].word, value=Quantity(Decimal(2 if matched[1].word == "pair" else 1)))
+    pair = matched[1].word == "pair"
+    return phrase(K.NUMBER, "pair" if pair else "single", value=Quantity(Decimal(1 + pair)))
 
 
 @FIGURES.rule("once >MONEY|DET|SELF|PARTY", "having >VERB")
@@ -229,7 +230,7 @@ def bound_before(context: Context, bound: Token, the: Token | None, figure: Toke
     if the and _names_a_row(context, figure):
         return None
     if bound.kind is K.BOUND:
-        return figure.but("exactly", "sole") if bound.has("sole") else _bounded(figure, bound.value)
+        return _bounded(figure.but(*bound.tags & {"sole", "ceiling"}), bound.value)
     return figure.but("exactly", "sole") if bound.kind is K.TERM else _bounded(figure, "about")
 
 

@@ -28,6 +28,16 @@ def quotation(context: Context, words: Token) -> Built:
     return None if announced or words.value.lower() in context.subject.memos else phrase(K.UNKNOWN)
 
 
+@FILLERS.rule("LINK.part >NOUN|NUMBER")
+def of_these_rows(context: Context, words: Token) -> Built:
+    """In "the largest of these wires", the words begin no clause."""
+    if not words.word.endswith(("these", "those")) or not first(context.after[:2], K.NOUN):
+        return None
+    return [words.but(kind=K.PREP, tags={"of"}, value="of", word="of"), phrase(K.DET, "these", value="these", at=words)]
+
+
+FILLERS.rule("LINK.exhaustive PREP? PERIOD :")(lambda _, link, *rest: [*filter(None, rest[:-1]), link])
+FILLERS.drop("on DET.following UNIT.day", where=lambda context: first(context.after, K.LINK, "colon"))
 FILLERS.drop("FILLER.empty", "<NOUN|PERIOD|SELF|TERM FILLER.in_hand")
 FILLERS.drop("FILLER.opening ,?", where=lambda context: all(token.has("stop") for token in context.before[-1:]))
 # Beside a figure or a denial these widen the claim. Alone, "sent funds by every channel" is a claim of its own.

@@ -124,6 +124,28 @@ def dash_before_a_list(context: Context, dash: Token) -> Built:
     return dash.but(tags={"colon"}) if lone and listing else None
 
 
+@IDIOMS.rule("<PREP.from|PREP.to it|them")
+def that_party(context: Context, _: Token) -> Built:
+    return phrase(K.UNIT, "party", "one").but(det="these") if first(context.before, K.PARTY) else None
+
+
+@IDIOMS.rule("<MONEY|NUMBER , or PERCENT , >of", "<MONEY|NUMBER ( PERCENT ) >of")
+def share_in_passing(context: Context, comma: Token, *matched: Token) -> Built:
+    """ "$5, or 10%, of the credits" is "$5 of the credits, or 10%"."""
+    context.tokens += [comma, matched[-2]]
+    return []
+
+
+IDIOMS.rule("<PERCENT|MONEY of that >!NOUN|MEASURE|MONEY")(
+    lambda _, of, that: [of, that.but(kind=K.PRONOUN, tags={"one"})]
+)
+IDIOMS.rule("NEG.unfound")(
+    lambda _, word: [word.but(tags={"verb"}), phrase(K.VERB, "post", "finite", value="post", at=word)]
+)
+IDIOMS.rule("for PARTY|COUNTRY >,")(lambda context, _for, who: None if context.before else who.but(prep="with"))
+IDIOMS.drop("<VERB any >PREP")
+
+
 @IDIOMS.rule("ALL.everything")
 def everything(_: Context, word: Token) -> Built:
     return [word.but(tags=()), phrase(K.NOUN, "mass", "vague", "activity", at=word)]

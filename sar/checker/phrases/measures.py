@@ -213,7 +213,8 @@ def as_small_as_large(_: Context, be: Token, extreme: Token, one: Token, *rest: 
 def noun_before_measure(context: Context, noun: Token) -> Built:
     """ "Deposit volume" and "the wire count" are of many rows, and "the wire amount" of one."""
     many = context.after[0].word in ("volume", "total", "totals", "count", "amounts", "values", "sizes", "sum")
-    return noun.but("many", drop=["one"]) if many else None
+    summed = first(context.before[-1:], K.MEASURE, "total")
+    return noun.but("many", drop=["one"]) if many or summed else None
 
 
 @MEASURES.rule("<!MEASURE|NUMBER NOUN.flow")

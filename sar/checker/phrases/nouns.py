@@ -157,6 +157,7 @@ NOUNS.drop(
 )
 
 
+NOUNS.drop("<in one >NOUN", where=lambda context: first(context.before, K.MEASURE, "max", "min"))
 NOUNS.rule("NOUN.many , LINK.part VERB.be NUMBER >PREP|PERIOD|,")(lambda _, noun, *rest: [rest[-1], noun])
 NOUNS.read_as(
     K.VERB, "be", "LINK.exhaustive >NOUN",

@@ -288,7 +288,7 @@ def account_in_question(tokens: list[Token], subject: Subject) -> frozenset[str]
 @PARTICIPANTS.rule("account|acct")
 def the_account(context: Context, word: Token) -> Built:
     account = account_in_question(context.before, context.subject)
-    return word.but(value=account) if account and word.kind is K.SELF and not word.value else None
+    return word.but("assumed", value=account) if account and word.kind is K.SELF and not word.value else None
 
 
 @PARTICIPANTS.rule("<PREP DET.a SELF.person of|at >BANK", "<PREP customers|clients of|at >BANK")
@@ -323,7 +323,7 @@ def listed(context: Context, left: Token, comma: Token | None, conjunction: Toke
         return None
     value = left.value | right.value if left.kind is K.SELF else left.value + right.value
     if left.kind is K.PERIOD and not left.has("day", "list") and left.value[0].end == right.value[0].start:
-        figures = any(token.kind in (K.MONEY, K.NUMBER, K.PERCENT, K.NEG) for token in context.tokens)
+        figures = any(token.kind in (K.MONEY, K.NUMBER, K.PERCENT, K.DURATION, K.NEG) for token in context.tokens)
         if figures and not any(token.word in ("both", "each", "respectively") for token in context.tokens):
             # "Five wires in March and April" is of the two months together.
             return left.but(value=(Span(left.value[0].start, right.value[0].end),))

@@ -232,7 +232,11 @@ def dates_from(context: Context, words: Token) -> Built:
 
 PERIODS.read_as(K.VERB, "have", "<PERIOD ,? brought")
 PERIODS.read_as(K.AUX, "be", "<PERIOD marked|marks >DET")
-PERIODS.drop("<PERIOD AUX.be when", "<PERIOD AUX.be|marks|marked the UNIT.day on? which|when|that")
+PERIODS.drop(
+    "<PERIOD AUX.be when",
+    "<PERIOD AUX.be|marks|marked the UNIT.day on? which|when|that",
+    "<PERIOD AUX.be PERIOD.same in? which|when",
+)
 PERIODS.rule("<PERIOD ,? when|on which?")(
     lambda _, _comma, word, which: phrase(K.LINK, "which") if which or word.word == "when" else None
 )

@@ -21,6 +21,7 @@ VERBS.read_as(
 VERBS.read_as(K.VERB, "make", "<NOUN.card AUX.be used for|in >DET|MONEY|NUMBER|NOUN")
 VERBS.rule("paid|paying in >MONEY")(lambda _, verb, _in: verb.but(tags={"deposit", "paying"}, value="deposit"))
 VERBS.read_as(K.VERB, "send", "sent|passed on >MONEY|to")
+VERBS.drop("VERB.tried and|but >VERB.decline")
 VERBS.read_as(K.VERB, "have", "absorbed|consumed >PERCENT")
 VERBS.read_as(K.VERB, "deposit", "<SELF.person banked >MONEY|NOUN")
 VERBS.rule("not VERB.approve|authorized|authorised")(lambda *_: phrase(K.VERB, "decline", "declined", value="decline"))
@@ -219,6 +220,7 @@ def participle_before_noun(context: Context, verb: Token) -> Built:
 VERBS.drop("<NOUN.tried to VERB.use")
 VERBS.rule("<NOUN.tried to VERB")(lambda _, _to, verb: verb.but("tried", "relative"))
 VERBS.drop("<NOUN|CURRENCY|PARTY TERM.alone", where=lambda context: first(context.after, K.MONEY))
+VERBS.rule("<!PREP PARTY TERM.alone >VERB")(lambda _, party, _alone: party.but("sole"))
 
 
 @VERBS.rule("VERB or|and VERB")
@@ -252,7 +254,7 @@ def that_as_article(*_: Token) -> Built:
 
 @VERBS.rule(
     "in|out >!NOUN|DET|MONEY|NUMBER|PERIOD|COUNTRY|CURRENCY|MEASURE|SELF|UNIT|ALL|TERM|FACT|FIELD|VERB"
-    "|PERCENT|NEG|MEMO",
+    "|PERCENT|NEG|MEMO|LINK.which",
     "out",
 )
 def particle(_: Context, word: Token) -> Built:
