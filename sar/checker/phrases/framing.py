@@ -38,6 +38,7 @@ def of_these_rows(context: Context, words: Token) -> Built:
 
 FILLERS.rule("LINK.exhaustive PREP? PERIOD :")(lambda _, link, *rest: [*filter(None, rest[:-1]), link])
 FILLERS.drop("on DET.following UNIT.day", where=lambda context: first(context.after, K.LINK, "colon"))
+FILLERS.drop("FILLER.asked", where=lambda context: first(context.tokens, K.NOUN, "out"))
 FILLERS.drop("FILLER.empty", "<NOUN|PERIOD|SELF|TERM FILLER.in_hand")
 FILLERS.drop("FILLER.opening ,?", where=lambda context: all(token.has("stop") for token in context.before[-1:]))
 # Beside a figure or a denial these widen the claim. Alone, "sent funds by every channel" is a claim of its own.

@@ -60,7 +60,7 @@ def _grown(kind: K, *tags: str) -> Callable[..., Built]:
             tag
             for token in parts
             if token.kind in ASSESSING
-            for tag in token.tags & {"finite", "hedged", "thought", "outright", "profile"}
+            for tag in token.tags & {"finite", "hedged", "thought", "outright", "trait", "profile"}
         }
         return phrase(kind, *tags, *kept, *["finite"] * any(token.kind is K.AUX for token in parts))
 
@@ -127,7 +127,10 @@ def unlike_a_stated_profile(context: Context, view: Token) -> Built:
 def suspicious_rows(context: Context, word: Token) -> Built:
     rows = next((token for token in context.after[:4] if token.has("one", "many", "activity")), None)
     adjective = not word.has("finite", "profile") and (word.kind is K.VIEW or word.has("hedged"))
-    return _placed("selects") if adjective and rows and rows.kind is K.NOUN else None
+    # "A history of suspicious activity" and "a possibly fraudulent check" are more than a view of these rows.
+    past = any(token.has("earlier") or token.word.endswith(("history of", "record of")) for token in context.before)
+    fits = rows and rows.kind is K.NOUN and (word.kind is K.VIEW or not rows.has("one"))
+    return _placed("selects") if adjective and fits and not past else None
 
 
 OPINION.rule("TERM.degree? HEDGE.likens|HEDGE.matches TYPOLOGY.pattern", "TERM.degree? VIEW.quality")(
@@ -168,12 +171,10 @@ def judgement_in_its_place(context: Context, *matched: Token) -> Built:
         return [*lead, view.but(tags={"placed", "predicate"})]
     # "…to Acme, a possible funnel account" is said of Acme.
     of_someone = last and last.kind in (K.PARTY, K.SELF, K.BANK, K.COUNTRY, K.UNIT, K.ID, K.FACT)
+    relative = {token.word for token in (*context.before[-1:], *lead)} & {"which", "who"}
+    describes = view.has("outright") or (relative and view.has("trait"))
     of_rows = first(context.before, K.NOUN) or first(context.before, K.MONEY)
-    if (
-        any(token.word == "who" for token in (*context.before[-1:], *lead))
-        or (last and not of_rows)
-        or (of_someone and view.has("outright"))
-    ):
+    if "who" in relative or (last and not of_rows) or (of_someone and describes):
         return None
     closes = not context.after or context.after[0].has("because", "stop") or view.has("profile")
     return _placed(*["closes"] * closes, *["selects"] * (not words & {",", "in"}))

@@ -50,7 +50,7 @@ def _tokens(text: str, pieces: list[Atom], subject: Subject) -> Iterator[Token]:
         readings = [
             _memo(pieces, at, subject) if memo_expected else activity_names().match(pieces, at) if coding else None,
             (1, THE) if _is_only_an_article(pieces, at, subject) else _suffix(text, pieces[at]) or _word(pieces, at),
-            subject.names.match(pieces, at) or (None if memo_expected else _quoted_fact(pieces[at], subject)),
+            _name(pieces, at, subject) or (None if memo_expected else _quoted_fact(pieces[at], subject)),
             _figure(pieces, at),
             _identifier(text, pieces, at),
         ]
@@ -108,6 +108,15 @@ def _word(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
     if found and found[1].kind is K.CURRENCY and piece.text.isalpha() and len(piece.text) == 3:
         return found if piece.text.isupper() or piece.key != found[1].value.lower() else None
     return found
+
+
+def _name(pieces: list[Atom], at: int, subject: Subject) -> tuple[int, Entry] | None:
+    """ "April cash deposits" has nothing to do with a payee called April Cash."""
+    found = subject.names.match(pieces, at)
+    if not found or not found[1].proper or found[1].kind not in (K.PARTY, K.BANK, K.SELF):
+        return found
+    last = pieces[at + found[0] - 1]
+    return None if last.text.isalpha() and last.text.islower() and (last.key,) in vocabulary().entries else found
 
 
 def _memo(pieces: list[Atom], at: int, subject: Subject) -> tuple[int, Entry] | None:

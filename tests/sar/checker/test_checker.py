@@ -89,9 +89,13 @@ def test_what_is_not_on_file_is_neither_verified_nor_contradicted(db):
 
 
 def test_a_name_in_the_ledger_cannot_take_over_a_word(db):
-    load(accounts=[{"id": "x", "holder": "No"}], transactions=[payment("a-1", "x", 70, ago(3))])
+    load(
+        accounts=[{"id": "x", "holder": "No"}, {"id": "y", "holder": "May Cash"}],
+        transactions=[payment("a-1", other, 70, ago(3)) for other in "xy"] + [payment(None, "a-1", 5, ago(3), "cash")],
+    )
     checker = Checker(Scope(accounts=("a-1",), position=current_position()))
     assert verdict(checker, "No wires were sent.") is Verdict.CONTRADICTED
+    assert verdict(checker, "No May cash deposits were made.") is Verdict.CONTRADICTED
 
 
 @pytest.mark.parametrize(
