@@ -205,7 +205,7 @@ def _side(tokens: list[Token], at: int) -> str | None:
     verbs = of_kind(tokens, K.VERB)
     by_card = first(tokens, K.NOUN, "card") and first(tokens, K.NOUN, "soft") and not first(verbs, K.VERB, *FRAMES)
     drawn = first(tokens, K.NOUN, "drawn") or first(verbs, K.VERB, "debit") or (by_card and token.kind is K.SELF)
-    if token.kind in (K.BANK, K.COUNTRY) and token.prep not in SIDES and token.prep:
+    if token.kind in (K.BANK, K.COUNTRY) and token.prep not in (None, "for", *SIDES):
         _check_place(tokens, at)
     if token.prep == "by" and token.kind is K.UNIT and token.has("in", "out"):
         return None
