@@ -52,9 +52,10 @@ class Amounts:
 
     def read(self, text: str) -> tuple[Decimal, str | None]:
         """The signed amount, and the currency written beside it."""
-        if self.stated != "comma" and PLAIN.fullmatch(text):
-            return Decimal(text.replace(",", "")), None
-        if self.stated != "point" and PLAIN_WITH_COMMA.fullmatch(text):
+        if "," not in text[-3:]:
+            if self.stated != "comma" and PLAIN.fullmatch(text):
+                return Decimal(text.replace(",", "")), None
+        elif self.stated != "point" and PLAIN_WITH_COMMA.fullmatch(text):
             return Decimal(text.replace(".", "").replace(",", ".")), None
         digits, power, negative, currency = _take_apart(text)
         readings = _readings(digits)

@@ -55,7 +55,7 @@ class Export:
         self.balances = RunningBalances(spelling.amounts)
         if not layout.is_dataset:
             self._check_needs()
-        self.steps: list[Step] = [self._values, self._payment, reading.bookkeeper.book]
+        self.steps: list[Step] = [self._values, self._payment, *reading.bookkeeper.steps]
         """What takes a row's cells to the ledger's row."""
 
     def _payment(self, values: Values) -> Payment:

@@ -10,6 +10,7 @@ import msgspec
 
 from cases.importing import vocabulary
 from cases.importing.scratch import Scratch
+from cases.importing.steps import Step
 from cases.ledger.cards import mask_cards
 from cases.ledger.rows import AccountRow, EntryRow, RowError, content_id
 from cases.ledger.tables import ACCOUNTS, TRANSACTIONS
@@ -112,8 +113,10 @@ class Bookkeeper:
         self._in_utc = lru_cache(maxsize=1 << 10)(partial(_in_utc, zone))
         self.scratch = Scratch()
         self.account_id = lru_cache(maxsize=1 << 15)(self._open_account)
+        self.steps: list[Step] = [self._book, self._identify]
+        """What takes a payment to its row."""
 
-    def book(self, payment: Payment) -> EntryRow:
+    def _book(self, payment: Payment) -> tuple[Payment, EntryRow]:
         sender, receiver, amount, memo = payment.sender, payment.receiver, payment.amount, payment.memo
         if is_debit := amount.is_signed():
             sender, receiver, amount = receiver, sender, amount.copy_abs()
@@ -139,14 +142,17 @@ class Bookkeeper:
         if payment.is_entry and payment.sender.account and accounts[0] != accounts[1] and status != "declined":
             row.statement = accounts[not is_debit]
             row.end_to_end, row.remittance = _clue(payment.end_to_end), _clue(payment.remittance)
+        return payment, row
+
+    def _identify(self, booked: tuple[Payment, EntryRow]) -> EntryRow:
+        payment, row = booked
         if not payment.id:
             # The time as written, so that another --timezone shows as a conflict instead of doubling the rows.
             words = ((row.memo or "").lower(), payment.reference + (row.statement or ""))
-            row.id = self.numbered(
-                content_id(payment.time, *accounts, amount.normalize(), currency, row.status, *words)
-            )
+            facts = (row.from_account, row.to_account, row.amount.normalize(), row.currency, row.status)
+            row.id = self.numbered(content_id(payment.time, *facts, *words))
         if payment.annotation:
-            row.memo = _text(memo_of(memo, payment.annotation), LONGEST_MEMO)
+            row.memo = _text(memo_of(payment.memo, payment.annotation), LONGEST_MEMO)
         return row
 
     def numbered(self, row_id: str) -> str:

@@ -50,7 +50,7 @@ class Reading(ABC):
         """Each row with its line, or what is wrong with it. Raises ImportRefused where the file is at fault."""
 
     def booked(self, payments: Iterator[tuple[int, Payment | RowError]]) -> Iterator[Record]:
-        return ((line, row) for line, _, row in through([self.bookkeeper.book], payments))
+        return ((line, row) for line, _, row in through(self.bookkeeper.steps, payments))
 
     def note(self, text: str) -> None:
         if len(self._notes) < MOST_NOTES:

@@ -8,7 +8,7 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from cases import sql
 from cases.ledger.labels import trace_outcomes
@@ -124,7 +124,8 @@ class OpenLoad:
             f"CREATE TEMP TABLE incoming ON COMMIT DROP AS SELECT {sql.column_list(columns)} FROM {stored} LIMIT 0",
             prepare=False,
         )
-        sql.copy("incoming", columns, map(attrgetter(*columns), rows))
+        types = {field.column: str(field.db_type(connection)) for field in table.model._meta.concrete_fields}
+        sql.copy("incoming", columns, map(attrgetter(*columns), rows), types=[types[name] for name in columns])
         return _Incoming(table, "incoming", {"load": self.id})
 
     def _insert_new(self, incoming: _Incoming) -> int:
