@@ -55,7 +55,10 @@ class Child:
             **{"stdout": sys.stderr, **self.options},
         )
         self.started_at = time.monotonic()
-        self.pid_file.write_text(str(self.process.pid))
+        # Renamed into place, so that no reader finds it empty.
+        unfinished = self.pid_file.with_suffix(".new")
+        unfinished.write_text(str(self.process.pid))
+        unfinished.replace(self.pid_file)
 
     @property
     def pid_file(self) -> Path:
