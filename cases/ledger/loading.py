@@ -177,7 +177,7 @@ def _changed_rows(incoming: _Incoming) -> str:
     stored, columns = table.model._meta.db_table, table.row.__struct_fields__
     # What a profile leaves out is not known, so it never erases what was known, such as a sanctions flag.
     values = {c: f'coalesce(i."{c}", latest."{c}")' if table.is_profile else f'i."{c}"' for c in columns}
-    facts = table.columns
+    facts = [column for column in columns if column not in table.hints]
     differences = ", ".join(f"CASE WHEN {values[c]} IS DISTINCT FROM latest.\"{c}\" THEN '{c}' END" for c in facts)
     # A fact that matches a version since corrected is only an old file imported again.
     seen_before = f"""EXISTS (SELECT FROM {stored} old WHERE old.id = i.id AND old.version < latest.version

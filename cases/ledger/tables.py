@@ -54,14 +54,16 @@ class Table(Generic[R]):
     is_profile: bool = False
     # Rows that are read together are stored together.
     storage_order: tuple[str, ...] = ("id",)
+    # Kept with a row, but a difference in them makes no new version and no conflict.
+    hints: tuple[str, ...] = ()
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        hints = get_type_hints(self.row, include_extras=True)
+        types = get_type_hints(self.row, include_extras=True)
         return {
-            field.name: Column(field.name, hints[field.name].__metadata__[0], field.required)
+            field.name: Column(field.name, types[field.name].__metadata__[0], field.required)
             for field in msgspec.structs.fields(self.row)
-            if hasattr(hints[field.name], "__metadata__")
+            if hasattr(types[field.name], "__metadata__")
         }
 
     def clean(self, given: Mapping[str, object]) -> R:
@@ -81,7 +83,13 @@ class Table(Generic[R]):
 TRANSACTIONS = Table(
     "transactions", rows.TransactionRow, models.Transaction, storage_order=("from_account", "occurred_at", "id")
 )
-ENTRIES = Table("transactions", rows.EntryRow, models.Transaction, storage_order=TRANSACTIONS.storage_order)
+ENTRIES = Table(
+    "transactions",
+    rows.EntryRow,
+    models.Transaction,
+    storage_order=TRANSACTIONS.storage_order,
+    hints=("statement", "end_to_end", "remittance"),
+)
 COUNTERPARTS = Table("counterparts", rows.CounterpartRow, models.Counterpart)
 ALERTS = Table("alerts", rows.AlertRow, models.Alert)
 OUTCOMES = Table("outcomes", rows.OutcomeRow, models.Outcome)
