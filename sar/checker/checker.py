@@ -91,10 +91,20 @@ class Checker:
         else:
             reading = self._best_reading(text, parsed, context.topic)
         claims = reading.claims + [_assessed(text, assessment) for assessment in assessments]
+        claims += self._missing_yardsticks(text, assessments)
         if not claims:
             claims = [_unread(text, 0, len(text), "Nothing here can be checked")]
         topic = reading.topic if reading.claims else context.topic
         return _sentence(text, claims), Context(topic, period)
+
+    def _missing_yardsticks(self, text: str, assessments: list[Assessment]) -> list[ClaimCheck]:
+        """Nothing is "inconsistent with the stated occupation" where none is stated."""
+        checks = (
+            self._test(text, fact, [Token(K.VIEW, assessment.start, assessment.end)])
+            for assessment in assessments
+            for fact in assessment.rests_on
+        )
+        return [check for check in checks if check.verdict is not Verdict.VERIFIED]
 
     def _fill_periods(self, tokens: list[Token], last: Token | None) -> Token | None:
         """Gives "that period" its dates, and returns the period that later words may refer to."""

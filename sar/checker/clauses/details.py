@@ -35,6 +35,10 @@ def completes(earlier: Clause, clause: Clause) -> bool:
     return bool(first(tokens, K.MONEY) or first(tokens, K.PERIOD, "day") or role or outcome)
 
 
+def is_of_several(clause: Clause) -> bool:
+    return any(token.isa(K.NOUN, "many") or token.isa(K.MEASURE, "total") for token in clause.tokens)
+
+
 def _own_words(clause: Clause) -> list[Token]:
     return [token for token in clause.tokens if not token.isa(K.PERIOD, "shared")]
 

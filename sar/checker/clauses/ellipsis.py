@@ -72,6 +72,10 @@ def _restore_list(members: list[Clause]) -> Clause | None:
         member.parent, member.is_item, member.order = head.parent, head.is_item, member.order or head.order
     if head.is_item and head.parent:
         head.parent.items = list(dict.fromkeys([*head.parent.items, *members]))
+    if heading and first(members[-1].tokens, K.TERM, "respectively"):
+        # In "the wires, dated Monday and Tuesday, were for $5 and $6, respectively", the dates stand in the heading.
+        for member in members:
+            member.tokens = member.tokens + of_kind(heading.tokens, K.PERIOD, "list")
     _pair_off(members)
     return heading
 

@@ -98,6 +98,9 @@ def _quantifies(tokens: list[Token], at: int) -> bool:
         return partitive and (following[0].kind is not K.MONEY or not token.has("counts"))
     if token.kind is K.MONEY:
         return before_of and (following[0].det is not None or following[0].kind in (K.PRONOUN, K.MEASURE))
+    if token.isa(K.MEASURE, "max", "min") and token.det == "a" and first(following, K.MONEY):
+        # "With a maximum of $5, the wires numbered three" gives a figure of them all, and picks out no row.
+        return not (first(tokens, K.NUMBER) or first(tokens, K.MEASURE, "average", "total"))
     return (token.kind is K.PERCENT and not first(tokens, K.MEASURE, "share")) or (
         token.isa(K.MEASURE, "share", *EXTREMES) and not _per_period(tokens)
     )

@@ -11,6 +11,7 @@ from sar.checker.meaning.amounts import EACH
 from sar.checker.meaning.conditions import condition, is_own_place, members_of
 from sar.checker.meaning.denials import Denial
 from sar.checker.meaning.figures import Figures
+from sar.checker.meaning.implications import Implications
 from sar.checker.meaning.parts import Parts
 from sar.checker.meaning.statement import SEVERAL, Statement, amounts_of
 from sar.checker.proof import claims, proportions
@@ -49,8 +50,7 @@ class Assertions(Statement):
         yield from self._limits()
         yield from self._remarks() if stated else ()
         yield from self._members()
-        if first(self.tokens, K.VERB, "spread") and not (stated or self.clause.items or self.clause.is_item):
-            yield claims.Count(self.rows, SEVERAL)
+        yield from Implications(self.selector, clause).claims()
 
     def _is_balance(self) -> bool:
         """ "There was no cash in the account" is not about payments."""

@@ -1,10 +1,11 @@
 """From the tokens of a sentence to its typed claims, in one reading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sar.checker.clauses.asides import lift_profile
 from sar.checker.clauses.builder import ClauseBuilder
 from sar.checker.clauses.clause import EXTREMES, Clause, segments
+from sar.checker.clauses.details import is_of_several
 from sar.checker.clauses.ellipsis import restore
 from sar.checker.clauses.quantifiers import split_whole
 from sar.checker.clauses.readings import Choices
@@ -18,6 +19,7 @@ from sar.checker.proof.claims import Claim
 from sar.checker.proof.facts import Fact, KnownAccount, Screened
 from sar.checker.proof.proportions import Listed
 from sar.checker.subject import Subject
+from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
 
@@ -30,7 +32,7 @@ class Interpretation:
 
 def interpret(parsed: Parsed, subject: Subject, choices: Choices, antecedent: Topic) -> Interpretation:
     """Raises NotUnderstood unless every token has a part in some claim."""
-    tokens = parsed.tokens
+    tokens = [_with_margin(token, parsed.tokens, choices) for token in parsed.tokens]
     if (stranger := first(tokens, K.PARTY, "stranger")) and first(tokens, K.NEG):
         raise NotUnderstood("Nothing can be denied of an account that the subject never dealt with", stranger)
     _require_no_reasons(tokens)
@@ -55,6 +57,15 @@ def interpret(parsed: Parsed, subject: Subject, choices: Choices, antecedent: To
     for claim, words in stated:
         claims.setdefault(claim, words)
     return Interpretation(claims, _topic(selector))
+
+
+def _with_margin(token: Token, sentence: list[Token], choices: Choices) -> Token:
+    """How far is "well over" is a matter of opinion, so a narrow margin leaves it in doubt and not false."""
+    if not (isinstance(token.value, Quantity) and token.value.by_far):
+        return token
+    if first(sentence, K.NEG):
+        raise NotUnderstood("It is not clear what is denied", token)
+    return token.but(value=replace(token.value, by_far=False)) if choices.doubt("by any margin") else token
 
 
 def _with_wholes(clauses: list[Clause], choices: Choices) -> list[Clause]:
@@ -110,5 +121,5 @@ def _topic(selector: Selector) -> Topic:
     if main is None:
         return Topic()
     if main.exhaustive or not main.items:
-        return Topic(selector.selection(main), selector.selection(main))
+        return Topic(selector.selection(main), selector.selection(main), is_of_several(main))
     return Topic(event=selector.selection(main.items[-1]))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cases.ledger.rows import CHANNELS
 from sar.checker.clauses.clause import Clause, main_verb
-from sar.checker.clauses.details import completes, detail_of
+from sar.checker.clauses.details import completes, detail_of, is_of_several
 from sar.checker.clauses.quantifiers import narrows
 from sar.checker.clauses.readings import Choices
 from sar.checker.clauses.roles import OUTSIDE, direction_of, internal_payee, is_collected, outside_payer
@@ -42,6 +42,8 @@ class Topic(NamedTuple):
     rows: Selection | None = None
     # What "later that day" is later than.
     event: Selection | None = None
+    # Whether it spoke of them all, and not of any one that fits.
+    several: bool = False
 
 
 class Selector:
@@ -55,6 +57,8 @@ class Selector:
         self.antecedent = antecedent
         self.roles = {clause: amount_roles(clause, choices) for clause in clauses}
         self.referred: dict[Clause, Selection] = {}
+        # The clauses that refer to a single payment, which the words before them picked out.
+        self.identified: set[Clause] = set()
         self._plain: dict[Clause, Selection] = {}
         self._relations: dict[Clause, list[Relation]] = defaultdict(list)
         for at, clause in enumerate(clauses):
@@ -183,6 +187,7 @@ class Selector:
             payment = self.plain(earlier[-1])
             if _compatible(self._own(clause), payment) and not self.choices.doubt("two payments"):
                 self.referred[clause] = payment
+                self.identified.add(clause)
                 return
         if clause.parent or word is None:
             return
@@ -201,6 +206,8 @@ class Selector:
         pointed = word.kind is K.PRONOUN or detail or any(token.det == "these" for token in tokens)
         if pointed or single or (not own.spans and not self.choices.equally("new subject")):
             self.referred[clause] = known
+            if not (is_of_several(earlier[-1]) if earlier else self.antecedent.several):
+                self.identified.add(clause)
 
     def _relate(self, clause: Clause, earlier: list[Clause]) -> None:
         """Places the clause before or after another, as "then", "after" and "within two days of" do."""
@@ -219,19 +226,26 @@ class Selector:
         elif timing and earlier:
             clause.order = (timing, earlier[-1])
         elif timing and self.antecedent.event:
-            self._relations[clause].append(_relation(timing, self.antecedent.event))
-        elif timing and (timing.has("timed") or first(clause.tokens[: clause.tokens.index(timing)], K.LINK, "and")):
+            self._relations[clause].append(self._after_all(timing, self.antecedent.event, self.antecedent.several))
+        elif timing:
             raise NotUnderstood("Nothing earlier says when this is", timing)
         if not clause.order:
             return
         word, event = clause.order
         if first(event.tokens, K.NEG):
             raise NotUnderstood("The order of events is not clear", word)
-        self._relations[clause].append(_relation(word, self.with_defaults(self.plain(event), event)))
+        self._relations[clause].append(
+            self._after_all(word, self.with_defaults(self.plain(event), event), is_of_several(event))
+        )
         if word.kind is K.ORDER and not clause.quantifier and not first(clause.tokens, K.NEG):
             self._relations[event].append(
                 _relation(word, self.with_defaults(self.plain(clause), clause), mirrored=True)
             )
+
+    def _after_all(self, word: Token, anchor: Selection, several: bool) -> Relation:
+        """ "Made four deposits and then sent a wire" puts the wire after the last of them."""
+        every = several and word.kind is K.WHEN and not word.has("timed") and not self.choices.doubt("after only some")
+        return replace(_relation(word, anchor), every=every)
 
 
 def _from_the_payers_side(tokens: list[Token]) -> tuple[list[Token], Selection]:

@@ -26,6 +26,7 @@ FRACTIONS = {
 AT_LEAST = {"recurring": 2, "multiple": 2, "repeated": 2, "repeatedly": 2, "several": 3, "numerous": 5}
 TIMES = {"once": 1, "twice": 2, "double": 2, "triple": 3}
 A_FEW = {"minute": 60, "hour": 24, "day": 14}
+BY_FAR = {"well_over": "gt", "well_under": "lt"}
 FIGURE = "MONEY|NUMBER|PERCENT"
 
 
@@ -242,7 +243,8 @@ def _names_a_row(context: Context, figure: Token) -> bool:
 def _bounded(figure: Token, op: str) -> Token | None:
     if op == "eq":
         return figure.but("exactly")
-    return figure.but(value=replace(figure.value, op=op), drop=["digits"]) if figure.value.op == "eq" else None
+    bounded = replace(figure.value, op=BY_FAR.get(op, op), by_far=op in BY_FAR)
+    return figure.but(value=bounded, drop=["digits"]) if figure.value.op == "eq" else None
 
 
 # "$600 below the threshold" is a difference.

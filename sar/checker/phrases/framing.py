@@ -1,5 +1,7 @@
 """The grammar of citing the records, and of other framing that asserts nothing."""
 
+from itertools import takewhile
+
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
 from sar.checker.words.atoms import keys
 from sar.checker.words.lexicon import vocabulary
@@ -40,7 +42,55 @@ FILLERS.rule("LINK.exhaustive PREP? PERIOD :")(lambda _, link, *rest: [*filter(N
 FILLERS.drop("on DET.following UNIT.day", where=lambda context: first(context.after, K.LINK, "colon"))
 FILLERS.drop("FILLER.asked", where=lambda context: first(context.tokens, K.NOUN, "out"))
 FILLERS.drop("FILLER.empty", "<NOUN|PERIOD|SELF|TERM FILLER.in_hand")
-FILLERS.drop("FILLER.opening ,?", where=lambda context: all(token.has("stop") for token in context.before[-1:]))
+
+
+def _opens(context: Context) -> bool:
+    return all(token.has("stop") for token in context.before[-1:])
+
+
+def _tells_of_a_payment(statement: list[Token]) -> bool:
+    """Whether something is said to have happened, as against a judgement, a profile fact or a figure."""
+    clause = list(takewhile(lambda token: token.kind is not K.LINK, statement))
+    if first(clause, K.VIEW) or first(clause, K.HEDGE):
+        return False
+    acts = any(not verb.has("be", "have", "report") for verb in of_kind(statement, K.VERB))
+    names_one = first(statement, K.NOUN, "one") or (first(statement, K.NOUN) and first(statement, K.PERIOD, "day"))
+    return bool(acts or names_one or (first(statement, K.MONEY) and first(statement, K.PERIOD, "day")))
+
+
+FILLERS.drop("FILLER.opening ,?", where=_opens)
+FILLERS.drop("FILLER.reason ,?", where=lambda context: _opens(context) and not _tells_of_a_payment(context.after))
+
+
+@FILLERS.rule("FILLER.step ,?", "first ,", "first >VERB.come|MONEY")
+def step(context: Context, word: Token, *_: Token) -> Built:
+    """ "First" and "finally" order the argument, unless a payment follows. Then they order events."""
+    if not _opens(context):
+        return None
+    if not _tells_of_a_payment(context.after):
+        return []
+    if word.has("closing"):
+        return phrase(K.WHEN, "later", value="later")
+    goes_on = first(context.after, K.WHEN, "later") or first(context.after, K.ORDER, "earlier")
+    return [] if goes_on else phrase(K.UNKNOWN)
+
+
+@FILLERS.rule("TERM.aside >,")
+def aside(context: Context, word: Token) -> Built:
+    """At the head of a statement it changes the subject. "Meanwhile" can also say when, so it needs dates beside it."""
+    times = word.word == "meanwhile" and (context.before or not first(context.after, K.PERIOD))
+    return word.but("also") if _opens(context) and not (times and _tells_of_a_payment(context.after)) else None
+
+
+@FILLERS.rule("DET.later")
+def a_later_one(context: Context, words: Token) -> Built:
+    """ "Sent a later wire" is "later sent a wire"."""
+    start = max((at + 1 for at, token in enumerate(context.before) if token.kind in (K.LINK, K.ORDER)), default=0)
+    context.insert(start, phrase(K.WHEN, "later", value="later", at=words))
+    return words.but(drop=["later"])
+
+
+FILLERS.rule("PARTY ,? TERM.among_others")(lambda _, party, *_rest: party.but("among_others"))
 # Beside a figure or a denial these widen the claim. Alone, "sent funds by every channel" is a claim of its own.
 FILLERS.drop(
     "FILLER.any_channel",

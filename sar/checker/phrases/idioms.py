@@ -144,6 +144,7 @@ IDIOMS.rule("NEG.unfound")(
 )
 IDIOMS.rule("for PARTY|COUNTRY >,")(lambda context, _for, who: None if context.before else who.but(prep="with"))
 IDIOMS.drop("<VERB any >PREP")
+IDIOMS.read_as(K.PREP, "of", "<counterparty to >DET", where=lambda context: first(context.after[:3], K.NOUN))
 
 
 @IDIOMS.rule("ALL.everything")
@@ -175,7 +176,6 @@ IDIOMS.read_as(K.DET, "these", "the TERM.same >UNIT.party|UNIT.country|UNIT.bank
 IDIOMS.drop("in DET? SOURCE", "TERM.not_only")
 IDIOMS.drop("<LINK.and TERM.again >PREP|PERIOD")
 IDIOMS.drop("<MEASURE.max|MEASURE.min|MEASURE.first|MEASURE.last|MEASURE.only one >!NOUN|UNIT|of")
-IDIOMS.drop("first >VERB.come|,|MONEY", where=lambda context: not context.before)
 
 
 @IDIOMS.rule("DET? TERM.memo of|on|for|in?")
@@ -223,7 +223,8 @@ def their_total(_: Context, det: Token, measure: Token) -> Built:
 IDIOMS.drop("<MEASURE.total|MEASURE.value :", "<VERB.be FILLER.profile >as|at")
 IDIOMS.read_as(
     K.VERB, "be", ": >NUMBER",
-    where=lambda context: len(context.after) == 1 and first(context.before, K.MEASURE, "count"),
+    where=lambda context: len(context.after) == 1
+    and (first(context.before, K.MEASURE, "count") or first(context.before[:2], K.UNIT, "many")),
 )  # fmt: skip
 
 

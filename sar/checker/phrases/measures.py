@@ -19,13 +19,13 @@ def ranked(context: Context, rank: Token, extreme: Token | None) -> Built:
     return (extreme or phrase(K.MEASURE, "first", value="first")).but(rank.word)
 
 
-@MEASURES.rule("BOUND.gt DET? >NOUN")
+@MEASURES.rule("BOUND.gt|BOUND.well_over DET? >NOUN")
 def exceeds_other_rows(context: Context, bound: Token, _det: Token) -> Built:
     """ "Credits exceeded debits" is a ratio of more than one."""
     ways = [noun.tags & {"in", "out"} for noun in of_kind(context.tokens, K.NOUN, "many")]
     if len(ways) != 2 or ways[0] | ways[1] != {"in", "out"} or first(context.tokens, K.MONEY):
         return None
-    ratio = phrase(K.PERCENT, value=Quantity(Decimal(100), "gt", "%"), at=bound)
+    ratio = phrase(K.PERCENT, value=Quantity(Decimal(100), "gt", "%", by_far=bound.has("well_over")), at=bound)
     be = [phrase(K.VERB, "be", "finite", value="be", at=bound)] * bound.has("verb")
     return [*be, ratio, phrase(K.PREP, "of", value="of", at=bound)]
 
@@ -64,7 +64,9 @@ def most_and_least(_: Context, _a: Token, which: Token, _of: Token, count: Token
 @MEASURES.rule("MEASURE.total >MONEY")
 def one_row_comes_to(context: Context, verb: Token) -> Built:
     """What the largest wire "came to" is its amount."""
-    single = first(context.before, K.NOUN, "one") and first(context.before, K.MEASURE, "max", "min", "first", "last")
+    extreme = first(context.before, K.MEASURE, "max", "min", "first", "last")
+    of_many = extreme and first(context.tokens[context.tokens.index(extreme) + 1 :][:1], K.PREP, "of")
+    single = extreme and (of_many or first(context.before, K.NOUN, "one"))
     quotient = any(token.has("average", "median") and not token.has("verb", "after") for token in context.before[:3])
     is_be = verb.has("verb") and (single or (quotient and not first(context.before, K.MONEY)))
     return verb.but(kind=K.VERB, tags={"be", "finite"}, value="be") if is_be else None

@@ -165,6 +165,10 @@ NOUNS.read_as(
 )  # fmt: skip
 
 
+NOUNS.rule("<ALL NUMBER of >DET")(lambda _, count, _of: count.but("counts"))
+NOUNS.drop("DET.a group of >NUMBER")
+
+
 @NOUNS.rule("NUMBER UNIT")
 def counted_unit(_: Context, count: Token, unit: Token) -> Built:
     return count.but("counts") if unit.has("occasion") else unit.but("counted", value=count.value)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
+from sar.checker.proof.facts import Fact
 from sar.checker.subject import Subject
 from sar.checker.words.tokens import K, Token, first
 
@@ -16,6 +17,8 @@ ASSESSING = (K.HEDGE, K.VIEW, K.TYPOLOGY)
 FILER = "SOURCE.bank|SOURCE.filer|BANK.own"
 ACTIVITY = "NOUN.activity|NOUN.neutral|TERM.pattern"
 JUDGEMENT = "VIEW.judgement"
+YARDSTICKS = {"occupation": "occupation", "business": "occupation", "expected": "expected"}
+USES = {"personal_use": "person", "business_use": "business"}
 NORM = "profile|TERM.norm|FIELD.expected|FIELD.occupation|FACT.business"
 
 
@@ -30,6 +33,8 @@ class Assessment:
     meaning: tuple[str, ...]
     # Whether it picks out some rows, as "three suspicious wires" does, by a test that no query can apply.
     selects: bool
+    # What it is measured against, which must be on file: an occupation, or an expected volume.
+    rests_on: tuple[Fact, ...]
 
 
 def lift_assessments(words: list[Token], subject: Subject) -> tuple[list[Token], list[Assessment]]:
@@ -42,10 +47,11 @@ def lift_assessments(words: list[Token], subject: Subject) -> tuple[list[Token],
             continue
         own = [word for word in words if token.start <= word.start < token.end]
         intent = first(own, K.TYPOLOGY, "intent") is not None
-        is_opinion = token.has("placed") and not intent
+        is_opinion = token.has("placed") and not intent and not first(own, K.TERM, *USES)
         meaning = (*(word.word for word in own if word.kind in (K.TYPOLOGY, K.NEG)), str(is_opinion))
         selects = token.has("selects") or not is_opinion
-        assessments.append(Assessment(token.start, token.end, is_opinion, intent, meaning, selects))
+        rests_on = tuple(Fact(field) for word in own for tag, field in YARDSTICKS.items() if word.has(tag))
+        assessments.append(Assessment(token.start, token.end, is_opinion, intent, meaning, selects, rests_on))
         rest += [phrase(K.VERB, "have", "finite", "assessed", value="have", at=token)] * token.has("predicate")
         rest += [phrase(K.LINK, "stop", "assessed", at=token)] * token.has("predicate", "closes")
     return rest, assessments
@@ -202,4 +208,5 @@ OPINION.rule("HEDGE.seems|HEDGE.maybe >AUX.have", "HEDGE.adverb >VERB")(lambda *
 def the_pattern(context: Context, det: Token | None, word: Token) -> Built:
     """Where an opinion is voiced, "the pattern" and "the timing of" are only its subject."""
     judged = first(context.after, K.VIEW, "predicate")
-    return [*filter(None, [det]), phrase(K.NOUN, "mass", "vague", at=word)] if judged else None
+    facts = tuple(Fact("account_use", use) for tag, use in USES.items() if word.has(tag))
+    return [*filter(None, [det]), phrase(K.NOUN, "mass", "vague", at=word).but(asides=facts)] if judged else None

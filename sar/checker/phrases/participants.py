@@ -98,7 +98,7 @@ def kind_of_account(context: Context, *matched: Token) -> Built:
     facts = [
         Fact("account_kind", word.word)
         if word.has("kind")
-        else Fact("kind", "business" if word.has("business") else "person")
+        else Fact("account_use", "business" if word.has("business") else "person")
         for word in words
     ]
     kinds = {word.word for word in words}

@@ -171,6 +171,11 @@ def review_of_a_period(context: Context, _det: Token, source: Token, *matched: T
 
 PERIODS.read_as(K.TERM, "period", "<that|this time")
 PERIODS.drop("the months|days|dates of? >PERIOD")
+PERIODS.rule("cover|covered DET.the TERM.period >PERIOD|from|of")(
+    lambda context, verb, *_: (
+        verb.but(kind=K.VERB, tags={"have", "span"}, value="have") if first(context.before, K.NOUN, "many") else None
+    )
+)
 PERIODS.rule("<!DET|NUMBER|UNIT|PREP span|stretch >PERIOD|from|NUMBER|MONEY")(
     lambda _, verb: verb.but(kind=K.VERB, tags={"have", "span"}, value="have")
 )

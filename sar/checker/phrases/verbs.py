@@ -1,5 +1,7 @@
 """The grammar of verb groups: auxiliaries, passives, participles and relative verbs."""
 
+from itertools import pairwise
+
 from cases.ledger.rows import CHANNELS
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
 from sar.checker.words.tokens import K, Token, first
@@ -20,8 +22,41 @@ VERBS.read_as(
 )  # fmt: skip
 VERBS.read_as(K.VERB, "make", "<NOUN.card AUX.be used for|in >DET|MONEY|NUMBER|NOUN")
 VERBS.rule("paid|paying in >MONEY")(lambda _, verb, _in: verb.but(tags={"deposit", "paying"}, value="deposit"))
-VERBS.read_as(K.VERB, "send", "sent|passed on >MONEY|to")
+VERBS.rule("sent|passed on >MONEY|to")(lambda *_: phrase(K.VERB, "send", "onward", value="send"))
 VERBS.drop("VERB.tried and|but >VERB.decline")
+
+
+@VERBS.rule("and AUX.be? VERB.decline")
+def tried_and_declined(context: Context, _and: Token, _be: Token, declined: Token) -> Built:
+    """ "Six payments were attempted in May and denied" counts the denied ones."""
+    tried = first(context.before, K.VERB, "tried")
+    between = context.before[context.before.index(tried) :] if tried else []
+    passive = tried and first(context.before[: context.before.index(tried)][-1:], K.AUX, "be")
+    if not (tried and passive) or context.after or first(between, K.LINK):
+        return None
+    context.tokens[context.tokens.index(tried)] = declined.but(start=tried.start, end=tried.end)
+    return []
+
+
+@VERBS.rule("<SELF.account VERB.have >DET")
+def recorded_its_largest(context: Context, verb: Token) -> Built:
+    """What an account "recorded" is a payment, and no balance, even once the ranking has taken the noun away."""
+    ranked = first(context.after[1:2], K.MEASURE, "max", "min", "first", "last") and first(context.after[2:3], K.NOUN)
+    return verb.but("post") if ranked else None
+
+
+@VERBS.rule("the MEASURE.first|MEASURE.last time that?")
+def the_last_time(context: Context, _the: Token, which: Token, *_: Token) -> Built:
+    """ "The last time that Acme paid was Monday" is "Acme last paid on Monday"."""
+    verb = first(context.after, K.VERB)
+    be = next((one for one, day in pairwise(context.after) if one.isa(K.AUX, "be") and day.isa(K.PERIOD, "day")), None)
+    if context.before or not (verb and be) or be.start < verb.start:
+        return None
+    context.tokens[context.tokens.index(be)] = phrase(K.PREP, "on", value="on", at=be)
+    context.tokens.insert(context.tokens.index(verb), which)
+    return []
+
+
 VERBS.read_as(K.VERB, "have", "absorbed|consumed >PERCENT")
 VERBS.read_as(K.VERB, "deposit", "<SELF.person banked >MONEY|NOUN")
 VERBS.rule("not VERB.approve|authorized|authorised")(lambda *_: phrase(K.VERB, "decline", "declined", value="decline"))
@@ -217,6 +252,9 @@ def participle_before_noun(context: Context, verb: Token) -> Built:
     return []
 
 
+VERBS.rule("<NOUN.one to post|clear|settle|arrive >PREP")(
+    lambda context, _to, verb: verb.but("relative") if first(context.before, K.MEASURE, "first", "last") else None
+)
 VERBS.drop("<NOUN.tried to VERB.use")
 VERBS.rule("<NOUN.tried to VERB")(lambda _, _to, verb: verb.but("tried", "relative"))
 VERBS.drop("<NOUN|CURRENCY|PARTY TERM.alone", where=lambda context: first(context.after, K.MONEY))

@@ -25,7 +25,7 @@ TITLES = {
     "opened_at": "date of opening", "customer_since": "opening of the first account",
     "account_country": "country of the account", "threshold": "reporting threshold",
     "earlier_reports": "number of earlier reports", "earlier_report_date": "filing date of an earlier report",
-    "high_risk_country": "high-risk jurisdiction",
+    "high_risk_country": "high-risk jurisdiction", "account_use": "kind of account holder",
 }  # fmt: skip
 LINK_TITLES = {
     "shared": "number of other accounts that share a",
@@ -71,6 +71,7 @@ PROFILE: dict[str, Callable[[Subject, list[Profile]], Values]] = {
     "account": lambda s, _: list(s.accounts),
     "accounts": lambda s, _: [len(s.accounts)],
     "account_kind": lambda _, rows: _known(row.account_kind for row in rows),
+    "account_use": lambda _, rows: _known("business" if row.account_kind == "business" else row.kind for row in rows),
     "account_country": lambda _, rows: _known(row.account_country for row in rows),
     "institution": lambda s, rows: _known([s.scope.institution, *(row.institution for row in rows)]),
     "opened_at": lambda s, rows: _days(s, (row.opened_at for row in rows)),

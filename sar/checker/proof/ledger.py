@@ -116,6 +116,8 @@ class Ledger:
 
     def _related(self, rows: list[Row], relation: Relation) -> list[Row]:
         anchors = self.rows(relation.anchor)
+        if relation.every:
+            anchors = anchors[-1:] if relation.later else anchors[:1]
         times = [anchor.occurred_at for anchor in anchors]
 
         def holds(row: Row) -> bool:

@@ -21,10 +21,14 @@ class Relation:
     # None where only the gap matters, as in "on the same day".
     later: bool | None
     gap: Quantity | None = None
+    # Whether it must be so of every row of `anchor`.
+    every: bool = False
 
     def __str__(self) -> str:
         side = {True: "after", False: "before", None: "on the same day as"}[self.later]
-        return f"{f'{self.gap} ' if self.gap and self.later is not None else ''}{side} {self.anchor}"
+        return (
+            f"{f'{self.gap} ' if self.gap and self.later is not None else ''}{side} {'all ' * self.every}{self.anchor}"
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,8 @@ from decimal import Decimal
 ABOUT = Decimal("0.05")
 # "Just under" and "just over" stay within this share of the figure.
 JUST = Decimal("0.1")
+# "Well over" and "far below" are at least this share of the figure away from it.
+WELL = Decimal("0.2")
 
 WORDS = {
     "eq": "{}", "about": "about {}", "nearly": "nearly {}", "gt": "more than {}", "ge": "at least {}",
@@ -53,6 +55,8 @@ class Quantity:
     upper: Decimal | None = None
     # The place of the last significant digit: 10,000 in "$6.23 million" and in "$450,000".
     step: Decimal = Decimal(1)
+    # Whether a bound is passed by a wide margin, as in "well over".
+    by_far: bool = False
 
     @property
     def is_point(self) -> bool:
@@ -78,7 +82,8 @@ class Quantity:
             case "between":
                 return Interval(at_least=value, at_most=self.upper)
         bound = {"gt": "more_than", "ge": "at_least", "lt": "less_than", "le": "at_most"}[self.op]
-        return Interval(**{bound: value})
+        margin = value * WELL * self.by_far
+        return Interval(**{bound: value + margin if self.op == "gt" else value - margin})
 
     @property
     def precision(self) -> Decimal:
@@ -100,7 +105,7 @@ class Quantity:
     def __str__(self) -> str:
         if self.upper is not None:
             return f"{figure(self.value, self.unit)} to {figure(self.upper, self.unit)}"
-        return WORDS[self.op].format(figure(self.value, self.unit))
+        return "far " * self.by_far + WORDS[self.op].format(figure(self.value, self.unit))
 
 
 def figure(value: Decimal | int, unit: str = "") -> str:
