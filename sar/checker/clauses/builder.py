@@ -1,7 +1,7 @@
 """Builds clauses from the segments of a sentence."""
 
 from sar.checker.clauses.clause import EXTREMES, Clause, Segment, is_finite, main_verb, slot
-from sar.checker.clauses.roles import FRAMES, PARTICIPANTS
+from sar.checker.clauses.frames import FRAMES, PARTICIPANTS
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
 
@@ -239,8 +239,12 @@ class ClauseBuilder:
         )
         if member.is_item:
             whole.items.append(member)
-            counted = first(whole.tokens, K.NUMBER) or any(
-                token.det == "the" and token.has("many") and not token.has("following") for token in whole.tokens
+            counted = (
+                first(whole.tokens, K.NUMBER)
+                or first(whole.tokens, K.UNIT, "counted")
+                or any(
+                    token.det == "the" and token.has("many") and not token.has("following") for token in whole.tokens
+                )
             )
             whole.exhaustive = "exhaustive" in part.links or ("including" not in part.links and bool(counted))
 
@@ -321,6 +325,8 @@ class ClauseBuilder:
             return True
         if not part.links & {"and", "stop"} and main_verb(tokens) is not None:
             return False
+        if _totals_the_rest(own, tokens):
+            return False
         repeated = {slot(token) for token in own} & {slot(token) for token in tokens} - {None}
         if repeated == {K.PERIOD} and not part.links & {"and", "stop"}:
             return first(own, K.PERIOD, "day") is not None and first(tokens, K.PERIOD, "day") is not None
@@ -330,6 +336,12 @@ class ClauseBuilder:
         if "and" in part.links and first(tokens[:1], K.NUMBER) and first(own, K.NOUN) and first(tokens, K.NOUN):
             return True
         return bool(repeated) or bool(part.links & {"and"} and first(own, K.NOUN) and slot(tokens[0]) is K.NOUN)
+
+
+def _totals_the_rest(own: list[Token], tokens: list[Token]) -> bool:
+    """In "three wires of $5 each, for $15 overall", the second amount is no further wire."""
+    bare = all(token.kind in (K.MONEY, K.MEASURE) for token in tokens)
+    return bare and any(token.has("total") for token in tokens) and first(own, K.MONEY, "each") is not None
 
 
 def _implied_subject(event: list[Token], main: list[Token]) -> list[Token]:

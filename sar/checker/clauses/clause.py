@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sar.checker.clauses.roles import FRAMES
+from sar.checker.clauses.frames import FRAMES
 from sar.checker.words.tokens import K, NotUnderstood, Token, first
 
 EXTREMES = ("max", "min", "first", "last", "only")

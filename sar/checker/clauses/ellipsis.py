@@ -83,6 +83,9 @@ def _restore_list(members: list[Clause]) -> Clause | None:
 def _is_heading(shared: list[Token], wanted: set[K]) -> bool:
     if first(shared, K.NEG):
         return False
+    if wanted == {K.PERIOD} and any(money.value.op in ("gt", "ge") for money in of_kind(shared, K.MONEY)):
+        # "Exceeded $500 in March and in April" is said of each month.
+        return first(shared, K.NUMBER) is not None
     if any(slot(token) in {K.MONEY, K.NUMBER} for token in shared):
         return True
     return bool(first(shared, K.NOUN, "many")) and K.MONEY in wanted and not first(shared, K.MEASURE, *AGGREGATES)

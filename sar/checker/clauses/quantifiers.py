@@ -75,7 +75,7 @@ def _quantifies(tokens: list[Token], at: int) -> bool:
         summed = (
             first(tokens, K.MEASURE, *AGGREGATES)
             and (main_verb(tokens) or 0) > at
-            and not token.word.startswith(("each", "every"))
+            and not (token.word.startswith(("each", "every")) or token.has("both"))
             and all(after.prep in (None, "of") and after.kind is not K.VERB for after in following)
             and not (first(tokens[at - 1 : at], K.LINK) and first(tokens[:at], K.NOUN, "many"))
         )
@@ -177,6 +177,13 @@ def _whole_of(clause: Clause, at: int, verb: int | None) -> list[Token]:
     determines = (
         bool(after)
         and not mark.has("floating")
+        # In "four credits, all cash", the cash is what they all are.
+        and not (
+            first(before[-1:], K.LINK)
+            and first(before, K.NOUN, "many")
+            and after[0].has("mass", "mod")
+            and not after[0].prep
+        )
         and (
             after[0].prep == "of"
             or (mark.kind is K.ALL and not after[0].prep and after[0].kind in (K.NOUN, K.NUMBER, K.MEASURE))
@@ -227,7 +234,9 @@ def _whole_of_extreme(tokens: list[Token], at: int, verb: int | None, choices: C
     if first(tokens[at:], K.MONEY) and choices.doubt("narrower extreme"):
         renamed = of_kind(tokens[verb:], K.NOUN) if verb and at < verb else []
         return [token for token in rest if token.kind is not K.MONEY and token not in renamed]
-    is_subject = verb is not None and at < verb and (verb > at + 1 or tokens[verb].has("be", "passive"))
+    is_subject = (
+        verb is not None and at < verb and (verb > at + 1 or mark.det == "the" or tokens[verb].has("be", "passive"))
+    )
     is_subject &= not (verb == at + 1 and not mark.det and not mark.prep)
     if mark.has("verb"):
         described = tokens[:at]

@@ -3,45 +3,13 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from sar.checker.clauses.frames import FRAMES, IS_PAID, NEUTRAL, OUTSIDE, PARTICIPANTS, PAYS
+from sar.checker.clauses.ties import check_place, check_relation, check_source, renames_other_side
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
-PAYS, IS_PAID = "pays", "is paid"
-OUTSIDE = (K.PARTY, K.BANK, K.COUNTRY, K.UNIT)
-PARTICIPANTS = (K.SELF, *OUTSIDE)
 ADVERBS = (K.NEG, K.WHEN, K.ALL, K.TERM, K.MEASURE, K.LINK, K.PERIOD)
-
-
-class Frame(NamedTuple):
-    """What a verb makes of its subject and its object, and the direction that it has by itself."""
-
-    subject: str | None = None
-    object: str | None = None
-    direction: str | None = None
-    # A firm direction holds whoever the subject is: "the customer deposited" does not make the customer a payer.
-    firm: bool = False
-
-
-FRAMES = {
-    "send": Frame(PAYS, IS_PAID, "out"),
-    "receive": Frame(IS_PAID, None, "in"),
-    "deposit": Frame(PAYS, None, "in", firm=True),
-    "withdraw": Frame(IS_PAID, None, "out", firm=True),
-    "debit": Frame(IS_PAID, PAYS, "out", firm=True),
-    "credit": Frame(PAYS, IS_PAID, "in"),
-    "put": Frame(PAYS, None, "in"),
-    "take": Frame(IS_PAID, None, "out"),
-    "reach": Frame(None, IS_PAID, "in"),
-    "leave": Frame(None, PAYS, "out"),
-    "arrive": Frame(None, None, "in"),
-    "come": Frame(),
-    "move": Frame(PAYS),
-    "make": Frame(PAYS),
-    "originate": Frame(PAYS),
-}
-NEUTRAL = Frame()
 # The customer who puts, takes or credits money moves it in their own account.
 SELF_SERVING = ("deposit", "withdraw", "debit", "put", "take")
-RECORD_KEEPING = ("report", "have", "be", "post", "decline")
 PRESENTING = ("posted", "cleared", "processed", "presented", "submitted", "booked", "handled", "applied")
 SIDES = {"from": PAYS, "to": IS_PAID, "into": IS_PAID}
 NO_SIDE = {
@@ -69,13 +37,16 @@ def direction_of(tokens: list[Token]) -> Direction:
         elif token.kind is K.VERB and (frame := FRAMES.get(token.value, NEUTRAL)).direction:
             (firm if frame.firm else soft).add(frame.direction)
         elif token.kind is K.SOURCE:
-            _check_source(tokens, at)
+            check_source(tokens, at)
         elif token.kind in PARTICIPANTS and not token.has("time", "business"):
-            _check_relation(tokens, at)
+            check_relation(tokens, at)
             if ways:
                 firm.add(_role_noun_direction(tokens, at))
             if side := _side(tokens, at):
                 firm.add("out" if (side == PAYS) == (token.kind is K.SELF) else "in")
+    if first(tokens, K.NOUN, "soft") and [verb.value for verb in of_kind(tokens, K.VERB, *FRAMES)] == ["receive"]:
+        # "Payments received" came in, though payments usually go out.
+        soft = {"in"}
     if len(firm) > 1 or (not firm and len(soft) > 1) or (firm and _overrules_verb(tokens, *firm)):
         raise NotUnderstood("The words do not agree on who paid whom", *tokens)
     if firm or not soft:
@@ -131,55 +102,6 @@ def is_collected(tokens: list[Token]) -> bool:
     return False
 
 
-def _check_source(tokens: list[Token], at: int) -> None:
-    """Records show things. They are never sent, and only the bank itself credits, debits or receives."""
-    token, verb = tokens[at], next((t for t in tokens[at:] if t.kind is K.VERB), None)
-    allowed = (*RECORD_KEEPING, "credit", "debit", "receive") if token.has("bank") else RECORD_KEEPING[:-2]
-    follows_verb = any(t.kind is K.VERB for t in tokens[:at])
-    if token.has("bank") and token.prep in ("to", "into") and first(tokens, K.VERB, "put", "deposit"):
-        return
-    if token.prep or follows_verb or verb is None or not verb.has(*allowed):
-        raise NotUnderstood("The ledger does not record this", token)
-
-
-def _check_relation(tokens: list[Token], at: int) -> None:
-    """Between two participants the ledger knows payments, who holds an account, and where. It knows no other tie."""
-    token = tokens[at]
-    before = [other for other in tokens[:at] if not (other.kind is K.LINK or other.isa(K.VERB, "be"))]
-    if token.has("possessor") and any(
-        t.has("bank", "party") or t.word in ("funds", "money") for t in tokens[at + 1 : at + 2]
-    ):
-        raise NotUnderstood("The ledger does not record how these are related", token)
-    if token.isa(K.BANK, "own") and not token.prep and first(tokens[max(at - 1, 0) : at + 2], K.VERB, *FRAMES):
-        raise NotUnderstood("The ledger records the subject's payments, and not the bank's", token)
-    if (
-        not before
-        or (other := before[-1]).kind not in PARTICIPANTS
-        or other.has("time")
-        or token.kind not in (K.SELF, K.PARTY)
-    ):
-        return
-    of_account = other.has("account", "numbered") and (token.kind is K.SELF) == (other.kind is K.SELF)
-    # "The beneficiary of the account's wires" and "activity on the account with Acme" tie nobody.
-    of_rows = (
-        token.has("possessor")
-        or (other.isa(K.SELF, "account") and token.prep == "with")
-        or other.prep == token.prep == "with"
-    )
-    jointly = (
-        not token.prep
-        and not other.prep
-        and {token.kind, other.kind} == {K.SELF, K.PARTY}
-        and tokens[at - 1].has("and")
-    )
-    of_rows = of_rows or (token.prep == "with" and first(tokens[at + 1 : at + 2], K.VERB, "post") is not None)
-    if jointly or (
-        token.prep in ("with", "of", "held")
-        and not (of_account or of_rows or token.has("account", "numbered", "excluded"))
-    ):
-        raise NotUnderstood("The ledger does not record how these are related", other, token)
-
-
 def _role_noun_direction(tokens: list[Token], at: int) -> str:
     """A "sender" is a counterparty, unless it is said of the subject: "the customer was the sender"."""
     way = "in" if tokens[at].has("in") else "out"
@@ -206,7 +128,7 @@ def _side(tokens: list[Token], at: int) -> str | None:
     by_card = first(tokens, K.NOUN, "card") and first(tokens, K.NOUN, "soft") and not first(verbs, K.VERB, *FRAMES)
     drawn = first(tokens, K.NOUN, "drawn") or first(verbs, K.VERB, "debit") or (by_card and token.kind is K.SELF)
     if token.kind in (K.BANK, K.COUNTRY) and token.prep not in (None, "for", *SIDES):
-        _check_place(tokens, at)
+        check_place(tokens, at)
     if token.prep == "by" and token.kind is K.UNIT and token.has("in", "out"):
         return None
     if token.prep in SIDES:
@@ -251,17 +173,6 @@ def _side(tokens: list[Token], at: int) -> str | None:
     return _bare_side(tokens, at)
 
 
-def _check_place(tokens: list[Token], at: int) -> None:
-    """A place is where the counterparty's account is. The ledger does not say where anybody stood."""
-    token, before = tokens[at], [t for t in tokens[:at] if t.kind in PARTICIPANTS]
-    names_other = before and before[-1].kind in OUTSIDE
-    spent = first(tokens, K.NOUN, "card") or (
-        first(tokens, K.VERB, "originate", "arrive", "move") and not first(tokens, K.SELF, "person")
-    )
-    if not (names_other or spent or token.prep in ("with", "as") or token.has("own")):
-        raise NotUnderstood("The ledger does not record where this took place", token)
-
-
 def _bare_side(tokens: list[Token], at: int) -> str | None:
     token = tokens[at]
     previous = tokens[at - 1] if at else None
@@ -297,7 +208,7 @@ def _bare_side(tokens: list[Token], at: int) -> str | None:
             return side
         if not following.has("use", "report", "have"):
             raise NotUnderstood("The part that this plays is not clear", token)
-    elif _renames_other_side(tokens, at):
+    elif renames_other_side(tokens, at):
         raise NotUnderstood("The ledger does not record how these are related", token)
     elif (
         previous
@@ -309,16 +220,6 @@ def _bare_side(tokens: list[Token], at: int) -> str | None:
         # It opens a clause about a payment, and yet another word is the verb's subject.
         raise NotUnderstood("The part that this plays is not clear", token)
     return None
-
-
-def _renames_other_side(tokens: list[Token], at: int) -> bool:
-    """ "Acme, its owner" and "Acme, which is a bank" say what a counterparty is."""
-    token, before = tokens[at], [t for t in tokens[:at] if not t.isa(K.VERB, "be")]
-    if len(before) < 2 or before[-1].kind is not K.LINK or before[-2].kind not in PARTICIPANTS:
-        return False
-    return (token.kind is K.SELF) != (before[-2].kind is K.SELF) or (
-        before[-2].kind is K.PARTY and token.isa(K.UNIT, "bank")
-    )
 
 
 def _as_subject(tokens: list[Token], token: Token, verb: Token) -> str | None:

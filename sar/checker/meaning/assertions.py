@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from cases.ledger.rows import CHANNELS
 from sar.checker.clauses.clause import main_verb
+from sar.checker.clauses.frames import FRAMES
 from sar.checker.clauses.remarks import remarks
-from sar.checker.clauses.roles import FRAMES
 from sar.checker.meaning.amounts import EACH
 from sar.checker.meaning.conditions import condition, is_own_place, members_of
 from sar.checker.meaning.denials import Denial
@@ -135,6 +135,9 @@ class Assertions(Statement):
             if not first(item.tokens, K.NEG):
                 single = (priced or first(item.tokens, K.NOUN, "one")) and not several
                 (singles if single else groups).append(self.selector.selection(item))
+        if whole in groups and len(singles) + len(groups) > 1:
+            # It would cover the whole by itself, and excuse the other members from covering anything.
+            raise NotUnderstood("It is not clear what is a part of what", *self.tokens)
         return proportions.Listed(tuple(singles), tuple(groups), whole, total)
 
     def _remarks(self) -> Iterator[Claim]:
@@ -148,7 +151,7 @@ class Assertions(Statement):
         """ "Up to $500 per wire" is said of every wire, unless a count or a quantifier picks some out."""
         for money, role in self.roles.items():
             stated, ends = money.value, {}
-            if stated.op == "between" and self.clause.quantifier and not money.has("ratio"):
+            if stated.op == "between" and (self.clause.quantifier or money.has("each")) and not money.has("ratio"):
                 ends = dict(zip(("min", "max"), stated.ends(), strict=True))
             elif money.has("ceiling"):
                 ends = {"max": replace(stated, op="eq")}

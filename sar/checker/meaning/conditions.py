@@ -141,7 +141,7 @@ def is_own_place(tokens: list[Token], at: int) -> bool:
 
 def members_of(token: Token, subject: Subject) -> list[Token]:
     """Each member of a list such as "Acme and Zenith", which must all occur. "Or" requires none in particular."""
-    if token.isa(K.SELF, "every") and token.prep in ("to", "into", "from"):
+    if token.isa(K.SELF, "every") and token.prep in (None, "to", "into", "from"):
         token = token.but("list", value=frozenset(subject.accounts))
     if not token.has("list") or token.has("or"):
         return []

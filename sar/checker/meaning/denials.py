@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sar.checker.clauses.clause import EXTREMES
+from sar.checker.clauses.clause import EXTREMES, main_verb
 from sar.checker.clauses.quantifiers import narrows
 from sar.checker.clauses.roles import direction_of
 from sar.checker.meaning.amounts import EACH, TOTAL
@@ -12,13 +12,14 @@ from sar.checker.proof import claims
 from sar.checker.proof.claims import Claim
 from sar.checker.proof.selection import ANY_STATUS
 from sar.checker.words.quantities import OPPOSITE
-from sar.checker.words.tokens import K, NotUnderstood, of_kind
+from sar.checker.words.tokens import K, NotUnderstood, first, of_kind
 
 
 class Denial(Statement):
     def claims(self) -> Iterator[Claim]:
         yield self._denial()
         yield from self._exceptions()
+        yield from self._limited()
 
     def _denial(self) -> Claim:
         """That there are no such rows, or that a count or a total does not pass a bound. Nothing else is denied."""
@@ -27,7 +28,8 @@ class Denial(Statement):
         figures = [*of_kind(tokens, K.NUMBER), *(money for money, role in self.roles.items() if role != EACH)]
         unclear = any(t.kind in (K.PERCENT, K.DURATION, K.ALL) or t.det == "another" for t in tokens)
         unclear |= any(
-            token.has("counted", "daily", "monthly", "assessed", "share", "leads", *EXTREMES) for token in tokens
+            token.has("counted", "daily", "monthly", "assessed", "share", "leads", "versus", *EXTREMES)
+            for token in tokens
         )
         unclear |= self.has(K.PARTY, "sole") or (self.has(K.UNIT, "time") and self.has(K.MONEY))
         # "Not until March" says that it did happen in March.
@@ -53,3 +55,12 @@ class Denial(Statement):
         """ "No wires except to Acme" says that there was one to Acme."""
         if self.rows.excluded and not self.choices.doubt("no exception"):
             yield claims.Exists(replace(self.rows, excluded=None, counterparties=self.rows.excluded))
+
+    def _limited(self) -> Iterator[Claim]:
+        """ "No wire exceeded $500" is said of some wires, and misleads where there were none."""
+        verb = main_verb(self.tokens)
+        if verb is None or not self.tokens[verb].has("be", "have", "post") or not first(self.tokens[:verb], K.NOUN):
+            return
+        bounded = any(self.roles[money] == EACH for money in of_kind(self.tokens[verb:], K.MONEY))
+        if bounded and not self.choices.doubt("though there are none at all"):
+            yield claims.Exists(self.rows.without("amount"))

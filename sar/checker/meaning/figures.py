@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from sar.checker.meaning.amounts import EACH, TOTAL
+from sar.checker.meaning.conditions import condition, members_of
 from sar.checker.meaning.statement import AT_LEAST_ONE, SEVERAL, Statement, amounts_of, unit_of
 from sar.checker.proof import claims, proportions
 from sar.checker.proof.claims import Claim
@@ -15,12 +16,27 @@ from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
 class Figures(Statement):
     def claims(self) -> Iterator[Claim]:
-        yield from (*self._counts(), *self._distinct(), *self._figures(), *self._extent())
+        for rows in self._shares() or [self.rows]:
+            self.rows = rows
+            yield from (*self._counts(), *self._distinct(), *self._figures(), *self._extent())
+
+    def _shares(self) -> list[Selection]:
+        """The rows of each member of a list, where the figures are of each: "over $500 on Monday and Friday"."""
+        floor = any(role == TOTAL and money.value.op in ("gt", "ge") for money, role in self.roles.items())
+        for token in self.tokens:
+            each_period = floor and token.isa(K.PERIOD, "list") and not self.choices.doubt("taken together")
+            if token.has("severally") or each_period:
+                subject = self.selector.subject
+                parts = (condition(member, subject) for member in members_of(token, subject))
+                return [replace(self.rows & part, names=part.names or self.rows.names) for part in parts]
+        return []
 
     def _counts(self) -> Iterator[Claim]:
         numbers, clause = of_kind(self.tokens, K.NUMBER), self.clause
         if self.has(K.MEASURE, "count") and not (numbers or self.has(K.PERCENT) or clause.silent):
             raise NotUnderstood("No figure is given for this", *self.tokens)
+        if numbers and not self.roles and any(noun.tags == {"mod", "each"} for noun in of_kind(self.tokens, K.NOUN)):
+            raise NotUnderstood("It is not clear what this is said of each of", *numbers)
         uncounted = next((unit for unit in of_kind(self.tokens, K.UNIT, "many") if not unit.has("counted")), None)
         for number in numbers:
             unit = None if number.has("counts") else uncounted
@@ -53,11 +69,13 @@ class Figures(Statement):
                     yield claims.Count(among, unit.value, unit_of(unit), unit.has("consecutive"))
             elif unit.has("time", "occasion") and not loose_number:
                 if unit.has("consecutive", "distinct") and unit.has("day") and unit.has("many"):
-                    yield claims.Count(self.rows, SEVERAL, "day", unit.has("consecutive"))
-                elif not unit.word.endswith(("date", "dates", "day")) or unit.has("distinct") or not self._is_dated():
+                    yield claims.Count(self.rows, self._different(unit), "day", unit.has("consecutive"))
+                elif (
+                    not unit.word.endswith(("date", "dates", "day")) or unit.has("distinct") or not self._is_dated(unit)
+                ):
                     raise NotUnderstood("No figure is given for this", unit)
             elif unit.has("distinct") and not loose_number:
-                yield claims.Count(self.rows, SEVERAL, unit_of(unit))
+                yield claims.Count(self.rows, self._different(unit), unit_of(unit))
             definite = any(noun.det in ("the", "these") for noun in of_kind(self.tokens, K.NOUN, "many", "mass"))
             one_payment = self.has(K.NOUN, "one") or self.has(K.PERIOD, "day") or self.clause in self.selector.referred
             plural = unit.has("many") or (
@@ -72,8 +90,20 @@ class Figures(Statement):
                     among.without("outside", *(() if named else ("counterparties", "countries"))), self.rows
                 )
 
-    def _is_dated(self) -> bool:
-        return any(first(clause.tokens, K.PERIOD) for clause in (self.clause, *self.selector.parts_of(self.clause)))
+    def _different(self, unit: Token) -> Quantity:
+        """ "Four deposits on different days" are on four days."""
+        count = first(self.tokens, K.NUMBER, "counts")
+        return (
+            count.value
+            if count and not unit.has("loosely") and not self.choices.doubt("not all different")
+            else SEVERAL
+        )
+
+    def _is_dated(self, unit: Token) -> bool:
+        """Whether the sentence says which day it is. "Four deposits a day" is a rate."""
+        return bool(unit.det != "a" or unit.prep) and any(
+            first(clause.tokens, K.PERIOD) for clause in (self.clause, *self.selector.parts_of(self.clause))
+        )
 
     def _periods(self) -> Token | None:
         """The days in "deposits exceeded $10,000 on four days", each of which has a total of its own."""

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from sar.checker.clauses.clause import EXTREMES, main_verb
+from sar.checker.clauses.frames import FRAMES
 from sar.checker.meaning.statement import SEVERAL, Statement
 from sar.checker.proof import claims, implied
 from sar.checker.proof.claims import Claim
 from sar.checker.proof.selection import Selection
+from sar.checker.words.quantities import Span
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
 BEFORE_A_NOUN = (K.MONEY, K.PERIOD, K.PARTY, K.COUNTRY, K.BANK, K.NOUN)
@@ -16,9 +18,19 @@ BEFORE_A_NOUN = (K.MONEY, K.PERIOD, K.PARTY, K.COUNTRY, K.BANK, K.NOUN)
 
 class Implications(Statement):
     def claims(self) -> Iterator[Claim]:
-        yield from (*self._only_one(), *self._passed_on(), *self._others())
+        self._require_figures()
+        yield from (*self._only_one(), *self._passed_on(), *self._others(), *self._ends())
         if self.has(K.VERB, "spread") and not (self.clause.items or self.clause.is_item or self.clause.parent):
             yield claims.Count(self.rows, SEVERAL)
+
+    def _require_figures(self) -> None:
+        """ "Wired that sum" and "the accounts each received $5" give figures that no claim would test."""
+        for verb, amount in pairwise(self.tokens):
+            pointed = amount.isa(K.MEASURE, "value") and amount.det in ("the", "these") and not amount.prep
+            if verb.isa(K.VERB, *FRAMES) and pointed and not (self.roles or self.clause.items):
+                raise NotUnderstood("No figure is given for this", amount)
+        if self.has(K.SELF, "several") and any(token.has("each") for token in self.tokens):
+            raise NotUnderstood("It is not clear whether this is of each account", *self.tokens)
 
     def _only_one(self) -> Iterator[Claim]:
         """ "The wire in April went to Acme" says that April had one wire, whoever it went to."""
@@ -72,3 +84,11 @@ class Implications(Statement):
         if self.has(K.PARTY, "among_others"):
             rest = self.rows.without("counterparties", "countries", "amount")
             yield claims.Exists(replace(rest, excluded=self.rows.counterparties, outside=True))
+
+    def _ends(self) -> Iterator[Claim]:
+        """ "Five wires, beginning on Monday" says that one of them was sent on Monday."""
+        for period in of_kind(self.tokens, K.PERIOD, "endpoint"):
+            first_day, last_day = period.value[0].first_day, period.value[-1].last_day
+            ends = [Span.of_days(day, day) for day in (first_day, last_day)] if period.has("days") else period.value
+            if not self.clause.silent and not self.choices.doubt("at any time in the period"):
+                yield from (claims.Exists(self.rows & Selection(spans=(end,))) for end in ends)

@@ -7,9 +7,9 @@ from sar.checker.clauses.builder import ClauseBuilder
 from sar.checker.clauses.clause import EXTREMES, Clause, segments
 from sar.checker.clauses.details import is_of_several
 from sar.checker.clauses.ellipsis import restore
+from sar.checker.clauses.frames import OUTSIDE
 from sar.checker.clauses.quantifiers import split_whole
 from sar.checker.clauses.readings import Choices
-from sar.checker.clauses.roles import OUTSIDE
 from sar.checker.meaning.assertions import Assertions
 from sar.checker.meaning.conditions import require_known
 from sar.checker.meaning.profile import ProfileReader

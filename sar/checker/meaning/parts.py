@@ -1,8 +1,9 @@
 """What a clause says of a part of some rows: all, a share, the largest or the leading party."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from sar.checker.clauses.clause import EXTREMES, Clause
+from sar.checker.clauses.clause import AGGREGATES, EXTREMES, Clause
 from sar.checker.clauses.roles import direction_of
 from sar.checker.meaning.statement import Statement, unit_of
 from sar.checker.phrases.measures import RANKS
@@ -16,6 +17,7 @@ class Parts(Statement):
     def claims(self) -> Iterator[Claim]:
         yield from self._proportions()
         yield from self._leads()
+        yield from self._versus()
 
     def _proportions(self) -> Iterator[Claim]:
         mark, parent, shares = self.clause.quantifier, self.clause.parent, of_kind(self.tokens, K.PERCENT)
@@ -29,6 +31,10 @@ class Parts(Statement):
         if picks_one:
             yield self._extreme(mark, parent, whole)
         elif mark.kind is K.ALL:
+            averaged = first(self.tokens + parent.tokens, K.MEASURE, "average")
+            if self.rows == whole and not averaged and mark.word.startswith(("each", "every", "both")):
+                # It says nothing of single rows, so it shares a figure out among parties, days or accounts.
+                raise NotUnderstood("It is not clear what this is said of each of", mark)
             yield proportions.Every(whole, self.rows)
         elif (
             mark.kind is K.NUMBER
@@ -49,6 +55,9 @@ class Parts(Statement):
         rank = next((rank for word, rank in RANKS.items() if mark.has(word)), 1)
         if (by_count or mark.has("ranking")) if unit is None else rank > 1:
             raise NotUnderstood("This ranking cannot be checked", mark)
+        if mark.has("verb") and mark.has("max", "min") and not (self.roles or self.has(K.PERIOD, "day")):
+            # "Deposits peaked in April" ranks the months.
+            raise NotUnderstood("This ranking cannot be checked", mark)
         if unit is None and whole == self.rows and not mark.has("only"):
             raise NotUnderstood("No figure is given for this", mark)
         if unit is None or (mark.has("first", "last") and unit.has("one") and unit.has("party")):
@@ -66,6 +75,20 @@ class Parts(Statement):
                 raise NotUnderstood("This ranking cannot be checked", word)
             whole = self.rows.without("counterparties")
             yield proportions.Leader(whole, "party", self.rows, by_value=not word.has("by_count"))
+
+    def _versus(self) -> Iterator[Claim]:
+        """ "More wires in May than in June"."""
+        for word in of_kind(self.tokens, K.MEASURE, "versus"):
+            other_measure = any(m.has(*AGGREGATES, "daily", "monthly") and not m.has("total") for m in self.tokens)
+            unclear = self.clause.parent or self.clause.silent or self.has(K.UNIT) or self.has(K.NUMBER)
+            unclear = unclear or any(noun.has("one", "each") for noun in of_kind(self.tokens, K.NOUN))
+            if other_measure or unclear or self.rows.relations or self.rows.amount or not self.has(K.PERIOD):
+                raise NotUnderstood("This comparison cannot be checked", word)
+            pair = self.rows, replace(self.rows, spans=word.value)
+            larger, smaller = pair if word.has("gt") else reversed(pair)
+            yield proportions.Exceeds(
+                larger, smaller, by_value=not (word.has("by_count") or self.has(K.MEASURE, "by_count"))
+            )
 
     def _by_value(self, parent: Clause, whole: Selection) -> bool:
         """A share of "credits" or "funds" is of their value, and one of "wires" or "attempts" of their number."""

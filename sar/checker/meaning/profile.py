@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import pairwise
 
-from sar.checker.meaning.conditions import condition, spans_of
-from sar.checker.proof.claims import Claim, Exists
+from sar.checker.meaning.conditions import spans_of
+from sar.checker.meaning.outsiders import about_others
+from sar.checker.proof.claims import Claim
 from sar.checker.proof.facts import NOTHING, Fact
-from sar.checker.proof.selection import ANY_STATUS, Selection
 from sar.checker.subject import Subject
-from sar.checker.words.quantities import ALL_TIME, Quantity
+from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
 
 PLACES = ("address", "city", "region", "postcode")
@@ -31,7 +31,7 @@ class ProfileReader:
     def read(self) -> list[tuple[Claim, list[Token]]]:
         tokens = self.tokens
         if any(token.kind is K.PARTY and not token.has("numbered") for token in tokens) or not self._about_subject():
-            return [(self._about_others(), tokens)]
+            return [(about_others(tokens, self.subject), tokens)]
         if first(tokens, K.NEG):
             return [(self._denial(), tokens)]
         self._require_subject()
@@ -64,58 +64,6 @@ class ProfileReader:
             or first(self.tokens, K.FIELD, "listed")
         )
         return not outside or bool(first(self.tokens, K.SELF, "person")) or outside.has("stranger")
-
-    def _about_others(self) -> Claim:
-        """Where a counterparty banks, and whether a country is high-risk."""
-        tokens = [
-            token
-            for token in self.tokens
-            if token.kind not in (K.LINK, K.SOURCE) and not token.isa(K.VERB, "be", "have", "report")
-        ]
-        places = [token for token in tokens if token.kind in (K.PARTY, K.BANK, K.COUNTRY)]
-        rest = [token for token in tokens if token not in places]
-        if (
-            len(places) == 1 == len(rest)
-            and places[0].kind is K.COUNTRY
-            and rest[0].has("high_risk", "listed")
-            and len(places[0].value) == 1
-        ):
-            return Fact("high_risk_country", places[0].value[0])
-        plain = all(
-            token.isa(K.FIELD, "holds")
-            or (token.word in ("located", "based", "domiciled", "situated") and first(places, K.COUNTRY))
-            or (token.isa(K.UNIT, "account", "party") and not token.has("counted"))
-            for token in rest
-        )
-        lone = len({token.kind for token in places if not token.has("numbered")}) == len(
-            [token for token in places if not token.has("numbered")]
-        )
-        placed = all(
-            (token.prep in ("at", "in", "with", "held") or (token.kind is K.PARTY and not token.prep))
-            and not token.has("list", "possessor")
-            for token in places
-        )
-        owns = first(tokens, K.FIELD, "holds") and not (
-            first(tokens, K.UNIT, "account")
-            or first(tokens, K.PARTY, "numbered")
-            or any(t.word.startswith("bank") for t in rest)
-        )
-        if (
-            not (
-                plain
-                and lone
-                and placed
-                and first(places, K.PARTY)
-                and (len(places) > 1 or first(rest, K.UNIT, "party"))
-            )
-            or owns
-            or not (rest or first(places, K.PARTY, "numbered"))
-        ):
-            raise NotUnderstood("The ledger does not record this", *tokens)
-        selection = Selection(status=ANY_STATUS, spans=(ALL_TIME,))
-        for token in places:
-            selection &= condition(token, self.subject)
-        return Exists(selection)
 
     def _denial(self) -> Claim:
         content = [

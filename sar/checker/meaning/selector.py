@@ -7,9 +7,10 @@ from typing import NamedTuple
 from cases.ledger.rows import CHANNELS
 from sar.checker.clauses.clause import Clause, main_verb
 from sar.checker.clauses.details import completes, detail_of, is_of_several
+from sar.checker.clauses.frames import OUTSIDE
 from sar.checker.clauses.quantifiers import narrows
 from sar.checker.clauses.readings import Choices
-from sar.checker.clauses.roles import OUTSIDE, direction_of, internal_payee, is_collected, outside_payer
+from sar.checker.clauses.roles import direction_of, internal_payee, is_collected, outside_payer
 from sar.checker.meaning.amounts import EACH, amount_roles
 from sar.checker.meaning.conditions import condition, is_own_place
 from sar.checker.phrases.parser import Parsed
@@ -189,6 +190,11 @@ class Selector:
                 self.referred[clause] = payment
                 self.identified.add(clause)
                 return
+        role = next((unit for unit in of_kind(tokens, K.UNIT, "party") if unit.det == "the" and unit.has("one")), None)
+        last = self.plain(earlier[-1]) if earlier else self.antecedent.rows
+        if role and last and not (word or clause.parent or role.prep or first(tokens, K.PARTY)):
+            # In "…; the beneficiary received $5 on Friday", it is the same beneficiary.
+            self.referred[clause] = _same_other_side(role, last)
         if clause.parent or word is None:
             return
         known = self.antecedent.rows

@@ -1,4 +1,4 @@
-"""The grammar of amounts, shares, bounds and lengths of time."""
+"""The grammar of amounts, shares and bounds."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
 from sar.checker.proof.facts import Fact
-from sar.checker.words.quantities import Quantity
+from sar.checker.words.quantities import OPPOSITE, Quantity
 from sar.checker.words.tokens import K, Token, first
 
 MONEY = Grammar()
@@ -25,7 +25,6 @@ FRACTIONS = {
 }
 AT_LEAST = {"recurring": 2, "multiple": 2, "repeated": 2, "repeatedly": 2, "several": 3, "numerous": 5}
 TIMES = {"once": 1, "twice": 2, "double": 2, "triple": 3}
-A_FEW = {"minute": 60, "hour": 24, "day": 14}
 BY_FAR = {"well_over": "gt", "well_under": "lt"}
 FIGURE = "MONEY|NUMBER|PERCENT"
 
@@ -117,7 +116,14 @@ def vague_count(_: Context, word: Token) -> Built:
 
 
 FIGURES.drop("<any one >NOUN", "<DET.the series|string|succession of >NOUN", "<NEG.ever once")
-FIGURES.rule("some >of")(lambda *_: phrase(K.NUMBER, "vague", value=Quantity(Decimal(1), "ge")))
+FIGURES.read_as(K.UNKNOWN, "not all", "TERM.only|just some")
+
+
+@FIGURES.rule("some >of", "<!VERB|PREP|AUX some >NOUN")
+def some_of_them(context: Context, word: Token) -> Built:
+    """ "Some deposits exceeded $500" is said of single deposits, and not of their sum."""
+    count = phrase(K.NUMBER, "vague", value=Quantity(Decimal(1), "ge"), at=word)
+    return count if context.after[0].word == "of" else [count, phrase(K.PREP, "of", value="of", at=word).but(word="of")]
 
 
 @FIGURES.rule("DET.a series|number|string|succession of")
@@ -305,64 +311,10 @@ def multiple_of_reference(_: Context, factor: Token, _times: Token, base: Token)
     return base.but("ratio", value=replace(ratio, value=ratio.value * amount, upper=upper, unit=base.value.unit))
 
 
-@FIGURES.rule(
-    "PREP.within|in|over|among|across? DET.a? TERM.period? of? NUMBER|DET.a TERM.consecutive? UNIT.time TERM.period?"
-)
-def length_of_time(context: Context, prep: Token | None, _a: Token, *matched: Token) -> Built:
-    _span, _of, count, consecutive, unit, _word = matched
-    orders = context.after and context.after[0].kind in (K.ORDER, K.WHEN)
-    if not (prep or orders) or unit.has("month") or (_of and not _span):
+@FIGURES.rule("<LINK.comma NEG.none MONEY >!NOUN|VERB|AUX|PREP")
+def none_beyond(context: Context, none: Token, money: Token) -> Built:
+    """ "Seven deposits, none over $500" are each of $500 at most."""
+    stated = money.value
+    if stated.op not in OPPOSITE or stated.by_far or not first(context.before, K.NOUN, "many"):
         return None
-    length = count.value if count.kind is K.NUMBER else Quantity(Decimal(1))
-    name = next(tag for tag in ("minute", "hour", "day", "week") if unit.has(tag))
-    if name == "week":
-        name, length = "day", replace(length, value=length.value * 7)
-    if prep and prep.has("within") and length.op == "eq":
-        length = replace(length, op="le")
-    tags = ["within"] * bool(prep and prep.has("within", "in")) + ["consecutive"] * bool(consecutive)
-    return phrase(K.DURATION, *tags, *["window"] * bool(_span or _word), value=replace(length, unit=name))
-
-
-@FIGURES.rule("within? minutes|hours|days >ORDER|WHEN|of", "within minutes|hours|days")
-def few_units(context: Context, within: Token | None, unit: Token) -> Built:
-    """ "Hours later" is less than a day later, and "within days" less than a fortnight."""
-    if first(context.before[-1:], K.NUMBER) or (not within and context.after[0].word == "of"):
-        return None
-    name = unit.word.removesuffix("s")
-    return phrase(K.DURATION, "within", value=Quantity(Decimal(A_FEW[name]), "lt", name))
-
-
-@FIGURES.rule("DURATION.within of|ORDER", "DURATION ORDER|WHEN")
-def timed_order(_: Context, length: Token, order: Token) -> Built:
-    if order.kind is K.PREP:
-        order = phrase(K.ORDER, "later")
-    return order.but("timed", value=length.value)
-
-
-@FIGURES.rule("WHEN.next_day >DET|VERB|MONEY")
-def the_day_after(_: Context, word: Token) -> Built:
-    one_day = Quantity(Decimal(1), unit="day")
-    return word.but("timed", drop=["next_day"], kind=K.ORDER, value=one_day) if word.word.endswith("after") else None
-
-
-@FIGURES.rule("TERM.soon|TERM.immediately ORDER|WHEN", "WHEN.next_day", "TERM.soon|TERM.immediately")
-def vaguely_timed_order(_: Context, word: Token, order: Token | None = None) -> Built:
-    if word.has("timed"):
-        return None
-    gap = Quantity(Decimal(1), unit="day")
-    if not word.has("next_day"):
-        gap = Quantity(Decimal(7 if word.has("soon") else 1), "le", "day")
-    return (order or phrase(K.WHEN, "later")).but("timed", value=gap)
-
-
-FIGURES.drop(
-    "<DET|TERM.possessive|NUMBER WHEN.same_day >NOUN", where=lambda context: first(context.tokens, K.PERIOD, "day")
-)
-
-
-FIGURES.drop("WHEN.same_day , >PERIOD.day")
-
-
-@FIGURES.rule("WHEN.same_day as|that?")
-def same_day(_: Context, when: Token, link: Token | None) -> Built:
-    return when.but("timed", kind=K.ORDER if link else K.WHEN, value=Quantity(Decimal(0), unit="day"))
+    return [phrase(K.ALL, at=none).but(word="each"), money.but("each", value=replace(stated, op=OPPOSITE[stated.op]))]

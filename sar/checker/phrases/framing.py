@@ -207,6 +207,17 @@ def prompted_by_alert(*_: Token) -> Built:
     return phrase(K.FIELD, "raised", value="raised")
 
 
+@FRAMING.rule("when >SELF|PARTY")
+def when_it_paid(context: Context, _: Token) -> Built:
+    """ "When Acme paid $5, the bank was Alpha" gives a detail of that one payment."""
+    after = context.after
+    at = next((at for at, token in enumerate(after) if token.isa(K.UNIT, "in", "out")), 0)
+    if context.before or at < 2 or [token.word for token in after[at - 2 : at]] != [",", "the"]:
+        return None
+    context.tokens[context.end + at - 2] = after[at - 2].but(tags={"stop"})
+    return [] if first(after[:at], K.MONEY) else phrase(K.UNKNOWN)
+
+
 @FRAMING.rule("it AUX.be")
 def cleft(context: Context, *_: Token) -> Built:
     that = next((token for token in context.after if token.word in ("that", "who")), None)

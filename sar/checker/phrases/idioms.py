@@ -271,5 +271,5 @@ def preposition(context: Context, prep: Token) -> Built:
     if governed.isa(K.NOUN, "one") and prep.has("by", "via") and not governed.det:
         # "By wire" says how, and not how many.
         governed = governed.but("mass", drop=["one"])
-    context.tokens[context.end] = governed.but(*prep.tags & {"lasting"}, prep=prep.value, start=prep.start)
+    context.tokens[context.end] = governed.but(*prep.tags & {"lasting", "endpoint"}, prep=prep.value, start=prep.start)
     return []

@@ -1,7 +1,6 @@
 """The grammar of totals, averages and ranges."""
 
 from dataclasses import replace
-from decimal import Decimal
 
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
 from sar.checker.words.quantities import Quantity
@@ -19,17 +18,6 @@ def ranked(context: Context, rank: Token, extreme: Token | None) -> Built:
     return (extreme or phrase(K.MEASURE, "first", value="first")).but(rank.word)
 
 
-@MEASURES.rule("BOUND.gt|BOUND.well_over DET? >NOUN")
-def exceeds_other_rows(context: Context, bound: Token, _det: Token) -> Built:
-    """ "Credits exceeded debits" is a ratio of more than one."""
-    ways = [noun.tags & {"in", "out"} for noun in of_kind(context.tokens, K.NOUN, "many")]
-    if len(ways) != 2 or ways[0] | ways[1] != {"in", "out"} or first(context.tokens, K.MONEY):
-        return None
-    ratio = phrase(K.PERCENT, value=Quantity(Decimal(100), "gt", "%", by_far=bound.has("well_over")), at=bound)
-    be = [phrase(K.VERB, "be", "finite", value="be", at=bound)] * bound.has("verb")
-    return [*be, ratio, phrase(K.PREP, "of", value="of", at=bound)]
-
-
 @MEASURES.rule("PREP.from >NUMBER|DET|MONEY")
 def out_of_a_whole(context: Context, word: Token) -> Built:
     """ "Three out of nine" and "out of the $500 received"."""
@@ -39,7 +27,21 @@ def out_of_a_whole(context: Context, word: Token) -> Built:
 
 
 MEASURES.rule("VERB.have|VERB.be DET.a MEASURE.max|MEASURE.min of >MONEY")(lambda *words: words[3].but("verb"))
-MEASURES.rule("MEASURE.only >NOUN.many|NUMBER.counts")(lambda *_: phrase(K.ALL))
+
+
+@MEASURES.rule("MEASURE.only >NOUN.many|NUMBER.counts")
+def the_only_ones(context: Context, only: Token) -> Built:
+    """ "The only debits were wires" and "wires were the only debits" both say that all the debits were wires."""
+    *subject, be = context.before or [only]
+    if not first(context.before, K.VERB):
+        return phrase(K.ALL)
+    if not (be.isa(K.VERB, "be") and first(subject[:1], K.NOUN)) or first(context.tokens, K.LINK):
+        return phrase(K.UNKNOWN)
+    context.tokens[:] = [only, *context.after, be, *subject]
+    context.start, context.end = 0, 1
+    return phrase(K.ALL)
+
+
 MEASURES.read_as(K.VERB, "have", "LINK.exhaustive >PERCENT")
 MEASURES.rule("DET.a PERCENT share >of")(lambda _, _a, share, _word: share)
 MEASURES.rule("<LINK.comma|LINK.and NUMBER|ALL|NEG.none|PERCENT|MONEY LINK.part >VERB|MEASURE.verb")(
@@ -78,20 +80,6 @@ def per_payment(context: Context, money: Token | None, _per: Token, noun: Token)
     if first(context.tokens, K.MEASURE, "average"):
         return [*filter(None, [money]), rows]
     return [money.but("each"), rows] if money else None
-
-
-@MEASURES.rule("than|BOUND.gt any other? UNIT.party did?")
-def more_than_any_other(context: Context, *matched: Token) -> Built:
-    """ "More wires than any other" ranks by number, and "more money" by value."""
-    if matched[0].word == "more than":
-        return [matched[0].but(kind=K.MEASURE, tags={"leads"}), matched[3].but(prep="with")]
-    more = next((token for token in context.before if token.word == "more"), None)
-    if not more or matched[0].word != "than":
-        return None
-    at = context.tokens.index(more)
-    counted = first(context.tokens[at + 1 : at + 2], K.NOUN, "many")
-    context.tokens[at] = more.but(kind=K.MEASURE, tags={"leads", *["by_count"] * bool(counted)})
-    return [matched[3].but(prep="with")]
 
 
 @MEASURES.rule("ALL NOUN.one")

@@ -5,7 +5,7 @@ from decimal import Decimal
 from cases.ledger.rows import CHANNELS
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
 from sar.checker.words.quantities import Quantity
-from sar.checker.words.tokens import K, Token, first
+from sar.checker.words.tokens import K, Token, first, of_kind
 
 NOUNS = Grammar()
 NUMBERS = frozenset({"one", "many", "mass", "mod"})
@@ -179,6 +179,22 @@ def counted_noun(_: Context, count: Token, between: Token | None, noun: Token) -
     if not noun.has("one", "many") or count.has("counts"):
         return None
     return [count.but("counts"), *([between] if between and between.kind is K.MONEY else []), noun]
+
+
+@NOUNS.rule("NOUN.many and VERB NUMBER >!NOUN|UNIT|MONEY|MEASURE|of|CURRENCY")
+def counted_again(context: Context, noun: Token, link: Token, verb: Token, count: Token) -> Built:
+    """ "Received three wires and sent four" is four wires."""
+    if count.has("counts") or noun.has(*DIRECTIONS) or not first(context.before[-1:], K.NUMBER, "counts"):
+        return None
+    return [noun, link, verb, count.but("counts"), noun.but(start=count.end, end=count.end)]
+
+
+@NOUNS.rule("PERIOD and NUMBER >in|during|on")
+def counted_in_another_period(context: Context, period: Token, link: Token, count: Token) -> Built:
+    """ "Two wires in June and three in July"."""
+    counts = of_kind(context.before, K.NUMBER)
+    parallel = len(counts) == 1 and counts[0].has("counts") and first(context.after[1:2], K.PERIOD)
+    return [period, link, count.but("counts")] if parallel else None
 
 
 NOUNS.drop("<on each of >UNIT.day", where=lambda context: not first(context.tokens, K.MONEY))

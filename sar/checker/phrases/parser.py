@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from sar.checker.phrases.comparisons import COMPARISONS
 from sar.checker.phrases.dates import DATES
+from sar.checker.phrases.durations import DURATIONS
 from sar.checker.phrases.figures import FIGURES, MONEY
 from sar.checker.phrases.framing import FILLERS, FRAMING
 from sar.checker.phrases.idioms import IDIOMS
+from sar.checker.phrases.lists import LISTS
 from sar.checker.phrases.measures import MEASURES
 from sar.checker.phrases.nouns import NOUNS
 from sar.checker.phrases.opinion import Assessment, lift_assessments
@@ -31,10 +34,10 @@ class Parsed(NamedTuple):
 def parse(text: str, subject: Subject) -> Parsed:
     tokens = tokenise(text, subject)
     names_holder = first(tokens, K.SELF, "person") is not None
-    for grammar in (MONEY, DATES, PERIODS, FIGURES, SIGNALS, FILLERS):
+    for grammar in (MONEY, DATES, PERIODS, FIGURES, DURATIONS, SIGNALS, FILLERS):
         tokens = grammar.rewrite(tokens, subject)
     tokens, assessments = lift_assessments(tokens, subject)
-    for grammar in (PARTICIPANTS, FRAMING, VERBS, NOUNS, MEASURES, IDIOMS):
+    for grammar in (PARTICIPANTS, LISTS, FRAMING, VERBS, NOUNS, COMPARISONS, MEASURES, IDIOMS):
         tokens = grammar.rewrite(tokens, subject)
     names_holder |= any(not account.value for account in of_kind(tokens, K.SELF, "account"))
     return Parsed(tokens, assessments, names_holder, account_in_question(tokens, subject))

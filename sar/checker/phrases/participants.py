@@ -5,7 +5,6 @@ from dataclasses import replace
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
 from sar.checker.proof.facts import Fact, KnownAccount
 from sar.checker.subject import Subject
-from sar.checker.words.quantities import Span
 from sar.checker.words.tokens import K, Named, Token, first, of_kind
 
 PARTICIPANTS = Grammar()
@@ -185,9 +184,14 @@ PARTICIPANTS.rule("TERM.excluding SELF.person >LINK|AUX|VERB")(lambda *_: phrase
 
 
 @PARTICIPANTS.rule("DET.a|DET.any|NUMBER|NEG.determiner NOUN.mod|COUNTRY? SELF.account")
-def some_account(_: Context, det: Token, modifier: Token | None, account: Token) -> Built:
+def some_account(context: Context, det: Token, modifier: Token | None, account: Token) -> Built:
     if account.has("numbered"):
         return None
+    last = [token for token in context.before if token.kind in (K.SELF, K.PARTY)][-1:]
+    if first(last, K.SELF, "account") and context.before[-1].has("be", "as", "comma"):
+        # In "account 1234 is a savings account", it is that one which must be.
+        described = account_in_question(last, context.subject)
+        account = account.but(asides=tuple(replace(fact, accounts=described) for fact in account.asides))
     return [det, *filter(None, [modifier]), account.but("one", kind=K.UNIT, value=None)]
 
 
@@ -206,7 +210,9 @@ def account_that_is_held(context: Context, det: Token, account: Token, that: Tok
 
 
 @PARTICIPANTS.rule(
-    f"{ACCOUNT} that|which? AUX.have? AUX.be established|created", f"<SELF.person established >DET|{ACCOUNT}"
+    f"{ACCOUNT} that|which? AUX.have? AUX.be established|created",
+    f"{ACCOUNT} established >in|on",
+    f"<SELF.person established >DET|{ACCOUNT}",
 )
 def account_established(context: Context, *matched: Token) -> Built:
     *before, verb = filter(None, matched)
@@ -306,34 +312,6 @@ def own_thing(_: Context, _the: Token, owner: Token, mark: Token) -> Built:
 @PARTICIPANTS.rule("PARTY TERM.possessive")
 def their_thing(_: Context, party: Token, _mark: Token) -> Built:
     return party.but("possessor")
-
-
-@PARTICIPANTS.rule(
-    *(f"{kind} ,? and|or|nor? {kind}" for kind in ("PARTY", "BANK", "COUNTRY", "PERIOD", "SELF.numbered"))
-)
-def listed(context: Context, left: Token, comma: Token | None, conjunction: Token | None, right: Token) -> Built:
-    if not (comma or conjunction) or left.has("numbered") != right.has("numbered") or left.has("same"):
-        return None
-    after = context.after[0] if context.after else None
-    clause_follows = after and after.kind in (K.VERB, K.AUX) and after.word.endswith(("ed", "t", "d", "s"))
-    if left.kind is K.PERIOD:
-        if (after and after.kind in (K.MONEY, K.NUMBER)) or left.has("day") != right.has("day") or right.prep:
-            return None
-    elif clause_follows and (first(context.before, K.VERB) or not conjunction):
-        return None
-    value = left.value | right.value if left.kind is K.SELF else left.value + right.value
-    if left.kind is K.PERIOD and not left.has("day", "list") and left.value[0].end == right.value[0].start:
-        figures = any(token.kind in (K.MONEY, K.NUMBER, K.PERCENT, K.DURATION, K.NEG) for token in context.tokens)
-        if figures and not any(token.word in ("both", "each", "respectively") for token in context.tokens):
-            # "Five wires in March and April" is of the two months together.
-            return left.but(value=(Span(left.value[0].start, right.value[0].end),))
-    choice = conjunction is not None and conjunction.has("or")
-    return left.but("list", *["or"] * choice, value=value, asides=left.asides + right.asides, drop=["own"])
-
-
-@PARTICIPANTS.rule("ALL.both|either|neither >PARTY.list|COUNTRY.list|PERIOD.list|BANK.list")
-def both(_: Context, word: Token) -> Built:
-    return None if word.kind is K.NEG else []
 
 
 @PARTICIPANTS.rule("NUMBER.digits")

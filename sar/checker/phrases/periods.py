@@ -98,14 +98,16 @@ PERIODS.drop("<PERIOD ,? and? continuing|running >PREP.through|until|to", "<PERI
     "PREP.since the? PERIOD ,? and ending|ended|PREP.until on? PERIOD",
     f"from|PREP.since? the? PERIOD ,? {UP_TO}|PREP.until PERIOD",
 )
-def date_range(_: Context, *matched: Token) -> Built:
+def date_range(context: Context, *matched: Token) -> Built:
     opening, low, high = matched[0], matched[2], matched[-1]
     first, last = low.value[0].first_day, high.value[0].last_day
     if first > last and not low.has("dated") and (first.month, first.day) != (2, 29):
         first = first.replace(year=first.year - 1)
     period = period_of(first, last, "range", "dated", *(low.tags & high.tags & {"days"}))
     assert isinstance(period, Token)
-    return period.but(prep="in") if opening else period
+    # "Starting on Monday and continuing through Friday, …" only sets the scene.
+    exact = context.before or any(token and token.word.startswith("end") for token in matched)
+    return period.but(*opening.tags & {"endpoint"} if exact else (), prep="in") if opening else period
 
 
 PERIODS.drop("<PERIOD , >PERIOD.range|MEASURE.after")
@@ -123,7 +125,11 @@ def measured_period(
     )
     if not (_word or lasting or (_det and _det.has("the"))):
         return None
-    return period.but(prep=None) if count.value.value in _lengths(period.value[0], unit) else phrase(K.UNKNOWN)
+    return (
+        period.but(drop=["endpoint"], prep=None)
+        if count.value.value in _lengths(period.value[0], unit)
+        else phrase(K.UNKNOWN)
+    )
 
 
 @PERIODS.rule("the|DET.a NUMBER UNIT.time TERM.period? PREP.until|ended|PREP.since on? PERIOD")
@@ -160,7 +166,7 @@ def _lengths(span: Span, unit: Token) -> set[float]:
 
 @PERIODS.rule("DET? TERM.review ,|(? of|covering|spanning|running? PERIOD )?")
 def stated_review_period(context: Context, *matched: Token) -> Token:
-    period = matched[-2].but("review", prep=None)
+    period = matched[-2].but("review", drop=["endpoint"], prep=None)
     return period.but(asides=(Fact("review_period", period.value[0]),)) if context.subject.scope.period else period
 
 
@@ -183,7 +189,7 @@ PERIODS.rule("<!DET|NUMBER|UNIT|PREP span|stretch >PERIOD|from|NUMBER|MONEY")(
 
 @PERIODS.rule("DET? TERM.period of|covering|spanning|running? PERIOD", "the? PERIOD TERM.period|TERM.review")
 def worded_period(_: Context, *matched: Token) -> Built:
-    return next(token for token in matched if token and token.kind is K.PERIOD).but(prep=None)
+    return next(token for token in matched if token and token.kind is K.PERIOD).but(drop=["endpoint"], prep=None)
 
 
 @PERIODS.rule("DET|that? TERM.same? TERM.whole? TERM.review|TERM.period|UNIT.month|TERM.quarter")

@@ -57,6 +57,23 @@ def the_last_time(context: Context, _the: Token, which: Token, *_: Token) -> Bui
     return []
 
 
+@VERBS.rule(f"<{WHO} had >VERB")
+def had_already(context: Context, had: Token) -> Built:
+    """ "…; she had deposited $5" puts the deposit before what was just told."""
+    told = first(context.before, K.LINK) and first(context.before, K.MONEY)
+    placed = any(token.kind in (K.WHEN, K.ORDER, K.NEG) for token in context.tokens)
+    return [phrase(K.WHEN, "earlier", value="earlier", at=had), had] if told and not placed else None
+
+
+@VERBS.rule("MEASURE.verb >PARTY|COUNTRY|BANK|SELF|UNIT")
+def came_to_somebody(_: Context, words: Token) -> Built:
+    """What "came to Acme" is no total, and the preposition says who was paid."""
+    if not words.word.endswith(" to"):
+        return None
+    came = words.but(kind=K.VERB, tags={"come"}, value="come") if words.word.startswith(("came", "com")) else None
+    return [came, phrase(K.PREP, "to", value="to", at=words)] if came else phrase(K.UNKNOWN)
+
+
 VERBS.read_as(K.VERB, "have", "absorbed|consumed >PERCENT")
 VERBS.read_as(K.VERB, "deposit", "<SELF.person banked >MONEY|NOUN")
 VERBS.rule("not VERB.approve|authorized|authorised")(lambda *_: phrase(K.VERB, "decline", "declined", value="decline"))

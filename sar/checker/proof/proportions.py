@@ -54,6 +54,24 @@ class Share:
 
 
 @dataclass(frozen=True)
+class Exceeds:
+    larger: Selection
+    smaller: Selection
+    by_value: bool
+
+    def __str__(self) -> str:
+        return f"By {'value' if self.by_value else 'number'}, {self.larger} exceed {self.smaller}"
+
+    def test(self, ledger: Ledger) -> Finding:
+        sides = ledger.rows(self.larger), ledger.rows(self.smaller)
+        both = [*sides[0], *sides[1]]
+        if self.by_value and len(totals(both)) > 1:
+            return mixed(both)
+        above, below = (sum(row.amount if self.by_value else 1 for row in rows) for rows in sides)
+        return Finding(above > below, " against ".join(map(tally, sides)), both)
+
+
+@dataclass(frozen=True)
 class Extreme:
     """The largest, smallest, first, last or only row of `whole` is in `part`."""
 
