@@ -24,8 +24,8 @@ class Figures(Statement):
         """The rows of each member of a list, where the figures are of each: "over $500 on Monday and Friday"."""
         floor = any(role == TOTAL and money.value.op in ("gt", "ge") for money, role in self.roles.items())
         for token in self.tokens:
-            each_period = floor and token.isa(K.PERIOD, "list") and not self.choices.doubt("taken together")
-            if token.has("severally") or each_period:
+            of_each = token.has("severally") or (floor and token.isa(K.PERIOD, "list"))
+            if of_each and not self.choices.doubt("taken together"):
                 subject = self.selector.subject
                 parts = (condition(member, subject) for member in members_of(token, subject))
                 return [replace(self.rows & part, names=part.names or self.rows.names) for part in parts]
@@ -75,6 +75,8 @@ class Figures(Statement):
                 ):
                     raise NotUnderstood("No figure is given for this", unit)
             elif unit.has("distinct") and not loose_number:
+                if unit.has("one"):
+                    raise NotUnderstood("It is not clear who this differs from", unit)
                 yield claims.Count(self.rows, self._different(unit), unit_of(unit))
             definite = any(noun.det in ("the", "these") for noun in of_kind(self.tokens, K.NOUN, "many", "mass"))
             one_payment = self.has(K.NOUN, "one") or self.has(K.PERIOD, "day") or self.clause in self.selector.referred

@@ -43,8 +43,9 @@ class Implications(Statement):
         verb = main_verb(tokens)
         said = tokens[verb:] if verb is not None and tokens.index(noun) < verb else []
         described = any(token.kind in (K.MONEY, K.PERIOD, K.PARTY) for token in tokens if token not in said)
-        if not described and first(said, K.MONEY) and first(said, K.PERIOD, "day"):
-            # "The wire was for $5 and left on Monday" leaves no doubt which is meant.
+        priced = any(money.value.is_point and not (described and money in said) for money in self.roles)
+        if priced and first(said, K.PERIOD, "day"):
+            # "The $5 wire left on Monday" leaves no doubt which is meant.
             said = []
         whole = self.selector.apart_from(clause, said)
         yield implied.Unique(replace(whole, direction=self.rows.direction, status=self.rows.status))

@@ -3,6 +3,7 @@
 from decimal import Decimal
 from itertools import takewhile
 
+from sar.checker.phrases.figures import BY_FAR
 from sar.checker.phrases.rules import Built, Context, Grammar, phrase
 from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import K, Token, first, of_kind
@@ -46,7 +47,7 @@ def the_figure_seen(context: Context, bound: Token, _the: Token, money: Token, _
     return [bound, *repeated, money]
 
 
-@COMPARISONS.rule("VERB.be? BOUND.gt|BOUND.lt >NOUN|DET|MEASURE.total")
+@COMPARISONS.rule("VERB.be? BOUND.gt|BOUND.lt|BOUND.well_over|BOUND.well_under >NOUN|DET|MEASURE.total")
 def one_figure_against_another(context: Context, be: Token | None, bound: Token) -> Built:
     """ "Credits of $9 exceeded debits of $5" states both figures, which must then compare as it says."""
     sides = context.before, context.after
@@ -59,11 +60,22 @@ def one_figure_against_another(context: Context, be: Token | None, bound: Token)
     (one,), (other,) = ([money.value for money in side] for side in amounts)
     named = all(first(side, K.NOUN) or first(side, K.VERB, "send", "receive", "deposit", "withdraw") for side in sides)
     comparable = one.op == other.op == "eq" and one.unit == other.unit
-    if not (named and comparable and Quantity(other.value, bound.value).holds(one.value)):
+    limit = Quantity(other.value, BY_FAR.get(bound.value, bound.value), by_far=bound.value in BY_FAR)
+    if not (named and comparable and limit.holds(one.value)):
         return None
     posted = phrase(K.VERB, "post", "finite", value="post", at=bound)
     context.tokens.append(posted.but(start=context.tokens[-1].end, end=context.tokens[-1].end))
     return [posted, phrase(K.LINK, "and", "contrast", at=bound)]
+
+
+@COMPARISONS.rule("BOUND.verb those in|of|for|during PERIOD >!NOUN|PREP|VERB|MONEY|LINK")
+def exceeded_another_period(context: Context, bound: Token, *matched: Token) -> Built:
+    """ "Deposits in May exceeded those in June", by value."""
+    period = matched[-1]
+    if not bound.has("gt", "lt") or period.has("list", "same") or first(context.before, K.LINK):
+        return None
+    versus = bound.but(kind=K.MEASURE, tags={"versus", bound.value}, value=period.value, end=period.end)
+    return [phrase(K.VERB, "be", "finite", value="be", at=bound), versus]
 
 
 @COMPARISONS.rule(",? than in|during PERIOD >!NOUN|PREP|VERB|MONEY")

@@ -75,6 +75,9 @@ def step(context: Context, word: Token, *_: Token) -> Built:
     return [] if goes_on else phrase(K.UNKNOWN)
 
 
+FILLERS.read_as(K.WHEN, "later", "<LINK.and|SELF FILLER.closing >VERB")
+
+
 @FILLERS.rule("TERM.aside >,")
 def aside(context: Context, word: Token) -> Built:
     """At the head of a statement it changes the subject. "Meanwhile" can also say when, so it needs dates beside it."""

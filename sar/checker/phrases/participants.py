@@ -247,6 +247,9 @@ def based_in(_: Context, _det: Token, country: Token, _based: Token, party: Toke
     return [party, country.but(prep="in")]
 
 
+PARTICIPANTS.drop("<PARTY , which|who banks >in|at")
+
+
 @PARTICIPANTS.rule("PARTY|UNIT|BANK ,? LINK.which|LINK.that? AUX.be? FIELD.address|FIELD.holds >in|at|with|BANK")
 def located(_: Context, party: Token, *words: Token) -> Built:
     if words[-1].word == "banks with":

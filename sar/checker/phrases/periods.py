@@ -203,6 +203,10 @@ def period_referred_to(context: Context, det: Token | None, same: Token | None, 
     return phrase(K.PERIOD, "same", *(word.tags & {"month", "quarter"}), value=()).but(det=None if same else det.value)
 
 
+# A period that begins on a day says nothing of any row on that day.
+PERIODS.rule("<PERIOD.same|PERIOD.review PREP.endpoint")(lambda _, word: word.but(drop=["endpoint"]))
+
+
 @PERIODS.rule("from PERIOD TERM.onward")
 def onward(_: Context, _from: Token, period: Token, _onward: Token) -> Built:
     return period.but(prep="since")

@@ -62,6 +62,7 @@ def had_already(context: Context, had: Token) -> Built:
     """ "…; she had deposited $5" puts the deposit before what was just told."""
     told = first(context.before, K.LINK) and first(context.before, K.MONEY)
     placed = any(token.kind in (K.WHEN, K.ORDER, K.NEG) for token in context.tokens)
+    placed = placed or any(one.has("by", "until") and day.kind is K.PERIOD for one, day in pairwise(context.tokens))
     return [phrase(K.WHEN, "earlier", value="earlier", at=had), had] if told and not placed else None
 
 

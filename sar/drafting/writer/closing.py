@@ -51,4 +51,6 @@ def _view(say: Phrases, typology: Typology, moves: Sequence[Move]) -> str | None
         return "The pattern appears consistent with card testing and unauthorized use."
     if typology is Typology.COLLECTION and all(move.incoming for move in say.reported):
         return VIEWS[typology].replace("funnel", "collection")
+    if typology is Typology.MULE and any(row.account_kind == "business" for row in say.analysis.accounts.values()):
+        return VIEWS[typology].replace("a personal account", "the account")
     return VIEWS.get(typology)
