@@ -152,5 +152,6 @@ class TableReading(Reading):
         problems = {}
         for field, cause in error.problems.items():
             shown = mask_cards(self.layout.cell(cells, field))
-            problems[self.layout.header(field)] = f"{shown[:60]!r} {cause}" if shown else cause
+            because = "counts as empty, and a value " if cause.startswith("is required") else ""
+            problems[self.layout.header(field)] = f"{shown[:60]!r} {because}{cause}" if shown else cause
         return RowError(problems)
