@@ -154,9 +154,10 @@ def _side(tokens: list[Token], at: int) -> str | None:
             if verb and (verb.has("approve") or not verb.has("post"))
             else _as_maker(tokens, token)
         )
-    if token.prep == "in" and token.kind in OUTSIDE and first(tokens[at - 1 : at], K.VERB, "arrive", "move"):
+    placed = token.kind in OUTSIDE and (token.prep == "in" or (token.prep == "at" and not token.has("own")))
+    if placed and first(tokens[at - 1 : at], K.VERB, "arrive", "move"):
         return IS_PAID
-    if token.prep == "in" and token.kind in OUTSIDE and first(tokens[at - 1 : at], K.VERB, "originate"):
+    if placed and first(tokens[at - 1 : at], K.VERB, "originate"):
         return PAYS
     if token.prep in ("via", "through") and token.has("party"):
         raise NotUnderstood("The ledger records no go-betweens", token)

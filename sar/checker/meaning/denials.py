@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from sar.checker.clauses.clause import EXTREMES, main_verb
 from sar.checker.clauses.quantifiers import narrows
@@ -17,9 +18,17 @@ from sar.checker.words.tokens import K, NotUnderstood, first, of_kind
 
 class Denial(Statement):
     def claims(self) -> Iterator[Claim]:
+        self._require_in_view()
         yield self._denial()
         yield from self._exceptions()
         yield from self._limited()
+
+    def _require_in_view(self) -> None:
+        """ "Acme had no declined payments" is about Acme's own account, of which the ledger shows only a part."""
+        for party, verb in pairwise(token for token in self.tokens if token.kind is not K.NEG):
+            is_subject = party.kind is K.PARTY and not party.prep and verb.isa(K.VERB, "have", "make", "post")
+            if is_subject and not self.has(K.SELF):
+                raise NotUnderstood("The ledger shows only this party's dealings with the subject", party)
 
     def _denial(self) -> Claim:
         """That there are no such rows, or that a count or a total does not pass a bound. Nothing else is denied."""
