@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from agents.learning.model import Feature, Score
 from agents.learning.signal_words import WORDS, with_value
 from cases.findings import Finding, Ground, Specialist
-from cases.wording import listed
 
 SIGNALS_NAMED = 3
 NOTICEABLE = 0.15  # in log-odds
@@ -30,7 +29,7 @@ def explain(score: Score, findings: Sequence[Finding]) -> list[Ground]:
         strongest = sorted(pushing, key=pushing.__getitem__, reverse=True)[:SIGNALS_NAMED]
         causes = [_in_words(one, finding) for one in strongest if finding and pushing[one] >= NOTICEABLE / 2]
         text = f"{specialist.label} {'raised' if moved > 0 else 'lowered'} the score"
-        text += f", by {listed(causes)}." if causes else ", by what it did not find."
+        text += f". What weighed most: {'; '.join(causes)}." if causes else ", by what it did not find."
         grounds.append(Ground("raised_score" if moved > 0 else "lowered_score", text))
     return grounds
 

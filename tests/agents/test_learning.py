@@ -140,7 +140,7 @@ def test_the_rules_lose_a_broken_budget_and_a_promoted_model_takes_over(complian
     low, high = live_case(20, "third"), live_case(95, "fourth")
     assert (low.verdict.decision, low.model_version) == ("auto_approve", 1)
     assert high.verdict.risk > 90
-    assert "Transaction pattern raised the score, by the" in high.verdict.grounds[1].text
+    assert "Transaction pattern raised the score. What weighed most: the" in high.verdict.grounds[1].text
     assert learned().model.thresholds(Budgets(missed_fraud=0.001)).approve_below is None
 
     load(customers=[{"id": "c", "name": "Name", "kyc_flags": "sanctions"}], accounts=[{"id": "fifth", "customer": "c"}])
