@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from cases.log.verifying import verify
+from cases.wording import plural
 
 PROBLEMS_SHOWN = 100
 
@@ -17,7 +18,7 @@ class Command(BaseCommand):
             raise CommandError(f"The log does not verify: {len(result.problems):,} found. {result.problems[0]}")
         self.stdout.write(
             f"The log verifies: {result.events:,} events in {result.streams:,} streams, "
-            f"{result.checkpoints:,} checkpoints, and replay equals the live state."
+            f"{plural(result.checkpoints, 'checkpoint')}, and replay equals the live state."
         )
         if result.unsealed_streams:
             self.stdout.write(f"{result.unsealed_streams:,} streams have grown since the last checkpoint.")
