@@ -84,6 +84,9 @@ class HardStops(Section, frozen=True, kw_only=True):
         about("Sanctions words", "A KYC flag that contains one of these is a hard stop."),
     ] = ("sanction", "ofac", "sdn")
 
+    def sanctions_among(self, flags: list[str]) -> list[str]:
+        return [flag for flag in flags if any(word.casefold() in flag.casefold() for word in self.sanctions_words)]
+
 
 class Detection(Section, frozen=True, kw_only=True):
     cash_thresholds: Annotated[

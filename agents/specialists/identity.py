@@ -123,11 +123,11 @@ def _signs_of_a_trip(dossier: Dossier) -> list[Movement]:
 
 
 def _judge_kyc(sheet: Sheet) -> bool:
-    profile, words = sheet.dossier.profile, sheet.dossier.policy.hard_stops.sanctions_words
+    profile = sheet.dossier.profile
     if weight := KYC_WEIGHTS.get(profile.kyc_status or ""):
         sheet.concern("kyc_status", weight, f"The customer's KYC status is {profile.kyc_status}.", [PROFILE])
     flags = profile.kyc_flags.split("|") if profile.kyc_flags else []
-    if sanctions := [flag for flag in flags if any(word.casefold() in flag.casefold() for word in words)]:
+    if sanctions := sheet.dossier.policy.hard_stops.sanctions_among(flags):
         text = f"The customer carries the sanctions flag {listed([f'“{flag}”' for flag in sanctions])}."
         sheet.concern("sanctions_flag", 0.9, text, [PROFILE], hard_stop=True)
     if others := [f"“{flag}”" for flag in flags if flag not in sanctions]:

@@ -81,8 +81,7 @@ class Analysis:
 
     @property
     def sanctions_flags(self) -> list[str]:
-        words = self.policy.hard_stops.sanctions_words
-        return [flag for flag in self.kyc_flags if any(word.casefold() in flag.casefold() for word in words)]
+        return self.policy.hard_stops.sanctions_among(self.kyc_flags)
 
     @property
     def listed(self) -> bool:
