@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, TypeVar
 
-from agents.detectors.activity import MONTH, Activity, before, since, total, when
+from agents.detectors.activity import MONTH, Activity, leading_up, total, when
 from agents.evidence.activity import ALERT_TRANSACTION, CASH_AND_LARGEST, HISTORY, HISTORY_ROWS, Movement
 from agents.evidence.identity import IDENTIFIERS, PROFILE, Identifier, Profile
 from agents.evidence.network import COUNTERPARTY, SHARERS
@@ -52,10 +52,6 @@ class Dossier:
     @property
     def review_end(self) -> datetime:
         return min(self.until, self.raised_at + MONTH)
-
-    def leading_up(self, rows: Sequence[Movement], window: timedelta) -> Sequence[Movement]:
-        """The rows in the window that ends at the alert."""
-        return before(since(rows, self.raised_at - window), self.raised_at + timedelta.resolution)
 
     @property
     def profile(self) -> Profile:
@@ -108,7 +104,7 @@ class Dossier:
     @cached_property
     def month_of_activity(self) -> list[Movement]:
         """The last 30 days' credits or debits in that currency, whichever come to more."""
-        sides = (self.leading_up(rows, MONTH) for rows in (self._as_read.credits, self._as_read.debits))
+        sides = (leading_up(rows, self.raised_at, MONTH) for rows in (self._as_read.credits, self._as_read.debits))
         return max(([row for row in rows if row.currency == self.currency] for rows in sides), key=total)
 
     @cached_property

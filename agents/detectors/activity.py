@@ -111,6 +111,11 @@ def before(rows: Sequence[Movement], time: datetime) -> Sequence[Movement]:
     return rows[: bisect_left(rows, time, key=when)]
 
 
+def leading_up(rows: Sequence[Movement], time: datetime, window: timedelta) -> Sequence[Movement]:
+    """The rows in the window that ends at that time, and includes it."""
+    return before(since(rows, time - window), time + timedelta.resolution)
+
+
 def total(rows: Iterable[Movement]) -> Decimal:
     """The sum of rows that are all in one currency."""
     return sum([row.amount for row in rows], Decimal())

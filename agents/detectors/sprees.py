@@ -1,10 +1,10 @@
 """A spree: several sizeable payments to strangers in a few days, as when an account is drained."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from statistics import median
 
-from agents.detectors.activity import DAY, Activity, before, busiest, by_currency, since, total
+from agents.detectors.activity import DAY, Activity, before, busiest, by_currency, leading_up, total
 from agents.evidence.activity import Movement
 
 WEEK = 7 * DAY
@@ -13,7 +13,7 @@ SIZEABLE_DOLLARS, LEAST_DOLLARS = 250, 1000
 
 def find_spree(activity: Activity, until: datetime) -> Sequence[Movement]:
     """The spree in the week up to that time, if there is one."""
-    week = before(since(activity.debits, until - WEEK), until + timedelta.resolution)
+    week = leading_up(activity.debits, until, WEEK)
     if len(sizeable := [row for row in week if activity.at_least(row, SIZEABLE_DOLLARS)]) < 2:
         return []
     earlier = before(activity.debits, until - WEEK)

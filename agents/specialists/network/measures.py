@@ -20,7 +20,7 @@ def measure_outcomes(sheet: Sheet, whose: str, outcomes: Sequence[KnownOutcome])
     """How lately and how often `whose` was in confirmed fraud, and whether that seems to be over."""
 
     def days_ago(row: KnownOutcome) -> float:
-        return (sheet.dossier.until - _happened(row)) / DAY + 0.001
+        return _days(_happened(row), sheet.dossier.until)
 
     outcomes = sorted(outcomes, key=_happened, reverse=True)
     frauds, clean = [row for row in outcomes if row.fraud], [row for row in outcomes if not row.fraud]
@@ -69,7 +69,7 @@ def measure_party_payments(sheet: Sheet) -> None:
     """Whether fraud at the other party goes on, and whether it is the party's own or that of a card in other hands."""
 
     def days_ago(rows: Sequence[PartyPayment], index: int) -> float | None:
-        return (sheet.dossier.until - rows[index].occurred_at) / DAY + 0.001 if rows else None
+        return _days(rows[index].occurred_at, sheet.dossier.until) if rows else None
 
     rows = sheet.dossier.rows(PARTY_PAYMENTS)
     unreported = list(takewhile(lambda row: not row.fraud, rows))
@@ -95,6 +95,11 @@ def _unbroken(latest_first: Sequence[KnownOutcome], gap_days: int) -> Sequence[K
     return latest_first[: next((index for index, gap in enumerate(gaps, 1) if gap), None)]
 
 
+def _days(start: datetime, end: datetime) -> float:
+    """Never quite 0, since a sheet leaves that out as unknown."""
+    return (end - start) / DAY + 0.001
+
+
 def _happened(outcome: KnownOutcome) -> datetime:
     return outcome.occurred_at or outcome.known_at
 
@@ -110,7 +115,7 @@ def measure_surroundings(sheet: Sheet, party: str | None) -> None:
         )
     if identifiers := dossier.rows(IDENTIFIERS):
         kinds, sharers = Counter(row.kind for row in identifiers), dossier.rows(SHARERS)
-        ages = [(dossier.raised_at - row.first_seen) / DAY + 0.001 for row in identifiers]
+        ages = [_days(row.first_seen, dossier.raised_at) for row in identifiers]
         shared = Counter(row.kind for row in sharers)
         sheet.measure(
             devices=kinds["device"],
@@ -123,4 +128,4 @@ def measure_surroundings(sheet: Sheet, party: str | None) -> None:
             party_shares=sum(row.id == party for row in sharers),
         )
     if nearby := dossier.rows(NEARBY_FRAUD):
-        sheet.measure(nearby_frauds=len(nearby), nearby_fraud_days=(dossier.until - nearby[0].known_at) / DAY + 0.001)
+        sheet.measure(nearby_frauds=len(nearby), nearby_fraud_days=_days(nearby[0].known_at, dossier.until))

@@ -75,9 +75,8 @@ def judge_rapid_movement(sheet: Sheet) -> None:
     sheet.concern("rapid_movement", weight, f"{text}.", dossier.history_names, [*credits, *debits])
     if hidden := [row for row in debits if hard_to_follow(row)]:
         text = f"{sums(hidden)} that had just come in left {_exits(hidden)}, where it is hard to follow."
-        share = max(
-            total(rows) / (total(by_currency(debits)[currency]) or 1) for currency, rows in by_currency(hidden).items()
-        )
+        left = by_currency(debits)
+        share = max(total(rows) / (total(left[currency]) or 1) for currency, rows in by_currency(hidden).items())
         sheet.concern(
             "hard_to_follow", ramp(float(share), (0.1, 0.05), (0.5, 0.42)), text, dossier.history_names, hidden
         )

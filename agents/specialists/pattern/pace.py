@@ -3,7 +3,7 @@
 from datetime import timedelta
 from itertools import pairwise
 
-from agents.detectors.activity import DAY, before, busiest, since, span, total
+from agents.detectors.activity import DAY, before, busiest, leading_up, since, span, total
 from agents.detectors.cards import PROBE_DOLLARS, find_card_testing
 from agents.detectors.sprees import WEEK, find_spree
 from agents.evidence.activity import HISTORY_DAYS
@@ -14,7 +14,7 @@ from cases.wording import day, duration, money, plural
 
 def judge_velocity(sheet: Sheet) -> None:
     dossier, debits = sheet.dossier, sheet.dossier.activity.debits
-    today = dossier.leading_up(debits, DAY)
+    today = leading_up(debits, dossier.raised_at, DAY)
     sheet.measure(hour_count=len(since(today, dossier.raised_at - timedelta(hours=1))), day_count=len(today))
     earlier = before(debits, dossier.raised_at - 2 * DAY)
     if len(today) < 5 or len(earlier) < 5 or dossier.is_busy:
