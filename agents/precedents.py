@@ -44,11 +44,6 @@ class Labelled(NamedTuple):
     alert: AlertRow
 
 
-def alert_from(values: Sequence[Any]) -> AlertRow:
-    """The alert whose ALERT_COLUMNS a query selected."""
-    return AlertRow(**dict(zip(ALERT_COLUMNS, values, strict=True)))
-
-
 def give_up(jobs: list[Claimed]) -> None:
     logger.error("Outcome %s could not be made a precedent", jobs[0].argument)
 
@@ -57,7 +52,7 @@ def give_up(jobs: list[Claimed]) -> None:
 def study(jobs: list[Claimed]) -> None:
     position = current_position()
     rows = sql.execute(LABELLED_ALERTS, {"outcomes": [job.argument for job in jobs], "position": position})
-    labelled = [Labelled._make((*row[:4], alert_from(row[4:]))) for row in rows]
+    labelled = [Labelled._make((*row[:4], AlertRow.from_columns(row[4:]))) for row in rows]
     alerts, policy = list({one.alert.id: one.alert for one in labelled}.values()), active_policy().policy
     findings = {
         alert: found

@@ -6,6 +6,7 @@ from cases.ledger.rows import AlertRow
 from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects, reduces
 from cases.models import Case, Decision, Status
+from cases.wording import plural
 
 STATUS_AFTER = {
     Decision.AUTO_APPROVE: Status.APPROVED,
@@ -39,7 +40,7 @@ class EvidenceRead(Payload, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         name, count = self.evidence.query.replace("_", " "), self.evidence.count
-        return f"{_named(self.specialist, self.mode)} read {name}: {count:,} row{'' if count == 1 else 's'}."
+        return f"{_named(self.specialist, self.mode)} read {name}: {plural(count, 'row')}."
 
 
 @event_kind("case.finding_made")

@@ -18,6 +18,11 @@ def execute(statement: str, parameters: Parameters = (), *, prepare: bool = True
         return cursor.execute(statement.encode(), parameters, prepare=prepare, binary=True)
 
 
+def lock(key: int) -> None:
+    """Takes an advisory lock until the transaction ends."""
+    execute("SELECT pg_advisory_xact_lock(%s)::text", [key])
+
+
 def copy(table: str, columns: Iterable[str], rows: Iterable[Sequence[Any]], *, types: Sequence[str] = ()) -> int:
     """Streams rows into a table, and returns how many there were. Given the columns' types, it sends binary."""
     statement = f"COPY {table} ({column_list(columns)}) FROM STDIN{' (FORMAT binary)' if types else ''}"

@@ -23,7 +23,7 @@ from agents.learning.versions import training_of
 from agents.llm.panel import replaying
 from agents.policy.policy import LanguageModel
 from agents.policy.versions import Versioned
-from agents.precedents import ALERT_COLUMNS, alert_from, study
+from agents.precedents import ALERT_COLUMNS, study
 from cases import sql
 from cases.events import VerdictReached
 from cases.findings import Finding
@@ -107,7 +107,7 @@ def _alerts_from(start: datetime | None) -> list[AlertRow]:
         WHERE raised_at >= coalesce(%s::timestamptz, '-infinity') ORDER BY raised_at, id""",
         [current_position(), start],
     )
-    return [alert_from(row) for row in rows]
+    return [AlertRow.from_columns(row) for row in rows]
 
 
 def _replay(alerts: list[AlertRow], *, active: Versioned, position: int, traces: bool, llm: bool) -> list[Replayed]:

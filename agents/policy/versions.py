@@ -84,7 +84,7 @@ def active_policy() -> Versioned:
     """The policy in force. The first call on a new database logs the defaults as version 1."""
     if (active := _active()) is None:
         with transaction.atomic():
-            _lock()
+            sql.lock(POLICY_LOCK)
             if _active() is None:
                 row = _propose(Policy(), "The starting policy.", SYSTEM)
                 record(row.id, PolicyActivated(number=row.version), actor=SYSTEM)
@@ -101,7 +101,7 @@ def policy_of(version: int) -> Policy:
 def propose_policy(*, policy: Policy, note: str, admin: User) -> PolicyVersion:
     require(admin, Permission.GOVERN)
     active_policy()
-    _lock()
+    sql.lock(POLICY_LOCK)
     try:
         checked = msgspec.json.decode(msgspec.json.encode(policy), type=Policy)
     except msgspec.ValidationError as error:
@@ -129,7 +129,7 @@ def withdraw_policy(*, version: int, reason: str, admin: User) -> None:
 
 def _open_proposal(version: int, admin: User) -> PolicyVersion:
     require(admin, Permission.GOVERN)
-    _lock()
+    sql.lock(POLICY_LOCK)
     row = PolicyVersion.objects.get(version=version)
     if row.withdrawn_by:
         raise PolicyError(f"Version {version} was withdrawn.")
@@ -156,7 +156,3 @@ def _propose(policy: Policy, note: str, actor: str) -> PolicyVersion:
     number = (PolicyVersion.objects.aggregate(last=Max("version"))["last"] or 0) + 1
     event = record(uuid4(), PolicyProposed(number=number, policy=policy, note=note), actor=actor)
     return PolicyVersion.objects.get(id=event.stream)
-
-
-def _lock() -> None:
-    sql.execute("SELECT pg_advisory_xact_lock(%s)::text", [POLICY_LOCK])

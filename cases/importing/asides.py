@@ -4,7 +4,7 @@ import re
 
 from cases.importing import vocabulary
 from cases.importing.contents import DATE_LIKE
-from cases.importing.headers import Layout
+from cases.importing.headers import AMOUNT_FIELDS, Layout
 from cases.importing.reading import PENDING
 from cases.importing.vocabulary import key
 from cases.ledger.tables import TRANSACTIONS
@@ -31,7 +31,7 @@ class Asides:
         if vocabulary.STATUSES.get(key(re.sub(r"\d.*", "", day))) == "pending":
             return PENDING
         dated = re.search(r"\d", day) and not vocabulary.is_total(day) and not vocabulary.is_balance(day)
-        sums = [text for field in ("amount", "debit", "credit") if re.search(r"\d", text := layout.cell(cells, field))]
+        sums = [text for field in AMOUNT_FIELDS if re.search(r"\d", text := layout.cell(cells, field))]
         if not dated and (key(filled[0]) == "total" or (sums and vocabulary.is_total(filled[0]))):
             return BALANCE
         if layout.table is TRANSACTIONS and not (dated and sums) and any(map(vocabulary.is_balance, filled)):

@@ -39,7 +39,7 @@ ORDER BY id
 
 def wait_for_other_statements() -> None:
     """Two imports at once would not see each other's entries, and would both store a transfer."""
-    sql.execute("SELECT pg_advisory_xact_lock(%s)::text", [STATEMENTS_LOCK])
+    sql.lock(STATEMENTS_LOCK)
 
 
 class Counterparts:
@@ -107,7 +107,7 @@ def _unpaired(fresh: list[EntryRow], accounts: set[str]) -> list[EntryRow]:
         "movements": sql.as_json(set(map(movement, fresh))),
     }
     rows = sql.execute(UNPAIRED, parameters, prepare=False)
-    return [EntryRow(**dict(zip(COLUMNS, row, strict=True))) for row in rows]
+    return [EntryRow.from_columns(row) for row in rows]
 
 
 def _listed(pairs: dict[str, str], verb: str, count: int) -> str:

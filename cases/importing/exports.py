@@ -15,7 +15,7 @@ from cases.importing.asides import BALANCE
 from cases.importing.balances import RunningBalances
 from cases.importing.cells import Spelling
 from cases.importing.dates import read_clock
-from cases.importing.headers import Layout
+from cases.importing.headers import AMOUNT_FIELDS, Layout
 from cases.importing.payments import NOBODY, Party, Payment, memo_of
 from cases.importing.problems import ImportRefused, LeftOut
 from cases.importing.reading import PENDING, Reading
@@ -26,7 +26,6 @@ from cases.importing.vocabulary import key
 from cases.ledger.rows import CHANNELS, RowError
 
 REMEMBERED_CELLS = 1 << 15
-MONEY = ("amount", "debit", "credit")
 
 
 class Export:
@@ -99,7 +98,7 @@ class Export:
         return len(sides) == 2 or (named and "account" not in layout.fields)
 
     def _reader(self, field: str) -> Callable[[str], Any]:
-        if field in MONEY:
+        if field in AMOUNT_FIELDS:
             return self.spelling.money
         account = cells.identifier if self.is_transfers else cells.account_number
         readers: dict[str, Callable[[str], Any]] = {

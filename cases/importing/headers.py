@@ -17,6 +17,7 @@ from cases.importing.vocabulary import key
 from cases.ledger.tables import TABLES, TRANSACTIONS, Table
 
 HEADER_WITHIN_ROWS = 40
+AMOUNT_FIELDS = ("amount", "debit", "credit")
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ def _fit(table: Table[Any], fields: Fields, headers: list[str]) -> float:
 
 def _missing(table: Table[Any], fields: Fields) -> list[str]:
     if table is TRANSACTIONS:
-        needs = {"occurred_at": {"occurred_at"}, "amount": {"amount", "debit", "credit"}}
+        needs = {"occurred_at": {"occurred_at"}, "amount": {*AMOUNT_FIELDS}}
         return [field for field, any_of in needs.items() if not any_of & fields.keys()]
     return [name for name, column in table.columns.items() if column.required and name not in fields]
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from cases.importing import vocabulary
 from cases.importing.amounts import Amounts
-from cases.importing.headers import Layout
+from cases.importing.headers import AMOUNT_FIELDS, Layout
 from cases.importing.problems import ImportRefused, LeftOut
 from cases.importing.reading import Reading
 from cases.ledger.rows import RowError
@@ -31,7 +31,7 @@ class Signs:
     ) -> None:
         self.reading, self.layout, self.options = reading, layout, reading.options
         self.values_of, self.amounts = values_of, amounts
-        present = [field for field in ("amount", "debit", "credit") if field in layout.fields]
+        present = [field for field in AMOUNT_FIELDS if field in layout.fields]
         self.fields = ["debit", "credit"] if {"debit", "credit"} <= {*present} else present[:1]
 
     def written(self, values: Values) -> tuple[str, Decimal, str | None]:

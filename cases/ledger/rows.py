@@ -1,9 +1,10 @@
 """One typed row for each dataset table. A column's annotation names the kind of value that it holds."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from hashlib import sha256
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import msgspec
 
@@ -39,6 +40,11 @@ def content_id(*content: object) -> str:
 
 class Row(msgspec.Struct, kw_only=True, gc=False):
     id: Id
+
+    @classmethod
+    def from_columns(cls, selected: Sequence[Any]) -> Self:
+        """The row whose fields a query selected, in their order."""
+        return cls(**dict(zip(cls.__struct_fields__, selected, strict=True)))
 
 
 class TransactionRow(Row, kw_only=True):

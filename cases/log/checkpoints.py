@@ -48,7 +48,7 @@ def seal() -> None:
 
 @transaction.atomic
 def _write_checkpoint() -> int:
-    sql.execute("SELECT pg_advisory_xact_lock(%s)::text", [CHECKPOINT_LOCK])
+    sql.lock(CHECKPOINT_LOCK)
     rows = sql.execute(
         """UPDATE cases_stream SET sealed = length
         WHERE id = ANY(ARRAY(SELECT id FROM cases_stream WHERE sealed < length LIMIT %s FOR UPDATE SKIP LOCKED))
