@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from uuid import UUID
 
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -32,20 +33,20 @@ def grouped_page(items: QuerySet[QueueItem], order: Sequence[str], cursor: str |
     firsts = page_of(items.filter(Q(party="") | ~Exists(earlier)), order, cursor)
     # A blind sample has no party, and so nothing follows it.
     following = items.filter(after(order, own), ~Q(party=""), party=OuterRef("party")).order_by(*order).values("pk")
-    others = dict(
+    others: dict[UUID, list[UUID]] = {first.pk: [] for first in firsts.rows} | dict(
         QueueItem.objects.filter(pk__in=[first.pk for first in firsts.rows]).values_list(
             "pk", ArraySubquery(following[:MOST_COUNTED])
         )
     )
     # A page is as long in cases as any other, however they group.
-    lengths = accumulate(min(1 + len(others.get(first.pk, ())), MOST_IN_A_GROUP) for first in firsts.rows)
+    lengths = accumulate(min(1 + len(others[first.pk]), MOST_IN_A_GROUP) for first in firsts.rows)
     shown = cut(firsts.rows, order, 1 + sum(length < PAGE_SIZE for length in lengths))
-    beside = {first.pk: others.get(first.pk, [])[: MOST_IN_A_GROUP - 1] for first in shown.rows}
+    beside = {first.pk: others[first.pk][: MOST_IN_A_GROUP - 1] for first in shown.rows}
     found = items.in_bulk([pk for group in beside.values() for pk in group])
     groups = [
         Group(
             [first, *(found[pk] for pk in beside[first.pk] if pk in found)],
-            len(others.get(first.pk, ())) - len(beside[first.pk]),
+            len(others[first.pk]) - len(beside[first.pk]),
         )
         for first in shown.rows
     ]
