@@ -20,6 +20,12 @@ def person(role=Role.REVIEWER):
     return User.objects.create_user(f"{role}-{uuid4().hex[:8]}", roles=[role])
 
 
+@pytest.fixture(autouse=True)
+def interception(page):
+    """Turning it on takes a moment to reach a loaded page, and a request made at once could slip past `held_back`."""
+    page.route("**/never-asked-for", lambda route: route.abort())
+
+
 @pytest.fixture
 def case(page, sign_in):
     [case] = escalated(uuid4().hex)
