@@ -1,8 +1,8 @@
 from celery import shared_task
 
-from agents.learning import schedule
+from agents.learning import jobs
 
 
 @shared_task(name="agents.schedule_learning")
 def schedule_learning() -> None:
-    schedule.schedule_learning()
+    jobs.schedule_learning()

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, path
 
-from agents.scan.views import scan_page
+from agents.monitoring.views import scan_page
 
 app_name = "agents"
 urlpatterns: list[URLPattern | URLResolver] = [path("imports/scan", scan_page, name="scan")]

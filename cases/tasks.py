@@ -1,7 +1,8 @@
 from celery import shared_task
 
-from cases import jobs, tallies
+from cases import jobs
 from cases.ledger.loading import loading
+from cases.lifecycle import tallies
 from cases.log import checkpoints
 from cases.models import UntracedOutcome
 

@@ -15,9 +15,9 @@ from cases.api.paging import Pages
 from cases.api.serializers import EventSerializer
 from cases.api.views import ERRORS
 from cases.models import Decision, Scope
-from evaluation import runs
+from evaluation.backtesting import runs
+from evaluation.backtesting.truth import Label
 from evaluation.models import BankCase, Run, RunCase
-from evaluation.truth import Label
 
 
 class BankCaseSerializer(serializers.ModelSerializer[BankCase]):

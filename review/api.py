@@ -13,16 +13,16 @@ from cases.api.errors import InvalidError
 from cases.api.paging import Pages
 from cases.api.serializers import CaseSerializer
 from cases.api.views import ERRORS
-from cases.findings import Specialist
+from cases.lifecycle.findings import Specialist
 from cases.models import Case, Scope
 from cases.typologies import Typology
-from review import decisions
-from review.detail import ask_specialists
+from review.actions import decisions
+from review.actions.guards import TEXT_LIMIT, ReviewError
+from review.actions.reanalysis import ask_specialists
 from review.events import Action
-from review.filters import QueueFilter
-from review.guards import TEXT_LIMIT, ReviewError
 from review.models import Need
-from review.queue import ORDERS
+from review.queue.filters import QueueFilter
+from review.queue.selectors import ORDERS
 from sentry_site.models import User
 
 

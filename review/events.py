@@ -8,7 +8,7 @@ import msgspec
 
 from cases.log.payloads import Payload, event_kind
 from cases.models import Status
-from cases.wording import moment
+from sentry_site.presentation.wording import moment
 
 
 class Action(StrEnum):

@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path, register_convert
 from django.urls.converters import StringConverter
 
 from review import api
-from review.pages import actions, case, customer, lists, tabs, transactions
+from review.views import actions, case, customer, lists, tabs, transactions
 
 
 class LedgerId(StringConverter):

@@ -16,17 +16,17 @@ from cases.ledger.rows import RateRow, RowError
 from cases.ledger.tables import RATES
 from cases.models import Rate
 from cases.typologies import Typology
-from cases.wording import plural
-from sar import rates
-from sar.institution import change_institution, check_currency, current_institution
+from sar.filing.institution import change_institution, check_currency, current_institution
 from sar.knowledge.documents import DocumentSaved, install_shipped, save_document
 from sar.models import ExchangeRate, Institution, KnowledgeDocument, Report, Status
-from sar.pages.forms import MaskedField
+from sar.reports import rates
 from sar.reports.deadlines import open_reports
 from sar.reports.document import read_document
+from sar.views.forms import MaskedField
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Permission
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, can, operation
+from sentry_site.presentation.wording import plural
 
 Data = dict[str, Any]
 REPORTS_ASKED_FOR_RATES = 20

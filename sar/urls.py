@@ -1,7 +1,7 @@
 from django.urls import include, path
 
-from sar.pages import lists, report, sentences, steps, transactions
 from sar.search import views as search
+from sar.views import lists, report, sentences, steps, transactions
 
 app_name = "sar"
 of_a_report = [

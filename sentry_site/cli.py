@@ -12,7 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError, connections
 
-from sentry_site.services import SetupError
+from sentry_site.runtime import SetupError
 
 WITHOUT_SERVICES = {
     "generate_bank",
@@ -72,7 +72,7 @@ def needs_services(arguments: list[str]) -> bool:
 
 
 def start_services(stack: ExitStack, *, with_schema: bool) -> None:
-    from sentry_site.services import local, schema
+    from sentry_site.runtime import local, schema
 
     stack.enter_context(local.local_services())
     stack.callback(connections.close_all)

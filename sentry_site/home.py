@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from sentry_site.services.locks import locked
+from sentry_site.runtime.locks import locked
 
 
 def home() -> Path:

@@ -14,7 +14,7 @@ from sentry_site.accounts.roles import GRANTS, Permission, Role
 
 class Users(BaseUserManager["User"]):
     def create_user(self, username: str, *, password: str | None = None, **fields: Any) -> "User":
-        """Stores the row alone. `cases.access.users.create_user` also logs it."""
+        """Stores the row alone. `cases.accounts.users.create_user` also logs it."""
         user = self.model(username=username, **fields)
         user.set_password(password)
         user.save()
@@ -22,7 +22,7 @@ class Users(BaseUserManager["User"]):
 
 
 class User(AbstractBaseUser):
-    """Roles alone say what a user may do. Change a user through `cases.access.users`, which logs it."""
+    """Roles alone say what a user may do. Change a user through `cases.accounts.users`, which logs it."""
 
     username = models.CharField(
         max_length=150,

@@ -12,10 +12,10 @@ import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from sentry_site.database_url import database_settings
-from sentry_site.endpoints import read_endpoints
+from sentry_site.db.url import database_settings
 from sentry_site.home import home, secret
-from sentry_site.services.sockets import local_database_url, local_redis_url
+from sentry_site.llm_settings import read_endpoints
+from sentry_site.runtime.sockets import local_database_url, local_redis_url
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -42,13 +42,9 @@ if PUBLIC_URL := env.str("SENTRYDESK_PUBLIC_URL", default="").rstrip("/"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
+PROJECT_APPS = ["sentry_site", "cases", "agents", "review", "sar", "evaluation"]
 INSTALLED_APPS = [
-    "sentry_site",
-    "cases",
-    "agents",
-    "review",
-    "sar",
-    "evaluation",
+    *PROJECT_APPS,
     "sentry_site.admin_site.apps.ComplianceAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -98,9 +94,9 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "sentry_site.navigation.navigation",
+                "sentry_site.presentation.navigation.navigation",
             ],
-            "builtins": ["cases.templatetags.figures", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": ["sentry_site.presentation.filters", "django.contrib.humanize.templatetags.humanize"],
         },
     },
 ]
@@ -141,7 +137,7 @@ MFA_TOTP_ISSUER = "SentryDesk"
 MFA_TOTP_TOLERANCE = 1
 MFA_RECOVERY_CODES_SHOW_ONCE = True
 
-SOCIALACCOUNT_ADAPTER = "cases.access.single_sign_on.SingleSignOnAdapter"
+SOCIALACCOUNT_ADAPTER = "cases.accounts.single_sign_on.SingleSignOnAdapter"
 # The policy below lets a form post to this site alone, and browsers apply that to the redirect to the provider.
 SOCIALACCOUNT_LOGIN_ON_GET = True
 SOCIALACCOUNT_PROVIDERS = {}
@@ -261,14 +257,14 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "private": {
-            "()": "sentry_site.monitoring.logs.PrivateFormatter",
+            "()": "sentry_site.observability.logs.PrivateFormatter",
             "as_json": env.str("SENTRYDESK_LOG_FORMAT", default="text" if sys.stderr.isatty() else "json") == "json",
             "detailed": env.bool("SENTRYDESK_LOG_DETAIL", default=False),
         },
     },
     "handlers": {
         "stderr": {"class": "logging.StreamHandler", "formatter": "private"},
-        "count": {"class": "sentry_site.monitoring.errors.CountingHandler", "level": "ERROR"},
+        "count": {"class": "sentry_site.observability.errors.CountingHandler", "level": "ERROR"},
     },
     "root": {"handlers": ["stderr", "count"], "level": env.str("SENTRYDESK_LOG_LEVEL", default="WARNING")},
     "loggers": {

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from sentry_site.monitoring import views as monitoring
+from sentry_site.observability import views as monitoring
 
 handler400 = monitoring.bad_request
 handler404 = monitoring.not_found

@@ -1,10 +1,10 @@
 import pytest
 from rest_framework.test import APIClient
 
-from cases.keys import create_key
+from cases.accounts.api_keys import create_key
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
-from sentry_site.services.scratch import scratch_database
+from sentry_site.runtime.scratch import scratch_database
 
 
 @pytest.fixture
@@ -44,4 +44,4 @@ def api(db):
 @pytest.fixture(autouse=True)
 def no_blind_sample(monkeypatch):
     """The draw is random, and a sampled case has another event and hides its verdict from reviewers."""
-    monkeypatch.setattr("review.admission.draw", lambda: 1.0)
+    monkeypatch.setattr("review.queue.admission.draw", lambda: 1.0)

@@ -3,9 +3,10 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from cases import intake, jobs
+from cases import jobs
 from cases.ledger.loading import loading
 from cases.ledger.tables import ALERTS, TABLES
+from cases.lifecycle import intake
 from cases.models import Case
 
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)

@@ -1,1 +1,3 @@
-from agents.admin import learning, policy, usage  # noqa: F401
+from sentry_site.discovery import import_submodules
+
+import_submodules(__name__)

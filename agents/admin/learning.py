@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from agents.learning.bounds import trials_needed
 from agents.learning.examples import TooFewOutcomesError, training_cases
-from agents.learning.schedule import TRAIN
+from agents.learning.jobs import TRAIN
 from agents.learning.signal_words import name_of
 from agents.learning.versions import SCORING_STREAM, promote_model, training_of
 from agents.models import ModelVersion, Scoring

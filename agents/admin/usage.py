@@ -8,9 +8,9 @@ from django.utils import timezone
 from agents.llm.budget import budget_for
 from agents.models import ModelUsage, Purpose
 from agents.policy.versions import active_policy
-from cases.wording import money
 from sentry_site.accounts.roles import Permission
 from sentry_site.admin_site.base import ReadOnlyAdmin, can
+from sentry_site.presentation.wording import money
 
 
 @admin.register(ModelUsage)

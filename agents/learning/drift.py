@@ -9,7 +9,7 @@ from datetime import datetime
 from agents.learning.examples import labelled_before, weighted
 from agents.learning.model import Model, feature_row, signals_by_specialist
 from agents.learning.signal_words import name_of
-from agents.panel import logged_measurements
+from agents.panel.run import logged_measurements
 from agents.policy.policy import Budgets
 from cases.models import Case, Decision
 

@@ -10,9 +10,9 @@ import msgspec
 from django.db.models import Count
 
 from agents.learning.model import Period, Signals
-from cases import sql
-from cases.findings import Specialist
+from cases.lifecycle.findings import Specialist
 from cases.models import Case, Decision
+from sentry_site.db import sql
 
 MOST_EXAMPLES = 300_000
 LEAST_OF_EACH_LABEL = 20

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agents.learning.model import Feature, Score
 from agents.learning.signal_words import WORDS, with_value
-from cases.findings import Finding, Ground, Specialist
+from cases.lifecycle.findings import Finding, Ground, Specialist
 
 SIGNALS_NAMED = 3
 NOTICEABLE = 0.15  # in log-odds

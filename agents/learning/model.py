@@ -14,8 +14,8 @@ import msgspec
 
 from agents.learning.bounds import Tail
 from agents.policy.policy import Budgets
-from cases.findings import Finding, Specialist
-from sentry_site.services.programs import prefix
+from cases.lifecycle.findings import Finding, Specialist
+from sentry_site.runtime.programs import prefix
 
 Signals = Mapping[Specialist, Mapping[str, float]]
 EVEN_ODDS, TWO_TO_ONE = 50.0, 200 / 3

@@ -8,7 +8,6 @@ from django.db import transaction
 
 from agents.learning.model import Learned, Model, Performance
 from agents.models import ModelVersion, Scoring
-from cases import sql
 from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects
 from cases.log.reading import read_kind
@@ -16,6 +15,7 @@ from cases.log.writing import record
 from cases.models import Decision
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
+from sentry_site.db import sql
 from sentry_site.models import User
 
 SCORING_STREAM = UUID(int=5)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from agents.llm.failures import Failure
 from cases.log.payloads import Payload, event_kind
 from cases.models import Decision
-from cases.wording import money, plural
+from sentry_site.presentation.wording import money, plural
 
 RECOMMENDATIONS = {Decision.AUTO_APPROVE: "approve", Decision.AUTO_DECLINE: "decline", Decision.ESCALATE: "escalate"}
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agents.llm.failures import AnswerError
 from agents.llm.privacy.pseudonyms import PLACEHOLDER
-from cases.wording import SIGNS
+from sentry_site.presentation.wording import SIGNS
 
 CURRENCIES = {sign: code for code, sign in SIGNS.items()} | {
     "dollar": "USD",

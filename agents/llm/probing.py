@@ -19,7 +19,7 @@ from agents.llm.wire.transport import line_to
 from agents.models import Purpose
 from agents.policy.versions import active_policy
 from cases.log.payloads import Payload
-from sentry_site.endpoints import Endpoint
+from sentry_site.llm_settings import Endpoint
 
 BALANCE = 4172
 

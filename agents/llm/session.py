@@ -21,7 +21,7 @@ from agents.llm.wire.transport import Path, Request, line_to
 from agents.models import Purpose
 from agents.policy.policy import LanguageModel
 from cases.log.payloads import Payload
-from sentry_site.endpoints import Endpoint
+from sentry_site.llm_settings import Endpoint
 
 # Figures and JSON take more tokens than prose does, and an estimate for a budget should err high.
 BYTES_IN_A_TOKEN = 3

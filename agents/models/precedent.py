@@ -8,7 +8,7 @@ DIMENSIONS = 24
 
 
 class Precedent(LedgerRow):
-    """An alert's behaviour as it was when raised, beside one outcome of it. See `agents.precedents`."""
+    """An alert's behaviour as it was when raised, beside one outcome of it. See `agents.precedents.jobs`."""
 
     alert = IdentifierField()
     outcome = IdentifierField()

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from agents import panel
-from agents.decide import decide
 from agents.learning.versions import learned
+from agents.panel import run
+from agents.panel.decide import decide
 from agents.policy.policy import Policy
 from agents.policy.versions import active_policy
-from cases.events import CaseOpened
-from cases.findings import Verdict
 from cases.ledger.loading import current_position
+from cases.lifecycle.events import CaseOpened
+from cases.lifecycle.findings import Verdict
 from cases.log.reading import read_kind
 from cases.models import Case
 
@@ -27,7 +27,7 @@ def replay_policy(proposed: Policy, cases: list[Case]) -> list[Change]:
     alerts, position, taught = [opened[case.id] for case in cases], current_position(), learned()
 
     def verdicts(policy: Policy) -> list[Verdict]:
-        dossiers = panel.investigate(alerts, policy, position)
+        dossiers = run.investigate(alerts, policy, position)
         return [decide(list(dossier.findings.values()), policy, taught) for dossier in dossiers]
 
     compared = map(Change, cases, verdicts(active_policy().policy), verdicts(proposed))

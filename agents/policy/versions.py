@@ -11,13 +11,13 @@ from django.db.models import Max
 from agents.learning.model import NOTHING_LEARNED, Learned
 from agents.models import PolicyVersion
 from agents.policy.policy import Policy
-from cases import sql
-from cases.access.second_person import doubt_about
+from cases.accounts.second_person import doubt_about
 from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects, reduces
 from cases.log.writing import record
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
+from sentry_site.db import sql
 from sentry_site.models import User
 
 POLICY_LOCK = 7_003
@@ -32,7 +32,7 @@ class PolicyError(ValueError):
 class Versioned:
     version: int
     policy: Policy
-    learned: Learned = NOTHING_LEARNED  # see `agents.supervisor.in_force`
+    learned: Learned = NOTHING_LEARNED  # see `agents.panel.supervisor.in_force`
 
 
 @event_kind("policy.proposed")

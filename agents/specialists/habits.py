@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from agents.detectors.activity import Activity
 from agents.detectors.flows import habit_periods
-from agents.dossier import Dossier
 from agents.evidence.activity import Movement
+from agents.panel.dossier import Dossier
 
 
 def habit(dossier: Dossier, rows: Sequence[Movement], find: Callable[[Activity], Sequence[Movement]]) -> str | None:

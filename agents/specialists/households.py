@@ -2,8 +2,8 @@
 
 from agents.detectors.activity import DAY
 from agents.detectors.rings import Member, find_ring
-from agents.dossier import Dossier
 from agents.evidence.network import SHARERS
+from agents.panel.dossier import Dossier
 
 LARGEST_HOUSEHOLD = 5
 ARRIVING_TOGETHER = 30 * DAY

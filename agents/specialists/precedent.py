@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping
 
-from agents.dossier import Dossier, Parameters, Reader
 from agents.evidence.precedents import PRECEDENTS
-from agents.specialists.sheet import Sheet, ramp
-from cases.findings import Finding, Specialist, signals_of
-from cases.wording import plural
+from agents.panel.dossier import Dossier, Parameters, Reader
+from agents.specialists.scorecard import Scorecard, ramp
+from cases.lifecycle.findings import Finding, Specialist, signals_of
+from sentry_site.presentation.wording import plural
 
 CLOSE = 0.45
 LEAST_PRECEDENTS = 3
@@ -65,17 +65,17 @@ def _search(dossier: Dossier) -> Parameters:
 
 
 def assess(dossier: Dossier) -> Finding:
-    sheet = Sheet(Specialist.PRECEDENT, dossier)
+    card = Scorecard(Specialist.PRECEDENT, dossier)
     close = [row for row in dossier.rows(PRECEDENTS) if row.distance <= CLOSE]
     if len(close) < LEAST_PRECEDENTS:
-        return sheet.abstain(f"Fewer than {LEAST_PRECEDENTS} like cases had a known outcome at the time.")
+        return card.abstain(f"Fewer than {LEAST_PRECEDENTS} like cases had a known outcome at the time.")
     frauds = sum(row.fraud for row in close)
     share = frauds / len(close)
-    sheet.measure(precedents=len(close), precedent_fraud_share=share, precedent_distance=close[0].distance)
+    card.measure(precedents=len(close), precedent_fraud_share=share, precedent_distance=close[0].distance)
     text = f"Of the {plural(len(close), 'closest case')} with a known outcome, {frauds or 'none'} ended as fraud."
     if frauds:
         weight = ramp(share, (0, 0), (0.3, 0.12), (1, 0.7)) * len(close) / (len(close) + 2)
-        sheet.concern("precedent_fraud", weight, text, [PRECEDENTS], close)
+        card.concern("precedent_fraud", weight, text, [PRECEDENTS], close)
     else:
-        sheet.clear("precedent_clean", text, [PRECEDENTS], close)
-    return sheet.report(0.6 * len(close) / (len(close) + 3) * abs(2 * share - 1))
+        card.clear("precedent_clean", text, [PRECEDENTS], close)
+    return card.report(0.6 * len(close) / (len(close) + 3) * abs(2 * share - 1))

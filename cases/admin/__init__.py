@@ -1,1 +1,3 @@
-from cases.admin import events, keys, users, webhooks  # noqa: F401
+from sentry_site.discovery import import_submodules
+
+import_submodules(__name__)

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 
-from cases.keys import KeyRefusedError, create_key, revoke_key
+from cases.accounts.api_keys import KeyRefusedError, create_key, revoke_key
 from cases.models import ApiKey, Scope
 from sentry_site.accounts.access import UserRequest
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation

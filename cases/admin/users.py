@@ -8,15 +8,15 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.forms import fields_for_model
 from django.http import HttpRequest
 
-from cases.access import users
-from cases.access.events import stream_of
+from cases.accounts import users
+from cases.accounts.events import stream_of
 from cases.admin.history import history_of
-from cases.wording import listed, plural
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Role
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, ReasonForm, Section, operation
 from sentry_site.admin_site.columns import badge, moment_column
 from sentry_site.models import User
+from sentry_site.presentation.wording import listed, plural
 
 Data = dict[str, Any]
 

@@ -14,11 +14,11 @@ from cases.models import Delivery, Topic, Webhook
 from cases.webhooks import endpoints
 from cases.webhooks.addresses import AddressRefusedError
 from cases.webhooks.sending import Attempt
-from cases.wording import plural
 from sentry_site.accounts.access import UserRequest
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation
 from sentry_site.admin_site.columns import badge, json_block, moment, moment_column
 from sentry_site.admin_site.paging import LogAdmin
+from sentry_site.presentation.wording import plural
 
 Data = dict[str, Any]
 

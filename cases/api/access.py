@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 from rest_framework.views import APIView
 
-from cases.keys import allows, find_key
+from cases.accounts.api_keys import allows, find_key
 from cases.models import ApiKey, Scope
 from sentry_site.broker import redis
 

@@ -5,8 +5,8 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from rest_framework.request import Request
 
 from cases.api.access import KeyView
-from cases.metrics import Metrics
 from cases.models import Scope
+from cases.operations.metrics import Metrics
 
 
 class MetricsView(KeyView):

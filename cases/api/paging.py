@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from cases.paging import PAGE_SIZE, page_of
+from sentry_site.db.paging import PAGE_SIZE, page_of
 
 
 class Pages(CursorPagination):

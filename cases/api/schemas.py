@@ -3,8 +3,8 @@
 from typing import Any
 
 from cases.api.limits import MAX_ALERTS_IN_A_BATCH, MAX_ROWS_IN_A_LIST
-from cases.intake import INLINE_TABLES
 from cases.ledger.tables import ALERTS, Table
+from cases.lifecycle.intake import INLINE_TABLES
 
 Schema = dict[str, Any]
 

@@ -6,7 +6,7 @@ import msgspec
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from cases.findings import FindingState, Mode, Specialist
+from cases.lifecycle.findings import FindingState, Mode, Specialist
 from cases.log.payloads import Recorded
 from cases.models import Case, Decision, Status
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from cases.api.errors import InvalidError
 from cases.api.limits import MAX_PROBLEMS_NAMED, MAX_ROWS_IN_A_LIST
-from cases.intake import INLINE_TABLES, Submission
 from cases.ledger.rows import RowError
 from cases.ledger.tables import ALERTS, R, Table
+from cases.lifecycle.intake import INLINE_TABLES, Submission
 
 INLINE_BY_NAME = {table.name: table for table in INLINE_TABLES}
 

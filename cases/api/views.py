@@ -7,7 +7,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from cases import intake
 from cases.api import schemas
 from cases.api.access import KeyView, key_of
 from cases.api.errors import ConflictingError, ErrorSerializer, InvalidError, error_body
@@ -23,12 +22,13 @@ from cases.api.serializers import (
     StatsSerializer,
 )
 from cases.api.submissions import read_list, read_rows, read_submission
-from cases.events import FindingMade, VerdictReached
 from cases.ledger.loading import ConflictError, loading
 from cases.ledger.tables import OUTCOMES, TRANSACTIONS, Table
+from cases.lifecycle import intake
+from cases.lifecycle.events import FindingMade, VerdictReached
+from cases.lifecycle.tallies import case_counts
 from cases.log.reading import of_kind, read
 from cases.models import Case, Scope
-from cases.tallies import case_counts
 
 ERRORS = {"4XX": ErrorSerializer}
 

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import msgspec
 from django.db import connection, transaction
 
-from cases import sql
+from sentry_site.db import sql
 
 R = TypeVar("R")
 Rows = list[tuple[Any, ...]]

@@ -5,7 +5,7 @@ from uuid import NAMESPACE_URL, uuid5
 import msgspec
 
 from cases.log.payloads import Payload, event_kind
-from cases.wording import plural
+from sentry_site.presentation.wording import plural
 
 IMPORT_STREAM = uuid5(NAMESPACE_URL, "sentrydesk:imports")
 

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from django.db.models import Exists, OuterRef
 
-from cases import intake
-from cases.importing.counterparts import Counterparts, wait_for_other_statements
 from cases.importing.events import IMPORT_STREAM, FileResult, FilesImported
-from cases.importing.formats import open_reading
+from cases.importing.formats.detection import open_reading
+from cases.importing.formats.reading import Reading, Record
 from cases.importing.options import Options
 from cases.importing.problems import BadRows, ImportRefused, Rejection, about
-from cases.importing.reading import Reading, Record
-from cases.importing.sifting import good_rows
+from cases.importing.rejections import good_rows
+from cases.importing.transfers.counterparts import Counterparts, wait_for_other_statements
 from cases.ledger.loading import Added, Conflict, ConflictError, OpenLoad, loading
 from cases.ledger.rows import AlertRow, Row
 from cases.ledger.tables import ACCOUNTS, ALERTS, ENTRIES, TABLES
+from cases.lifecycle import intake
 from cases.log.writing import record
 from cases.models import Alert, Outcome
 

@@ -9,15 +9,15 @@ from itertools import chain, compress, islice
 from pathlib import Path
 from typing import IO
 
-from cases.importing.formats import open_reading
-from cases.importing.headers import Layout
+from cases.importing.columns.headers import Layout
+from cases.importing.formats.detection import open_reading
+from cases.importing.formats.reading import Reading, Record
+from cases.importing.formats.tabular import TableReading
 from cases.importing.options import Options
-from cases.importing.pairing import pair
 from cases.importing.problems import ImportRefused, Rejection
-from cases.importing.reading import Reading, Record
+from cases.importing.rejections import good_rows, rejection
 from cases.importing.scratch import Scratch
-from cases.importing.sifting import good_rows, rejection
-from cases.importing.tabular import TableReading
+from cases.importing.transfers.pairing import pair
 from cases.ledger.cards import mask_cards
 from cases.ledger.loading import BATCH_ROWS
 from cases.ledger.rows import EntryRow, Row, RowError, content_id

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from cases.spreadsheets import inert
+from sentry_site.presentation.spreadsheets import inert
 
 SHOWN_REJECTIONS = 10
 

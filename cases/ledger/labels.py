@@ -3,7 +3,8 @@
 An outcome may arrive before the row that it names. It then waits, and each import and a periodic task try again.
 """
 
-from cases import jobs, sql
+from cases import jobs
+from sentry_site.db import sql
 
 # The job that makes precedents of the alerts that an outcome labels.
 STUDY = "study"

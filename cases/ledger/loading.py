@@ -10,9 +10,9 @@ from typing import Any
 
 from django.db import connection, transaction
 
-from cases import sql
 from cases.ledger.labels import trace_outcomes
 from cases.ledger.tables import OUTCOMES, R, Table
+from sentry_site.db import sql
 
 POSITION_LOCK = 7_001
 STAGE_ABOVE_ROWS = 5_000

@@ -16,8 +16,8 @@ from django.contrib.auth import get_user
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, parse_cookie
 
+from cases.accounts.api_keys import allows, find_key
 from cases.api.serializers import EventSerializer
-from cases.keys import allows, find_key
 from cases.live.announcing import group_of
 from cases.log.reading import read
 from cases.models import Scope, Stream

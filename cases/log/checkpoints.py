@@ -13,8 +13,8 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
-from cases import sql
 from cases.models import Checkpoint
+from sentry_site.db import sql
 
 HEAD = struct.Struct(">16sI32s")
 HEADS_IN_A_CHECKPOINT = 5_000

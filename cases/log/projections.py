@@ -10,8 +10,8 @@ from uuid import UUID
 
 from django.db.models import Model
 
-from cases import sql
 from cases.log.payloads import P, Payload, Recorded
+from sentry_site.db import sql
 
 M = TypeVar("M", bound=Model)
 Reducer = Callable[[Any, Recorded[Any]], Any]

@@ -8,10 +8,10 @@ from uuid import UUID
 from django.db import connection, transaction
 from django.db.models import Exists, Model, OuterRef, QuerySet
 
-from cases import sql
 from cases.log import projections
 from cases.log.reading import recorded
 from cases.models import Event, Stream
+from sentry_site.db import sql
 
 STREAMS_AT_ONCE = 500
 

@@ -8,7 +8,6 @@ from uuid import UUID
 import msgspec
 from cryptography.exceptions import InvalidSignature
 
-from cases import sql
 from cases.evidence.query import sql_hash
 from cases.log import checkpoints, projections
 from cases.log.hashing import GENESIS, event_hash
@@ -16,6 +15,7 @@ from cases.log.payloads import Recorded, decode
 from cases.log.replay import events_of, one_snapshot, stream_batches, without_stream
 from cases.log.writing import EVENT_COLUMNS
 from cases.models import Checkpoint, Event, EvidenceQuery, Stream
+from sentry_site.db import sql
 
 
 @dataclass

@@ -10,11 +10,11 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from cases import sql
 from cases.live.announcing import announce
 from cases.log import projections
 from cases.log.hashing import event_hash
 from cases.log.payloads import P, Payload, Recorded, stream_kind
+from sentry_site.db import sql
 
 EVENT_COLUMNS = {
     "previous_hash": "bytea",

@@ -22,7 +22,7 @@ OVERRIDDEN = Q(decision="auto_approve", status="declined") | Q(decision="auto_de
 
 
 class Tally(models.Model):
-    """A change in the number of cases with a decision, or with none yet. See `cases.tallies`."""
+    """A change in the number of cases with a decision, or with none yet. See `cases.lifecycle.tallies`."""
 
     decision = models.TextField()
     cases = models.BigIntegerField()

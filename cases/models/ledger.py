@@ -53,7 +53,7 @@ class Transaction(LedgerRow):
     from_country = models.TextField(null=True)
     to_country = models.TextField(null=True)
     memo = models.TextField(null=True)
-    # For a statement's entry that names both accounts. See `cases.importing.pairing`.
+    # For a statement's entry that names both accounts. See `cases.importing.transfers.pairing`.
     statement = IdentifierField(null=True)
     end_to_end = models.TextField(null=True)
     remittance = models.TextField(null=True)

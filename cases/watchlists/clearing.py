@@ -5,10 +5,10 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from cases.events import EvidenceRead
 from cases.ledger.loading import current_position, loading
 from cases.ledger.rows import content_id
 from cases.ledger.values import LONG_TEXT
+from cases.lifecycle.events import EvidenceRead
 from cases.log.payloads import Payload, event_kind
 from cases.log.reading import read_kind
 from cases.log.writing import lock_streams, record

@@ -6,12 +6,11 @@ from uuid import NAMESPACE_URL, uuid5
 
 import msgspec
 
-from cases import sql
-from cases.importing.formats import open_reading
+from cases.importing.formats.detection import open_reading
 from cases.importing.importer import find_files
 from cases.importing.options import Options
 from cases.importing.problems import BadRows, ImportRefused, about
-from cases.importing.sifting import good_rows
+from cases.importing.rejections import good_rows
 from cases.ledger.loading import current_position, loading
 from cases.ledger.rows import content_id
 from cases.log.payloads import Payload, event_kind
@@ -19,6 +18,7 @@ from cases.log.writing import lock_streams, record
 from cases.watchlists.evidence import EVERY_ENTRY
 from cases.watchlists.ofac import is_ofac, read_ofac
 from cases.watchlists.tables import ENTRIES, LISTED, WATCHLISTS, EntryRow, ListedRow, WatchlistRow
+from sentry_site.db import sql
 
 WATCHLIST_STREAM = uuid5(NAMESPACE_URL, "sentrydesk:watchlists")
 OFAC = "OFAC SDN"

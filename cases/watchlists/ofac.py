@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from cases.importing.grids import Unreadable, csv_rows
+from cases.importing.formats.source import Source
+from cases.importing.formats.text_tables import Unreadable, csv_rows
 from cases.importing.problems import ImportRefused, about
-from cases.importing.source import Source
 from cases.ledger.rows import RowError
 from cases.watchlists.tables import LISTED, ListedRow
 

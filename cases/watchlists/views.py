@@ -11,9 +11,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from cases.importing.forms import FilesField
 from cases.importing.problems import ImportRefused
 from cases.importing.uploads import write_file
+from cases.importing.views.forms import FilesField
 from cases.ledger.loading import current_position
 from cases.log.reading import recorded
 from cases.models import Case, Event

@@ -13,11 +13,11 @@ from cases.log.payloads import Payload, event_kind
 from cases.log.writing import record
 from cases.models import Delivery, Topic, Webhook
 from cases.webhooks import addresses
-from cases.webhooks.delivering import schedule
+from cases.webhooks.jobs import schedule
 from cases.webhooks.outbox import body_of
 from cases.webhooks.sending import new_secret
-from cases.wording import plural
 from sentry_site.encryption import encrypt
+from sentry_site.presentation.wording import plural
 
 FORMER_SECRET_LASTS = timedelta(hours=24)
 TEST_TOPIC = "webhook.test"

@@ -7,12 +7,12 @@ from uuid import UUID
 
 import msgspec
 
-from cases import sql
-from cases.events import VerdictReached
+from cases.lifecycle.events import VerdictReached
 from cases.log.payloads import Recorded
 from cases.log.writing import reacts
 from cases.models import Case, Delivery, Topic
-from cases.webhooks.delivering import schedule
+from cases.webhooks.jobs import schedule
+from sentry_site.db import sql
 
 
 class CaseState(msgspec.Struct, kw_only=True):

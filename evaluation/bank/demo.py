@@ -9,17 +9,19 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from cases import intake, jobs, sql
+from cases import jobs
 from cases.importing.importer import import_paths
 from cases.ledger.labels import STUDY
 from cases.ledger.tables import ALERTS
+from cases.lifecycle import intake
 from cases.models import Load
 from evaluation.bank.generate import Bank, generate, write_bank
 from evaluation.bank.scene import Difficulty
 from evaluation.bank.world import Row, stamp
 from evaluation.models import BankCase
-from sar.institution import record_institution
+from sar.filing.institution import record_institution
 from sar.models import Institution
+from sentry_site.db import sql
 
 SEED, CASES, HISTORY, DAYS = 4242, 250, 200, 10
 ACTOR = "system:demo"

@@ -9,12 +9,12 @@ from operator import itemgetter
 from pathlib import Path
 from random import Random
 
+from evaluation.backtesting.truth import Answer, Label, truth_file
 from evaluation.bank.monitor import raise_alert
 from evaluation.bank.places import MARKETS
 from evaluation.bank.scenarios import STORIES, Scenario
 from evaluation.bank.scene import Difficulty, Scene, waking_hour
 from evaluation.bank.world import Row, World, stamp
-from evaluation.truth import Answer, Label, truth_file
 
 # Fixed, so that a seed gives the same bank on any day.
 DEFAULT_END = datetime(2026, 6, 30, tzinfo=UTC)

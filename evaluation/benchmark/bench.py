@@ -12,7 +12,7 @@ from random import Random
 
 import msgspec
 
-from cases.importing.formats import open_reading
+from cases.importing.formats.detection import open_reading
 from cases.importing.options import Options
 from cases.ledger.rows import AlertRow
 from cases.ledger.tables import ALERTS

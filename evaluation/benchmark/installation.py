@@ -14,8 +14,8 @@ import psutil
 import psycopg
 
 from evaluation.benchmark.measurements import BenchmarkError
-from sentry_site.services.children import python_environment, python_module
-from sentry_site.services.sockets import local_database_url
+from sentry_site.runtime.child_processes import python_environment, python_module
+from sentry_site.runtime.sockets import local_database_url
 
 # Everything else is left at its default, and nothing may point at the operator's own database or model.
 INHERITED = ("CACHE", "CONDA_CHANNEL", "WEB_PROCESSES", "QUICK_PROCESSES")

@@ -7,7 +7,7 @@ from statistics import mean
 import msgspec
 from websockets.sync.client import connect
 
-from cases.events import VerdictReached
+from cases.lifecycle.events import VerdictReached
 from evaluation.benchmark.bench import Bench
 from evaluation.benchmark.clients import PATIENCE_SECONDS
 from evaluation.benchmark.measurements import Measurement, p95_ms, seconds

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cases.charts import Columns, Line, column_chart, line_chart
-from cases.svg import Tone
 from evaluation.report.figures import Ranking, Report
+from sentry_site.presentation.charts import Columns, Line, column_chart, line_chart
+from sentry_site.presentation.svg import Tone
 
 SIZE = (620, 260)
 # Nobody would accept missing more than this, so the curve stops here unless the run itself is beyond it.

@@ -5,7 +5,7 @@ from decimal import Decimal
 from msgspec import Struct
 
 from cases.models import Decision
-from evaluation.truth import Label
+from evaluation.backtesting.truth import Label
 
 APPROVE, DECLINE, ESCALATE = Decision.AUTO_APPROVE, Decision.AUTO_DECLINE, Decision.ESCALATE
 FRAUD, LEGITIMATE, AMBIGUOUS = Label.FRAUD, Label.LEGITIMATE, Label.AMBIGUOUS

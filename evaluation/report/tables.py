@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cases.wording import money
 from evaluation.report.figures import Rate, Report, Slice, View
+from sentry_site.presentation.wording import money
 
 # A rate is shown with its interval; anything else is ready to print.
 Cell = Rate | str

@@ -6,10 +6,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from cases.models import Case
+from evaluation.backtesting.truth import Label
 from evaluation.bank.demo import DemoCaseRefusedError, submit_demo_cases
 from evaluation.models import BankCase
-from evaluation.truth import Label
-from review.queue import blind_to
+from review.queue.selectors import blind_to
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
 

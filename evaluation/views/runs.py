@@ -6,18 +6,18 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from cases.events import FindingMade, VerdictReached
+from cases.lifecycle.events import FindingMade, VerdictReached
 from cases.models import Decision
-from evaluation import runs
+from evaluation.backtesting import runs
+from evaluation.backtesting.truth import Label
 from evaluation.bank.scenarios import DESCRIPTIONS
 from evaluation.models import Run
 from evaluation.report.charts import charts
 from evaluation.report.markdown import as_markdown
 from evaluation.report.tables import tables
-from evaluation.truth import Label
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
-from sentry_site.responses import download
+from sentry_site.presentation.responses import download
 
 ANY = [("", "Any")]
 

@@ -1,1 +1,3 @@
-from review.admin import findings, queue  # noqa: F401
+from sentry_site.discovery import import_submodules
+
+import_submodules(__name__)

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 
 from cases.admin.events import stream_named
-from cases.events import FindingMade
+from cases.lifecycle.events import FindingMade
 from cases.log.payloads import decode
 from cases.log.reading import recorded
 from cases.models import Case, Event, LoggedFinding

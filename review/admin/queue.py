@@ -9,22 +9,22 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 
 from cases.admin.history import history_of
-from cases.events import FindingMade, VerdictReached
-from cases.findings import Specialist
+from cases.lifecycle.events import FindingMade, VerdictReached
+from cases.lifecycle.findings import Specialist
 from cases.log.reading import of_kind, read, read_kind
-from cases.templatetags.figures import money, risk
 from cases.typologies import Typology
-from review import decisions
-from review.detail import ask_specialists
+from review.actions import decisions
+from review.actions.guards import TEXT_LIMIT, ReviewError
+from review.actions.reanalysis import ask_specialists
 from review.events import Action, DecisionProposed
-from review.guards import TEXT_LIMIT, ReviewError
 from review.models import Need, QueueItem
-from review.queue import ORDERS
-from review.search import matching
+from review.queue.search import matching
+from review.queue.selectors import ORDERS
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Permission
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation
 from sentry_site.admin_site.columns import badge, moment
+from sentry_site.presentation.filters import money, risk
 
 Data = dict[str, Any]
 

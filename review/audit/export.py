@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from cases.events import EvidenceRead
+from cases.lifecycle.events import EvidenceRead
 from cases.log.checkpoints import signing_key
 from cases.log.payloads import decode
 from cases.log.reading import read_kind

@@ -10,11 +10,11 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from agents.evidence.activity import COLUMNS, Movement
-from cases.charts import Columns, column_chart, compact
 from cases.evidence.query import Query
-from cases.paging import Page, cut, read_cursor
-from cases.svg import Tone
-from cases.wording import SIGNS, day, money
+from sentry_site.db.paging import Page, cut, read_cursor
+from sentry_site.presentation.charts import Columns, column_chart, compact
+from sentry_site.presentation.svg import Tone
+from sentry_site.presentation.wording import SIGNS, day, money
 
 ORDER = ("-occurred_at", "-id")
 DAYS_BEFORE, DAYS_AFTER, FEWEST_DAYS = 90, 14, 30

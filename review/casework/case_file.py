@@ -6,14 +6,14 @@ from typing import Any
 
 from django.utils import timezone
 
-from agents.detail import DetailRequested
 from agents.evidence.identity import PROFILE, Profile
-from agents.settling import settling_steps
-from cases.events import CaseOpened, EvidenceRead, FindingMade, VerdictReached
+from agents.panel.next_steps import settling_steps
+from agents.panel.reanalysis import DetailRequested
 from cases.evidence.query import EvidenceRecord
-from cases.findings import Mode, Specialist
 from cases.ledger.loading import current_position
 from cases.ledger.rows import AlertRow
+from cases.lifecycle.events import CaseOpened, EvidenceRead, FindingMade, VerdictReached
+from cases.lifecycle.findings import Mode, Specialist
 from cases.log.payloads import P, Recorded
 from cases.log.reading import of_kind, read
 from cases.models import Case

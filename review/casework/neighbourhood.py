@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
-from agents.dossier import Dossier, Reader
 from agents.evidence.activity import Movement
 from agents.evidence.network import ONWARD_TRAIL, SHARERS, SOURCE_TRAIL, Sharer
 from agents.evidence.outcomes import NEARBY_FRAUD
+from agents.panel.dossier import Dossier, Reader
 from agents.policy.versions import active_policy
-from cases.findings import Specialist
-from cases.graphs import Flow, Network, Node, Tie, ends
-from cases.wording import plural
+from cases.lifecycle.findings import Specialist
 from review.casework.activity import NAMES
 from review.casework.case_file import CaseFile
+from sentry_site.presentation.graphs import Flow, Network, Node, Tie, ends
+from sentry_site.presentation.wording import plural
 
 TRAILS = 5
 

@@ -9,12 +9,12 @@ from django.db.models import Count, Min, Q
 from django.utils import timezone
 from django.utils.safestring import SafeString
 
-from cases.charts import Columns, column_chart
 from cases.models import Decision
-from cases.svg import Tone
 from review.dashboard.tallies import SPANS, Measure, counts_since
 from review.events import Action
 from review.models import Need, QueueItem
+from sentry_site.presentation.charts import Columns, column_chart
+from sentry_site.presentation.svg import Tone
 
 SIZE = (440, 190)
 Z_95 = 1.96

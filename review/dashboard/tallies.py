@@ -12,14 +12,13 @@ from typing import Any
 from django.db.models import Sum
 from django.utils import timezone
 
-from cases import sql
-from cases.events import VerdictReached
+from cases.lifecycle.events import VerdictReached
 from cases.log.payloads import Payload, Recorded
 from cases.log.reading import recorded
-from cases.log.replay import events_of, on_rebuild, one_snapshot, stream_batches
-from cases.log.writing import reacts
+from cases.log.replay import events_of, one_snapshot, stream_batches
 from review.events import Action, CaseDecided, SampleReviewed
 from review.models import DayTally
+from sentry_site.db import sql
 
 SPANS = {
     "0–15m": timedelta(minutes=15),
@@ -58,11 +57,6 @@ def count_events(events: list[Recorded[Any]]) -> None:
     _add(_counts_of(events))
 
 
-for counted in COUNTED:
-    reacts(counted)(count_events)
-
-
-@on_rebuild
 def recount() -> None:
     """Adds the difference between the log and the counts in one snapshot, so that events may go on arriving."""
     with one_snapshot():

@@ -7,13 +7,13 @@ from typing import Any
 
 from django.utils import timezone
 
-from agents.dossier import Dossier, Reader
 from agents.evidence.activity import COLUMNS, Movement, totals
+from agents.panel.dossier import Dossier, Reader
 from agents.policy.policy import Policy
 from agents.policy.versions import active_policy, policy_of
 from cases.evidence.query import Evidence, Query
-from cases.findings import Specialist
 from cases.ledger.loading import current_position
+from cases.lifecycle.findings import Specialist
 from sar.checker import EarlierReport, Scope
 from sar.checker.proof.queries import COUNTERPARTIES, PROFILE, Account, Profile
 from sar.drafting.patterns import PatternSearch

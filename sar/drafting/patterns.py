@@ -20,14 +20,14 @@ from agents.detectors.activity import DAY, MONTH, Activity, before, since
 from agents.detectors.cards import PROBE_DOLLARS, find_card_testing
 from agents.detectors.cash import find_structuring, is_cash_trade
 from agents.detectors.trails import trail_seeds
-from agents.dossier import Dossier, Reader
 from agents.evidence.activity import Movement
 from agents.evidence.identity import IDENTIFIERS
 from agents.evidence.network import ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
+from agents.panel.dossier import Dossier, Reader
 from agents.specialists import identity
 from agents.specialists.households import strangers
 from cases.evidence.query import Evidence
-from cases.findings import Specialist
+from cases.lifecycle.findings import Specialist
 from cases.typologies import Typology
 from sar.drafting.transfers import FlowSearch, party_of, pattern_of, standing_orders
 from sar.reports.content import Pattern

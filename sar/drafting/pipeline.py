@@ -6,7 +6,6 @@ from uuid import UUID
 import msgspec
 from django.db import transaction
 
-from cases import jobs
 from cases.log.payloads import P, Payload
 from cases.log.reading import of_kind
 from cases.log.writing import record
@@ -18,10 +17,10 @@ from sar.drafting.editor import edit
 from sar.drafting.writer import write
 from sar.drafting.writer.opening import EARLIER, earlier_reports
 from sar.drafting.writer.phrases import Phrases
-from sar.institution import current_institution
+from sar.filing.institution import current_institution
 from sar.models import Kind, Status
 from sar.reports import events
-from sar.reports.actions import DRAFT_JOB, locked
+from sar.reports.actions import locked
 from sar.reports.checking import check_narrative, checker_for, new_version
 from sar.reports.content import Filing, Line, Paragraph, Section, Step
 from sar.reports.deadlines import due_date
@@ -162,14 +161,3 @@ def _write(
         if lines := tuple(line for line in passage.as_paragraph().lines if line.steps[0].note != EARLIER):
             paragraphs.append(Paragraph(passage.section, lines))
     return events.Written(paragraphs=tuple(paragraphs))
-
-
-def _give_up(claimed: list[jobs.Claimed]) -> None:
-    for job in claimed:
-        fail(UUID(job.argument), "A stage failed several times. The server's log has the cause.")
-
-
-@jobs.handles(DRAFT_JOB, give_up=_give_up, atomic=False, at_once=AT_ONCE)
-def draft_reports(claimed: list[jobs.Claimed]) -> None:
-    for job in claimed:
-        draft(UUID(job.argument), first_attempt=job.attempt == 1)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from agents.dossier import Dossier
-from agents.screening import MOST_HITS, PARTIES, Found, find_hits
+from agents.panel.dossier import Dossier
+from agents.screening.parties import MOST_HITS, PARTIES, Found, find_hits
 from cases.evidence.query import Evidence
 from cases.watchlists.evidence import CLEARANCE, editions
 from sar.checker.proof.queries import Account

@@ -11,10 +11,10 @@ from agents.detectors import flows
 from agents.detectors.activity import DAY, Activity, before, busiest, crosses_border, since, span, total, when
 from agents.detectors.trails import find_chains, find_cycles, handoffs
 from agents.evidence.activity import Movement
-from agents.specialists.sheet import sums
+from agents.specialists.scorecard import sums
 from cases.typologies import Typology
-from cases.wording import duration, plural
 from sar.reports.content import Pattern
+from sentry_site.presentation.wording import duration, plural
 
 if TYPE_CHECKING:
     from sar.drafting.patterns import PatternSearch

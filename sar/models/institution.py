@@ -25,7 +25,7 @@ class InstitutionType(models.TextChoices):
 
 
 class Institution(models.Model):
-    """Who files. A projection of one stream: change it with `sar.institution.change_institution`."""
+    """Who files. A projection of one stream: change it with `sar.filing.institution.change_institution`."""
 
     id = models.UUIDField(primary_key=True, editable=False)
     revision = models.IntegerField(default=0, editable=False)

@@ -8,15 +8,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from cases import jobs
-from cases.access.second_person import doubt_about
-from cases.events import CaseOpened
+from cases.accounts.second_person import doubt_about
+from cases.lifecycle.events import CaseOpened
 from cases.log.payloads import Payload
 from cases.log.reading import read_kind
 from cases.log.writing import Entry, append, lock_streams, record
 from cases.models import Case
 from cases.models import Status as CaseStatus
 from cases.typologies import Typology
-from sar.institution import current_institution
+from sar.filing.institution import current_institution
 from sar.models import Kind, Report, Status
 from sar.models.report import OPEN, SENT
 from sar.reports import events

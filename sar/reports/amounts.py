@@ -10,9 +10,9 @@ from math import ceil
 from django.utils import timezone
 from msgspec import Struct
 
-from cases import sql
 from cases.evidence.query import Evidence, Query
 from sar.reports.content import Valuation
+from sentry_site.db import sql
 
 # No rate is published at a weekend or on a holiday, so the last one before stands for a few days.
 RATE_DAYS = 4

@@ -9,7 +9,7 @@ from django.utils import timezone
 from cases.ledger.loading import current_position
 from cases.models import Case
 from cases.models import Status as CaseStatus
-from sar.institution import current_institution
+from sar.filing.institution import current_institution
 from sar.models import Report
 from sar.models.report import OPEN
 from sar.reports.amounts import RATE_DAYS

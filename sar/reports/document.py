@@ -11,13 +11,13 @@ import msgspec
 from django.utils import timezone
 
 from cases.ledger.loading import current_position
-from cases.wording import money
-from sar.codes import CODES, ActivityCode
-from sar.institution import current_institution, institution_at
+from sar.filing.fincen.codes import CODES, ActivityCode
+from sar.filing.institution import current_institution, institution_at
 from sar.models import Institution, Kind, Report
 from sar.reports.amounts import Quotes, Reported, quotes_for, reported_rows, value
 from sar.reports.content import Filing, Valuation
 from sar.reports.record import ReportRecord, read_report
+from sentry_site.presentation.wording import money
 
 
 @dataclass(frozen=True)

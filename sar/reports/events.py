@@ -6,16 +6,16 @@ from uuid import UUID
 
 from agents.llm.events import Call, Fallback
 from cases.evidence.query import EvidenceRecord
-from cases.findings import Mode
 from cases.ledger.rows import AlertRow
+from cases.lifecycle.findings import Mode
 from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects, reduces
 from cases.typologies import Typology
-from cases.wording import listed, plural
 from sar.checker.scope import Scope
 from sar.knowledge.documents import Guidance
 from sar.models import Kind, Report, Status
 from sar.reports.content import Filing, Paragraph, Pattern, Section, Sentence, Valuation
+from sentry_site.presentation.wording import listed, plural
 
 
 class Transition(Payload, frozen=True, kw_only=True):

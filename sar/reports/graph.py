@@ -5,11 +5,11 @@ from django.utils.safestring import SafeString
 from agents.evidence.activity import Movement
 from agents.evidence.network import ONWARD_TRAIL, SOURCE_TRAIL
 from cases.evidence.rerun import rerun
-from cases.graphs import Flow, Network, draw_network
 from cases.typologies import Typology
 from sar.reports import events
 from sar.reports.amounts import Reported
 from sar.reports.document import Document
+from sentry_site.presentation.graphs import Flow, Network, draw_network
 
 FOLLOWED = {Typology.LAYERING, Typology.ROUND_TRIP}
 

@@ -3,13 +3,14 @@
 from operator import attrgetter
 
 from cases.ledger.loading import current_position
-from cases.wording import money, plural
 from sar.checker.results import Verdict
-from sar.exports import attachment, fincen
-from sar.exports.fincen_rules import Problem, check_batch
+from sar.filing import attachment
+from sar.filing.fincen.batch import build_batch
+from sar.filing.fincen.rules import Problem, check_batch
 from sar.reports.amounts import any_revised, reported_rows
 from sar.reports.content import ATTACHED
 from sar.reports.document import Document
+from sentry_site.presentation.wording import money, plural
 
 LISTED_DAYS = 5
 FACTS = attrgetter("id", "occurred_at", "from_account", "to_account", "amount", "currency", "channel", "status")
@@ -19,7 +20,7 @@ def problems_of(document: Document, *, quick: bool = False) -> list[Problem]:
     """`quick` is for showing a page. Approval and export check in full."""
     problems = _of_narrative(document) + _of_amount(document)
     if document.institution.files_with_fincen:
-        batch = fincen.build_batch([document])
+        batch = build_batch([document])
         problems += check_batch(batch.xml, batch.fields)
         if document.filing.attach_transactions:
             problems += attachment.problems_of(document, quick=quick)

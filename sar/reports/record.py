@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from agents.llm.events import Spend, spend
-from cases.findings import Mode
+from cases.lifecycle.findings import Mode
 from cases.log.payloads import P, Recorded
 from cases.log.reading import of_kind, read
 from sar.checker.results import Verdict

@@ -13,15 +13,15 @@ from pgvector import HalfVector
 from pgvector.django import CosineDistance
 
 from agents.llm.failures import Failure, ModelError
-from cases import sql
 from review.models import Need
-from review.queue import open_to
-from sar.institution import current_institution
+from review.queue.selectors import open_to
+from sar.filing.institution import current_institution
 from sar.knowledge.documents import documents_for
 from sar.models import Excerpt, KnowledgeDocument
 from sar.models.search import LANGUAGE
 from sar.search.indexing import SEARCHABLE, vectors_of
-from sentry_site.endpoints import configured
+from sentry_site.db import sql
+from sentry_site.llm_settings import configured
 from sentry_site.models import User
 
 RESULTS = 20

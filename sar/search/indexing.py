@@ -1,10 +1,8 @@
 """Keeping the excerpts. Words are indexed with the event itself, and meaning soon after, by a worker."""
 
 import logging
-import textwrap
 import time
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
@@ -16,13 +14,10 @@ from agents.llm.privacy.pseudonyms import PLACEHOLDER, Pseudonyms
 from agents.llm.session import Session
 from agents.models import Purpose
 from agents.policy.versions import active_policy
-from cases.log.payloads import Recorded
-from cases.log.writing import reacts
 from cases.models import Status
-from review.events import CaseDecided, NoteAdded
-from sar.knowledge.documents import DocumentSaved, install_shipped
+from sar.knowledge.documents import install_shipped
 from sar.models import Excerpt
-from sentry_site.endpoints import configured
+from sentry_site.llm_settings import configured
 
 logger = logging.getLogger(__name__)
 
@@ -31,36 +26,6 @@ LONGEST_EXCERPT = 700
 BATCH = 32
 TURN_SECONDS = 8
 SEARCHABLE = Q(case=None) | Q(case__status__in=[Status.APPROVED, Status.DECLINED])
-
-
-def _excerpts(event: Recorded[Any], text: str, **more: Any) -> Iterator[Excerpt]:
-    for paragraph in text.replace("\r", "").split("\n\n"):
-        for piece in textwrap.wrap(paragraph, LONGEST_EXCERPT, break_on_hyphens=False):
-            yield Excerpt(
-                stream=event.stream, sequence=event.sequence, text=piece, actor=event.actor, at=event.at, **more
-            )
-
-
-@reacts(NoteAdded)
-def index_notes(events: list[Recorded[NoteAdded]]) -> None:
-    Excerpt.objects.bulk_create(
-        one for event in events for one in _excerpts(event, event.payload.text, case_id=event.stream)
-    )
-
-
-@reacts(CaseDecided)
-def index_reasons(events: list[Recorded[CaseDecided]]) -> None:
-    Excerpt.objects.bulk_create(
-        one for event in events for one in _excerpts(event, event.payload.reason, case_id=event.stream)
-    )
-
-
-@reacts(DocumentSaved)
-def index_documents(events: list[Recorded[DocumentSaved]]) -> None:
-    for event in events:
-        Excerpt.objects.filter(stream=event.stream).delete()
-        if not event.payload.retired:
-            Excerpt.objects.bulk_create(_excerpts(event, event.payload.body, title=event.payload.title))
 
 
 def unembedded() -> QuerySet[Excerpt]:

@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from sar.institution import current_institution
+from sar.filing.institution import current_institution
 from sar.knowledge.documents import documents_for
 from sar.search.finding import Among, search
 from sentry_site.accounts.access import UserRequest, requires

@@ -6,7 +6,7 @@ class ComplianceAdminConfig(apps.AdminConfig):
 
     def ready(self) -> None:
         from sentry_site.accounts.roles import Permission
-        from sentry_site.navigation import add_link
+        from sentry_site.presentation.navigation import add_link
 
         super().ready()
         add_link(label="Admin", path="/admin/", permission=Permission.VIEW_GOVERNANCE, order=90, key="a")

@@ -4,13 +4,13 @@ import random
 
 import pytest
 
-from agents import panel, supervisor
 from agents.learning.signal_words import WORDS
+from agents.panel import run, supervisor
 from cases import jobs
-from cases.events import FindingMade
-from cases.findings import FindingState
 from cases.ledger.loading import current_position, loading
 from cases.ledger.tables import TABLES
+from cases.lifecycle.events import FindingMade
+from cases.lifecycle.findings import FindingState
 from cases.log.reading import read_kind
 from cases.log.verifying import verify
 from evaluation.bank.generate import generate
@@ -35,7 +35,7 @@ def store(bank, keep):
 
 def conclusions(alerts):
     active = supervisor.in_force()
-    dossiers = panel.investigate(alerts, active.policy, current_position())
+    dossiers = run.investigate(alerts, active.policy, current_position())
     return {
         one.alert.id: (supervisor.conclude(one, active), [(f.risk, f.signals) for f in one.findings.values()])
         for one in dossiers
@@ -55,7 +55,7 @@ def test_later_rows_and_the_size_and_order_of_a_batch_change_nothing(bank, db):
 
 def test_every_signal_has_plain_words_or_a_reason(bank, db):
     store(bank, lambda time: True)
-    for dossier in panel.investigate(bank["alerts"], supervisor.in_force().policy, current_position()):
+    for dossier in run.investigate(bank["alerts"], supervisor.in_force().policy, current_position()):
         for finding in dossier.findings.values():
             assert finding.signals.keys() <= WORDS.keys() | {reason.code for reason in finding.reasons}
 

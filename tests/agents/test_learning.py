@@ -11,18 +11,18 @@ from sklearn.metrics import roc_auc_score
 
 from agents.learning.bounds import Tail, breaks_budget, errors_allowed, trials_needed
 from agents.learning.examples import Labelled, TooFewOutcomesError, matured, weighted
-from agents.learning.schedule import schedule_learning
+from agents.learning.jobs import schedule_learning
 from agents.learning.training import audit_rules, train_challenger
 from agents.learning.versions import learned, promote_model, training_of
 from agents.models import ModelVersion
 from agents.policy.policy import Budgets
 from agents.policy.versions import active_policy, propose_policy
 from cases import jobs
-from cases.events import VerdictReached
+from cases.lifecycle.events import VerdictReached
 from cases.log.reading import read_kind
 from cases.log.verifying import verify
 from cases.models import Case
-from evaluation.backtest import backtest
+from evaluation.backtesting.backtest import backtest
 from tests.ledgers import NOW, ago, alert, investigate, load, payment, steady_history
 
 START = NOW - timedelta(days=20)

@@ -2,12 +2,12 @@
 
 import pytest
 
-from agents import panel
-from agents.detail import request_detail
+from agents.panel import run
+from agents.panel.reanalysis import request_detail
 from cases import jobs
-from cases.events import EvidenceRead, FindingMade, VerdictReached
 from cases.evidence.rerun import rerun
-from cases.findings import FindingState, Specialist
+from cases.lifecycle.events import EvidenceRead, FindingMade, VerdictReached
+from cases.lifecycle.findings import FindingState, Specialist
 from cases.log.reading import of_kind, read
 from cases.models import Job
 from tests.ledgers import ago, alert, investigate, load, payment, steady_history
@@ -288,14 +288,14 @@ def test_outcomes_become_precedents_and_the_panels_own_verdicts_do_not():
 
 
 def test_a_failed_specialist_escalates_its_own_case_and_no_other(monkeypatch):
-    gather, assess = panel.METHODS[Specialist.NETWORK]
+    gather, assess = run.METHODS[Specialist.NETWORK]
 
     def gather_or_fail(reader):
         if any(dossier.alert.account == "b" for dossier in reader.dossiers):
             Job.objects.extra(where=["1 / 0 = 1"]).count()
         gather(reader)
 
-    monkeypatch.setitem(panel.METHODS, Specialist.NETWORK, panel.Method(gather_or_fail, assess))
+    monkeypatch.setitem(run.METHODS, Specialist.NETWORK, run.Method(gather_or_fail, assess))
     load(transactions=[row for account in "abc" for row in steady_history(account)])
     cases = investigate(*map(alert, "abc"))
     assert [case.decision for case in cases] == ["auto_approve", "escalate", "auto_approve"]
@@ -303,7 +303,7 @@ def test_a_failed_specialist_escalates_its_own_case_and_no_other(monkeypatch):
 
 
 def test_a_case_that_keeps_failing_is_escalated(monkeypatch):
-    monkeypatch.setattr(panel, "investigate", None)
+    monkeypatch.setattr(run, "investigate", None)
     [case] = investigate(alert("a"))
     while Job.objects.update(due_at=ago()):
         jobs.run_due_jobs("investigate")

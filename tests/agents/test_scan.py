@@ -1,9 +1,10 @@
 import pytest
 from django.core.management import call_command
 
-from agents.scan.scanning import scan
-from agents.scan.views import SCAN
-from cases import intake, jobs
+from agents.monitoring.jobs import SCAN
+from agents.monitoring.scanning import scan
+from cases import jobs
+from cases.lifecycle import intake
 from cases.models import Case
 from cases.watchlists.loading import load_watchlist
 from tests.ledgers import ago, alert, investigate, load, payment, steady_history, structured_cash

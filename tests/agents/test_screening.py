@@ -7,9 +7,9 @@ from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
-from cases.events import EvidenceRead, FindingMade
 from cases.evidence.rerun import rerun
-from cases.findings import Specialist
+from cases.lifecycle.events import EvidenceRead, FindingMade
+from cases.lifecycle.findings import Specialist
 from cases.log.reading import read_kind
 from cases.models import Decision, Load
 from cases.watchlists.clearing import ClearanceRefused, hits_of, judge_hit

@@ -12,8 +12,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from cases import jobs
-from cases.access import users
-from cases.keys import create_key, find_key
+from cases.accounts import users
+from cases.accounts.api_keys import create_key, find_key
 from cases.log.payloads import known_kinds
 from cases.models import ApiKey, Delivery, Event, Webhook
 from sentry_site.accounts.roles import GRANTS, Permission, Role

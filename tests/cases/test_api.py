@@ -2,7 +2,7 @@ import pytest
 from rest_framework.test import APIClient
 
 from cases import jobs
-from cases.keys import create_key, revoke_key
+from cases.accounts.api_keys import create_key, revoke_key
 from cases.log.verifying import verify
 from cases.models import Alert, ApiKey, Case, Customer, Job, Scope, Transaction
 from tests.ledgers import ago, alert, payment

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import pytest
 
-from cases.keys import create_key
+from cases.accounts.api_keys import create_key
 from tests.ledgers import alert
 
 

@@ -5,9 +5,10 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from cases import intake, jobs
+from cases import jobs
 from cases.api.submissions import read_submission
-from cases.events import VerdictReached
+from cases.lifecycle import intake
+from cases.lifecycle.events import VerdictReached
 from cases.log.verifying import verify
 from cases.models import Case, Customer, Event, Job
 from tests.ledgers import ago, alert, payment

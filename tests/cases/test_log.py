@@ -5,15 +5,15 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection, transaction
 
-from cases.events import FindingMade
-from cases.keys import KeyRevoked
+from cases.accounts.api_keys import KeyRevoked
+from cases.lifecycle.events import FindingMade
+from cases.lifecycle.tallies import case_counts
 from cases.log import checkpoints, projections
 from cases.log.reading import read
 from cases.log.replay import rebuild
 from cases.log.verifying import verify
 from cases.log.writing import record
 from cases.models import Case, Event
-from cases.tallies import case_counts
 from tests.ledgers import escalated_case
 
 

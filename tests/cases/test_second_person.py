@@ -4,11 +4,11 @@ from django.core.management import call_command
 
 from agents.policy.policy import Policy
 from agents.policy.versions import PolicyError, activate_policy, active_policy, propose_policy
-from cases.access import users
-from cases.keys import create_key
+from cases.accounts import users
+from cases.accounts.api_keys import create_key
 from cases.models import Event, Scope
-from review import decisions
-from review.guards import ReviewError
+from review.actions import decisions
+from review.actions.guards import ReviewError
 from sar.reports import actions
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User

@@ -6,9 +6,9 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from agents.detail import request_detail
-from cases.findings import Specialist
-from cases.keys import create_key
+from agents.panel.reanalysis import request_detail
+from cases.accounts.api_keys import create_key
+from cases.lifecycle.findings import Specialist
 from cases.log.reading import read
 from cases.models import Case
 from sentry_site.accounts.roles import Role

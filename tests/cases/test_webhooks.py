@@ -15,9 +15,10 @@ from standardwebhooks import WebhookVerificationError
 
 from cases import jobs
 from cases.models import Delivery, Job, Topic, Webhook
-from cases.webhooks import addresses, delivering, endpoints, sending
+from cases.webhooks import addresses, endpoints, sending
 from cases.webhooks.addresses import AddressRefusedError
-from review.decisions import decide_cases, reopen_case
+from cases.webhooks.jobs import DELIVER
+from review.actions.decisions import decide_cases, reopen_case
 from review.events import Action
 from tests.ledgers import alert, escalated_case, investigate, load
 from tests.listeners import listening
@@ -46,12 +47,12 @@ def subscribe(url, topics=Topic.values):
 
 
 def deliver():
-    jobs.run_due_jobs(delivering.DELIVER)
+    jobs.run_due_jobs(DELIVER)
 
 
 def deliver_when_next_due():
     earlier = timezone.now() - timedelta(seconds=1)
-    assert Job.objects.filter(kind=delivering.DELIVER).update(due_at=earlier), "nothing would ever try again"
+    assert Job.objects.filter(kind=DELIVER).update(due_at=earlier), "nothing would ever try again"
     Delivery.objects.filter(state="waiting").update(due_at=earlier)
     Webhook.objects.update(rests_until=None)
     deliver()

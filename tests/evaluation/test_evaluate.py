@@ -6,11 +6,11 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from cases.models import Case, Job
-from evaluation import runs
-from evaluation.backtest import backtest
+from evaluation.backtesting import runs
+from evaluation.backtesting.backtest import backtest
+from evaluation.backtesting.truth import TruthError, read_answers
 from evaluation.bank.generate import generate, write_bank
 from evaluation.models import Run, RunCase
-from evaluation.truth import TruthError, read_answers
 from tests.plugins.endpoint import judging, says
 
 MARKUP = "<b>a/b</b>"
@@ -86,7 +86,7 @@ def test_repeated_runs_show_a_model_changing_its_mind(db, dataset, llm, monkeypa
         llm.model = next(models)
         return backtest(*arguments, **options)
 
-    monkeypatch.setattr("evaluation.evaluate.backtest", with_the_next_model)
+    monkeypatch.setattr("evaluation.backtesting.evaluate.backtest", with_the_next_model)
     printed = evaluate(dataset, "--llm", "--llm-routing=every_case", "--repeats=2")
     report = Run.objects.get().report
     assert (report.failures.protocol, report.failures.infrastructure) == (14, 0)

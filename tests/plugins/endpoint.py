@@ -10,7 +10,7 @@ from itertools import count
 
 import pytest
 
-from sentry_site.endpoints import Endpoint
+from sentry_site.llm_settings import Endpoint
 
 KEY = "sk-scripted-0123456789"
 _numbers = count(1)

@@ -20,9 +20,9 @@ from django.conf import settings
 from django.test import override_settings
 
 from sentry_site.celery import app
-from sentry_site.database_url import database_settings
-from sentry_site.services.scratch import default_database
-from sentry_site.services.sockets import local_database_url, local_redis_url
+from sentry_site.db.url import database_settings
+from sentry_site.runtime.scratch import default_database
+from sentry_site.runtime.sockets import local_database_url, local_redis_url
 
 MANAGE = Path(__file__).resolve().parents[2] / "manage.py"
 

@@ -17,7 +17,7 @@ def pytest_load_initial_conftests(early_config):
 
 @pytest.fixture(scope="session", autouse=True)
 def services():
-    from sentry_site.services.local import local_services
+    from sentry_site.runtime.local import local_services
 
     with local_services():
         yield

@@ -3,14 +3,14 @@
 from decimal import Decimal
 from unittest.mock import patch
 
-from cases import intake
-from cases.events import VerdictReached
-from cases.findings import Ground, Subject, Verdict
 from cases.ledger.tables import ALERTS
+from cases.lifecycle import intake
+from cases.lifecycle.events import VerdictReached
+from cases.lifecycle.findings import Ground, Subject, Verdict
 from cases.log.reading import read
 from cases.log.writing import record
 from cases.models import Case, Decision
-from review.decisions import decide_cases
+from review.actions.decisions import decide_cases
 from review.events import Action
 from tests.ledgers import alert
 
@@ -35,7 +35,7 @@ def judged(
 
 
 def sampled(decision=Decision.AUTO_APPROVE, **more):
-    with patch("review.admission.draw", lambda: 0.0):
+    with patch("review.queue.admission.draw", lambda: 0.0):
         return judged(decision, **more)
 
 

@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from cases import jobs
-from cases.events import FindingMade
+from cases.lifecycle.events import FindingMade
 from cases.log.reading import read_kind
 from cases.models import Outcome
 from review.events import CaseDecided

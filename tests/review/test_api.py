@@ -3,9 +3,9 @@ from uuid import uuid4
 import pytest
 from rest_framework.test import APIClient
 
-from agents.detail import DETAIL
+from agents.panel.reanalysis import DETAIL
 from cases import jobs
-from cases.keys import create_key
+from cases.accounts.api_keys import create_key
 from cases.log.reading import read
 from tests.ledgers import escalated_case, load, structured_cash
 from tests.review.cases import LARGE, judged, sampled

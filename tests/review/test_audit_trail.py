@@ -6,7 +6,7 @@ import pgtrigger
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from cases.keys import ACCESS_STREAM
+from cases.accounts.api_keys import ACCESS_STREAM
 from cases.log.reading import read
 from cases.models import Event
 from review.audit.export import export_trail, public_key

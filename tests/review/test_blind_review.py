@@ -2,13 +2,13 @@ import re
 
 import pytest
 
-from cases.keys import create_key
+from cases.accounts.api_keys import create_key
 from cases.models import Decision, Outcome, Status
-from review import decisions
+from review.actions import decisions
+from review.actions.guards import ReviewError
 from review.events import Action
-from review.guards import ReviewError
 from review.models import Need, QueueItem
-from review.queue import is_blind
+from review.queue.selectors import is_blind
 from tests.ledgers import ago, alert, investigate, load, payment, steady_history
 from tests.review.cases import fresh, judged, sampled
 
@@ -21,7 +21,7 @@ FILTERS = ["", "status=approved", "status=declined", "decision=auto_decline", "m
 
 def test_the_policys_share_of_automatic_verdicts_is_drawn(db, monkeypatch):
     draws = iter([0.019, 0.021])
-    monkeypatch.setattr("review.admission.draw", lambda: next(draws))
+    monkeypatch.setattr("review.queue.admission.draw", lambda: next(draws))
     drawn, _, escalated = judged(Decision.AUTO_APPROVE), judged(Decision.AUTO_DECLINE), judged()
     needs = dict(QueueItem.objects.values_list("pk", "need"))
     assert needs == {drawn.id: Need.BLIND_REVIEW, escalated.id: Need.DECISION}
@@ -51,7 +51,7 @@ def test_a_blind_reviewer_sees_the_same_pages_whatever_the_verdict(reviewer, bro
 
 
 def test_findings_evidence_and_trail_are_closed_to_a_blind_reviewer(reviewer, auditor, browsing, monkeypatch):
-    monkeypatch.setattr("review.admission.draw", lambda: 0.0)
+    monkeypatch.setattr("review.queue.admission.draw", lambda: 0.0)
     usual = payment("steady", "shop-1", 44, ago(minutes=1), "card", mcc="5411")
     load(transactions=[*steady_history("steady"), usual])
     [case] = investigate(alert("steady", transaction=usual["id"]))

@@ -7,13 +7,14 @@ from django.db import transaction
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from cases import intake, jobs
+from cases import jobs
 from cases.ledger.tables import ALERTS
+from cases.lifecycle import intake
 from cases.log.reading import read
 from cases.log.writing import record
 from cases.models import Case, Job, Status
+from review.actions.notes import add_note
 from review.events import CaseSampled
-from review.notes import add_note
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
 from tests.accessibility import serious_findings

@@ -10,13 +10,13 @@ from cases.log.reading import read, read_kind
 from cases.log.replay import rebuild
 from cases.log.verifying import verify
 from cases.models import Decision, Outcome, Status
-from review import decisions
-from review.claims import claim_case, take_next
+from review.actions import decisions
+from review.actions.claims import claim_case, take_next
+from review.actions.guards import ReviewError
+from review.actions.notes import add_note
 from review.events import Action, CaseDecided
-from review.filters import QueueFilter
-from review.guards import ReviewError
 from review.models import Need, QueueItem
-from review.notes import add_note
+from review.queue.filters import QueueFilter
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
 from tests.review.cases import LARGE, decide, fresh, judged, kinds, sampled

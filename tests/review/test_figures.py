@@ -6,9 +6,9 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from cases.charts import Columns, column_chart
-from cases.graphs import HEIGHT, WIDTH, Flow, Network, Tie, draw_network
-from cases.svg import Tone
+from sentry_site.presentation.charts import Columns, column_chart
+from sentry_site.presentation.graphs import HEIGHT, WIDTH, Flow, Network, Tie, draw_network
+from sentry_site.presentation.svg import Tone
 
 
 def flow(source, target, amount, currency="USD"):

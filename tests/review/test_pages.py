@@ -12,14 +12,14 @@ from cases import jobs
 from cases.ledger.labels import STUDY
 from cases.log.replay import rebuild
 from cases.models import Decision
-from review import decisions
+from review.actions import decisions
+from review.actions.notes import add_note
 from review.dashboard import tallies
 from review.dashboard.figures import ErrorRate, Figures
 from review.events import Action
-from review.filters import CaseFilter
 from review.models import DayTally
-from review.notes import add_note
-from sentry_site import panels
+from review.queue.filters import CaseFilter
+from sentry_site.presentation import slots
 from tests.ledgers import ago, alert, investigate, load, payment, steady_history, structured_cash
 from tests.review.cases import decide, judged, sampled
 
@@ -203,7 +203,7 @@ def test_an_error_rate_has_wilsons_interval():
 def test_each_page_makes_a_fixed_number_of_queries(compliance_admin, browsing, monkeypatch):
     # Panels of other apps answer for their own queries.
     monkeypatch.setattr(
-        panels, "_panels", [one for one in panels._panels if one.context.__module__.startswith("review.")]
+        slots, "_panels", [one for one in slots._panels if one.context.__module__.startswith("review.")]
     )
     case, client, statements = structuring_case(), browsing(compliance_admin), []
     judged(customer="C1")

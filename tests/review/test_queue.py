@@ -5,14 +5,14 @@ from functools import partial
 
 import pytest
 
-from cases.access import users
+from cases.accounts import users
 from cases.models import Case, Decision
-from cases.paging import page_of
-from review.claims import assign_case, claim_case, release_case, take_next
-from review.filters import QueueFilter
-from review.grouping import grouped_page
-from review.guards import ReviewError
-from review.queue import ORDERS
+from review.actions.claims import assign_case, claim_case, release_case, take_next
+from review.actions.guards import ReviewError
+from review.queue.filters import QueueFilter
+from review.queue.grouping import grouped_page
+from review.queue.selectors import ORDERS
+from sentry_site.db.paging import page_of
 from tests.ledgers import ago, load, payment
 from tests.review.cases import decide, fresh, judged
 
@@ -114,8 +114,8 @@ def test_take_next_leaves_a_customer_to_whoever_has_started_on_them(reviewer, co
 @pytest.mark.parametrize("order", ORDERS)
 @pytest.mark.parametrize("size", [2, 4])
 def test_a_customers_cases_stand_together_whichever_page_each_would_be_on(reviewer, monkeypatch, order, size):
-    monkeypatch.setattr("review.grouping.page_of", partial(page_of, size=size))
-    monkeypatch.setattr("review.grouping.PAGE_SIZE", size)
+    monkeypatch.setattr("review.queue.grouping.page_of", partial(page_of, size=size))
+    monkeypatch.setattr("review.queue.grouping.PAGE_SIZE", size)
     pick = random.Random(4).choice
     for number in range(11):
         judged(risk=pick([50, 70]), amount=pick([10, 333]), customer=f"C{number % 5}")
@@ -138,7 +138,7 @@ def test_a_long_group_links_to_the_rest_of_its_cases(reviewer, browsing):
 
 
 def test_a_common_name_hides_none_of_those_who_have_it(reviewer, monkeypatch):
-    monkeypatch.setattr("review.search.FEW_CUSTOMERS", 2)
+    monkeypatch.setattr("review.queue.search.FEW_CUSTOMERS", 2)
     load(customers=[{"id": f"C{number}", "name": "Sam Lee"} for number in range(5)])
     cases = {judged(customer=f"C{number}") for number in range(5)}
     judged(customer="another")

@@ -7,8 +7,8 @@ from uuid import uuid4
 import pytest
 from playwright.sync_api import expect
 
-from review.claims import claim_case
-from review.notes import add_note
+from review.actions.claims import claim_case
+from review.actions.notes import add_note
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
 from tests.plugins.installation import wait_for

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from cases import jobs
 from sar.checker import Verdict
-from sar.institution import record_institution
+from sar.filing.institution import record_institution
 from sar.models import Institution
 from sar.reports import actions, revising
 from sar.reports.document import read_document

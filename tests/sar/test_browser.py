@@ -3,9 +3,9 @@ from uuid import uuid4
 import pytest
 from playwright.sync_api import expect
 
-from cases import intake
 from cases.ledger.tables import ALERTS
-from sar.exports.fincen_rules import check_batch
+from cases.lifecycle import intake
+from sar.filing.fincen.rules import check_batch
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
 from tests.sar import stories

@@ -10,9 +10,11 @@ from lxml import etree
 from pypdf import PdfReader
 
 from cases.typologies import AGAINST_THE_CUSTOMER
-from sar.exports import attachment, fincen, fincen_rules, pdf
-from sar.exports.downloads import export
-from sar.exports.fincen_rules import check_batch
+from sar.filing import attachment, pdf
+from sar.filing.downloads import export
+from sar.filing.fincen import rules
+from sar.filing.fincen.batch import blocks, build_batch
+from sar.filing.fincen.rules import check_batch
 from sar.models import Kind
 from sar.reports import actions, events, revising
 from sar.reports.actions import ReportError
@@ -163,13 +165,13 @@ BROKEN_FILES = {
 
 
 def test_each_rule_on_the_file_has_a_failing_example(report, monkeypatch):
-    xml = fincen.build_batch([read_document(report)]).xml.decode()
+    xml = build_batch([read_document(report)]).xml.decode()
     assert check_batch(xml.encode()) == []
     for message, (pattern, replacement) in BROKEN_FILES.items():
         problems = check_batch(re.sub(pattern, replacement, xml, count=1).encode())
         assert any(re.search(message, problem.message) for problem in problems), (message, problems)
     assert check_batch(re.sub(*element("IndividualBirthDateText", 19800000), xml).encode()) == []
-    monkeypatch.setattr(fincen_rules, "LARGEST_BATCH", len(xml) - 1)
+    monkeypatch.setattr(rules, "LARGEST_BATCH", len(xml) - 1)
     assert "60 MB" in check_batch(xml.encode())[0].message
 
 
@@ -215,9 +217,9 @@ def test_each_failure_names_the_field_that_mends_it(desk, report, monkeypatch):
 
 def test_a_long_narrative_is_cut_into_blocks_that_join_up_exactly():
     text = " ".join(f"w{'o' * (n % 7)}" for n in range(3300))
-    blocks = fincen.blocks(text)
-    assert "".join(blocks) == text
-    assert all(len(block) <= 4000 and block == block.strip() for block in blocks)
+    cut = blocks(text)
+    assert "".join(cut) == text
+    assert all(len(block) <= 4000 and block == block.strip() for block in cut)
 
 
 def test_the_xml_waits_for_approval_and_for_the_institutions_details(desk, report):

@@ -11,7 +11,7 @@ from cases.ledger.tables import TRANSACTIONS
 from cases.log.replay import rebuild
 from cases.models import Case, Transaction
 from sar.checker import Verdict
-from sar.exports.downloads import export
+from sar.filing.downloads import export
 from sar.models import Kind, Report
 from sar.reports import actions, revising
 from sar.reports.actions import ReportError

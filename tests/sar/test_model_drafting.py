@@ -7,7 +7,7 @@ import pytest
 from agents.llm.failures import Failure
 from agents.models import ModelUsage, Purpose
 from cases import jobs
-from cases.findings import Mode
+from cases.lifecycle.findings import Mode
 from cases.log.reading import read
 from cases.models import Job
 from cases.typologies import Typology

@@ -9,12 +9,12 @@ from django.urls import reverse
 from cases.models import Case, Event
 from sar.knowledge.documents import SHIPPED, pick_guidance
 from sar.models import ExchangeRate, Institution, KnowledgeDocument, Report
-from sar.pages.access import valid
-from sar.pages.forms import AcknowledgementForm
 from sar.reports import actions
 from sar.reports.document import read_document
 from sar.reports.record import read_report
 from sar.urls import of_a_report
+from sar.views.access import valid
+from sar.views.forms import AcknowledgementForm
 from sentry_site.accounts.roles import Role
 from tests.ledgers import investigate
 from tests.sar import stories

@@ -1,15 +1,15 @@
 import pytest
 
 from agents.llm.failures import Failure
-from review.decisions import decide_cases, reopen_case
+from review.actions.decisions import decide_cases, reopen_case
+from review.actions.notes import add_note
 from review.events import Action
-from review.notes import add_note
 from sar.knowledge.documents import DocumentSaved, save_document
 from sar.models import Excerpt
 from sar.search.finding import Among, search
 from sar.search.indexing import embed_waiting, unembedded
 from sentry_site.accounts.roles import Role
-from sentry_site.endpoints import Endpoint
+from sentry_site.llm_settings import Endpoint
 from tests.ledgers import escalated_case, load
 from tests.plugins.endpoint import refusal
 

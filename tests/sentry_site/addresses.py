@@ -10,14 +10,14 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from agents.models import ModelUsage
-from cases.events import EvidenceRead, FindingMade
+from cases.accounts.api_keys import create_key
 from cases.importing import uploads
-from cases.keys import create_key
+from cases.lifecycle.events import EvidenceRead, FindingMade
 from cases.log.reading import read, read_kind
 from cases.models import Case, Webhook
 from cases.webhooks.endpoints import send_test
 from evaluation.models import RunCase
-from review.notes import add_note
+from review.actions.notes import add_note
 from sar.knowledge.documents import install_shipped
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User

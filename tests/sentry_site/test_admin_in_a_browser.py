@@ -6,7 +6,7 @@ from uuid import uuid4
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from playwright.sync_api import expect
 
-from cases.access.users import create_user
+from cases.accounts.users import create_user
 from sentry_site.accounts.roles import Role
 from tests.accessibility import serious_findings
 

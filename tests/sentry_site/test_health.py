@@ -2,8 +2,8 @@ import pytest
 from django.db import OperationalError, connection
 
 from sentry_site.broker import redis
-from sentry_site.endpoints import Endpoint
-from sentry_site.monitoring.health import QUEUES, record_heartbeat
+from sentry_site.llm_settings import Endpoint
+from sentry_site.observability.health import QUEUES, record_heartbeat
 
 
 @pytest.fixture(autouse=True)

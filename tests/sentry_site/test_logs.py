@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from sentry_site.monitoring.logs import PrivateFormatter
+from sentry_site.observability.logs import PrivateFormatter
 
 NAME = "Zebulon Quist"
 

@@ -5,8 +5,8 @@ from django.db import connection, transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
+from cases.accounts.api_keys import NEEDS, create_key
 from cases.api.access import KeyView
-from cases.keys import NEEDS, create_key
 from cases.models import ApiKey, Event, Scope
 from sentry_site.accounts.roles import Permission, Role
 from sentry_site.asgi import socket_routes

@@ -7,17 +7,17 @@ from django.core.management import call_command
 from django.db import connection
 from redis import Redis
 
-from cases import backups
+from cases.operations import backups
 from sentry_site.broker import redis
 from sentry_site.celery import app
 from sentry_site.cli import needs_services
-from sentry_site.database_url import database_settings
+from sentry_site.db.url import database_settings
 from sentry_site.home import secret
 from sentry_site.models import User
-from sentry_site.services import SetupError, migrating, product
-from sentry_site.services.scratch import default_database, scratch_database
-from sentry_site.services.sockets import claim_socket_folder, socket_folder
-from sentry_site.services.typesetting import load_weasyprint
+from sentry_site.runtime import SetupError, migrating, product
+from sentry_site.runtime.scratch import default_database, scratch_database
+from sentry_site.runtime.sockets import claim_socket_folder, socket_folder
+from sentry_site.runtime.typesetting import load_weasyprint
 
 
 def test_taken_port_is_named():

@@ -12,8 +12,8 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 from django.utils import timezone
 
-from cases.access import users
-from cases.access.events import stream_of
+from cases.accounts import users
+from cases.accounts.events import stream_of
 from cases.log.reading import read
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User

@@ -12,8 +12,8 @@ from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from cryptography.hazmat.primitives.asymmetric import ec
 from django.test import Client
 
-from cases.access import users
-from cases.access.events import stream_of
+from cases.accounts import users
+from cases.accounts.events import stream_of
 from cases.log.reading import read
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User

@@ -9,7 +9,7 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 from django.utils import timezone
 
-from cases.access import users
+from cases.accounts import users
 from sentry_site.accounts.roles import Role
 from sentry_site.asgi import application, socket_routes
 from tests.ledgers import escalated_case

@@ -13,9 +13,9 @@ HERE = Path(__file__).parent
 def fill():
     """A little of everything that a later version must still be able to read. All of it is synthetic."""
     from cases import jobs
-    from cases.access.users import create_user
-    from cases.keys import create_key
-    from review.decisions import decide_cases
+    from cases.accounts.api_keys import create_key
+    from cases.accounts.users import create_user
+    from review.actions.decisions import decide_cases
     from review.events import Action
     from sar.reports import actions
     from sentry_site.accounts.roles import Role
@@ -48,8 +48,8 @@ def main():
             del os.environ[name]
         os.environ.update(SENTRYDESK_HOME=home, DJANGO_SETTINGS_MODULE="sentry_site.settings")
         django.setup()
-        from cases.backups import back_up
-        from sentry_site.services import local, schema
+        from cases.operations.backups import back_up
+        from sentry_site.runtime import local, schema
 
         with local.local_services():
             schema.prepare()

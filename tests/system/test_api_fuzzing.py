@@ -5,7 +5,7 @@ import subprocess
 import sys
 from uuid import uuid4
 
-from cases.keys import create_key
+from cases.accounts.api_keys import create_key
 from cases.models import Scope
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User

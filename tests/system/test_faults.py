@@ -18,8 +18,8 @@ from threading import Event as Flag
 import pytest
 from django.db import connection
 
-from cases.intake import case_id
-from cases.keys import create_key
+from cases.accounts.api_keys import create_key
+from cases.lifecycle.intake import case_id
 from cases.models import Case, Event, Job, Topic
 from cases.webhooks.endpoints import create_webhook
 from sar.models import Report

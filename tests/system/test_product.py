@@ -7,7 +7,7 @@ from uuid import uuid4
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from cases.keys import create_key
+from cases.accounts.api_keys import create_key
 from cases.models import Event, Stream
 from tests.plugins.installation import Installation, small_installation, wait_for
 from tests.system.processes import children_of, frozen

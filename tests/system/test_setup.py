@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psycopg
 
-from sentry_site.services.sockets import socket_folder
+from sentry_site.runtime.sockets import socket_folder
 from tests.plugins.installation import Installation, wait_for
 from tests.system.processes import kill, parent_of
 

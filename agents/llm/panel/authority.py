@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from agents.learning.model import Thresholds
 from agents.llm.events import AdviceGiven
 from agents.policy.policy import Authority, LanguageModel, Policy, Routing
-from cases.findings import Ground, Verdict
+from cases.lifecycle.findings import Ground, Verdict
 from cases.models import Decision
 
 # The only doubts that a model may settle. A hard stop or a failure, which comes first among the grounds, is not one.

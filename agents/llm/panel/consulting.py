@@ -7,17 +7,17 @@ from typing import Annotated, Literal
 from asgiref.sync import async_to_sync
 from msgspec import Meta, Struct
 
-from agents.dossier import Dossier
 from agents.llm.conversation import Task, converse, plain_text
 from agents.llm.events import RECOMMENDATIONS, AdviceGiven
 from agents.llm.failures import AnswerError, ModelError
 from agents.llm.figures import require_figures
-from agents.llm.panel.exhibits import Exhibits
+from agents.llm.panel.prompt_evidence import Exhibits
 from agents.llm.panel.specialist import MOST_REASONS, Confidence, ModelSpecialist, Risk
 from agents.llm.privacy.parties import learn_names_in
 from agents.llm.privacy.pseudonyms import Pseudonyms
 from agents.llm.session import Session
-from cases.findings import Finding, FindingState, Reason, Specialist
+from agents.panel.dossier import Dossier
+from cases.lifecycle.findings import Finding, FindingState, Reason, Specialist
 
 SUPERVISOR = "supervisor"
 INSTRUCTIONS = (

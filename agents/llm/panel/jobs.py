@@ -8,26 +8,26 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from agents import panel
-from agents.detail import Request, second_look
-from agents.dossier import Dossier
 from agents.llm.events import AdviceGiven, FellBack
 from agents.llm.failures import BROKEN_OFF, Failure
 from agents.llm.panel.consulting import SUPERVISOR, answer, consult
-from agents.llm.panel.referring import ADVISE, ANSWER, JUDGE, Referral, after_advice, as_fallback
+from agents.llm.panel.routing import ADVISE, ANSWER, JUDGE, Referral, after_advice, as_fallback
 from agents.llm.session import Session
 from agents.models import Purpose
+from agents.panel import run
+from agents.panel.dossier import Dossier
+from agents.panel.reanalysis import Request, second_look
+from agents.panel.supervisor import SUPERVISOR as DECIDER
 from agents.policy.policy import Policy
 from agents.policy.versions import policy_of
-from agents.supervisor import SUPERVISOR as DECIDER
-from cases.events import VerdictReached
-from cases.intake import case_id
 from cases.jobs import Claimed, handles
+from cases.lifecycle.events import VerdictReached
+from cases.lifecycle.intake import case_id
 from cases.log.payloads import Payload
 from cases.log.reading import of_kind, read
 from cases.log.writing import lock_streams, record
 from cases.models import Case, Status
-from sentry_site.endpoints import configured
+from sentry_site.llm_settings import configured
 
 CASES_AT_ONCE = settings.LANGUAGE_MODEL.cases_at_once if settings.LANGUAGE_MODEL else 1
 model_job = partial(handles, atomic=False, attempts=1)
@@ -54,7 +54,7 @@ def _referral(claimed: list[Claimed]) -> tuple[UUID, Referral]:
 
 def _dossier(referral: Referral, policy: Policy) -> Dossier:
     """The same position gives the same evidence, so the model cites what the log already holds."""
-    return panel.investigate([referral.alert], policy, referral.position)[0]
+    return run.investigate([referral.alert], policy, referral.position)[0]
 
 
 def _interrupted(role: str = SUPERVISOR) -> FellBack:

@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 from django.conf import settings
 from django.db import connection
 
-from agents.dossier import Dossier
 from agents.learning.model import Thresholds
 from agents.llm.events import AdviceGiven, FellBack, ModelAsked, ModelCalled, spend
 from agents.llm.panel.consulting import consult
-from agents.llm.panel.referring import after_advice, asking, closing_events
+from agents.llm.panel.routing import after_advice, asking, closing_events
 from agents.llm.session import Session
 from agents.models import Purpose
-from cases.events import VerdictReached
+from agents.panel.dossier import Dossier
+from cases.lifecycle.events import VerdictReached
 from cases.log.payloads import Payload
-from cases.wording import plural
-from sentry_site.endpoints import configured
+from sentry_site.llm_settings import configured
+from sentry_site.presentation.wording import plural
 
 
 def replay(concluded: Sequence[tuple[Dossier, VerdictReached]], limits: Thresholds) -> list[list[Payload]]:

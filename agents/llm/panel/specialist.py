@@ -14,11 +14,11 @@ from agents.evidence.precedents import PRECEDENTS
 from agents.llm.conversation import EvidenceName, Task, converse, plain_text
 from agents.llm.failures import AnswerError, ModelError
 from agents.llm.figures import require_figures
-from agents.llm.panel.exhibits import Exhibits
+from agents.llm.panel.prompt_evidence import Exhibits
 from agents.llm.session import Session
-from cases.events import EvidenceRead, FindingMade
 from cases.evidence.query import Query
-from cases.findings import Finding, FindingState, Mode, Reason, Specialist
+from cases.lifecycle.events import EvidenceRead, FindingMade
+from cases.lifecycle.findings import Finding, FindingState, Mode, Reason, Specialist
 
 Risk = Annotated[float, Meta(ge=0, le=100)]
 Confidence = Annotated[float, Meta(ge=0, le=1)]

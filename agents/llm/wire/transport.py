@@ -11,7 +11,7 @@ from threading import Semaphore
 from typing import Any, Literal
 
 from agents.llm.failures import Failure, ModelError
-from sentry_site.endpoints import Endpoint
+from sentry_site.llm_settings import Endpoint
 
 Path = Literal["chat", "embeddings"]
 CONNECT_SECONDS = 5

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 from tqdm import tqdm
 
-from agents.scan.scanning import scan
+from agents.monitoring.scanning import scan
 from cases.ledger.values import parse_time
 from sentry_site.accounts.actors import command_actor
 

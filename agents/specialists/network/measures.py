@@ -11,16 +11,16 @@ from agents.detectors.activity import DAY
 from agents.evidence.identity import IDENTIFIERS
 from agents.evidence.network import COUNTERPARTY, SHARERS
 from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_PAYMENTS, KnownOutcome, PartyPayment
-from agents.specialists.sheet import Sheet
+from agents.specialists.scorecard import Scorecard
 
 LARGE_MULTIPLE = Decimal("2.5")
 
 
-def measure_outcomes(sheet: Sheet, whose: str, outcomes: Sequence[KnownOutcome]) -> None:
+def measure_outcomes(card: Scorecard, whose: str, outcomes: Sequence[KnownOutcome]) -> None:
     """How lately and how often `whose` was in confirmed fraud, and whether that seems to be over."""
 
     def days_ago(row: KnownOutcome) -> float:
-        return _days(_happened(row), sheet.dossier.until)
+        return _days(_happened(row), card.dossier.until)
 
     outcomes = sorted(outcomes, key=_happened, reverse=True)
     frauds, clean = [row for row in outcomes if row.fraud], [row for row in outcomes if not row.fraud]
@@ -52,31 +52,31 @@ def measure_outcomes(sheet: Sheet, whose: str, outcomes: Sequence[KnownOutcome])
         }
     if frauds and (fortnight := [row.fraud for row in outcomes if days_ago(row) < 14]):
         measures["fraud_share"] = fmean(fortnight)
-    sheet.measure(**{f"{whose}_{name}": value for name, value in measures.items()})
+    card.measure(**{f"{whose}_{name}": value for name, value in measures.items()})
 
 
-def measure_large_frauds(sheet: Sheet, outcomes: Sequence[KnownOutcome]) -> None:
+def measure_large_frauds(card: Scorecard, outcomes: Sequence[KnownOutcome]) -> None:
     """Frauds far above the account's usual sums say that the card is in other hands, not that a merchant was."""
-    dossier = sheet.dossier
+    dossier = card.dossier
     frauds = [row for row in outcomes if row.fraud and row.amount and dossier.until - _happened(row) < 30 * DAY]
     if frauds and (amounts := [row.amount for row in dossier.activity.debits if row.currency == frauds[0].currency]):
         large = median(amounts) * LARGE_MULTIPLE
         if ages := [(dossier.until - _happened(row)) / DAY for row in frauds if (row.amount or 0) > large]:
-            sheet.measure(large_frauds=len(ages), first_large_fraud_days=max(ages), last_large_fraud_days=min(ages))
+            card.measure(large_frauds=len(ages), first_large_fraud_days=max(ages), last_large_fraud_days=min(ages))
 
 
-def measure_party_payments(sheet: Sheet) -> None:
+def measure_party_payments(card: Scorecard) -> None:
     """Whether fraud at the other party goes on, and whether it is the party's own or that of a card in other hands."""
 
     def days_ago(rows: Sequence[PartyPayment], index: int) -> float | None:
-        return _days(rows[index].occurred_at, sheet.dossier.until) if rows else None
+        return _days(rows[index].occurred_at, card.dossier.until) if rows else None
 
-    rows = sheet.dossier.rows(PARTY_PAYMENTS)
+    rows = card.dossier.rows(PARTY_PAYMENTS)
     unreported = list(takewhile(lambda row: not row.fraud, rows))
     run = list(takewhile(lambda row: row.fraud, rows))
     frauds = [row for row in rows if row.fraud]
     ordinary = [row for row in frauds if (row.times_usual or 0) < LARGE_MULTIPLE]
-    sheet.measure(
+    card.measure(
         party_unreported=len(unreported),
         party_unreported_days=days_ago([row for row in rows if not row.fraud], 0),
         party_calm_days=days_ago([row for row in rows[len(unreported) :] if not row.fraud], 0),
@@ -96,7 +96,7 @@ def _unbroken(latest_first: Sequence[KnownOutcome], gap_days: int) -> Sequence[K
 
 
 def _days(start: datetime, end: datetime) -> float:
-    """Never quite 0, since a sheet leaves that out as unknown."""
+    """Never quite 0, since a card leaves that out as unknown."""
     return (end - start) / DAY + 0.001
 
 
@@ -104,10 +104,10 @@ def _happened(outcome: KnownOutcome) -> datetime:
     return outcome.occurred_at or outcome.known_at
 
 
-def measure_surroundings(sheet: Sheet, party: str | None) -> None:
-    dossier = sheet.dossier
+def measure_surroundings(card: Scorecard, party: str | None) -> None:
+    dossier = card.dossier
     for other in dossier.rows(COUNTERPARTY):
-        sheet.measure(
+        card.measure(
             party_payers=other.recent_payers,
             party_payments=other.recent_payments,
             party_days=(dossier.raised_at - other.first_paid) / DAY if other.first_paid else None,
@@ -117,7 +117,7 @@ def measure_surroundings(sheet: Sheet, party: str | None) -> None:
         kinds, sharers = Counter(row.kind for row in identifiers), dossier.rows(SHARERS)
         ages = [_days(row.first_seen, dossier.raised_at) for row in identifiers]
         shared = Counter(row.kind for row in sharers)
-        sheet.measure(
+        card.measure(
             devices=kinds["device"],
             cards=kinds["card"],
             new_identifiers=sum(age < 7 for age in ages),
@@ -128,4 +128,4 @@ def measure_surroundings(sheet: Sheet, party: str | None) -> None:
             party_shares=sum(row.id == party for row in sharers),
         )
     if nearby := dossier.rows(NEARBY_FRAUD):
-        sheet.measure(nearby_frauds=len(nearby), nearby_fraud_days=_days(nearby[0].known_at, dossier.until))
+        card.measure(nearby_frauds=len(nearby), nearby_fraud_days=_days(nearby[0].known_at, dossier.until))

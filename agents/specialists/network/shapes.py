@@ -8,18 +8,18 @@ from decimal import Decimal
 from agents.detectors.activity import DAY, MONTH, Activity, before, by_currency, crosses_border, since, span, total
 from agents.detectors.flows import Fan, far_country, find_fan_in, find_fan_out, find_listed_countries, find_returns
 from agents.detectors.trails import Trail, find_chains, find_cycles
-from agents.dossier import Dossier
 from agents.evidence.activity import Movement
 from agents.evidence.network import ONWARD_TRAIL, SOURCE_TRAIL
+from agents.panel.dossier import Dossier
 from agents.specialists.habits import habit
-from agents.specialists.sheet import Cited, Sheet, ramp, sums
-from cases.wording import country_name, duration, listed, money, plural
+from agents.specialists.scorecard import Cited, Scorecard, ramp, sums
+from sentry_site.presentation.wording import country_name, duration, listed, money, plural
 
 TRAILS = [ONWARD_TRAIL, SOURCE_TRAIL]
 
 
-def judge_fans(sheet: Sheet) -> None:
-    dossier, activity = sheet.dossier, sheet.dossier.activity
+def judge_fans(card: Scorecard) -> None:
+    dossier, activity = card.dossier, card.dossier.activity
     for code, find, words, other_words in (
         ("fan_in", find_fan_in, "new senders paid in", "then moved on"),
         ("fan_out", find_fan_out, "new payees were sent", "had just come in"),
@@ -27,18 +27,18 @@ def judge_fans(sheet: Sheet) -> None:
         if (fan := find(activity)) is None:
             continue
         text = f"{fan.counterparties} {words} {sums(fan.rows)} in {duration(span(fan.rows))}"
-        sheet.measure(**{f"{code}_parties": fan.counterparties})
+        card.measure(**{f"{code}_parties": fan.counterparties})
         if find is find_fan_in and (relayed := _relayed(dossier, fan)):
             fan = replace(fan, other_side=relayed)
         elif usual := _usual_fan(dossier, fan, find):
-            sheet.clear(f"usual_{code}", f"{text}, {usual}.", dossier.history_names, fan.rows)
+            card.clear(f"usual_{code}", f"{text}, {usual}.", dossier.history_names, fan.rows)
             continue
         weight = ramp(fan.counterparties, (4, 0.3), (10, 0.42)) * ramp(
             _size(activity, fan.rows), (500, 0.3), (4000, 0.85), (10_000, 1.1)
         )
         if _most_of(activity, fan.other_side, fan.rows):
             weight, text = weight * 1.55, f"{text}, and {sums(fan.other_side)} {other_words}"
-        sheet.concern(code, weight, f"{text}.", dossier.history_names, [*fan.rows, *fan.other_side], family="fan")
+        card.concern(code, weight, f"{text}.", dossier.history_names, [*fan.rows, *fan.other_side], family="fan")
 
 
 def _relayed(dossier: Dossier, fan: Fan) -> Sequence[Movement]:
@@ -77,8 +77,8 @@ def _most_of(activity: Activity, part: Sequence[Movement], whole: Sequence[Movem
     return _size(activity, part) >= _size(activity, whole) * 0.55
 
 
-def judge_trails(sheet: Sheet) -> None:
-    dossier, activity = sheet.dossier, sheet.dossier.activity
+def judge_trails(card: Scorecard) -> None:
+    dossier, activity = card.dossier, card.dossier.activity
     rows = [row for query in TRAILS for row in dossier.rows(query)]
     if not rows:
         return
@@ -90,7 +90,7 @@ def judge_trails(sheet: Sheet) -> None:
             f"{duration(span(cycle))} later, by way of {_route(cycle[:-1])}"
         )
         weight = ramp(sum(map(len, long_cycles)), (3, 0.68), (4, 0.75), (8, 0.86))
-        sheet.concern(
+        card.concern(
             "cycle",
             weight,
             text + _times(long_cycles),
@@ -98,26 +98,26 @@ def judge_trails(sheet: Sheet) -> None:
             [row for one in long_cycles for row in one],
             family="return",
         )
-    _judge_returns(sheet, [cycle for cycle in cycles if len(cycle) == 2])
+    _judge_returns(card, [cycle for cycle in cycles if len(cycle) == 2])
     within = 2 * timedelta(hours=activity.settings.pass_through_hours)
     if chains := find_chains(rows, activity.accounts, within):
-        _judge_chains(sheet, chains, returning=bool(long_cycles))
+        _judge_chains(card, chains, returning=bool(long_cycles))
 
 
-def _judge_chains(sheet: Sheet, chains: list[Trail], *, returning: bool) -> None:
+def _judge_chains(card: Scorecard, chains: list[Trail], *, returning: bool) -> None:
     chain, rows = chains[0], [row for one in chains for row in one]
-    sheet.measure(chain_hops=len(chain), chains=len(chains))
+    card.measure(chain_hops=len(chain), chains=len(chains))
     weight = ramp(len(chain), (2, 0.2), (3, 0.5), (4, 0.66), (6, 0.78)) + ramp(len(chains), (1, 0), (3, 0.2))
     text = (
         f"{_amount(chain[0])} passed through {_route(chain[:-1])} in "
         f"{duration(span(chain))}, and {_amount(chain[-1])} went on"
     )
     # A cycle is a chain too. That it also moved fast adds a little.
-    sheet.concern("layering", min(weight, 0.4 if returning else 0.85), text + _times(chains), TRAILS, rows)
+    card.concern("layering", min(weight, 0.4 if returning else 0.85), text + _times(chains), TRAILS, rows)
 
 
-def _judge_returns(sheet: Sheet, there_and_back: list[Trail]) -> None:
-    dossier = sheet.dossier
+def _judge_returns(card: Scorecard, there_and_back: list[Trail]) -> None:
+    dossier = card.dossier
     pairs = [[found.debit, found.credit] for found in find_returns(dossier.activity)]
     seen = {row.id for pair in pairs for row in pair}
     if not (pairs := pairs + [pair for pair in there_and_back if not seen & {row.id for row in pair}]):
@@ -138,12 +138,12 @@ def _judge_returns(sheet: Sheet, there_and_back: list[Trail]) -> None:
         and credit.amount >= debit.amount
         and not crosses_border(debit)
     ):
-        sheet.clear("repaid", f"{text}, as a loan repaid or a refund would.", cites, rows)
+        card.clear("repaid", f"{text}, as a loan repaid or a refund would.", cites, rows)
         return
     weight = ramp(len(pairs), (1, 0.3), (3, 0.55)) + 0.15 * any(map(crosses_border, rows))
     if _could_be_chance(dossier.activity, pairs):
         weight = min(weight, 0.25)
-    sheet.concern("round_trip", weight, text + _times(pairs), cites, rows, family="return")
+    card.concern("round_trip", weight, text + _times(pairs), cites, rows, family="return")
 
 
 def _could_be_chance(activity: Activity, pairs: list[Trail]) -> bool:
@@ -155,8 +155,8 @@ def _could_be_chance(activity: Activity, pairs: list[Trail]) -> bool:
     return sum(row.currency == least.currency and 2 * row.amount >= least.amount for row in payments) >= 5 * len(pairs)
 
 
-def judge_countries(sheet: Sheet) -> None:
-    dossier, activity = sheet.dossier, sheet.dossier.activity
+def judge_countries(card: Scorecard) -> None:
+    dossier, activity = card.dossier, card.dossier.activity
     for country_list, rows in find_listed_countries(activity, dossier.policy.country_lists).items():
         countries = listed(sorted({country_name(far_country(activity, row) or "") for row in rows}))
         text = (
@@ -165,7 +165,7 @@ def judge_countries(sheet: Sheet) -> None:
         )
         routine = all(activity.is_routine(row) for row in rows) and dossier.within_profile
         if routine and country_list.weight < 0.5:
-            sheet.clear(
+            card.clear(
                 "usual_remittance",
                 f"{text}, with the same people and sums as in earlier months.",
                 dossier.history_names,
@@ -173,7 +173,7 @@ def judge_countries(sheet: Sheet) -> None:
             )
         else:
             scale = ramp(_size(activity, rows), (300, 0.5), (5000, 1), (50_000, 1.15))
-            sheet.concern("listed_country", country_list.weight * scale, f"{text}.", dossier.history_names, rows)
+            card.concern("listed_country", country_list.weight * scale, f"{text}.", dossier.history_names, rows)
 
 
 def _amount(row: Movement) -> str:

@@ -1,11 +1,11 @@
 """The transaction-pattern specialist: is this how the account behaves?"""
 
 from agents.detectors.activity import span
-from agents.dossier import Dossier, Reader
+from agents.panel.dossier import Dossier, Reader
 from agents.specialists.pattern import measures, movement, pace, payment
-from agents.specialists.sheet import Sheet, ramp
-from cases.findings import Finding, Specialist
-from cases.wording import duration, plural
+from agents.specialists.scorecard import Scorecard, ramp
+from cases.lifecycle.findings import Finding, Specialist
+from sentry_site.presentation.wording import duration, plural
 
 # What each measure adds to the composite anomaly score, and the value at which it adds all of that.
 ANOMALY = {
@@ -25,33 +25,33 @@ def gather(reader: Reader) -> None:
 
 
 def assess(dossier: Dossier) -> Finding:
-    sheet, rows = Sheet(Specialist.PATTERN, dossier), dossier.activity.rows
-    payment.check_named_transaction(sheet)
+    card, rows = Scorecard(Specialist.PATTERN, dossier), dossier.activity.rows
+    payment.check_named_transaction(card)
     if not rows and not dossier.transaction:
-        return sheet.abstain("The ledger holds no transactions on this account.")
-    measures.measure_account(sheet)
-    payment.judge_payment(sheet)
-    pace.judge_velocity(sheet)
-    pace.judge_spree(sheet)
-    pace.judge_card_testing(sheet)
-    pace.judge_dormancy(sheet)
-    movement.judge_structuring(sheet)
-    movement.judge_new_cash(sheet)
-    movement.judge_rapid_movement(sheet)
-    movement.judge_profile(sheet)
-    movement.judge_round_amounts(sheet)
-    anomaly = sum(share * min(max(sheet.signals.get(name, 0), 0) / full, 1) for name, (share, full) in ANOMALY.items())
+        return card.abstain("The ledger holds no transactions on this account.")
+    measures.measure_account(card)
+    payment.judge_payment(card)
+    pace.judge_velocity(card)
+    pace.judge_spree(card)
+    pace.judge_card_testing(card)
+    pace.judge_dormancy(card)
+    movement.judge_structuring(card)
+    movement.judge_new_cash(card)
+    movement.judge_rapid_movement(card)
+    movement.judge_profile(card)
+    movement.judge_round_amounts(card)
+    anomaly = sum(share * min(max(card.signals.get(name, 0), 0) / full, 1) for name, (share, full) in ANOMALY.items())
     days = span(rows).days if rows else 0
-    sheet.measure(anomaly=anomaly, history_rows=len(rows), history_days=days)
+    card.measure(anomaly=anomaly, history_rows=len(rows), history_days=days)
     if anomaly >= 0.6:
         text = f"Amount, pace, payee, category and volume together give an anomaly score of {anomaly:.2f} out of 1."
-        sheet.concern("anomalous", ramp(anomaly, (0.6, 0.1), (1, 0.4)), text, dossier.history_names, family="size")
-    if not sheet.has_reasons:
+        card.concern("anomalous", ramp(anomaly, (0.6, 0.1), (1, 0.4)), text, dossier.history_names, family="size")
+    if not card.has_reasons:
         text = f"Nothing stands out in {plural(len(rows), 'transaction')}"
-        sheet.note(
+        card.note(
             "nothing_unusual", f"{text} over {duration(span(rows))}." if days else f"{text}.", dossier.history_names
         )
-    return sheet.report(_confidence(dossier, len(rows), days))
+    return card.report(_confidence(dossier, len(rows), days))
 
 
 def _confidence(dossier: Dossier, rows: int, days: int) -> float:

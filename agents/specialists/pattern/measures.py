@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from agents.detectors.activity import DAY, before, since, span, total
 from agents.evidence.activity import Movement
-from agents.specialists.sheet import Sheet
+from agents.specialists.scorecard import Scorecard
 
 # A fraud that has run for weeks has bent the recent averages, so behaviour is also held against what came before.
 OLDER_THAN = 16 * DAY
@@ -19,10 +19,10 @@ SPIKE = 3
 HOUR = DAY / 24
 
 
-def measure_account(sheet: Sheet) -> None:
-    dossier, activity = sheet.dossier, sheet.dossier.activity
+def measure_account(card: Scorecard) -> None:
+    dossier, activity = card.dossier, card.dossier.activity
     credits, debits, first = activity.credits, activity.debits, dossier.profile.first_activity
-    sheet.measure(
+    card.measure(
         active_days=(dossier.raised_at - first) / DAY if first else None,
         credits=len(credits),
         payees=len({row.to_account for row in debits}),
@@ -31,7 +31,7 @@ def measure_account(sheet: Sheet) -> None:
     if activity.transfers_in or activity.transfers_out:
         came, went = ([row for row in rows if row.currency == dossier.currency] for rows in (credits, debits))
         payers = {row.from_account for row in credits}
-        sheet.measure(
+        card.measure(
             debits=len(debits),
             payers=len(payers),
             mutual_parties=len(payers & {row.to_account for row in debits}),
@@ -42,27 +42,27 @@ def measure_account(sheet: Sheet) -> None:
             whole_share=sum([not row.amount % 1 for row in activity.rows]) / len(activity.rows),
         )
         if not dossier.transaction:
-            _measure_flows(sheet, came, went)
+            _measure_flows(card, came, went)
 
 
-def _measure_flows(sheet: Sheet, credits: Sequence[Movement], debits: Sequence[Movement]) -> None:
+def _measure_flows(card: Scorecard, credits: Sequence[Movement], debits: Sequence[Movement]) -> None:
     """An alert on a whole account has no one payment to judge, so the spread of all of them must tell."""
-    rows = sheet.dossier.activity.rows
+    rows = card.dossier.activity.rows
     following = ((row, since(debits, row.occurred_at)[:1]) for row in credits)
     waits = [(later[0].occurred_at - row.occurred_at) / HOUR for row, later in following if later]
-    sheet.measure(
+    card.measure(
         held_hours=median(waits) if waits else None, zero_share=sum([not row.amount for row in rows]) / len(rows)
     )
     for side, own in (("in", credits), ("out", debits)):
         if paid := [row for row in own if row.amount]:
-            sheet.measure(**{f"{side}_{name}": value for name, value in _spread(sheet, paid).items()})
+            card.measure(**{f"{side}_{name}": value for name, value in _spread(card, paid).items()})
 
 
-def _spread(sheet: Sheet, rows: Sequence[Movement]) -> dict[str, float]:
+def _spread(card: Scorecard, rows: Sequence[Movement]) -> dict[str, float]:
     amounts = sorted([float(row.amount) for row in rows])
     measures = {"least": amounts[0], "median": median(amounts), "largest": amounts[-1]}
     if len(rows) > 1:
-        parties = Counter(map(sheet.dossier.activity.counterparty, rows))
+        parties = Counter(map(card.dossier.activity.counterparty, rows))
         measures |= {
             "gap_hours": median(
                 [(later.occurred_at - earlier.occurred_at) / HOUR for earlier, later in pairwise(rows)]
@@ -74,12 +74,12 @@ def _spread(sheet: Sheet, rows: Sequence[Movement]) -> dict[str, float]:
     return measures
 
 
-def measure_payment(sheet: Sheet, row: Movement) -> None:
-    activity, time = sheet.dossier.activity, row.occurred_at
+def measure_payment(card: Scorecard, row: Movement) -> None:
+    activity, time = card.dossier.activity, row.occurred_at
     side = activity.debits if row.from_account in activity.accounts else activity.credits
     earlier = [one for one in before(side, time) if one.currency == row.currency]
     week = since(earlier, time - 7 * DAY)
-    sheet.measure(
+    card.measure(
         hour=time.astimezone(timezone.get_default_timezone()).hour,
         whole_amount=not row.amount % 1,
         hours_since_last=(time - earlier[-1].occurred_at) / HOUR if earlier else None,
@@ -96,7 +96,7 @@ def measure_payment(sheet: Sheet, row: Movement) -> None:
         return
     lately = earlier[len(older) :]
     spikes = [one for one in lately if one.amount > usual * SPIKE]
-    sheet.measure(
+    card.measure(
         usual_amount_size=float(usual),
         to_older=float(row.amount / usual),
         week_to_older=float(total(week) / len(week) / usual) if week else None,

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from statistics import median
 
 from agents.detectors.activity import DAY, before, since
-from agents.dossier import Dossier
 from agents.evidence.activity import ALERT_TRANSACTION, Movement
 from agents.evidence.identity import IDENTIFIERS, PROFILE
 from agents.evidence.network import COUNTERPARTY
+from agents.panel.dossier import Dossier
 from agents.policy.defaults import category_name
 from agents.specialists.pattern.measures import measure_payment
-from agents.specialists.sheet import Sheet, ramp
-from cases.wording import day, money, plural
+from agents.specialists.scorecard import Scorecard, ramp
+from sentry_site.presentation.wording import day, money, plural
 
 LEAST_HISTORY = 5
 TRADER_PAYERS = 4
@@ -22,8 +22,8 @@ EPISODE = 7 * DAY
 UNKNOWN_TRANSACTION = "unknown_transaction"
 
 
-def check_named_transaction(sheet: Sheet) -> None:
-    dossier = sheet.dossier
+def check_named_transaction(card: Scorecard) -> None:
+    dossier = card.dossier
     named, row = dossier.alert.transaction, dossier.transaction
     if named and row is None:
         problem = (
@@ -32,7 +32,7 @@ def check_named_transaction(sheet: Sheet) -> None:
             else "the ledger lacked at the time of the alert"
         )
         text = f"The alert names transaction {named}, which {problem}."
-        sheet.concern(UNKNOWN_TRANSACTION, 0, text, [ALERT_TRANSACTION], hard_stop=True)
+        card.concern(UNKNOWN_TRANSACTION, 0, text, [ALERT_TRANSACTION], hard_stop=True)
     limits = dossier.policy.hard_stops.approval_limits
     # An alert that names no transaction stands for all that is under review.
     judged = [row] if row else dossier.activity.recent(dossier.activity.rows)
@@ -42,46 +42,44 @@ def check_named_transaction(sheet: Sheet) -> None:
             f"{money(one.amount, one.currency)} is over the limit of "
             f"{money(limits[one.currency], one.currency)} for automatic approval."
         )
-        sheet.concern(
-            "over_limit", 0, text, [ALERT_TRANSACTION] if row else dossier.history_names, over, hard_stop=True
-        )
+        card.concern("over_limit", 0, text, [ALERT_TRANSACTION] if row else dossier.history_names, over, hard_stop=True)
 
 
-def judge_payment(sheet: Sheet) -> None:
-    dossier, activity = sheet.dossier, sheet.dossier.activity
+def judge_payment(card: Scorecard) -> None:
+    dossier, activity = card.dossier, card.dossier.activity
     if (row := dossier.transaction or _stand_in(dossier)) is None:
         return
     outgoing = row.from_account in activity.accounts
-    sheet.measure(
+    card.measure(
         amount=float(row.amount),
         incoming=not outgoing,
         declined=row.status == "declined",
         card=row.channel == "card",
         cash=row.channel == "cash",
     )
-    measure_payment(sheet, row)
+    measure_payment(card, row)
     if outgoing and row.to_account in activity.accounts:
         text = f"{money(row.amount, row.currency)} moved between the customer's own accounts."
-        sheet.clear("own_accounts", text, dossier.history_names, [row])
+        card.clear("own_accounts", text, dossier.history_names, [row])
         return
     if dossier.pays_own_name and (dossier.alert.device is None or _is_present(dossier)):
         text = f"{money(row.amount, row.currency)} went to an account held in the customer's own name."
-        sheet.clear("own_accounts", text, [COUNTERPARTY, PROFILE])
+        card.clear("own_accounts", text, [COUNTERPARTY, PROFILE])
         return
     earlier = before(activity.debits if outgoing else activity.credits, row.occurred_at - EPISODE)
     party = activity.counterparty(row)
     same_party = [one for one in earlier if (one.to_account if outgoing else one.from_account) == party]
-    sheet.measure(times_paid=len(same_party))
+    card.measure(times_paid=len(same_party))
     alike = [one for one in same_party if one.currency == row.currency and one.amount * 3 >= row.amount * 2]
-    _judge_amount(sheet, row, earlier, usual=len(alike) >= 2, known_party=bool(party and same_party))
+    _judge_amount(card, row, earlier, usual=len(alike) >= 2, known_party=bool(party and same_party))
     if party and len(alike) >= 2:
         text = (
             f"{money(row.amount, row.currency)} {'to' if outgoing else 'from'} {dossier.name_of(party)} is like "
             f"{plural(len(alike), 'earlier payment')} since {day(alike[0].occurred_at)}."
         )
-        sheet.clear("recurring", text, dossier.history_names, alike[-6:])
+        card.clear("recurring", text, dossier.history_names, alike[-6:])
     elif outgoing:
-        _judge_novelty(sheet, row, earlier, new_payee=bool(party and not same_party))
+        _judge_novelty(card, row, earlier, new_payee=bool(party and not same_party))
 
 
 def _stand_in(dossier: Dossier) -> Movement | None:
@@ -108,8 +106,10 @@ def _customer_chose(dossier: Dossier, row: Movement) -> bool:
     return _is_present(dossier) and purchase and row.channel != "crypto"
 
 
-def _judge_amount(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, usual: bool, known_party: bool) -> None:
-    dossier, activity = sheet.dossier, sheet.dossier.activity
+def _judge_amount(
+    card: Scorecard, row: Movement, earlier: Sequence[Movement], *, usual: bool, known_party: bool
+) -> None:
+    dossier, activity = card.dossier, card.dossier.activity
     peers = [one for one in earlier if one.currency == row.currency]
     if len(same_channel := [one for one in peers if one.channel == row.channel]) >= LEAST_HISTORY:
         peers = same_channel
@@ -121,20 +121,20 @@ def _judge_amount(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, u
             text = (
                 f"{shown} is large, and the account has {plural(len(peers), 'earlier transaction')} to compare it with."
             )
-            sheet.concern("large_without_history", weight, text, dossier.history_names, [row], family="size")
+            card.concern("large_without_history", weight, text, dossier.history_names, [row], family="size")
         return
     amounts = sorted([float(one.amount) for one in peers])
     middle = median(amounts) or amounts[-1] or 1.0
     deviation = max(MAD_TO_DEVIATION * median([abs(one - middle) for one in amounts]), middle / 10)
     # The second largest, so that one earlier outlier does not make anything normal.
     high = max(amounts[-2 if len(amounts) >= 20 else -1], middle)
-    sheet.measure(amount_ratio=amount / middle, amount_z=(amount - middle) / deviation, amount_to_high=amount / high)
+    card.measure(amount_ratio=amount / middle, amount_z=(amount - middle) / deviation, amount_to_high=amount / high)
     typical = f"the account's median of {money(middle, row.currency)} over {plural(len(peers), 'transaction')}"
     if usual:
         return
     if amount < high * 1.2 or (amount < middle * activity.settings.unusual_multiple and amount < high * 2):
         text = f"{shown} is in keeping with {typical}, which range up to {money(amounts[-1], row.currency)}."
-        sheet.clear("usual_amount", text, dossier.history_names, [row])
+        card.clear("usual_amount", text, dossier.history_names, [row])
         return
     weight = ramp(amount / high, (1.2, 0.12), (3, 0.3), (10, 0.42), (100, 0.55), (1000, 0.8))
     weight *= (0.6 if known_party else 1) * ramp(activity.size(row.amount, row.currency) or 1000, (100, 0.5), (800, 1))
@@ -142,16 +142,14 @@ def _judge_amount(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, u
         weight *= 0.55  # money that arrives and stays harms nobody yet
     elif _customer_chose(dossier, row):
         weight *= CHOSEN
-        sheet.clear(
-            "customer_present", "The payment came from a device that the customer has long used.", [IDENTIFIERS]
-        )
+        card.clear("customer_present", "The payment came from a device that the customer has long used.", [IDENTIFIERS])
     text = f"{shown} is {amount / middle:,.1f} times {typical}."
-    sheet.concern("unusual_amount", weight, text, dossier.history_names, [row], family="size")
+    card.concern("unusual_amount", weight, text, dossier.history_names, [row], family="size")
 
 
-def _judge_novelty(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, new_payee: bool) -> None:
-    dossier, activity = sheet.dossier, sheet.dossier.activity
-    sheet.measure(first_payment=new_payee)
+def _judge_novelty(card: Scorecard, row: Movement, earlier: Sequence[Movement], *, new_payee: bool) -> None:
+    dossier, activity = card.dossier, card.dossier.activity
+    card.measure(first_payment=new_payee)
     if not activity.at_least(row, 100):
         return
     present = CHOSEN if _customer_chose(dossier, row) else 1
@@ -159,7 +157,7 @@ def _judge_novelty(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, 
         size = activity.size(row.amount, row.currency) or 500
         weight = ramp(size, (100, 0.04), (500, 0.16), (3000, 0.22)) * (0.6 if row.channel == "card" else 1)
         text = f"{dossier.name_of(row.to_account)} had not been paid in {plural(len(earlier), 'earlier payment')}."
-        sheet.concern("new_payee", weight * present, text, dossier.history_names, [row], family="strangers")
+        card.concern("new_payee", weight * present, text, dossier.history_names, [row], family="strangers")
     weights = activity.settings.category_weights
     crypto = row.channel == "crypto"
     if risk := weights.get("6051" if crypto else (row.mcc or "").zfill(4), 0):
@@ -170,11 +168,11 @@ def _judge_novelty(sheet: Sheet, row: Movement, earlier: Sequence[Movement], *, 
                     f"The account has paid for {category} {len(before_now)} times "
                     f"since {day(before_now[0].occurred_at)}."
                 )
-                sheet.clear("usual_category", text, dossier.history_names, before_now[-6:])
+                card.clear("usual_category", text, dossier.history_names, before_now[-6:])
                 return
             risk /= 2
         text = (
             f"The account has {'only once' if before_now else 'not'} paid for "
             f"{category} before, and the policy weighs it as risky."
         )
-        sheet.concern("category", risk * 0.4 * (1 if risk >= 0.8 else present), text, dossier.history_names, [row])
+        card.concern("category", risk * 0.4 * (1 if risk >= 0.8 else present), text, dossier.history_names, [row])

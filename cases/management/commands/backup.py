@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from cases.backups import back_up
+from cases.operations.backups import back_up
 
 
 class Command(BaseCommand):

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from cases.keys import KeyRefusedError, create_key
+from cases.accounts.api_keys import KeyRefusedError, create_key
 from cases.models import Scope
 from sentry_site.accounts.actors import command_actor, user_named
 

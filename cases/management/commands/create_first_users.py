@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import transaction
 
-from cases.access.users import create_user
+from cases.accounts.users import create_user
 from sentry_site.accounts.actors import command_actor
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User

@@ -9,9 +9,9 @@ import msgspec
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
-from cases.importing.formats import open_reading
+from cases.importing.columns.mappings import saved_options
+from cases.importing.formats.detection import open_reading
 from cases.importing.importer import find_files, import_paths
-from cases.importing.mappings import saved_options
 from cases.importing.options import DateOrder, DecimalMark, Options
 from cases.importing.preview import write_preview
 from cases.importing.problems import BadRows, ImportRefused, Rejection, about, write_rejections

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from cases.access.users import reset_mfa
+from cases.accounts.users import reset_mfa
 from sentry_site.accounts.actors import command_actor, user_named
 
 

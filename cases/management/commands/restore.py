@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandParser
 
-from cases.backups import restore
-from sentry_site.services import schema
+from cases.operations.backups import restore
+from sentry_site.runtime import schema
 
 
 class Command(BaseCommand):

@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from cases.ledger.loading import current_position
-from cases.spreadsheets import inert
 from cases.watchlists.evidence import editions
 from cases.watchlists.index import search
+from sentry_site.presentation.spreadsheets import inert
 
 
 class Command(BaseCommand):

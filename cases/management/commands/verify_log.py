@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from cases.log.verifying import verify
-from cases.wording import plural
+from sentry_site.presentation.wording import plural
 
 PROBLEMS_SHOWN = 100
 

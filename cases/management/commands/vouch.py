@@ -3,7 +3,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from cases.access.users import vouch_for
+from cases.accounts.users import vouch_for
 from sentry_site.accounts.actors import command_actor, user_named
 
 

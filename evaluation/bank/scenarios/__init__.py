@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from evaluation.backtesting.truth import Label
 from evaluation.bank.monitor import Trigger
 from evaluation.bank.scenarios import ambiguous, fraud, honest_businesses, honest_people, laundering, life_events
 from evaluation.bank.scene import Scene
-from evaluation.truth import Label
 
 Story = Callable[[Scene], Trigger]
 

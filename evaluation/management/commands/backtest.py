@@ -8,7 +8,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from agents.llm.panel.replaying import Account
 from cases.importing.problems import ImportRefused
 from cases.ledger.values import parse_time
-from evaluation.backtest import backtest
+from evaluation.backtesting.backtest import backtest
 from evaluation.management.arguments import add_model_options, model_rules
 
 

@@ -8,12 +8,12 @@ from django.core.management.base import BaseCommand, CommandError
 
 from agents.policy.policy import LanguageModel
 from cases.importing.problems import ImportRefused
+from evaluation.backtesting.evaluate import evaluate
+from evaluation.backtesting.truth import TruthError, read_answers, truth_file
 from evaluation.bank.generate import generate, write_bank
-from evaluation.evaluate import evaluate
 from evaluation.management.arguments import add_bank_options, add_model_options, model_rules, moment, positive
 from evaluation.models import Run
 from evaluation.report.markdown import as_markdown
-from evaluation.truth import TruthError, read_answers, truth_file
 
 
 class Command(BaseCommand):

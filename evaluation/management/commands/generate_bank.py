@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from evaluation.backtesting.truth import truth_file
 from evaluation.bank.generate import generate, write_bank
 from evaluation.management.arguments import add_bank_options
-from evaluation.truth import truth_file
 
 
 class Command(BaseCommand):

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from cases.importing.problems import ImportRefused
+from evaluation.backtesting.runs import request_run
 from evaluation.bank.demo import DemoCaseRefusedError, load_demo
-from evaluation.runs import request_run
 
 
 class Command(BaseCommand):

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from sar.checker.clauses.asides import lift_profile
 from sar.checker.clauses.builder import ClauseBuilder
 from sar.checker.clauses.clause import EXTREMES, Clause, segments
 from sar.checker.clauses.details import is_of_several
 from sar.checker.clauses.ellipsis import restore
 from sar.checker.clauses.frames import OUTSIDE
+from sar.checker.clauses.profile_facts import lift_profile
 from sar.checker.clauses.quantifiers import split_whole
 from sar.checker.clauses.readings import Choices
 from sar.checker.meaning.assertions import Assertions

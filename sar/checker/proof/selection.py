@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
 from typing import Any
 
-from cases.wording import country_name
 from sar.checker.words.quantities import Interval, Quantity, Span, figure
 from sar.checker.words.tokens import NotUnderstood
+from sentry_site.presentation.wording import country_name
 
 CHANNEL_NAMES = {"ach": "ACH", "p2p": "P2P"}
 ANY_STATUS = "any"

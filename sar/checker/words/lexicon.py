@@ -13,7 +13,7 @@ from babel.numbers import get_currency_name, get_territory_currencies
 from sar.checker.words.atoms import Atom, keys
 from sar.checker.words.places import COUNTRY_ALIASES, CURRENCY_ALIASES, NATIONALITIES, NOT_COUNTRIES
 from sar.checker.words.tokens import K
-from sar.codes import CODES
+from sar.filing.fincen.codes import CODES
 
 CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 

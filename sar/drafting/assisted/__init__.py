@@ -11,7 +11,7 @@ from agents.llm.privacy.parties import learn_parties
 from agents.llm.privacy.pseudonyms import Kind, Pseudonyms
 from agents.llm.session import Session
 from agents.models import Purpose
-from cases.findings import Mode
+from cases.lifecycle.findings import Mode
 from cases.log.writing import record
 from sar.checker import Checker
 from sar.drafting.analyst import Analysis
@@ -20,7 +20,7 @@ from sar.drafting.assisted.roles import editor, writer
 from sar.drafting.assisted.typologies import weigh_typologies
 from sar.knowledge.documents import Guidance
 from sar.reports import events
-from sentry_site.endpoints import configured
+from sentry_site.llm_settings import configured
 
 GUIDANCE_LIMIT = 3000
 

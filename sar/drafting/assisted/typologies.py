@@ -15,7 +15,7 @@ from agents.llm.failures import ModelError
 from agents.llm.figures import require_figures
 from agents.llm.privacy.pseudonyms import Pseudonyms
 from agents.llm.session import Session
-from cases.findings import Mode
+from cases.lifecycle.findings import Mode
 from cases.typologies import Typology
 from sar.drafting.analyst import Analysis
 from sar.reports import events

@@ -8,10 +8,10 @@ from heapq import nlargest
 from itertools import groupby, takewhile
 from math import ceil
 
-from cases.wording import listed, plural
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.phrases import Phrases, amount, in_a_list, line, noun, one_currency, ranging
 from sar.reports.content import Line
+from sentry_site.presentation.wording import listed, plural
 
 PAUSE = timedelta(days=7)
 SENTENCES_IN_A_PARAGRAPH = 4

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from decimal import Decimal
 
-from cases.wording import money, plural
 from sar.drafting.writer.groups import Group
 from sar.drafting.writer.phrases import VIEW, Phrases, line, one_currency, ranging, totals
 from sar.reports import events
 from sar.reports.content import Line
+from sentry_site.presentation.wording import money, plural
 
 SHORTEST_BASELINE = timedelta(days=14)
 WAGES = ("ach", "check", "wire", "other", None)

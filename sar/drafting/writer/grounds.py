@@ -14,12 +14,12 @@ from django.utils import timezone
 from agents.evidence.identity import IDENTIFIERS
 from agents.evidence.network import SHARERS
 from cases.typologies import Typology
-from cases.wording import listed, money, plural
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.opening import MOST_ACCOUNTS
 from sar.drafting.writer.phrases import Phrases, amount, country, line, one_currency, sums, totals
 from sar.reports import events
 from sar.reports.content import Line
+from sentry_site.presentation.wording import listed, money, plural
 
 Facts = Callable[[Phrases, Sequence[Move]], Iterator[Line]]
 DETAILS = {"device": "device", "phone": "phone number", "email": "email address", "card": "card"}

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from django.utils import timezone
 
 from cases.typologies import Typology
-from cases.wording import listed, money, plural
 from sar.drafting.writer.chronology import PAUSE
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.phrases import Phrases, country, line
 from sar.models import Kind
 from sar.reports import events
 from sar.reports.content import Line
+from sentry_site.presentation.wording import listed, money, plural
 
 EARLIER = "From the reports on these accounts that this system holds."
 PROFILE = "From the customer's profile."

@@ -7,11 +7,11 @@ from django.utils import timezone
 
 from agents.evidence.activity import Movement
 from cases.typologies import Typology
-from cases.wording import money
 from sar.drafting.writer.groups import Move
 from sar.drafting.writer.phrases import Phrases, in_a_list, line, sums, totals
 from sar.reports import events
 from sar.reports.content import Line
+from sentry_site.presentation.wording import money
 
 MOST_HOPS, HOPS_IN_A_SENTENCE = 15, 3
 

@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from cases.wording import country_name, duration, listed, money, plural
 from sar.drafting.analyst import Analysis
 from sar.drafting.writer.groups import Books, Group, Move
 from sar.reports.content import Line, Step
+from sentry_site.presentation.wording import country_name, duration, listed, money, plural
 
 WRITER = "writer"
 VIEW = "The institution's view of the facts above. It is hedged, and says nothing of intent."

@@ -11,7 +11,7 @@ from cases.importing.problems import ImportRefused
 from cases.ledger.cards import mask_cards
 from cases.ledger.loading import current_position
 from sar.checker import Checker, Scope
-from sentry_site.services.scratch import scratch_database
+from sentry_site.runtime.scratch import scratch_database
 
 SUBJECTS_KEPT = 64
 

@@ -13,18 +13,18 @@ from tqdm import tqdm
 
 from cases.importing.importer import import_paths
 from cases.importing.problems import ImportRefused
-from cases.intake import case_id
 from cases.ledger.rows import AlertRow
+from cases.lifecycle.intake import case_id
 from cases.log.writing import Entry, append
 from cases.models import Alert, Case
 from sar.drafting.pipeline import ACTOR, draft
-from sar.exports.pdf import as_html, typeset
+from sar.filing.pdf import as_html, typeset
 from sar.models import Kind
 from sar.reports import events
 from sar.reports.deadlines import due_date
 from sar.reports.document import document_of
 from sar.reports.record import ReportRecord, read_report
-from sentry_site.services.scratch import scratch_database
+from sentry_site.runtime.scratch import scratch_database
 
 
 class Command(BaseCommand):

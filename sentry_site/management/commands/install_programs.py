@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from sentry_site.services import programs
+from sentry_site.runtime import programs
 
 
 class Command(BaseCommand):

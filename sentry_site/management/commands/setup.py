@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from redis import RedisError
 
 from sentry_site.broker import redis
-from sentry_site.services import SetupError, schema
+from sentry_site.runtime import SetupError, schema
 
 
 class Command(BaseCommand):

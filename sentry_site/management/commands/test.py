@@ -5,7 +5,7 @@ from typing import NoReturn
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
-from sentry_site.services import SetupError
+from sentry_site.runtime import SetupError
 
 FOR_TESTS = {"SENTRYDESK_REFERENCE_DIR", "SENTRYDESK_LLAMA_SERVER", "SENTRYDESK_CACHE", "SENTRYDESK_CONDA_CHANNEL"}
 

@@ -8,9 +8,9 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
 from sentry_site.home import home, private_folder
-from sentry_site.services import product, programs
-from sentry_site.services.children import python_environment, python_module, running
-from sentry_site.services.locks import try_lock
+from sentry_site.runtime import product, programs
+from sentry_site.runtime.child_processes import python_environment, python_module, running
+from sentry_site.runtime.locks import try_lock
 
 
 class Command(BaseCommand):

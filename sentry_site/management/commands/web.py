@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from sentry_site.services import product, programs
-from sentry_site.services.children import running
+from sentry_site.runtime import product, programs
+from sentry_site.runtime.child_processes import running
 
 
 class Command(BaseCommand):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from agents.llm.failures import AnswerError
 from agents.llm.figures import require_figures
 from agents.llm.privacy.pseudonyms import Kind, Pseudonyms
-from sentry_site.endpoints import read_endpoints
+from sentry_site.llm_settings import read_endpoints
 
 
 @pytest.fixture

@@ -11,17 +11,17 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
-from agents.detail import DETAIL, request_detail
 from agents.learning.model import Thresholds
 from agents.llm.events import AdviceGiven, FellBack, ModelCalled
 from agents.llm.failures import Failure
 from agents.llm.panel.authority import with_advice
-from agents.llm.panel.referring import ADVISE, ANSWER, JUDGE
+from agents.llm.panel.routing import ADVISE, ANSWER, JUDGE
+from agents.panel.reanalysis import DETAIL, request_detail
 from agents.policy.policy import Authority, LanguageModel, Policy, Routing
 from cases import jobs
-from cases.events import EvidenceRead, FindingMade, VerdictReached
 from cases.evidence.rerun import rerun
-from cases.findings import FindingState, Ground, Mode, Specialist, Verdict
+from cases.lifecycle.events import EvidenceRead, FindingMade, VerdictReached
+from cases.lifecycle.findings import FindingState, Ground, Mode, Specialist, Verdict
 from cases.log.reading import of_kind, read
 from cases.models import Case, Decision, Job, Status
 from tests.ledgers import ago, alert, escalated_case, investigate, load, payment, steady_history, structured_cash

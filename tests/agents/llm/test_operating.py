@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from agents.llm.panel.jobs import CASES_AT_ONCE
-from agents.llm.panel.referring import ADVISE
+from agents.llm.panel.routing import ADVISE
 from cases import jobs
 from cases.log.reading import read
 from tests.ledgers import ago, alert, escalated_case, payment, steady_history

@@ -12,17 +12,18 @@ import pytest
 
 from agents.llm.events import AdviceGiven, FellBack, ModelCalled
 from agents.llm.failures import Failure
-from agents.llm.panel.referring import ADVISE, JUDGE
+from agents.llm.panel.routing import ADVISE, JUDGE
 from agents.llm.probing import probe
 from agents.policy.policy import Routing
-from cases import intake, jobs
-from cases.events import FindingMade
-from cases.findings import Mode
+from cases import jobs
 from cases.ledger.labels import STUDY
+from cases.lifecycle import intake
+from cases.lifecycle.events import FindingMade
+from cases.lifecycle.findings import Mode
 from cases.log.reading import of_kind, read
 from cases.models import Case, Decision
 from evaluation.bank.demo import load_demo
-from review.decisions import decide_cases
+from review.actions.decisions import decide_cases
 from review.events import Action
 from sar.checker import Verdict
 from sar.reports import events
@@ -31,7 +32,7 @@ from sar.reports.record import read_report
 from sar.search.finding import Among, search
 from sar.search.indexing import embed_waiting, unembedded
 from sentry_site.accounts.roles import Role
-from sentry_site.endpoints import Endpoint
+from sentry_site.llm_settings import Endpoint
 from tests import small_models
 from tests.ledgers import alert, escalated_case, investigate, load, structured_cash
 from tests.plugins.endpoint import judging

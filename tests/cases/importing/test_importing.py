@@ -3,7 +3,6 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
-from cases import sql
 from cases.evidence.query import Query
 from cases.evidence.rerun import rerun
 from cases.importing.importer import import_paths
@@ -12,6 +11,7 @@ from cases.importing.problems import BadRows
 from cases.ledger import loading
 from cases.ledger.cards import mask_cards
 from cases.models import Account, Case, Event, Link, Load, Transaction
+from sentry_site.db import sql
 from tests.ledgers import load
 
 pytestmark = pytest.mark.django_db

@@ -12,8 +12,8 @@ from django.core.management import CommandError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cases.importing.amounts import Amounts
-from cases.importing.dates import Dates
+from cases.importing.values.amounts import Amounts
+from cases.importing.values.dates import Dates
 
 OURS = ("--account", "ME", "--currency", "EUR")
 CLEAN = "Date,Description,Amount\n2026-03-04,Café Noël,-1234.50\n2026-03-25,Salary,20.00\n"
@@ -233,7 +233,7 @@ def test_a_dataset_table_is_recognised_by_its_headers(preview, content, column, 
 
 
 def test_a_json_array_streams_and_its_faults_have_lines(preview, monkeypatch):
-    monkeypatch.setattr("cases.importing.grids.LONGEST_LINE", 60)
+    monkeypatch.setattr("cases.importing.formats.text_tables.LONGEST_LINE", 60)
     items = [f'{{"date": "2026-03-04",\n "amount": {amount}}}' for amount in [*range(-20, 0), '"lots"']]
     content = "[\n" + ",\n".join(items) + "\n]\n"
     with pytest.raises(CommandError, match="line 42, column amount"):

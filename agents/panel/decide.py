@@ -1,0 +1,127 @@
+"""The supervisor's rule. It is a pure function, so a verdict can be worked out again from the log."""
+
+from collections.abc import Iterator, Sequence
+
+from agents.learning.explaining import explain
+from agents.learning.model import EVEN_ODDS, NOTHING_LEARNED, Learned, Thresholds
+from agents.policy.policy import Budgets, Decisions, Policy
+from agents.specialists.scorecard import noisy_or
+from cases.lifecycle.findings import Finding, FindingState, Ground, Specialist, Verdict
+from cases.models import Decision
+from sentry_site.presentation.wording import listed
+
+LEAST_CONTRADICTING_PRECEDENTS = 5
+
+
+def decide(findings: Sequence[Finding], policy: Policy, learned: Learned = NOTHING_LEARNED) -> Verdict:
+    # An abstention is left out: it is no vote for either side.
+    reported = [finding for finding in findings if finding.state is FindingState.REPORTED]
+    risks = [finding.risk or 0 for finding in reported]
+    if learned.model:
+        score = learned.model.score(findings)
+        risk, confidence = score.risk, max(score.risk, 100 - score.risk) / 100
+        decision, grounds = _by_model(risk, learned.model.thresholds(policy.budgets), policy.budgets)
+        explanation = explain(score, findings)
+    else:
+        # A low score in one category does not offset a high one in another.
+        risk = 100 * noisy_or(one / 100 for one in risks)
+        confidence = noisy_or(finding.confidence or 0 for finding in reported)
+        decision, grounds = _by_starting_rules(reported, risk, confidence, policy.decisions)
+        if why := learned.suspended.get(decision):
+            decision, grounds = Decision.ESCALATE, [Ground("over_budget", why)]
+        explanation = []
+    if stops := list(_stops(findings)):
+        decision, grounds = Decision.ESCALATE, stops + (grounds if decision == Decision.ESCALATE else [])
+    return Verdict(
+        decision=decision,
+        risk=risk,
+        confidence=round(confidence, 4),
+        grounds=grounds + explanation,
+        hard_stop=any(ground.code == "hard_stop" for ground in grounds),
+        spread=round(max(risks) - min(risks), 2) if risks else 0.0,
+    )
+
+
+def thresholds(policy: Policy, learned: Learned) -> Thresholds:
+    """The risks beyond which `decide` may close a case, on its own scale. None where it may not."""
+    if learned.model:
+        return learned.model.thresholds(policy.budgets)
+    return Thresholds(
+        None if Decision.AUTO_APPROVE in learned.suspended else policy.decisions.approve_below,
+        None if Decision.AUTO_DECLINE in learned.suspended else policy.decisions.decline_from,
+    )
+
+
+def _by_model(risk: float, limits: Thresholds, budgets: Budgets) -> tuple[Decision, list[Ground]]:
+    below, above = limits
+    said = f"The model's risk of {risk:.3g}"
+    if below is not None and risk < below:
+        text = f"{said} is below {below:.3g}, which keeps missed fraud within {budgets.missed_fraud:.1%}."
+        return Decision.AUTO_APPROVE, [Ground("low_risk", text)]
+    if above is not None and risk > above:
+        text = f"{said} is above {above:.3g}, which keeps wrong declines within {budgets.wrongly_declined:.1%}."
+        return Decision.AUTO_DECLINE, [Ground("high_risk", text)]
+    if (below if risk < EVEN_ODDS else above) is None:
+        way = "approving" if risk < EVEN_ODDS else "declining"
+        text = f"{said} decides nothing: there are too few outcomes to show that {way} would stay within the budget."
+        return Decision.ESCALATE, [Ground("no_bound", text)]
+    return Decision.ESCALATE, [Ground("uncertain", f"{said} is too high to approve and too low to decline.")]
+
+
+def _stops(findings: Sequence[Finding]) -> Iterator[Ground]:
+    for finding in findings:
+        yield from (Ground("hard_stop", f"Hard stop: {reason.text}") for reason in finding.reasons if reason.hard_stop)
+        if finding.state is FindingState.FAILED:
+            yield Ground("specialist_failed", f"The {finding.specialist.label.lower()} specialist failed.")
+
+
+def _by_starting_rules(
+    reported: Sequence[Finding], risk: float, confidence: float, rules: Decisions
+) -> tuple[Decision, list[Ground]]:
+    declining, doubts = risk >= rules.decline_from, []
+    signals = [
+        reason for finding in reported for reason in finding.reasons if 100 * reason.weight >= rules.corroborating_risk
+    ]
+    if risk >= rules.approve_below and len(signals) == 1:
+        which = "." if signals[0].hard_stop else f": {signals[0].text}"
+        doubts.append(Ground("lone_signal", f"One signal stands alone, with nothing to corroborate it{which}"))
+    elif risk >= rules.approve_below and not (declining and signals):
+        why = (
+            "no signal is strong enough to decline on"
+            if declining
+            else f"short of the {rules.decline_from:g} to decline"
+        )
+        text = f"A risk of {risk:.1f} is too high to approve, and {why}."
+        doubts.append(Ground("uncertain", text))
+    if confidence < rules.minimum_confidence:
+        text = (
+            f"Too little is known: confidence is {confidence:.0%}, and the "
+            f"policy asks for {rules.minimum_confidence:.0%}."
+        )
+        doubts.append(Ground("low_confidence", text))
+    doubts += _contradicting_precedent(reported, rules)
+    if doubts:
+        return Decision.ESCALATE, doubts
+    if declining:
+        names = listed([reason.code.replace("_", " ") for reason in signals])
+        text = (
+            f"A risk of {risk:.1f} reaches the policy's {rules.decline_from:g}, "
+            f"on {len(signals)} separate signals: {names}."
+        )
+        return Decision.AUTO_DECLINE, [Ground("corroborated", text)]
+    text = f"A risk of {risk:.1f} is below the policy's {rules.approve_below:g}, and nothing calls for a person."
+    return Decision.AUTO_APPROVE, [Ground("low_risk", text)]
+
+
+def _contradicting_precedent(reported: Sequence[Finding], rules: Decisions) -> list[Ground]:
+    precedent = next((finding for finding in reported if finding.specialist is Specialist.PRECEDENT), None)
+    if precedent is None or precedent.signals.get("precedents", 0) < LEAST_CONTRADICTING_PRECEDENTS:
+        return []
+    others = 100 * noisy_or((finding.risk or 0) / 100 for finding in reported if finding is not precedent)
+    fraud_share = precedent.signals.get("precedent_fraud_share", 0)
+    against = (
+        fraud_share if others < rules.approve_below else 1 - fraud_share if others >= rules.corroborating_risk else 0
+    )
+    if against >= rules.contradicting_share:
+        return [Ground("precedent_contradicts", f"Precedent contradicts the panel. {precedent.reasons[0].text}")]
+    return []

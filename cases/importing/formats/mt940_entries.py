@@ -1,0 +1,127 @@
+"""One MT940 entry: its :61: line, and the details that each bank structures in its own way."""
+
+import logging
+import re
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import mt940
+from msgspec.structs import replace
+
+from cases.importing.columns.titles import ibans_in
+from cases.importing.transfers.payments import NOBODY, Party, Payment, memo_of
+from cases.importing.values.cells import account_number
+from cases.importing.values.dates import full_year
+from cases.ledger.rows import RowError
+
+# The package logs the text of a field that it cannot parse, and that is a customer's data.
+logging.getLogger("mt940").setLevel(logging.CRITICAL)
+
+CHANNELS = {"CHK": "check", "DDT": "ach", "STO": "ach"}
+# The German business transaction codes at the start of a structured :86: field.
+GERMAN_CHANNELS = {"082": "cash", "083": "cash", "106": "card", "105": "ach", "116": "ach", "166": "ach"}
+DETAILS_TAG = re.compile(r"\n:(?:86|NS):")
+# The amount after the mark, which some banks pad, put on the next line, or write with a point.
+AMOUNT = re.compile(r"^([\d ]{6,10}[A-Za-z]{1,3})\s*0*(\d+)(?:\.(?=\d\d?(?![\d,.]))|,|(?![\d,.]))")
+SUBFIELD = re.compile(r"([?~<>^])\d\d")
+CODE_WORD = r"/(?:ADDR|BENM|BIC|CNTP|CSID|EREF|IBAN|ISDT|MARF|NAME|ORDP|PURP|REMI|RTRN|TRTP|ULT[BCD])/"
+CODED = re.compile(f"({CODE_WORD})(.*?)(?={CODE_WORD}|$)")
+
+_SETTINGS = mt940.models.Transactions(options=mt940.Options.all())
+_ENTRY = mt940.tags.StatementGLS()  # The variant that allows references of any length.
+_DETAILS = mt940.tags.TransactionDetails()
+
+
+class Details(NamedTuple):
+    other: Party
+    words: str
+    remittance: str | None = None
+    end_to_end: str | None = None
+    channel: str | None = None
+
+
+def read_entry(text: str, *, account: str, currency: str) -> Payment:
+    """`text` is what follows :61:, with the entry's :86: and :NS: fields."""
+    head, *texts = DETAILS_TAG.split(text)
+    line, _, supplement = AMOUNT.sub(r"\1\2,", head.strip()).partition("\n")
+    entry = _parse_line(line)
+    is_debit = entry["status"].upper() in ("D", "RC")
+    reference, day, details = entry["customer_reference"], entry["date"], "\n".join(texts).strip()
+    if details[:3].isdigit() and (found := SUBFIELD.match(details, 3)):
+        read = _numbered(details, found[1])
+    else:
+        read = _coded(details, role="/BENM/" if is_debit else "/ORDP/")
+    other = read.other
+    if not other.account:
+        named = ibans_in(" ".join([reference, supplement, SUBFIELD.sub(" ", details.replace("\n", ""))]))
+        other = replace(other, account=next((one for one in named if one != account), None))
+    # Rabobank's older form: the other account in a reference of 16 characters, and the name after it.
+    if not other.is_named() and (found := re.fullmatch(r"(?=.{15} \S)(P?\d{9,10}|NONREF) +(.+)", reference)):
+        other = Party(None if found[1] == "NONREF" else found[1], found[2])
+    return Payment(
+        time=datetime.fromisoformat(f"{full_year(f'{day.year % 100:02}')}-{day.month:02}-{day.day:02}"),
+        amount=entry["amount"].amount.copy_sign(-1 if is_debit else 1),
+        currency=currency,
+        sender=other,
+        receiver=Party(account),
+        reference=memo_of(reference, entry["bank_reference"], read.end_to_end),
+        is_entry=True,
+        end_to_end=read.end_to_end,
+        remittance=read.remittance or reference,
+        channel=read.channel or CHANNELS.get((entry["id"] or "")[1:]),
+        memo=memo_of("Reversal:" if entry["status"][0] in "Rr" else None, read.words, supplement),
+    )
+
+
+def _parse_line(line: str) -> dict[str, Any]:
+    try:
+        # The booking date is optional, has no year and is not used, so one such as 30 February must not fail.
+        parts = _ENTRY.parse(_SETTINGS, line) | {"entry_day": None}
+        entry: dict[str, Any] = _ENTRY(_SETTINGS, mt940.processors.date_fixup_pre_processor(_SETTINGS, _ENTRY, parts))
+    except (RuntimeError, ValueError, ArithmeticError):
+        raise RowError({":61:": "is not a valid field: check its date, its D or C mark and its amount"}) from None
+    if not entry["id"] and re.match(r"[.\d]", entry["customer_reference"]):
+        raise RowError({":61:": "must have an amount with a decimal comma and no thousands marks"})
+    return entry
+
+
+def _numbered(details: str, separator: str) -> Details:
+    """Subfields such as ?20, in the German manner. Polish and Dutch banks use other separators."""
+    pieces = re.split(rf"\{separator}(?=\d\d)", details.replace("\n", ""))
+    given = {"transaction_details": "?".join(piece.replace("?", " ") for piece in pieces)}
+    found = mt940.processors.transaction_details_post_processor(_SETTINGS, _DETAILS, given, dict(given))
+    account, bank = account_number(found.get("applicant_iban") or ""), found.get("applicant_bin")
+    if separator != "?":
+        account = ""  # ?31 means something else at each of these banks, and an IBAN stands in another subfield.
+    elif bank and account.isdigit():
+        account = f"{bank}/{account}"  # As :25: writes a German account, which is unique only within its bank.
+    words = ("applicant_name", "posting_text", "purpose", "additional_purpose", "end_to_end_reference")
+    return Details(
+        Party(account or None, found.get("applicant_name"), institution=bank),
+        memo_of(*map(found.get, (*words, "deviate_applicant", "deviate_recipient"))),
+        found.get("purpose"),
+        found.get("end_to_end_reference"),
+        GERMAN_CHANNELS.get(details[:3]),
+    )
+
+
+def _coded(details: str, *, role: str) -> Details:
+    """Free text, or code words such as /NAME/. `role` is the one that stands before the other party."""
+    joined = details.replace("\n", "")
+    if not (coded := CODED.findall(joined)):
+        return Details(NOBODY, details)
+    found: dict[str, str] = {}
+    party = role
+    for word, value in coded:
+        party = word if word in ("/BENM/", "/ORDP/") else party
+        # On a return only the first payment's role is named, and it is still the other party's.
+        if word not in ("/NAME/", "/IBAN/") or party == role or role not in joined:
+            found.setdefault(word, value)
+    account, _, name, *_ = f"{found.get('/CNTP/', '')}//".split("/")
+    name = name or (found.get("/NAME/") or found.get(role, "")).strip("/").partition("/")[0]
+    return Details(
+        Party(account_number(account or found.get("/IBAN/", "").strip("/")) or None, name or None),
+        joined,
+        re.sub("^(USTD|STRD/CUR)/", "", found.get("/REMI/", "")).strip("/"),
+        found.get("/EREF/", "").strip("/"),
+    )

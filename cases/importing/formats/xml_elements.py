@@ -1,0 +1,102 @@
+"""Chosen elements of an XML file of any length, each as the texts under it by path, without namespaces."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from lxml import etree
+
+from cases.importing.formats.source import Source
+from cases.importing.problems import ImportRefused
+
+PIECE = 1 << 16
+# What the parser may hold between two of the chosen elements, and about what each tag costs it.
+MOST_HELD, TAG_BYTES = 300 << 20, 130
+DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]* encoding=[\"'](?!utf)([-\w]+)", re.IGNORECASE)
+
+Element = Any
+
+
+class Texts(dict[str, str]):
+    """By path, as in `BookgDt/Dt`. An amount's currency is under `Amt@Ccy`, and a repeated path's texts are joined."""
+
+    def __init__(self, element: Element = (), *, apart: str = "") -> None:
+        self.parts: list[Texts] = []
+        """The elements named `apart`, each by itself."""
+        self._gather(element, "", apart)
+
+    def first(self, *paths: str) -> str | None:
+        return next(filter(None, map(self.get, paths)), None)
+
+    def _gather(self, element: Element, prefix: str, apart: str) -> None:
+        for child in element:
+            name = _local(child.tag)
+            path = prefix + name
+            if name == apart:
+                self.parts.append(Texts(child))
+            elif len(child):
+                self._gather(child, path + "/", apart)
+            elif text := (child.text or "").strip():
+                self[path] = f"{self[path]} {text}" if path in self else text
+                if name.endswith("Amt") and (currency := child.get("Ccy")):
+                    self[path + "@Ccy"] = currency
+
+
+def name_of(element: Element) -> str:
+    return _local(element.tag)
+
+
+def children(element: Element, name: str) -> Iterator[Texts]:
+    return map(Texts, element.iterchildren(f"{{*}}{name}"))
+
+
+def elements(source: Source, names: Iterable[str]) -> Iterator[Element]:
+    """Each element of these names once it is complete. It is emptied when the next is asked for."""
+    tags = [f"{{*}}{name}" for name in names]
+    parser = etree.XMLPullParser(tag=tags, remove_comments=True, remove_pis=True, resolve_entities=False)
+    held = 0
+    try:
+        for piece in _under_one_root(source):
+            parser.feed(piece)
+            held += len(piece) + TAG_BYTES * piece.count("<")
+            for _, element in parser.read_events():
+                yield element
+                _forget(element)
+                held = 0
+            if held > MOST_HELD:
+                raise ImportRefused("its XML has an entry or another part of about a million elements, or more")
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise ImportRefused(f"its XML is damaged, cut short or nested too deep ({error.msg})") from error
+
+
+def _forget(element: Element) -> None:
+    """Frees what is done with. The element's other siblings stay, as they may be its statement's header."""
+    element.clear(keep_tail=True)
+    if (before := element.getprevious()) is not None and before.tag == element.tag:
+        element.getparent().remove(before)
+        return
+    for ancestor in element.iterancestors():
+        while (before := ancestor.getprevious()) is not None:
+            ancestor.getparent().remove(before)
+
+
+def _under_one_root(source: Source) -> Iterator[str]:
+    """Banks put a header beside its document, or several documents in a file. No DTD is valid inside the root."""
+    declared = DECLARED_ENCODING.match(source.head)
+    yield "<file>"
+    with source.text(declared[1].decode() if declared else None) as text:
+        held = ""
+        while piece := text.read(PIECE):
+            piece = (held + piece).replace("<?xml", "<?was")
+            if "<!DOCTYPE" in piece:
+                raise ImportRefused("its XML declares a DTD or entities, which are unsafe and never read")
+            yield piece[:-9]
+            held = piece[-9:]
+    yield f"{held}</file>"
+
+
+@lru_cache(maxsize=1 << 12)
+def _local(tag: str) -> str:
+    return tag.rpartition("}")[2]

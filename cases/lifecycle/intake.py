@@ -1,0 +1,123 @@
+"""Turning alerts into cases, exactly once for each alert."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+from uuid import UUID, uuid5
+
+import msgspec
+
+from cases import jobs
+from cases.ledger.loading import ConflictError, OpenLoad, loading
+from cases.ledger.rows import AlertRow, Row, content_id
+from cases.ledger.tables import ACCOUNTS, ALERTS, CUSTOMERS, LINKS, TRANSACTIONS, Table
+from cases.lifecycle.events import CaseOpened
+from cases.log.writing import Entry, append, lock_streams
+from cases.models import Case, Status
+
+CASE_NAMESPACE = UUID("5f0c7a52-8d1e-4b39-9a64-2c7e1b90d3a8")
+INLINE_TABLES: tuple[Table[Any], ...] = (CUSTOMERS, ACCOUNTS, TRANSACTIONS, LINKS)
+INVESTIGATE = "investigate"
+
+
+@dataclass(frozen=True)
+class Submission:
+    alert: AlertRow
+    inline: dict[Table[Any], list[Row]] = field(default_factory=dict)
+
+    @property
+    def digest(self) -> str:
+        return content_id(self.alert, *(self.inline.get(table, []) for table in INLINE_TABLES))
+
+
+@dataclass(frozen=True)
+class Accepted:
+    id: UUID
+    status: str
+
+
+@dataclass(frozen=True)
+class Refused:
+    """The submission conflicts with what is stored, and nothing of it was kept."""
+
+    field: str
+    problem: str
+
+
+class _ChangedAlertError(Exception):
+    pass
+
+
+@lru_cache(maxsize=1024)
+def case_id(alert_id: str) -> UUID:
+    return uuid5(CASE_NAMESPACE, alert_id)
+
+
+def submit(submissions: Sequence[Submission], *, actor: str, synthetic: bool = False) -> list[Accepted | Refused]:
+    """Stores the submissions and opens their cases, with the same answers as if they had come one by one."""
+    if not submissions:
+        return []
+    try:
+        return [*_submit_together(submissions, actor=actor, synthetic=synthetic)]
+    except (ConflictError, _ChangedAlertError) as error:
+        if len(submissions) == 1:
+            return [_refusal(error)]
+    # Halving finds the few at fault in a few tries, and keeps the order.
+    middle = len(submissions) // 2
+    halves = (submissions[:middle], submissions[middle:])
+    return [result for half in halves for result in submit(half, actor=actor, synthetic=synthetic)]
+
+
+def open_cases(alerts: Sequence[AlertRow], *, actor: str, synthetic: bool = False) -> int:
+    """Opens a case for each alert that has none, and returns how many. The alerts are in the ledger or in this load."""
+    submissions = {case_id(alert.id): Submission(alert) for alert in alerts}
+    existing = _lock_cases(list(submissions))
+    _open({key: one for key, one in submissions.items() if key not in existing}, actor=actor, synthetic=synthetic)
+    return len(submissions) - len(existing)
+
+
+def _submit_together(submissions: Sequence[Submission], *, actor: str, synthetic: bool) -> list[Accepted]:
+    ids = [case_id(submission.alert.id) for submission in submissions]
+    unique: dict[UUID, Submission] = {}
+    for key, submission in zip(ids, submissions, strict=True):
+        if (first := unique.setdefault(key, submission)) is not submission and first.digest != submission.digest:
+            raise _ChangedAlertError
+    with loading(source="API", actor=actor) as load:
+        # Storing an alert waits for a concurrent twin to commit, so an alert that is new has no case.
+        added = load.add(ALERTS, [submission.alert for submission in unique.values()])
+        existing = _lock_cases(list(unique)) if added.repeated else {}
+        if any(case.submission_digest != unique[key].digest for key, case in existing.items()):
+            raise _ChangedAlertError
+        new = {key: submission for key, submission in unique.items() if key not in existing}
+        _add_inline_rows(load, list(new.values()))
+        _open(new, actor=actor, synthetic=synthetic)
+    return [Accepted(key, existing[key].status if key in existing else Status.PENDING) for key in ids]
+
+
+def _add_inline_rows(load: OpenLoad, submissions: list[Submission]) -> None:
+    for table in INLINE_TABLES:
+        # Alerts on one account tend to bring the same history, which need be sent to the database only once.
+        rows = {msgspec.structs.astuple(row): row for one in submissions for row in one.inline.get(table, [])}
+        load.add(table, list(rows.values()))
+
+
+def _lock_cases(ids: list[UUID]) -> dict[UUID, Case]:
+    lock_streams(dict.fromkeys(ids, "case"))
+    return Case.objects.only("status", "submission_digest").in_bulk(ids)
+
+
+def _open(submissions: dict[UUID, Submission], *, actor: str, synthetic: bool) -> None:
+    append(
+        [
+            Entry(key, CaseOpened(alert=one.alert, submission_digest=one.digest, synthetic=synthetic), actor)
+            for key, one in submissions.items()
+        ]
+    )
+    jobs.enqueue(INVESTIGATE, [one.alert for one in submissions.values()])
+
+
+def _refusal(error: Exception) -> Refused:
+    if isinstance(error, ConflictError) and error.table is not ALERTS:
+        return Refused(error.table.name, error.problem)
+    return Refused("id", "was already submitted with another body")

@@ -1,0 +1,57 @@
+"""What puts a case in the queue: an escalation, or the draw for blind review."""
+
+from datetime import timedelta
+from secrets import SystemRandom
+
+from django.utils import timezone
+
+from agents.policy.policy import Policy
+from agents.policy.versions import active_policy
+from cases.lifecycle.events import VerdictReached
+from cases.lifecycle.findings import Subject
+from cases.log.payloads import Recorded
+from cases.log.writing import Entry, append, reacts
+from cases.models import Case, Decision
+from review.events import CaseQueued, CaseSampled, Placing
+
+ACTOR = "system:review"
+
+# Not seeded, so that nobody who chooses an alert's id can keep it out of the sample.
+draw = SystemRandom().random
+
+
+@reacts(VerdictReached)
+def admit(verdicts: list[Recorded[VerdictReached]]) -> None:
+    policy = active_policy().policy
+    entries, escalated = [], {}
+    for event in verdicts:
+        if event.payload.verdict.decision == Decision.ESCALATE:
+            escalated[event.stream] = event.payload
+        elif draw() < policy.review.sample_share:
+            due_at = event.at + timedelta(hours=policy.review.due_hours)
+            entries.append(Entry(event.stream, CaseSampled(due_at=due_at), ACTOR))
+    unnamed = [stream for stream, reached in escalated.items() if not reached.subject.customer]
+    accounts = dict(Case.objects.filter(id__in=unnamed).values_list("id", "account"))
+    for stream, reached in escalated.items():
+        verdict = reached.verdict
+        placing = _place(policy, reached.subject, accounts.get(stream), verdict.risk, hard_stop=verdict.hard_stop)
+        entries.append(Entry(stream, CaseQueued(placing=placing), ACTOR))
+    append(entries)
+
+
+def placing_of(case: Case, policy: Policy) -> Placing:
+    return _place(policy, case, case.account, case.risk or 0, hard_stop=case.hard_stop)
+
+
+def _place(policy: Policy, subject: Subject | Case, account: str | None, risk: float, *, hard_stop: bool) -> Placing:
+    hours = policy.review.urgent_due_hours if hard_stop else policy.review.due_hours
+    # The confirmation limits say what a large sum is in each currency, so they compare amounts without a rate.
+    limit = policy.review.confirmation_limits.get(subject.currency or "")
+    return Placing(
+        due_at=timezone.now() + timedelta(hours=hours),
+        risk=risk,
+        hard_stop=hard_stop,
+        amount=subject.amount,
+        size=round(float(subject.amount / limit), 8) if subject.amount and limit else 0.0,
+        party=f"customer {subject.customer}" if subject.customer else f"account {account}",
+    )

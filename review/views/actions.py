@@ -1,0 +1,191 @@
+"""The forms of the case page. Their URLs carry the queue's filters, so that "next" stays in the reviewer's list."""
+
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
+
+from cases.lifecycle.findings import Specialist
+from cases.models import Status
+from cases.typologies import Typology
+from review.actions import claims, decisions
+from review.actions.guards import ReviewError
+from review.actions.notes import add_note
+from review.actions.reanalysis import ask_specialists
+from review.events import Action
+from review.queue.filters import QueueFilter
+from review.views.form_responses import changed, cleaned, go_to, posted
+from sentry_site.accounts.access import UserRequest, requires
+from sentry_site.accounts.roles import Permission
+from sentry_site.models import User
+
+SKIPS_REMEMBERED = 100
+
+
+class Reasoned(forms.Form):
+    reason = forms.CharField(required=False)
+
+
+class Typed(Reasoned):
+    typology = forms.ChoiceField(choices=Typology.choices, required=False)
+
+
+class Judged(Typed):
+    action = forms.TypedChoiceField(choices=[(action, action) for action in Action], coerce=Action)
+
+
+class Seconded(Reasoned):
+    action = forms.ChoiceField(choices=[("confirm", "Confirm"), ("return", "Send back")])
+    proposal = forms.IntegerField(required=False)
+
+
+class Asked(forms.Form):
+    specialist = forms.TypedChoiceField(choices=[(one, one) for one in Specialist], coerce=Specialist)
+    question = forms.CharField(required=False)
+
+
+class Assigned(forms.Form):
+    assignee = forms.ModelChoiceField(User.objects.filter(is_active=True), to_field_name="username")
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def take_next(request: UserRequest) -> HttpResponse:
+    return _next(request)
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def skip(request: UserRequest, case_id: UUID) -> HttpResponse:
+    if QueueFilter({"view": "mine"}).items(request.user).filter(pk=case_id).exists():
+        claims.release_case(case_id=case_id, reviewer=request.user)
+    request.session["skipped"] = [*request.session.get("skipped", []), str(case_id)][-SKIPS_REMEMBERED:]
+    return _next(request)
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def claim(request: UserRequest, case_id: UUID) -> HttpResponse:
+    claims.claim_case(case_id=case_id, reviewer=request.user)
+    return _stay(request, case_id)
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def release(request: UserRequest, case_id: UUID) -> HttpResponse:
+    claims.release_case(case_id=case_id, reviewer=request.user)
+    return _stay(request, case_id)
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def assign(request: UserRequest, case_id: UUID) -> HttpResponse:
+    assignee = cleaned(Assigned(request.POST))["assignee"]
+    claims.assign_case(case_id=case_id, assignee=assignee, reviewer=request.user)
+    return _stay(request, case_id, f"Assigned to {assignee.username}.")
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def decide(request: UserRequest, case_id: UUID) -> HttpResponse:
+    try:
+        together = {case_id, *map(UUID, request.POST.getlist("with"))}
+    except ValueError:
+        raise ReviewError("There is no such case.") from None
+    cases = decisions.decide_cases(case_ids=together, reviewer=request.user, **cleaned(Judged(request.POST)))
+    results = (
+        f"{case} {'awaits a second person' if case.status == Status.IN_REVIEW else f'was {case.status}'}."
+        for case in cases
+    )
+    return _move_on(request, case_id, " ".join(results))
+
+
+@requires(Permission.SUPERVISE_REVIEW)
+@posted
+def confirm(request: UserRequest, case_id: UUID) -> HttpResponse:
+    said = cleaned(Seconded(request.POST))
+    if said["action"] == "return":
+        decisions.return_proposal(case_id=case_id, reviewer=request.user, reason=said["reason"])
+        return _move_on(request, case_id, "The case is back in the queue.", view="confirm")
+    decisions.confirm_decision(case_id=case_id, reviewer=request.user, remark=said["reason"], proposal=said["proposal"])
+    return _move_on(request, case_id, "The decision is confirmed.", view="confirm")
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def review_blind(request: UserRequest, case_id: UUID) -> HttpResponse:
+    agrees = decisions.review_sample(case_id=case_id, reviewer=request.user, **cleaned(Judged(request.POST)))
+    message = f"Recorded. You {'agree' if agrees else 'disagree'} with the automatic verdict, which stands."
+    return _move_on(request, case_id, message, view="blind")
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def unblind(request: UserRequest, case_id: UUID) -> HttpResponse:
+    decisions.unblind_case(case_id=case_id, reviewer=request.user)
+    return go_to(request, _url(request, case_id))
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def override(request: UserRequest, case_id: UUID) -> HttpResponse:
+    case = decisions.override_verdict(case_id=case_id, reviewer=request.user, **cleaned(Typed(request.POST)))
+    return _stay(request, case_id, f"{case} was {case.status}." if case.closed_at else "A second person must confirm.")
+
+
+@requires(Permission.SUPERVISE_REVIEW)
+@posted
+def reopen(request: UserRequest, case_id: UUID) -> HttpResponse:
+    decisions.reopen_case(case_id=case_id, reviewer=request.user, **cleaned(Reasoned(request.POST)))
+    return _stay(request, case_id, "The case is back in the queue.")
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def ask(request: UserRequest, case_id: UUID) -> HttpResponse:
+    asked = cleaned(Asked(request.POST))
+    ask_specialists(
+        case_id=case_id, specialists=[asked["specialist"]], question=asked["question"], reviewer=request.user
+    )
+    return _stay(request, case_id)
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def note(request: UserRequest, case_id: UUID) -> HttpResponse:
+    add_note(case_id=case_id, text=request.POST.get("text", ""), file=request.FILES.get("file"), author=request.user)
+    return _stay(request, case_id)
+
+
+def _url(request: UserRequest, case_id: UUID | None) -> str:
+    query = request.GET.copy()
+    query.pop("cursor", None)
+    return reverse("review:case", args=[case_id], query=query) if case_id else reverse("review:queue", query=query)
+
+
+def _stay(request: UserRequest, case_id: UUID, message: str = "") -> HttpResponse:
+    return changed(request, _url(request, case_id), message)
+
+
+def _move_on(request: UserRequest, case_id: UUID, message: str, *, view: str = "") -> HttpResponse:
+    if "stay" in request.POST:
+        messages.success(request, message)
+        return go_to(request, _url(request, case_id))
+    back = '{} <a href="{}" data-key="b" data-key-label="Back to the last case">Go back</a>'
+    messages.success(request, format_html(back, message, _url(request, case_id)))
+    return _next(request, view)
+
+
+def _next(request: UserRequest, view: str = "") -> HttpResponse:
+    filters = QueueFilter(request.GET.dict() | ({"view": view} if view else {}))
+    waiting = filters.items(request.user).exclude(barred__contains=[request.user.username])
+    case_id = claims.take_next(among=waiting.exclude(pk__in=request.session.get("skipped", [])), reviewer=request.user)
+    if case_id is None:
+        skipped = request.session.pop("skipped", None)
+        messages.info(
+            request, f"No more cases in this list are free to take{', but for any you skipped' if skipped else ''}."
+        )
+    return go_to(request, _url(request, case_id))

@@ -1,0 +1,141 @@
+"""The tabs under a case's findings."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlencode
+
+from agents.evidence.identity import PROFILE
+from cases.log.payloads import decode
+from cases.models import Case, Event
+from review.audit.export import public_key
+from review.casework.activity import NAMED_TRANSACTIONS, activity_charts
+from review.casework.case_file import CaseFile
+from review.casework.neighbourhood import Neighbourhood, neighbourhood_of
+from review.casework.precedents import precedents_of
+from review.queue.filters import Filter
+from review.queue.search import cases_of
+from review.views.case import open_file
+from review.views.transactions import table_context
+from sentry_site.accounts.access import UserRequest, requires
+from sentry_site.accounts.roles import Permission
+from sentry_site.presentation.graphs import Node, draw_network
+from sentry_site.presentation.slots import Panel, Slot, add_panel
+
+CASES_SHOWN = 25
+ROWS_SHOWN = 100
+
+
+class NetworkFilter(Filter):
+    days = forms.TypedChoiceField(
+        label="Before the alert", choices=[(n, f"{n} days") for n in (30, 7, 90, 180)], coerce=int, required=False
+    )
+    cards = forms.BooleanField(label="Card payments", required=False)
+    named = forms.BooleanField(
+        label="Names",
+        required=False,
+        widget=forms.CheckboxInput({"data-key": "i", "data-key-label": "Show who is who"}),
+    )
+    unfold = forms.BooleanField(label="Every account", required=False)
+
+    def neighbourhood(self, file: CaseFile) -> Neighbourhood:
+        return neighbourhood_of(file, days=self.value("days") or 30, cards=bool(self.value("cards")))
+
+
+def _file(case: Any) -> CaseFile:
+    return CaseFile(case, case.blind)
+
+
+def _activity(request: UserRequest, case: Case) -> dict[str, Any]:
+    file = _file(case)
+    query: dict[str, Any] = {"account": file.accounts, "case": case.id, "until": timezone.localdate(case.raised_at)}
+    return {
+        "charts": activity_charts(file.accounts, case.raised_at, position=file.position, mark="Alert"),
+        **table_context(QueryDict(urlencode(query, doseq=True)), file),
+    }
+
+
+def _network(request: UserRequest, case: Case) -> dict[str, Any]:
+    file = _file(case)
+    chosen = request.GET if "days" in request.GET else None
+    filters = NetworkFilter(
+        chosen or {"days": 30, "cards": bool(file.transaction and file.transaction.channel == "card")}
+    )
+    given, url = filters.given(days="days", cards="cards"), reverse("review:node", args=[case.id])
+    graph = draw_network(
+        filters.neighbourhood(file).network(named=bool(filters.value("named"))),
+        column_limit=None if filters.value("unfold") else 10,
+        link=lambda node: f"{url}?{urlencode(node._asdict() | given)}",
+    )
+    return {"graph": graph, "filters": filters}
+
+
+@requires(Permission.VIEW_CASES)
+def node(request: UserRequest, case_id: UUID) -> HttpResponse:
+    """The rows behind one node of the graph."""
+    file = open_file(request, case_id)
+    chosen = Node(request.GET.get("kind", ""), request.GET.get("key", ""))
+    around = NetworkFilter(request.GET).neighbourhood(file)
+    movements, sharers = around.movements_of(chosen), around.sharers_of(chosen)
+    ids = [row.id for row in sorted(movements, key=lambda row: row.occurred_at, reverse=True)[:ROWS_SHOWN]]
+    context = {
+        "node": chosen,
+        "sharers": sharers,
+        "count": len(movements),
+        "entries": NAMED_TRANSACTIONS.one(file.position, ids=ids).rows,
+        "file": file,
+    }
+    if chosen.kind == "account" and (movements or sharers):
+        context["profile"] = PROFILE.one(file.position, account=chosen.key, as_of=timezone.now()).rows[0]
+    return render(request, "cases/node.html", context)
+
+
+def _precedents(request: UserRequest, case: Case) -> dict[str, Any]:
+    return {"precedents": precedents_of(_file(case))}
+
+
+def _other_cases(request: UserRequest, case: Case) -> dict[str, Any]:
+    file = _file(case)
+    others = cases_of(request.user, file.profile.customer, file.accounts).exclude(id=case.id)
+    return {
+        "file": file,
+        "cases": others[:CASES_SHOWN],
+        "limit": CASES_SHOWN,
+        "search": file.profile.customer or case.account,
+    }
+
+
+def _trail(request: UserRequest, case: Case) -> dict[str, Any]:
+    events = Event.objects.filter(stream_id=case.id).order_by("sequence")
+    return {
+        "case": case,
+        "events": [(event, decode(event.kind, event.version, event.payload), event.hash.hex()) for event in events],
+        "public_key": public_key(),
+    }
+
+
+def add_tabs() -> None:
+    tabs = [
+        ("Activity", "activity", _activity, True),
+        ("Network", "network", _network, True),
+        ("Precedents", "precedents", _precedents, False),
+        ("Other cases", "other_cases", _other_cases, True),
+        ("Audit trail", "trail", _trail, False),
+    ]
+    for order, (title, template, context, while_blind) in enumerate(tabs):
+        add_panel(
+            Panel(
+                slot=Slot.CASE_TAB,
+                title=title,
+                template=f"cases/tabs/{template}.html",
+                permission=Permission.VIEW_CASES,
+                context=context,
+                order=order,
+                while_blind=while_blind,
+            )
+        )

@@ -1,0 +1,45 @@
+"""The report as a PDF, for people. FinCEN itself takes the XML."""
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from sar.reports import events
+from sar.reports.document import Document
+from sar.reports.graph import money_flow
+from sentry_site.runtime.typesetting import load_weasyprint
+
+LISTED_ROWS = 250
+
+
+def as_html(document: Document) -> str:
+    record = document.record
+    sentences = [
+        (f"{paragraph}.{place}", sentence, record.attestations.get(sentence.key))
+        for paragraph, passage in enumerate(record.narrative.passages, 1)
+        for place, sentence in enumerate(passage.sentences, 1)
+    ]
+    context = {
+        "document": document,
+        "report": document.report,
+        "record": record,
+        "institution": document.institution,
+        "classified": record.get(events.Classified),
+        "approval": record.approval,
+        "graph": money_flow(document),
+        "sentences": sentences,
+        "rows": document.rows[:LISTED_ROWS],
+        "quotes": sorted(document.quotes.items(), key=lambda item: item[0]),
+    }
+    return render_to_string("sar/pdf.html", context)
+
+
+def as_pdf(document: Document) -> bytes:
+    return typeset(as_html(document))
+
+
+def typeset(html: str) -> bytes:
+    weasyprint = load_weasyprint()
+    # The page needs nothing from outside, so no URL may be fetched, whatever the ledger's text holds.
+    fetcher = weasyprint.URLFetcher(allowed_protocols=())
+    styles = weasyprint.CSS(string=(settings.BASE_DIR / "static/sar/pdf.css").read_text(), url_fetcher=fetcher)
+    return weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(stylesheets=[styles])

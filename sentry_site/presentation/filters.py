@@ -1,0 +1,74 @@
+"""How pages show money, time, risk and people. Every template has these without loading them."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from django import template
+from django.utils import timezone
+from django.utils.html import format_html
+
+from sentry_site.presentation import wording
+
+register = template.Library()
+UNKNOWN = "–"
+RISK_LEVELS = ((70, "high"), (35, "medium"), (0, "low"))
+
+register.filter("plural", wording.plural)
+register.filter("duration", wording.duration)
+
+
+@register.filter
+def money(amount: Decimal | float | None, currency: str | None) -> str:
+    return UNKNOWN if amount is None or not currency else wording.money(amount, currency)
+
+
+@register.filter
+def day(time: datetime | None) -> str:
+    return wording.day(time) if time else UNKNOWN
+
+
+@register.filter
+def moment(time: datetime | None) -> str:
+    return wording.moment(time) if time else UNKNOWN
+
+
+@register.filter
+def relative(time: datetime | None) -> str:
+    """ "3 hours ago" or "in 2 days", with the exact time on hover."""
+    if not time:
+        return UNKNOWN
+    span = time - timezone.now()
+    length = wording.duration(abs(span))
+    seconds = span.total_seconds()
+    words = f"in {length}" if seconds > 0 else "just now" if seconds > -60 else f"{length} ago"
+    return format_html('<time datetime="{}" title="{}">{}</time>', time.isoformat(), moment(time), words)
+
+
+@register.filter
+def percent(share: float | None, places: int = 0) -> str:
+    return UNKNOWN if share is None else f"{share:.{places}%}"
+
+
+@register.filter
+def words(code: object) -> str:
+    """ "auto_approve" as "Auto approve"."""
+    return str(code).replace("_", " ").capitalize()
+
+
+@register.filter
+def actor(name: str) -> str:
+    """A person by name alone. A key or a command keeps its prefix."""
+    return name.removeprefix("user:")
+
+
+@register.filter
+def risk_level(score: float) -> str:
+    return next(level for least, level in RISK_LEVELS if score >= least)
+
+
+@register.filter
+def risk(score: float | None) -> str:
+    """A score from 0 to 100 as a chip."""
+    if score is None:
+        return UNKNOWN
+    return format_html('<span class="risk {0}" title="Risk is {0}">{1}</span>', risk_level(score), f"{score:.0f}")
