@@ -1,0 +1,44 @@
+"""A typology is a crime. Each is the `TYPOLOGY` of one module in `agents.typologies`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from cases.ledger.rows import Role
+from cases.lifecycle.findings import Finding
+from sentry_site.discovery import import_submodules
+
+
+@dataclass(frozen=True, kw_only=True)
+class Typology:
+    code: str
+    title: str
+    # The codes of the signals that point to it. None for a crime that only a person can recognise.
+    signals: tuple[str, ...]
+    customer_role: Role
+    # The part of whoever is on the far side of the signals' rows, where the rows show it.
+    payer_role: Role | None = None
+    payee_role: Role | None = None
+    # Stopping a payment does not end it, so a declined case goes to a person too.
+    laundering: bool = False
+
+
+@cache
+def typologies() -> dict[str, Typology]:
+    return {module.TYPOLOGY.code: module.TYPOLOGY for module in import_submodules("agents.typologies")}
+
+
+def typology_choices() -> list[tuple[str, str]]:
+    return sorted(((one.code, one.title) for one in typologies().values()), key=lambda choice: choice[1])
+
+
+def typologies_shown(findings: Iterable[Finding]) -> list[Typology]:
+    """The crimes that the findings point to, the likeliest first."""
+    strengths = {
+        reason.code: finding.signals.get(reason.code, reason.weight)
+        for finding in findings
+        for reason in finding.reasons
+        if not reason.clears
+    }
+    scores = {one: max((strengths.get(code, 0) for code in one.signals), default=0) for one in typologies().values()}
+    return sorted((one for one, score in scores.items() if score), key=lambda one: (-scores[one], one.code))
