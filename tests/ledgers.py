@@ -26,9 +26,9 @@ def alert(account, **more):
     return {"id": f"A{next(_ids)}", "raised_at": ago(), "account": account} | more
 
 
-def load(**tables):
+def load(*, history=True, **tables):
     """load(transactions=[...], customers=[...]), with rows as the API takes them."""
-    with loading(source="tests", actor="system:tests") as open_load:
+    with loading(source="tests", actor="system:tests", history=history) as open_load:
         for name, table in TABLES.items():
             open_load.add(table, [table.clean(row) for row in tables.get(name, [])])
 

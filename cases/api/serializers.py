@@ -86,6 +86,7 @@ class CaseFilterSerializer(serializers.Serializer[Any]):
 
 
 class StatsSerializer(serializers.Serializer[Any]):
+    unmonitored = serializers.IntegerField()
     submitted = serializers.IntegerField()
     decided = serializers.IntegerField(help_text="An escalation counts as decided")
     pending = serializers.IntegerField()
@@ -97,3 +98,4 @@ class StatsSerializer(serializers.Serializer[Any]):
 class AddedSerializer(serializers.Serializer[Any]):
     new = serializers.IntegerField()
     repeated = serializers.IntegerField()
+    revised = serializers.IntegerField(required=False, help_text="Profiles changed and payments settled, if any")

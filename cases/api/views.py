@@ -22,8 +22,9 @@ from cases.api.serializers import (
     StatsSerializer,
 )
 from cases.api.submissions import read_list, read_rows, read_submission
+from cases.ledger.arrivals import unmonitored
 from cases.ledger.loading import ConflictError, loading
-from cases.ledger.tables import OUTCOMES, TRANSACTIONS, Table
+from cases.ledger.tables import ACCOUNTS, CUSTOMERS, LINKS, OUTCOMES, RELATIONS, TRANSACTIONS, Table
 from cases.lifecycle import intake
 from cases.lifecycle.events import FindingMade, VerdictReached
 from cases.lifecycle.tallies import case_counts
@@ -126,8 +127,8 @@ class Stats(KeyView):
 
     @extend_schema(operation_id="get_stats", responses={200: StatsSerializer, **ERRORS})
     def get(self, request: Request) -> Response:
-        """Counts of cases."""
-        return Response(case_counts())
+        """Counts of cases, and of the transactions that monitoring has yet to look at."""
+        return Response(case_counts() | {"unmonitored": unmonitored()})
 
 
 class Rows(KeyView):
@@ -142,7 +143,8 @@ class Rows(KeyView):
                 added = load.add(self.table, rows)
         except ConflictError as error:
             raise ConflictingError({self.table.name: error.problem}) from error
-        return Response({"new": added.new, "repeated": added.repeated}, status=202)
+        revised = {"revised": added.revised} if added.revised else {}
+        return Response({"new": added.new, "repeated": added.repeated, **revised}, status=202)
 
 
 def rows_view(table: Table[Any]) -> Any:
@@ -157,3 +159,7 @@ def rows_view(table: Table[Any]) -> Any:
 
 transactions = rows_view(TRANSACTIONS)
 outcomes = rows_view(OUTCOMES)
+customers = rows_view(CUSTOMERS)
+accounts = rows_view(ACCOUNTS)
+links = rows_view(LINKS)
+relations = rows_view(RELATIONS)

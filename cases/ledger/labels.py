@@ -11,7 +11,7 @@ STUDY = "study"
 
 TRACE = """
 WITH traced AS (
-    SELECT o.id, o.label = 'fraud' AS fraud, o.source, t.id AS transaction, t.amount, t.currency,
+    SELECT o.id, o.label = 'fraud' AS fraud, o.source, o.role, t.id AS transaction, t.amount, t.currency,
         coalesce(t.occurred_at, a.raised_at) AS occurred_at,
         -- Nothing can be known of a row before the row itself.
         greatest(o.known_at, a.raised_at, t.occurred_at) AS known_at,
@@ -33,10 +33,10 @@ WITH traced AS (
 )
 INSERT INTO cases_label
     (id, version, load_id, known_at, fraud, about, account, counterparty, transaction, occurred_at, amount, currency,
-     source)
+     source, role)
 SELECT id, 1, %s, known_at, fraud, about, account,
     CASE WHEN account = from_account THEN to_account WHEN account = to_account THEN from_account END,
-    transaction, occurred_at, amount, currency, source
+    transaction, occurred_at, amount, currency, source, role
 FROM traced ORDER BY account
 RETURNING id, about NOT LIKE 'account %%'
 """

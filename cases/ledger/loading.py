@@ -1,5 +1,6 @@
 """Adding rows to the ledger. Rows are stored once, changes become versions, and a load is whole or absent."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import Any
 
 from django.db import connection, transaction
 
+from cases.ledger.arrivals import Arrival, announce
 from cases.ledger.labels import trace_outcomes
 from cases.ledger.tables import OUTCOMES, R, Table
 from sentry_site.db import sql
@@ -66,6 +68,7 @@ class OpenLoad:
         [(self.id,)] = sql.execute("SELECT nextval('cases_load_id_seq')")
         self.position = 0
         self.changed = False
+        self.stored: Counter[str] = Counter()
 
     def add(
         self,
@@ -98,7 +101,7 @@ class OpenLoad:
             new, count = new + inserted, count + len(batch)
         if conflicts and not skip_conflicts:
             raise ConflictError(table, conflicts)
-        self.changed = self.changed or new + revised > 0
+        self._count(table, new + revised)
         if new > ANALYSE_ABOVE_ROWS and not isinstance(rows, list):
             sql.execute(f"ANALYZE (SKIP_LOCKED) {table.model._meta.db_table}", prepare=False)
         if table is OUTCOMES and new:
@@ -108,10 +111,15 @@ class OpenLoad:
     def add_missing(self, table: Table[R], rows: Iterable[R]) -> None:
         """Stores the rows whose id is not taken. What is only mentioned in passing never replaces what is on record."""
         for batch in _batches(rows):
-            self.changed = self._insert_new(self._receive(table, batch)) > 0 or self.changed
+            self._count(table, self._insert_new(self._receive(table, batch)))
 
     def trace_outcomes(self) -> None:
         self.changed = trace_outcomes(load_id=self.id) > 0 or self.changed
+
+    def _count(self, table: Table[R], stored: int) -> None:
+        if stored:
+            self.changed = True
+            self.stored[table.name] += stored
 
     def _receive(self, table: Table[R], rows: list[R]) -> _Incoming:
         stored = table.model._meta.db_table
@@ -142,7 +150,7 @@ class OpenLoad:
         table, revised = incoming.table, 0
         changed = _changed_rows(incoming)
         # Two different rows under one id in one load conflict whatever is allowed: nothing says which is right.
-        refused = "load_id = %(load)s" if allowed else "true"
+        refused = "load_id = %(load)s" if allowed else "NOT settles"
         columns = sql.column_list(table.row.__struct_fields__)
         while found := incoming.execute(
             f"SELECT id, differences, {refused} FROM ({changed}) c ORDER BY 3 DESC, 1"
@@ -182,21 +190,31 @@ def _changed_rows(incoming: _Incoming) -> str:
     # A fact that matches a version since corrected is only an old file imported again.
     seen_before = f"""EXISTS (SELECT FROM {stored} old WHERE old.id = i.id AND old.version < latest.version
         AND ({sql.column_list(facts, "old.")}) IS NOT DISTINCT FROM ({sql.column_list(facts, "i.")}))"""
+    settles, outrun = ("false", "false")
+    if "status" in columns:
+        same = "(i.from_account, i.to_account, i.currency) IS NOT DISTINCT FROM "
+        same += "(latest.from_account, latest.to_account, latest.currency)"
+        settles = f"latest.status = 'pending' AND {same}"
+        # The notice that a payment is pending may arrive after the payment itself.
+        outrun = f"(i.status = 'pending' AND latest.status <> 'pending' AND {same})"
+        settles += " AND (i.status <> 'pending' OR latest.load_id <> %(load)s)"
     return f"""
         SELECT {", ".join(f'{value} AS "{c}"' for c, value in values.items())}, latest.version, latest.load_id,
-            array_remove(ARRAY[{differences}], NULL) AS differences
+            array_remove(ARRAY[{differences}], NULL) AS differences, {settles} AS settles
         FROM {incoming.relation} i,
             LATERAL (SELECT * FROM {stored} WHERE id = i.id ORDER BY version DESC LIMIT 1) latest
         WHERE ({", ".join(values[c] for c in facts)}) IS DISTINCT FROM ({sql.column_list(facts, "latest.")})
-            AND NOT {"false" if table.is_profile else seen_before}"""
+            AND NOT {"false" if table.is_profile else seen_before} AND NOT {outrun}"""
 
 
 @contextmanager
-def loading(*, source: str, actor: str) -> Iterator[OpenLoad]:
+def loading(*, source: str, actor: str, history: bool = False) -> Iterator[OpenLoad]:
     """Opens a load in a transaction. Do the rest of the work inside it: other loads wait from its end to commit."""
     with transaction.atomic():
         load = OpenLoad()
         yield load
+        if load.stored:
+            announce(Arrival(load.id, load.stored, history))
         if load.changed:
             [(load.position,)] = sql.execute(
                 """INSERT INTO cases_load (id, position, source, actor)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from enum import StrEnum
 from hashlib import sha256
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import msgspec
 
@@ -21,8 +22,24 @@ Time = Annotated[datetime, values.TIME]
 Country = Annotated[str | None, values.COUNTRY]
 Currency = Annotated[str, values.CURRENCY]
 Flag = Annotated[bool | None, values.FLAG]
+Attributes = Annotated[dict[str, Any] | None, values.ATTRIBUTES]
 
 CHANNELS = ("card", "cash", "wire", "ach", "p2p", "check", "crypto", "other")
+STATUSES = ("completed", "declined", "pending", "returned")
+SOURCES = ("monitoring", "referral", "customer_report", "legal_process", "sanctions")
+RELATION_KINDS = ("owner", "joint_holder", "signer", "attorney", "relative")
+
+
+class Role(StrEnum):
+    """The part that a party plays in a crime."""
+
+    SUBJECT = "subject"
+    VICTIM = "victim"
+    UNWITTING = "unwitting"
+
+    @property
+    def label(self) -> str:
+        return self.capitalize()
 
 
 class RowError(ValueError):
@@ -41,6 +58,17 @@ def content_id(*content: object) -> str:
 class Row(msgspec.Struct, kw_only=True, gc=False):
     id: Id
 
+    # Stored ids and digests were made without these columns, so they count only where they hold a value.
+    later_columns: ClassVar[tuple[str, ...]] = ()
+
+    def content(self) -> dict[str, Any]:
+        """What an id or a digest of the row is made from."""
+        columns = msgspec.structs.asdict(self)
+        for name in self.later_columns:
+            if columns[name] is None:
+                del columns[name]
+        return columns
+
     @classmethod
     def from_columns(cls, selected: Sequence[Any]) -> Self:
         """The row whose fields a query selected, in their order."""
@@ -48,19 +76,36 @@ class Row(msgspec.Struct, kw_only=True, gc=False):
 
 
 class TransactionRow(Row, kw_only=True):
+    later_columns = (
+        *("reverses", "branch", "conductor", "reference", "from_name", "to_name"),
+        *("from_institution", "to_institution", "other_parties", "attributes"),
+    )
+
     occurred_at: Time
     from_account: OptionalAccountId = None
     to_account: OptionalAccountId = None
     amount: Annotated[Decimal, values.AMOUNT]
     currency: Currency
     channel: Annotated[str | None, choice(*CHANNELS)] = None
-    status: Annotated[str, choice("completed", "declined")] = "completed"
+    status: Annotated[str, choice(*STATUSES)] = "completed"
     mcc: Annotated[str | None, values.MCC] = None
     from_country: Country = None
     to_country: Country = None
     memo: LongText = None
+    reverses: OptionalId = None
+    branch: Text = None
+    conductor: Text = None
+    reference: Text = None
+    from_name: Text = None
+    to_name: Text = None
+    from_institution: Text = None
+    to_institution: Text = None
+    other_parties: Annotated[str | None, values.NAMES] = None
+    attributes: Attributes = None
 
     def __post_init__(self) -> None:
+        if self.reverses is not None and self.reverses == self.id:
+            raise RowError({"reverses": "must name another transaction"})
         if self.from_account is None and self.to_account is None:
             raise RowError({"from_account": "or to_account is required"})
 
@@ -91,6 +136,8 @@ class CounterpartRow(Row, kw_only=True):
 
 
 class AlertRow(Row, kw_only=True):
+    later_columns = ("source", "note", "attributes")
+
     raised_at: Time
     account: AccountId
     transaction: OptionalId = None
@@ -102,9 +149,14 @@ class AlertRow(Row, kw_only=True):
     emulator: Flag = None
     distance_km: Annotated[float | None, values.DISTANCE] = None
     impossible_travel: Flag = None
+    source: Annotated[str | None, choice(*SOURCES)] = None
+    note: LongText = None
+    attributes: Attributes = None
 
 
 class OutcomeRow(Row, kw_only=True):
+    later_columns = ("role",)
+
     id: str = ""
     known_at: Time
     label: Annotated[str, choice("fraud", "legitimate")]
@@ -114,11 +166,12 @@ class OutcomeRow(Row, kw_only=True):
     typology: Text = None
     note: LongText = None
     source: str = "reported"  # or "review", or "sample" for a blind review: the product's own words, never a column
+    role: Annotated[str | None, choice(*Role)] = None  # in a fraud, the part of the alert's or the outcome's account
 
     def __post_init__(self) -> None:
         if [self.alert, self.transaction, self.account].count(None) != 2:
             raise RowError({"alert": "or transaction or account is required, and only one of them"})
-        self.id = content_id(*msgspec.structs.astuple(self)[1:])
+        self.id = content_id(*list(self.content().values())[1:])
 
 
 class LinkRow(Row, kw_only=True):
@@ -133,6 +186,8 @@ class LinkRow(Row, kw_only=True):
 
 
 class AccountRow(Row, kw_only=True):
+    later_columns = ("attributes",)
+
     id: AccountId
     customer: OptionalId = None
     holder: Text = None
@@ -140,9 +195,12 @@ class AccountRow(Row, kw_only=True):
     kind: Text = None
     opened_at: Annotated[datetime | None, values.TIME] = None
     country: Country = None
+    attributes: Attributes = None
 
 
 class CustomerRow(Row, kw_only=True):
+    later_columns = ("risk_rating", "volume_currency", "known_at", "attributes")
+
     name: Annotated[str, values.SHORT_TEXT]
     kind: Annotated[str | None, choice("person", "business")] = None
     born_on: Annotated[date | None, values.DATE] = None
@@ -156,6 +214,28 @@ class CustomerRow(Row, kw_only=True):
     expected_monthly_volume: Annotated[Decimal | None, values.AMOUNT] = None
     kyc_status: Annotated[str | None, choice("verified", "pending", "unverified", "failed")] = None
     kyc_flags: Annotated[str | None, values.KYC_FLAGS] = None
+    risk_rating: Annotated[str | None, choice("low", "medium", "high")] = None
+    volume_currency: Annotated[str | None, values.CURRENCY] = None
+    known_at: Annotated[datetime | None, values.TIME] = None
+    attributes: Attributes = None
+
+
+class RelationRow(Row, kw_only=True):
+    """The other party is the customer's owner, signer and so on."""
+
+    id: str = ""
+    customer: Id
+    kind: Annotated[str, choice(*RELATION_KINDS)]
+    other_customer: OptionalId = None
+    name: Text = None
+    account: OptionalAccountId = None
+    share: Annotated[Decimal | None, values.SHARE] = None
+    since: Annotated[date | None, values.DATE] = None
+
+    def __post_init__(self) -> None:
+        if self.other_customer is None and self.name is None:
+            raise RowError({"other_customer": "or name is required"})
+        self.id = content_id(self.customer, self.kind, self.other_customer or self.name, self.account)
 
 
 class RateRow(Row, kw_only=True):

@@ -1,5 +1,6 @@
 """The dataset tables. The API and every importer validate rows here, and nowhere else."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -35,8 +36,10 @@ class Column:
     def _as_text(self, given: object) -> str:
         if given is None:
             return ""
-        if isinstance(given, list) and self.kind is values.KYC_FLAGS and all(isinstance(one, str) for one in given):
-            return "|".join(given) or "none"
+        if isinstance(given, list) and self.kind.name == "list" and all(isinstance(one, str) for one in given):
+            return "|".join(given) or ("none" if self.kind is values.KYC_FLAGS else "")
+        if isinstance(given, dict) and self.kind is values.ATTRIBUTES:
+            return json.dumps(given, default=float)
         if isinstance(given, bool) and self.kind is not values.FLAG:
             raise ValueError("must not be true or false")
         if isinstance(given, int | float | Decimal):
@@ -96,9 +99,10 @@ OUTCOMES = Table("outcomes", rows.OutcomeRow, models.Outcome)
 LINKS = Table("links", rows.LinkRow, models.Link, storage_order=("account", "id"))
 ACCOUNTS = Table("accounts", rows.AccountRow, models.Account, is_profile=True)
 CUSTOMERS = Table("customers", rows.CustomerRow, models.Customer, is_profile=True)
+RELATIONS = Table("relations", rows.RelationRow, models.Relation, is_profile=True)
 RATES = Table("rates", rows.RateRow, models.Rate, is_profile=True)
 
 # Every load adds tables in this order, so that two loads never wait for each other.
 TABLES: dict[str, Table[Any]] = {
-    table.name: table for table in (ALERTS, CUSTOMERS, ACCOUNTS, TRANSACTIONS, LINKS, OUTCOMES, RATES)
+    table.name: table for table in (ALERTS, CUSTOMERS, ACCOUNTS, RELATIONS, TRANSACTIONS, LINKS, OUTCOMES, RATES)
 }

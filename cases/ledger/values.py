@@ -1,5 +1,6 @@
 """The kinds of value that ledger columns hold, each with a strict parser for text and JSON alike."""
 
+import json
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -14,6 +15,7 @@ from cases.ledger.cards import mask_cards
 
 PLAIN_DECIMAL = re.compile(r"\d{1,20}(\.\d{0,18})?|\.\d{1,18}", re.ASCII)
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+MOST_ATTRIBUTES = 100
 YEARS = range(1900, 2200)
 TRUTH = {
     **dict.fromkeys(["true", "t", "yes", "y", "1"], True),
@@ -117,6 +119,35 @@ def parse_kyc_flags(value: str) -> str:
     return "|".join(flag for flag in flags if flag and flag.lower() != "none")
 
 
+def parse_names(value: str) -> str:
+    return "|".join(filter(None, map(str.strip, LONG_TEXT.parse(value).split("|"))))
+
+
+def parse_share(value: str) -> Decimal:
+    if not PLAIN_DECIMAL.fullmatch(value) or Decimal(value) > 100:
+        raise ValueError("must be a percentage from 0 to 100")
+    return Decimal(value)
+
+
+def parse_attributes(value: str) -> dict[str, Any] | None:
+    try:
+        given = json.loads(value)
+    except (ValueError, RecursionError):
+        given = None
+    if not isinstance(given, dict) or any(isinstance(one, dict | list) for one in given.values()):
+        raise ValueError('must be a flat JSON object, such as {"segment": "retail"}')
+    if len(given) > MOST_ATTRIBUTES:
+        raise ValueError(f"must hold at most {MOST_ATTRIBUTES} fields")
+    if any(isinstance(one, float) and not math.isfinite(one) for one in given.values()):
+        raise ValueError("must hold only finite numbers")
+    known = {
+        IDENTIFIER.parse(name): LONG_TEXT.parse(one) if isinstance(one, str) else one
+        for name, one in sorted(given.items())
+        if one is not None
+    }
+    return known or None
+
+
 # One long serial number in ten passes for a card number, so only ids that may be cards are masked.
 IDENTIFIER = text(200, "identifier", masked=False)
 ACCOUNT = text(200, "identifier")
@@ -129,6 +160,11 @@ DISTANCE = Kind("number", parse_distance, {"type": "number", "minimum": 0})
 FLAG = Kind("flag", parse_flag, {"type": "boolean"})
 KYC_FLAGS = Kind(
     "list", parse_kyc_flags, {"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}
+)
+NAMES = Kind("list", parse_names, KYC_FLAGS.schema)
+SHARE = Kind("amount", parse_share, AMOUNT.schema)
+ATTRIBUTES = Kind(
+    "object", parse_attributes, {"type": "object", "additionalProperties": {"type": ["string", "number", "boolean"]}}
 )
 CURRENCY = code("currency", "[A-Za-z0-9]{2,12}", "an ISO 4217 code or a crypto ticker, such as USD or BTC")
 COUNTRY = code("country", "[A-Za-z]{2}", "a two-letter ISO 3166 code, such as US")

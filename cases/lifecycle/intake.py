@@ -11,13 +11,13 @@ import msgspec
 from cases import jobs
 from cases.ledger.loading import ConflictError, OpenLoad, loading
 from cases.ledger.rows import AlertRow, Row, content_id
-from cases.ledger.tables import ACCOUNTS, ALERTS, CUSTOMERS, LINKS, TRANSACTIONS, Table
+from cases.ledger.tables import ACCOUNTS, ALERTS, CUSTOMERS, LINKS, RELATIONS, TRANSACTIONS, Table
 from cases.lifecycle.events import CaseOpened
 from cases.log.writing import Entry, append, lock_streams
 from cases.models import Case, Status
 
 CASE_NAMESPACE = UUID("5f0c7a52-8d1e-4b39-9a64-2c7e1b90d3a8")
-INLINE_TABLES: tuple[Table[Any], ...] = (CUSTOMERS, ACCOUNTS, TRANSACTIONS, LINKS)
+INLINE_TABLES: tuple[Table[Any], ...] = (CUSTOMERS, ACCOUNTS, RELATIONS, TRANSACTIONS, LINKS)
 INVESTIGATE = "investigate"
 
 
@@ -28,7 +28,10 @@ class Submission:
 
     @property
     def digest(self) -> str:
-        return content_id(self.alert, *(self.inline.get(table, []) for table in INLINE_TABLES))
+        # Stored digests were made before there were relations.
+        tables = [table for table in INLINE_TABLES if table is not RELATIONS or self.inline.get(table)]
+        lists = ([row.content() for row in self.inline.get(table, [])] for table in tables)
+        return content_id(self.alert.content(), *lists)
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ def _submit_together(submissions: Sequence[Submission], *, actor: str, synthetic
 def _add_inline_rows(load: OpenLoad, submissions: list[Submission]) -> None:
     for table in INLINE_TABLES:
         # Alerts on one account tend to bring the same history, which need be sent to the database only once.
-        rows = {msgspec.structs.astuple(row): row for one in submissions for row in one.inline.get(table, [])}
+        rows = {msgspec.msgpack.encode(row): row for one in submissions for row in one.inline.get(table, [])}
         load.add(table, list(rows.values()))
 
 

@@ -14,6 +14,7 @@ from cases.models.ledger import Link as Link
 from cases.models.ledger import Load as Load
 from cases.models.ledger import Outcome as Outcome
 from cases.models.ledger import Rate as Rate
+from cases.models.ledger import Relation as Relation
 from cases.models.ledger import Transaction as Transaction
 from cases.models.ledger import UntracedOutcome as UntracedOutcome
 from cases.models.log import Checkpoint as Checkpoint

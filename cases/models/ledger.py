@@ -53,6 +53,16 @@ class Transaction(LedgerRow):
     from_country = models.TextField(null=True)
     to_country = models.TextField(null=True)
     memo = models.TextField(null=True)
+    reverses = IdentifierField(null=True, help_text="The earlier transaction that this one undoes")
+    branch = models.TextField(null=True)
+    conductor = models.TextField(null=True, help_text="Who stood at the counter: a customer's id, or a name")
+    reference = models.TextField(null=True)
+    from_name = models.TextField(null=True)
+    to_name = models.TextField(null=True)
+    from_institution = models.TextField(null=True)
+    to_institution = models.TextField(null=True)
+    other_parties = models.TextField(null=True, help_text="Separated by |")
+    attributes = models.JSONField(null=True)
     # For a statement's entry that names both accounts. See `cases.importing.transfers.pairing`.
     statement = IdentifierField(null=True)
     end_to_end = models.TextField(null=True)
@@ -64,6 +74,12 @@ class Transaction(LedgerRow):
             models.Index(fields=["from_account", "occurred_at"], name="transaction_outgoing"),
             models.Index(fields=["to_account", "occurred_at"], name="transaction_incoming"),
             models.Index(fields=["statement"], condition=Q(statement__isnull=False), name="transaction_statement"),
+            models.Index(fields=["reverses"], condition=Q(reverses__isnull=False), name="transaction_reverses"),
+            models.Index(
+                fields=["conductor", "occurred_at"], condition=Q(conductor__isnull=False), name="transaction_conductor"
+            ),
+            # Monitoring reads each load's rows once.
+            models.Index(fields=["load"], name="transaction_load"),
         ]
         constraints = [
             models.CheckConstraint(condition=Q(amount__gte=0), name="transaction_amount_not_negative"),
@@ -100,6 +116,9 @@ class Alert(LedgerRow):
     emulator = models.BooleanField(null=True)
     distance_km = models.FloatField(null=True)
     impossible_travel = models.BooleanField(null=True)
+    source = models.TextField(null=True)
+    note = models.TextField(null=True)
+    attributes = models.JSONField(null=True)
 
     class Meta(LedgerRow.Meta):
         indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["transaction"], name="alert_transaction")]
@@ -114,6 +133,7 @@ class Outcome(LedgerRow):
     typology = models.TextField(null=True)
     note = models.TextField(null=True)
     source = models.TextField(default="reported")
+    role = models.TextField(null=True)
 
     class Meta(LedgerRow.Meta):
         indexes = [
@@ -138,6 +158,7 @@ class Label(LedgerRow):
     amount = MoneyField(null=True)
     currency = models.TextField(null=True)
     source = models.TextField()
+    role = models.TextField(null=True, help_text="The part that `account` played in a fraud")
 
     class Meta(LedgerRow.Meta):
         indexes = [
@@ -180,6 +201,7 @@ class Account(LedgerRow):
     kind = models.TextField(null=True)
     opened_at = models.DateTimeField(null=True)
     country = models.TextField(null=True)
+    attributes = models.JSONField(null=True)
 
     class Meta(LedgerRow.Meta):
         indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["customer"], name="account_customer")]
@@ -199,9 +221,32 @@ class Customer(LedgerRow):
     expected_monthly_volume = MoneyField(null=True)
     kyc_status = models.TextField(null=True)
     kyc_flags = models.TextField(null=True, help_text="Separated by |")
+    risk_rating = models.TextField(null=True)
+    volume_currency = models.TextField(null=True)
+    known_at = models.DateTimeField(null=True)
+    attributes = models.JSONField(null=True)
 
     class Meta(LedgerRow.Meta):
         indexes = [*LedgerRow.Meta.indexes, GinIndex(NAME_WORDS, name="customer_name")]
+
+
+class Relation(LedgerRow):
+    """Somebody who is a customer's owner, joint holder, signer, attorney or relative."""
+
+    customer = IdentifierField()
+    kind = models.TextField()
+    other_customer = IdentifierField(null=True)
+    name = models.TextField(null=True)
+    account = IdentifierField(null=True)
+    share = MoneyField(null=True)
+    since = models.DateField(null=True)
+
+    class Meta(LedgerRow.Meta):
+        indexes = [
+            *LedgerRow.Meta.indexes,
+            models.Index(fields=["customer"], name="relation_customer"),
+            models.Index(fields=["other_customer"], name="relation_other_customer"),
+        ]
 
 
 class Rate(LedgerRow):
