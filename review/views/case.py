@@ -58,7 +58,7 @@ def page(request: UserRequest, case_id: UUID) -> HttpResponse:
         "attachment_limit": ATTACHMENT_LIMIT_MB,
         **_standing(file, request.user),
     }
-    return render(request, "cases/case.html", context)
+    return render(request, "review/case.html", context)
 
 
 @requires(Permission.VIEW_CASES)
@@ -77,14 +77,14 @@ def reason(request: UserRequest, case_id: UUID, sequence: int, index: int) -> Ht
         raise Http404
     cause = finding.reasons[index]
     pieces = [show_evidence(file.evidence[ref], cited=cause.rows) for ref in cause.evidence if ref in file.evidence]
-    return render(request, "cases/reason.html", {"finding": finding, "reason": cause, "pieces": pieces})
+    return render(request, "review/reason.html", {"finding": finding, "reason": cause, "pieces": pieces})
 
 
 @requires(Permission.VIEW_CASES)
 def evidence(request: UserRequest, case_id: UUID, ref: str) -> HttpResponse:
     if (recorded := open_file(request, case_id).evidence.get(ref)) is None:
         raise Http404
-    return render(request, "cases/reason.html", {"pieces": [show_evidence(recorded)]})
+    return render(request, "review/reason.html", {"pieces": [show_evidence(recorded)]})
 
 
 @requires(Permission.VIEW_CASES)

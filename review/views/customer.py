@@ -30,7 +30,7 @@ def customer(request: UserRequest, customer_id: str) -> HttpResponse:
         "panels": render_panels(request, Slot.CUSTOMER, customer_id),
         "accounts_left_out": len(accounts[MOST_ACCOUNTS:]),
     }
-    return render(request, "cases/customer.html", context | _dealings(request, customer_id, accounts[:MOST_ACCOUNTS]))
+    return render(request, "review/customer.html", context | _dealings(request, customer_id, accounts[:MOST_ACCOUNTS]))
 
 
 @requires(Permission.VIEW_CASES)
@@ -41,7 +41,7 @@ def account(request: UserRequest, account_id: str) -> HttpResponse:
     context = _dealings(request, None, [known or Account(id=account_id)])
     if not (known or context["page"].rows or context["cases"]):
         raise Http404
-    return render(request, "cases/customer.html", context | {"title": (known and known.holder) or account_id})
+    return render(request, "review/customer.html", context | {"title": (known and known.holder) or account_id})
 
 
 def _dealings(request: UserRequest, customer_id: str | None, accounts: list[Account]) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def queue(request: UserRequest) -> HttpResponse:
 def cases(request: UserRequest) -> HttpResponse:
     filters = CaseFilter(request.GET)
     page = page_of(filters.cases(request.user), ("-opened_at", "-id"), request.GET.get("cursor"))
-    return render(request, "cases/list.html", {"filters": filters, "page": page})
+    return render(request, "review/list.html", {"filters": filters, "page": page})
 
 
 @requires(Permission.VIEW_CASES)

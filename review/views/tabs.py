@@ -92,7 +92,7 @@ def node(request: UserRequest, case_id: UUID) -> HttpResponse:
     }
     if chosen.kind == "account" and (movements or sharers):
         context["profile"] = PROFILE.one(file.position, account=chosen.key, as_of=timezone.now()).rows[0]
-    return render(request, "cases/node.html", context)
+    return render(request, "review/node.html", context)
 
 
 def _precedents(request: UserRequest, case: Case) -> dict[str, Any]:
@@ -132,7 +132,7 @@ def add_tabs() -> None:
             Panel(
                 slot=Slot.CASE_TAB,
                 title=title,
-                template=f"cases/tabs/{template}.html",
+                template=f"review/tabs/{template}.html",
                 permission=Permission.VIEW_CASES,
                 context=context,
                 order=order,

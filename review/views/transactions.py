@@ -61,7 +61,7 @@ def table_context(query: QueryDict, file: CaseFile | None = None) -> dict[str, A
 def table(request: UserRequest) -> HttpResponse:
     case_id = TransactionFilter(request.GET).value("case")
     context = table_context(request.GET, open_file(request, case_id) if case_id else None)
-    return render(request, "cases/transaction_page.html", context)
+    return render(request, "review/transaction_page.html", context)
 
 
 @requires(Permission.VIEW_CASES)
