@@ -50,12 +50,16 @@ def import_paths(
     actor: str,
     open_cases: bool = True,
     synthetic: bool = False,
+    history: bool = False,
     options: Options | None = None,
     skip_bad_rows: bool = False,
     correct: bool = False,
     progress: Progress = lambda step, done, total: None,
 ) -> ImportResult:
-    """Imports files and folders. Raises ImportRefused, and stores nothing, unless all of them can be stored."""
+    """Imports files and folders. Raises ImportRefused, and stores nothing, unless all of them can be stored.
+
+    The rows are monitored, unless they are `history`.
+    """
     files, passed_over = find_files(paths)
     readings = []
     for path in files:
@@ -64,7 +68,7 @@ def import_paths(
     readings.sort(key=lambda reading: list(TABLES).index(reading.table.name))
     result = ImportResult(passed_over=passed_over)
     meter = _Meter(progress, sum(reading.source.size for reading in readings))
-    with loading(source=", ".join(reading.source.name for reading in readings), actor=actor) as load:
+    with loading(source=", ".join(reading.source.name for reading in readings), actor=actor, history=history) as load:
         if any(reading.is_bank_file for reading in readings):
             wait_for_other_statements()
         while readings:

@@ -40,6 +40,7 @@ def _outcome(upload: Upload, job: ImportJob) -> dict[str, Any]:
                 options=options_of(upload),
                 skip_bad_rows=job.skip_bad_rows,
                 correct=job.correct,
+                history=job.history,
                 progress=partial(progress.report, str(upload.id)),
             )
     except BadRows as error:

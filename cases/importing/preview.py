@@ -9,6 +9,8 @@ from itertools import chain, compress, islice
 from pathlib import Path
 from typing import IO
 
+import msgspec
+
 from cases.importing.columns.headers import Layout
 from cases.importing.formats.detection import open_reading
 from cases.importing.formats.reading import Reading, Record
@@ -74,6 +76,8 @@ def _cell(value: object, exact: bool) -> str:
     match value:
         case None:
             return ""
+        case dict():
+            return msgspec.json.encode(value).decode()
         case bool():
             return str(value).lower()
         case datetime():

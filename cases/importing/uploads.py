@@ -31,6 +31,7 @@ class ImportJob(msgspec.Struct, frozen=True):
     actor: str
     skip_bad_rows: bool
     correct: bool
+    history: bool = False
 
 
 @transaction.atomic
@@ -52,11 +53,13 @@ def options_of(upload: Upload) -> Options:
 
 
 @transaction.atomic
-def start_import(*, upload: Upload, actor: str, skip_bad_rows: bool = False, correct: bool = False) -> None:
+def start_import(
+    *, upload: Upload, actor: str, skip_bad_rows: bool = False, correct: bool = False, history: bool = False
+) -> None:
     """A second click finds the upload already importing, and does nothing."""
     editable = Upload.objects.filter(id=upload.id, state__in=EDITABLE)
     if editable.update(state=UploadState.IMPORTING, refusal="", rejections=[]):
-        jobs.enqueue(IMPORT, [ImportJob(upload.id, actor, skip_bad_rows, correct)])
+        jobs.enqueue(IMPORT, [ImportJob(upload.id, actor, skip_bad_rows, correct, history)])
 
 
 def discard(*, upload: Upload) -> None:

@@ -148,7 +148,7 @@ class OpenLoad:
     def _revise(self, incoming: _Incoming, *, allowed: bool) -> tuple[int, list[Conflict]]:
         """Stores changed rows as new versions. It goes round again where another load got there first."""
         table, revised = incoming.table, 0
-        changed = _changed_rows(incoming)
+        changed = _changed_rows(incoming, correcting=allowed)
         # Two different rows under one id in one load conflict whatever is allowed: nothing says which is right.
         refused = "load_id = %(load)s" if allowed else "NOT settles"
         columns = sql.column_list(table.row.__struct_fields__)
@@ -179,32 +179,48 @@ def _batches(rows: Iterable[R]) -> Iterator[list[R]]:
             batch = ahead.result()
 
 
-def _changed_rows(incoming: _Incoming) -> str:
+def _changed_rows(incoming: _Incoming, *, correcting: bool) -> str:
     """SQL for the incoming rows that differ from what is stored, as they would be stored."""
     table = incoming.table
     stored, columns = table.model._meta.db_table, table.row.__struct_fields__
     # What a profile leaves out is not known, so it never erases what was known, such as a sanctions flag.
     values = {c: f'coalesce(i."{c}", latest."{c}")' if table.is_profile else f'i."{c}"' for c in columns}
     facts = [column for column in columns if column not in table.hints]
+    if not correcting:
+        values |= {c: f'coalesce(i."{c}", latest."{c}")' for c in table.details}
     differences = ", ".join(f"CASE WHEN {values[c]} IS DISTINCT FROM latest.\"{c}\" THEN '{c}' END" for c in facts)
-    # A fact that matches a version since corrected is only an old file imported again.
-    seen_before = f"""EXISTS (SELECT FROM {stored} old WHERE old.id = i.id AND old.version < latest.version
-        AND ({sql.column_list(facts, "old.")}) IS NOT DISTINCT FROM ({sql.column_list(facts, "i.")}))"""
-    settles, outrun = ("false", "false")
+    settles, outrun = _follows(table, facts), "false"
     if "status" in columns:
         same = "(i.from_account, i.to_account, i.currency) IS NOT DISTINCT FROM "
         same += "(latest.from_account, latest.to_account, latest.currency)"
-        settles = f"latest.status = 'pending' AND {same}"
-        # The notice that a payment is pending may arrive after the payment itself.
-        outrun = f"(i.status = 'pending' AND latest.status <> 'pending' AND {same})"
-        settles += " AND (i.status <> 'pending' OR latest.load_id <> %(load)s)"
+        # The notice that a payment is pending may arrive after the payment itself, and that after its return.
+        outrun = f"""({same} AND (i.status = 'pending' AND latest.status <> 'pending'
+            OR {not correcting} AND (i.status, latest.status, i.amount) = ('completed', 'returned', latest.amount)))"""
+        settles += f" OR latest.status = 'pending' AND {same} AND (i.status <> 'pending' OR latest.load_id <> %(load)s)"
     return f"""
         SELECT {", ".join(f'{value} AS "{c}"' for c, value in values.items())}, latest.version, latest.load_id,
             array_remove(ARRAY[{differences}], NULL) AS differences, {settles} AS settles
         FROM {incoming.relation} i,
             LATERAL (SELECT * FROM {stored} WHERE id = i.id ORDER BY version DESC LIMIT 1) latest
         WHERE ({", ".join(values[c] for c in facts)}) IS DISTINCT FROM ({sql.column_list(facts, "latest.")})
-            AND NOT {"false" if table.is_profile else seen_before} AND NOT {outrun}"""
+            AND NOT {"false" if correcting else _seen_before(table, facts)} AND NOT {outrun}"""
+
+
+def _follows(table: Table[Any], facts: list[str]) -> str:
+    """SQL for whether a row contradicts nothing stored: it only adds details, or tells that a payment was returned."""
+    agrees = {c: f'i."{c}" IS NOT DISTINCT FROM latest."{c}"' for c in facts}
+    agrees |= {c: f'(i."{c}" = latest."{c}") IS NOT FALSE' for c in table.details}
+    if "status" in facts:
+        agrees["status"] = "(i.status = latest.status OR (latest.status, i.status) = ('completed', 'returned'))"
+    return " AND ".join(agrees.values())
+
+
+def _seen_before(table: Table[Any], facts: list[str]) -> str:
+    """SQL for whether a row matches a version since corrected, and so is only an old file imported again."""
+    agrees = {c: f'i."{c}" IS NOT DISTINCT FROM old."{c}"' for c in facts}
+    agrees |= {c: f'(i."{c}" = coalesce(old."{c}", latest."{c}")) IS NOT FALSE' for c in table.details}
+    return f"""EXISTS (SELECT FROM {table.model._meta.db_table} old
+        WHERE old.id = i.id AND old.version < latest.version AND {" AND ".join(agrees.values())})"""
 
 
 @contextmanager

@@ -59,6 +59,13 @@ class Table(Generic[R]):
     storage_order: tuple[str, ...] = ("id",)
     # Kept with a row, but a difference in them makes no new version and no conflict.
     hints: tuple[str, ...] = ()
+    # What a reader works out for itself, and so may know the next time that it reads the same row.
+    derived: tuple[str, ...] = ()
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        """The columns of a fact that one source may give and another leave out, with no conflict."""
+        return () if self.is_profile else (*self.row.later_columns, *self.derived)
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -92,6 +99,7 @@ ENTRIES = Table(
     models.Transaction,
     storage_order=TRANSACTIONS.storage_order,
     hints=("statement", "end_to_end", "remittance"),
+    derived=("channel", "from_country", "to_country"),
 )
 COUNTERPARTS = Table("counterparts", rows.CounterpartRow, models.Counterpart)
 ALERTS = Table("alerts", rows.AlertRow, models.Alert)

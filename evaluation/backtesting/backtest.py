@@ -61,7 +61,7 @@ def backtest(
 ) -> Iterator[Backtest]:
     """Read the results inside the block, where the scratch database is still there."""
     with scratch_database():
-        import_paths([dataset], actor="system:backtest", open_cases=False)
+        import_paths([dataset], actor="system:backtest", open_cases=False, history=True)
         alerts = _alerts_from(start)
         _make_precedents(known_by=alerts[-1].raised_at if alerts else start)
         active, scoring = _learn(start)

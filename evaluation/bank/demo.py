@@ -68,7 +68,7 @@ def load_demo(*, cases: int = CASES, history: int = HISTORY) -> Loaded | None:
     with TemporaryDirectory() as temporary:
         folder = Path(temporary, "synthetic")
         write_bank(replace(bank, tables=bank.tables | {"alerts": earlier}), folder)
-        import_paths([folder], actor=ACTOR)
+        import_paths([folder], actor=ACTOR, history=True)
     # Here rather than in a worker, or the cases below would be decided before their precedents exist.
     jobs.run_due_jobs(STUDY)
     answers = {answer.alert: answer for answer in bank.answers}

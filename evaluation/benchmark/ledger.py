@@ -12,7 +12,7 @@ ROUNDS = 3
 
 def load_bank(bench: Bench) -> Iterator[Measurement]:
     rows = sum(len(rows) for table, rows in bench.bank.tables.items() if table != "alerts")
-    took = bench.installation.command("import_data", bench.write_bank_ledger()).seconds
+    took = bench.installation.command("import_data", "--history", bench.write_bank_ledger()).seconds
     yield Measurement(f"import_data, the synthetic bank of {rows:,} rows", took, "s")
     bench.api.decide_all(bench.fresh_alerts(bench.size.bank_cases))
 
@@ -20,14 +20,14 @@ def load_bank(bench: Bench) -> Iterator[Measurement]:
 def load_dataset(bench: Bench) -> Iterator[Measurement]:
     if bench.dataset:
         bench.use_alerts_of(bench.dataset)
-        took = bench.installation.command("import_data", table_file(bench.dataset, "transactions")).seconds
+        took = bench.installation.command("import_data", "--history", table_file(bench.dataset, "transactions")).seconds
         yield Measurement(f"import_data, the transactions of {bench.dataset.name}", took, "s")
 
 
 def growth(bench: Bench) -> Iterator[Measurement]:
     rows = len(bench.bank.tables["transactions"])
     before = _cost_of_a_case(bench)
-    imported = bench.installation.command("import_data", _nine_more_banks(bench))
+    imported = bench.installation.command("import_data", "--history", _nine_more_banks(bench))
     after = _cost_of_a_case(bench)
     # The target is for a million rows, and start-up takes as long however few there are.
     yield Measurement(f"import_data, {9 * rows:,} transactions", imported.seconds, "s", at_most=max(10, 27e-5 * rows))
@@ -64,7 +64,7 @@ def hubs(bench: Bench) -> Iterator[Measurement]:
     partners = (f"SYN-partner-{rng.randrange(number // 20)}" for _ in range(number))
     busy = [transfer(f"SYN-busy-{n}", *rng.sample(("SYN-busy", partner), 2)) for n, partner in enumerate(partners)]
     shared = [transfer(f"SYN-shared-{n}", f"SYN-payer-{n}", "SYN-shared") for n in range(number)]
-    bench.installation.command("import_data", bench.write_transfers("hubs", busy + shared))
+    bench.installation.command("import_data", "--history", bench.write_transfers("hubs", busy + shared))
     subjects = {
         f"an account with {number:,} transactions": ("SYN-busy", "SYN-busy-0"),
         f"a payer of a counterparty shared by {number:,} accounts": ("SYN-payer-0", "SYN-shared-0"),

@@ -62,7 +62,7 @@ class Layout:
 
 def fields_of(table: Table[Any]) -> list[str]:
     """Everything that a column may be mapped to."""
-    return [*vocabulary.STATEMENT_FIELDS, "channel"] if table is TRANSACTIONS else list(table.columns)
+    return [*vocabulary.STATEMENT_FIELDS, "channel", "reference"] if table is TRANSACTIONS else list(table.columns)
 
 
 def find_layout(grids: list[Grid], table: Table[Any] | None, options: Options) -> Layout:
@@ -106,6 +106,12 @@ def _lay_out(grid: Grid, sample: list[Line], named: Table[Any] | None, options: 
     table, fields = max(readings, key=lambda reading: _fit(reading[0], reading[1], headers))
     inferred = {}
     if _is_dataset(table, headers, fields):
+        # In a bank's own layout a "Reference" is the payer's text. In the dataset's it is the column of that name.
+        if "reference" in table.columns and "reference" in (keys := list(map(key, headers))):
+            at = keys.index("reference")
+            if memo := [position for position in fields.pop("memo", []) if position != at]:
+                fields["memo"] = memo
+            fields.setdefault("reference", [at])
         fields = {field: _own_first(field, fields[field], headers) for field in fields if field in table.columns}
     elif table is TRANSACTIONS:
         inferred = contents.infer(fields, _missing(table, fields), set(map(key, options.columns)))
@@ -145,6 +151,7 @@ def _meanings(table: Table[Any]) -> dict[str, tuple[int, str]]:
         name: (rank, field)
         for field in fields_of(table)
         for rank, name in enumerate(vocabulary.header_names(table.name, field))
+        if field != "reference"
     }
 
 

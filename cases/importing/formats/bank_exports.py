@@ -27,6 +27,11 @@ from cases.importing.values.signs import Signs, Values
 from cases.ledger.rows import CHANNELS, RowError
 
 REMEMBERED_CELLS = 1 << 15
+SIDES = [[f"{side}_{part}" for part in ("account", "name", "country", "institution")] for side in ("from", "to")]
+DETAILS = {
+    **{name: name for name in ("reverses", "branch", "conductor", "reference", "other_parties", "attributes")},
+    "check_number": "reference",
+}
 
 
 class Export:
@@ -46,6 +51,7 @@ class Export:
         self.balance = fields.pop("balance", [None])[0]
         self.fields, self.readers = list(fields), list(map(self._reader, fields))
         self.pick = itemgetter(*(at for [at] in fields.values()))
+        self.details = [(field, column) for field, column in DETAILS.items() if field in fields]
         self.has_sides = any(field.startswith(("from_", "to_")) for field in fields)
         self.is_in_utc = "utc" in re.split(r"[\W_]", layout.header("occurred_at").lower())
         headers = " ".join(map(layout.header, [*self.signs.fields, "balance"]))
@@ -74,12 +80,12 @@ class Export:
             channel=values.get("channel") or values.get("type"),
             status=values.get("status"),
             mcc=values.get("mcc"),
+            details={column: values[field] for field, column in self.details if values[field]},
         )
         if self.annotations:
             payment.annotation = memo_of(*[cells.tidy(row[at]) for at in self.annotations])
         if self.has_sides:
-            payment.sender = Party(values.get("from_account"), values.get("from_name"), values.get("from_country"))
-            payment.receiver = Party(values.get("to_account"), values.get("to_name"), values.get("to_country"))
+            payment.sender, payment.receiver = (Party(*map(values.get, side)) for side in SIDES)
         if not self.is_transfers:
             self._as_entry(payment, values, row)
         elif "id" in values and not payment.id:
@@ -153,7 +159,8 @@ class Export:
         if self.has_sides and not other.is_named() and ("from_account" in values) != ("to_account" in values):
             other = own  # A lone column such as "Recipient" names the other party, whichever way the money went.
         name = values.get("counterparty_name") or other.name
-        payment.sender = Party(values.get("counterparty") or other.account, name, other.country)
+        bank = values.get("counterparty_institution") or other.institution
+        payment.sender = Party(values.get("counterparty") or other.account, name, other.country, bank)
         # A payer chooses a payment's description, but cannot make it come from nobody.
         if not payment.sender.is_named() and any(map(vocabulary.is_balance, [payment.memo] if payment.memo else row)):
             raise LeftOut(BALANCE)

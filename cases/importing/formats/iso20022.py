@@ -61,7 +61,8 @@ class Role:
         self.account = [f"{parties}{role}Acct/{path}" for path in ACCOUNT_IDS]
         self.name = [party + path for party in own for path in ("Nm", "Agt/FinInstnId/Nm")] + ultimate
         self.country = [party + path for party in own for path in ("PstlAdr/Ctry", "CtryOfRes")]
-        self.bank = [f"{agents}{role}Agt/FinInstnId/{path}" for path in ("Nm", "BICFI", "BIC")]
+        self.bank_name = f"{agents}{role}Agt/FinInstnId/Nm"
+        self.bank = [f"{agents}{role}Agt/FinInstnId/{path}" for path in ("BICFI", "BIC", "ClrSysMmbId/MmbId")]
 
     def party(self, texts: Texts) -> Party:
         account, country = texts.first(*self.account), texts.first(*self.country)
@@ -69,6 +70,7 @@ class Role:
             account and cells.account_number(account),
             texts.first(*self.name),
             country and cells.country(country),
+            texts.get(self.bank_name),
             texts.first(*self.bank),
         )
 
@@ -125,6 +127,7 @@ class Iso20022Reading(Reading):
             receiver=CREDITOR.party(transfer),
             channel="wire",
             memo=memo_of(*map(transfer.get, REMITTANCE)),
+            details={"other_parties": _other_parties(transfer), "reference": end_to_end},
         )
 
     def _entry(self, line: int, entry: Texts, account: Texts) -> Iterator[Payment]:
@@ -167,6 +170,7 @@ class Iso20022Reading(Reading):
                 receiver=own,
                 channel=next((CHANNELS[code] for code in codes if code in CHANNELS), None),
                 status=status,
+                details={"other_parties": _other_parties(detail)},
                 memo=memo_of(
                     "Reversal:" if entry.get("RvslInd") in ("true", "1") else None,
                     other.name,
@@ -213,6 +217,11 @@ class Iso20022Reading(Reading):
                 self.note(
                     f"The header's total of {stated} disagrees with the transfers, which give {total} {currency}."
                 )
+
+
+def _other_parties(texts: Texts) -> str:
+    named = (text for path, text in texts.items() if re.search(r"(Ultmt|IntrmyAgt|InitgPty).*/(Nm|BICFI|BIC)$", path))
+    return "|".join(dict.fromkeys(named))
 
 
 def _is_statement(element: Element) -> bool:

@@ -137,7 +137,9 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in record.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and prefix + name == "attributes":
+            yield name, msgspec.json.Encoder(decimal_format="number").encode(value).decode()
+        elif isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value

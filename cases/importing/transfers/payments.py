@@ -12,11 +12,13 @@ from cases.importing.chunks import Step
 from cases.importing.columns import vocabulary
 from cases.importing.scratch import Scratch
 from cases.ledger.cards import mask_cards
+from cases.ledger.countries import country_of
 from cases.ledger.rows import AccountRow, EntryRow, RowError, content_id
 from cases.ledger.tables import ACCOUNTS, TRANSACTIONS
 from cases.ledger.values import in_utc
 
 LONGEST_NAME = 160
+LONGEST_TEXT = 280
 LONGEST_MEMO = 1_500
 LONGEST_REMITTANCE = 140
 NO_REFERENCE = {"NOTPROVIDED", "NONREF"}
@@ -29,6 +31,8 @@ class Party(msgspec.Struct, frozen=True, gc=False):
     name: str | None = None
     country: str | None = None
     institution: str | None = None
+    bank: str | None = None
+    """The BIC or the clearing number of its bank."""
 
     def is_named(self) -> bool:
         return bool(self.account or self.name)
@@ -59,6 +63,8 @@ class Payment(msgspec.Struct, kw_only=True, gc=False):
     channel: str | None = None
     status: str | None = None
     mcc: str | None = None
+    details: dict[str, str] | None = None
+    """Further columns of the ledger, such as `branch`."""
 
 
 def memo_of(*parts: str | None) -> str:
@@ -78,8 +84,14 @@ def _clue(text: str | None) -> str | None:
     return _text(text, LONGEST_REMITTANCE)
 
 
-def _text(text: str, longest: int) -> str | None:
+def _country(party: Party) -> str | None:
+    return party.country or country_of(party.account) or country_of(party.bank)
+
+
+def _text(text: str | None, longest: int) -> str | None:
     """A card number is masked before the cut, which could leave most of it standing."""
+    if not text:
+        return None
     return _valid("memo", text if len(text) <= longest else mask_cards(text)[:longest])
 
 
@@ -122,7 +134,7 @@ class Bookkeeper:
             sender, receiver, amount = receiver, sender, amount.copy_abs()
         channel = payment.channel or ("cash" if vocabulary.speaks_of_cash(memo) else None)
         currency, channel, status, mcc, from_country, to_country = _codes(
-            payment.currency, channel, payment.status, payment.mcc, sender.country, receiver.country
+            payment.currency, channel, payment.status, payment.mcc, _country(sender), _country(receiver)
         )
         row = EntryRow(
             id=_valid("id", payment.id) if payment.id else "",
@@ -137,7 +149,13 @@ class Bookkeeper:
             from_country=from_country,
             to_country=to_country,
             memo=_text(memo, LONGEST_MEMO),
+            from_name=_text(sender.name, LONGEST_TEXT),
+            to_name=_text(receiver.name, LONGEST_TEXT),
+            from_institution=_text(sender.institution or sender.bank, LONGEST_TEXT),
+            to_institution=_text(receiver.institution or receiver.bank, LONGEST_TEXT),
         )
+        for column, text in (payment.details or {}).items():
+            setattr(row, column, _valid(column, text))
         accounts = (row.from_account, row.to_account)
         if payment.is_entry and payment.sender.account and accounts[0] != accounts[1] and status != "declined":
             row.statement = accounts[not is_debit]

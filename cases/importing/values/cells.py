@@ -101,6 +101,7 @@ class Spelling:
             "identifier": identifier,
             "text": tidy,
             "list": tidy,
+            "object": known,
             "time": self._time,
             "date": self._time,
             "amount": self._number,

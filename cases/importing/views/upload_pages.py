@@ -98,7 +98,7 @@ def act(request: UserRequest, upload_id: UUID) -> HttpResponse:
         elif action == "save":
             messages.error(request, "Give the mapping a name.")
         elif action == "import":
-            flags = {flag: flag in request.POST for flag in ("skip_bad_rows", "correct")}
+            flags = {flag: flag in request.POST for flag in ("skip_bad_rows", "correct", "history")}
             uploads.start_import(upload=upload, actor=request.user.actor, **flags)
     return redirect(upload)
 

@@ -38,6 +38,7 @@ class Command(BaseCommand):
         parser.add_argument("--skip-bad-rows", action="store_true", help="import the good rows of a faulty file")
         parser.add_argument("--rejects", type=Path, metavar="FILE", help="write the bad rows' lines and causes as CSV")
         parser.add_argument("--correct", action="store_true", help="store changed rows as corrections")
+        parser.add_argument("--history", action="store_true", help="store the rows without monitoring them")
         add = parser.add_argument_group("what the file does not say itself").add_argument
         add("--mapping", metavar="NAME", help="start from a mapping that was saved on the upload page")
         add("--account", help="the account whose statement this is")
@@ -63,7 +64,9 @@ class Command(BaseCommand):
             elif preview:
                 rejections = self.preview(paths, options, skip_bad_rows=given["skip_bad_rows"])
             else:
-                rejections = self.store(paths, options, skip_bad_rows=given["skip_bad_rows"], correct=given["correct"])
+                rejections = self.store(
+                    paths, options, {flag: given[flag] for flag in ("skip_bad_rows", "correct", "history")}
+                )
         except ImportRefused as error:
             rejections = error.rejections if isinstance(error, BadRows) else []
             raise CommandError(str(error)) from error
@@ -93,7 +96,7 @@ class Command(BaseCommand):
             self.stderr.write(note, style_func=str)
         return rejections
 
-    def store(self, paths: list[Path], options: Options, *, skip_bad_rows: bool, correct: bool) -> list[Rejection]:
+    def store(self, paths: list[Path], options: Options, flags: dict[str, Any]) -> list[Rejection]:
         seldom = 0.1 if sys.stderr.isatty() else 5
         with tqdm(unit="B", unit_scale=True, leave=False, delay=0.5, mininterval=seldom, miniters=0) as bar:
 
@@ -102,14 +105,7 @@ class Command(BaseCommand):
                 bar.set_description(step, refresh=False)
                 bar.update(done - bar.n)
 
-            result = import_paths(
-                paths,
-                actor=command_actor(),
-                options=options,
-                skip_bad_rows=skip_bad_rows,
-                correct=correct,
-                progress=show,
-            )
+            result = import_paths(paths, actor=command_actor(), options=options, progress=show, **flags)
         for file in result.files:
             self.stdout.write("\n  ".join([str(file), *file.notes]))
         for path in result.passed_over:

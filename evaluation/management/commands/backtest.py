@@ -10,6 +10,7 @@ from cases.importing.problems import ImportRefused
 from cases.ledger.values import parse_time
 from evaluation.backtesting.backtest import backtest
 from evaluation.management.arguments import add_model_options, model_rules
+from sentry_site.presentation.spreadsheets import inert
 
 
 class Command(BaseCommand):
@@ -34,7 +35,7 @@ class Command(BaseCommand):
                 self.stderr.write(run.scoring, style_func=str)
                 for one in run.results:
                     verdict = one.verdict.verdict
-                    rows.append((one.alert.id, verdict.decision.value, verdict.risk, verdict.confidence))
+                    rows.append((inert(one.alert.id), verdict.decision.value, verdict.risk, verdict.confidence))
                     account.add(one.trace)
         except ImportRefused as error:
             raise CommandError(str(error)) from error

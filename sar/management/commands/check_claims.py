@@ -47,7 +47,7 @@ class Command(BaseCommand):
         lines = read_lines(sentences)
         with scratch_database():
             try:
-                import_paths([folder], actor="check_claims", open_cases=False)
+                import_paths([folder], actor="check_claims", open_cases=False, history=True)
             except ImportRefused as error:
                 raise CommandError(str(error)) from error
             position = current_position()

@@ -66,7 +66,7 @@ class Command(BaseCommand):
 
 
 def alerts_of(folder: Path) -> list[AlertRow]:
-    import_paths([folder], actor=ACTOR, open_cases=False)
+    import_paths([folder], actor=ACTOR, open_cases=False, history=True)
     alerts = [AlertRow(**row) for row in Alert.objects.order_by("id").values(*AlertRow.__struct_fields__)]
     if not alerts:
         raise CommandError(f"{folder} has no alerts to draft on.")

@@ -8,9 +8,10 @@ from cases.evidence.rerun import rerun
 from cases.importing.importer import import_paths
 from cases.importing.options import Options
 from cases.importing.problems import BadRows
-from cases.ledger import loading
+from cases.ledger import arrivals, loading
 from cases.ledger.cards import mask_cards
-from cases.models import Account, Case, Event, Link, Load, Transaction
+from cases.ledger.countries import country_of
+from cases.models import Account, Case, Event, Link, Load, Relation, Transaction
 from sentry_site.db import sql
 from tests.ledgers import load
 
@@ -138,3 +139,52 @@ def test_a_card_number_is_never_stored_and_still_joins(file):
 @pytest.mark.parametrize("number", ["4111111111111112", "1000000000000008", "FI4111111111111111", "0073466246"])
 def test_an_ordinary_account_number_stays_as_it_is(number):
     assert mask_cards(number) == number
+
+
+def test_history_is_stored_without_being_monitored(file, monkeypatch):
+    heard = []
+    monkeypatch.setattr(arrivals, "_listeners", [heard.append])
+    call_command("import_data", file(transfers(5)), "--history")
+    call_command("import_data", file(transfers(5, 6)))
+    assert [arrival.history for arrival in heard] == [True, False]
+
+
+@pytest.mark.parametrize("staged_above", [0, 100])
+def test_details_fill_in_a_stored_row_and_leaving_them_out_changes_nothing(file, monkeypatch, staged_above):
+    monkeypatch.setattr(loading, "STAGE_ABOVE_ROWS", staged_above)
+    detailed = f'{HEADER.strip()},reference,memo,attributes\nT1,2026-03-04,A,B,5,USD,1041,,"{{""desk"": 7}}"\n'
+    run(file(transfers(5)))
+    assert [run(file(content)).files[0].revised for content in (detailed, transfers(5), detailed)] == [1, 0, 0]
+    assert Transaction.objects.values_list("reference", "memo", "attributes").get(version=2) == (
+        "1041",
+        None,
+        {"desk": 7},
+    )
+    with pytest.raises(BadRows, match="another reference"):
+        run(file(detailed.replace("1041", "1042")))
+
+
+def test_a_correction_can_go_back_to_an_earlier_value(file):
+    for amount in (10, 12, 10):
+        position = run(file(transfers(amount)), correct=True).position
+    assert AMOUNT.one(position, id="T1").rows == [10]
+
+
+def test_relations_are_a_table_of_a_dataset(file):
+    run(file("customer,kind,name,share\nC1,owner,Ada Oak,60\n", "relations.csv"))
+    assert Relation.objects.values_list("name", "share").get() == ("Ada Oak", 60)
+
+
+@pytest.mark.parametrize(
+    ("identifier", "country"),
+    [
+        ("IR580540105180021273113007", "IR"),
+        ("de89 3704 0044 0532 0130 00", "DE"),
+        ("MELIIRTH", "IR"),
+        ("CHASUS33XXX", "US"),
+        ("DE88370400440532013000", None),
+        ("011104238", None),
+    ],
+)
+def test_an_iban_or_a_bic_shows_its_country(identifier, country):
+    assert country_of(identifier) == country
