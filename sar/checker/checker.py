@@ -14,10 +14,13 @@ from sar.checker.meaning.interpreter import interpret
 from sar.checker.meaning.selector import Topic
 from sar.checker.phrases.opinion import Assessment
 from sar.checker.phrases.parser import Parsed, parse
+from sar.checker.proof.books import Books
 from sar.checker.proof.claims import Claim, Exists
 from sar.checker.proof.ledger import Ledger
 from sar.checker.results import ClaimCheck, SentenceCheck, Verdict
 from sar.checker.scope import Scope
+from sar.checker.statements.slots import Source
+from sar.checker.statements.statement import Statement, compose, prove
 from sar.checker.subject import Subject
 from sar.checker.words.quantities import ALL_TIME, Span
 from sar.checker.words.tokens import K, NotUnderstood, Token
@@ -59,15 +62,23 @@ class Checker:
             raise ValueError("A scope needs at least one account")
         self.subject = Subject(scope)
         self.ledger = Ledger(self.subject)
+        self.books = Books(scope)
 
-    def check(self, text: str) -> SentenceCheck:
-        return self._guarded(text, Context())[0]
+    def check(self, sentence: str | Statement) -> SentenceCheck:
+        return self.check_all([sentence])[0]
 
-    def check_all(self, sentences: Iterable[str]) -> list[SentenceCheck]:
+    def compose(self, template: str, /, **sources: Source) -> Statement:
+        """A sentence whose slots the ledger fills. Raises NotOnRecord where it cannot."""
+        return compose(self.books, template, sources)
+
+    def check_all(self, sentences: Iterable[str | Statement]) -> list[SentenceCheck]:
         """Checks a narrative in order, so that a sentence may refer to the one before it."""
         checks, context = [], Context()
-        for text in sentences:
-            check, context = self._guarded(text, context)
+        for sentence in sentences:
+            if isinstance(sentence, Statement):
+                check, context = prove(sentence, self.books), Context()
+            else:
+                check, context = self._guarded(sentence, context)
             checks.append(check)
         return checks
 

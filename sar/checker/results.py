@@ -1,6 +1,8 @@
 """What the checker reports. Every type here can be stored in an event."""
 
+from collections.abc import Sequence
 from enum import StrEnum
+from typing import Self
 
 from msgspec import Struct
 
@@ -12,6 +14,9 @@ class Verdict(StrEnum):
     CONTRADICTED = "contradicted"
     UNVERIFIED = "unverified"
     OPINION = "opinion"
+
+
+GRAVEST_FIRST = (Verdict.CONTRADICTED, Verdict.UNVERIFIED, Verdict.VERIFIED, Verdict.OPINION)
 
 
 class ClaimCheck(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -42,6 +47,13 @@ class SentenceCheck(Struct, frozen=True, kw_only=True):
     text: str
     verdict: Verdict
     claims: tuple[ClaimCheck, ...]
+
+    @classmethod
+    def of(cls, text: str, claims: Sequence[ClaimCheck]) -> Self:
+        """A sentence takes the gravest verdict of its claims."""
+        verdicts = {claim.verdict for claim in claims}
+        verdict = next(verdict for verdict in GRAVEST_FIRST if verdict in verdicts)
+        return cls(text=text, verdict=verdict, claims=tuple(sorted(claims, key=lambda claim: claim.start)))
 
     @property
     def transactions(self) -> list[str]:

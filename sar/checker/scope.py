@@ -22,6 +22,14 @@ class WatchlistMatch(Struct, frozen=True, kw_only=True):
     citation: str
 
 
+class Party(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Someone in the investigation, of whose own accounts a sentence may speak."""
+
+    name: str
+    accounts: tuple[str, ...] = ()
+    role: str = ""  # "subject", "victim" or "unwitting"; empty for a mere counterparty
+
+
 class Scope(Struct, frozen=True, kw_only=True):
     """The subject of a report, the ledger as it stood, and the facts that the report itself supplies.
 
@@ -51,6 +59,10 @@ class Scope(Struct, frozen=True, kw_only=True):
     high_risk_countries: tuple[str, ...] | None = None
     # Those that no reviewer has cleared.
     watchlist_matches: tuple[WatchlistMatch, ...] | None = None
+    # Everyone in the investigation, the holder of `accounts` included.
+    parties: tuple[Party, ...] = ()
+    # What a statement's `{record.NAME}` slots hold, as it is to be worded.
+    facts: dict[str, str] = {}
 
     @classmethod
     def around(cls, account: str, *, position: int, time_zone: str = "UTC") -> "Scope":

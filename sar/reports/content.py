@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from cases.typologies import Typology
 from sar.checker.results import SentenceCheck
+from sar.checker.statements.statement import Statement
 
 NARRATIVE_LIMIT = 17_000
 ATTACHED = "The attached file lists the transactions covered by this report."
@@ -28,11 +29,17 @@ class Step(Struct, frozen=True):
     before: str = ""
 
 
-class Line(Struct, frozen=True):
+class Line(Struct, frozen=True, omit_defaults=True):
     """A sentence that has not been checked yet."""
 
     text: str
     steps: tuple[Step, ...]
+    statement: Statement | None = None
+
+    @property
+    def checkable(self) -> str | Statement:
+        """A statement proves only the very words that it renders. Any others have to be read."""
+        return self.statement if self.statement and self.statement.text == self.text else self.text
 
 
 class Paragraph(Struct, frozen=True):
@@ -40,15 +47,19 @@ class Paragraph(Struct, frozen=True):
     lines: tuple[Line, ...]
 
 
-class Sentence(Struct, frozen=True, kw_only=True):
+class Sentence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # Made from the words, so that what is said of a sentence, such as an attestation, ends when they change.
     key: str
     check: SentenceCheck
     steps: tuple[Step, ...]
+    statement: Statement | None = None
 
     @property
     def text(self) -> str:
         return self.check.text
+
+    def as_line(self) -> Line:
+        return Line(self.text, self.steps, self.statement)
 
 
 class Passage(Struct, frozen=True):
@@ -62,7 +73,7 @@ class Passage(Struct, frozen=True):
         return " ".join(sentence.text for sentence in self.sentences)
 
     def as_paragraph(self) -> Paragraph:
-        return Paragraph(self.section, tuple(Line(sentence.text, sentence.steps) for sentence in self.sentences))
+        return Paragraph(self.section, tuple(sentence.as_line() for sentence in self.sentences))
 
 
 class Pattern(Struct, frozen=True, kw_only=True):

@@ -31,12 +31,12 @@ def rewritten(found: ReportRecord, key: str, text: str, actor: str) -> list[Para
     blocks = [split_sentences(block) for block in text.replace("\r", "").split("\n\n")]
     added = any(old.text in block for block in blocks)
     steps = (Step(actor, "Added by hand."),) if added else edited
-    first, *rest = [[Line(new, old.steps if new == old.text else steps) for new in block] for block in blocks]
+    first, *rest = [[old.as_line() if new == old.text else Line(new, steps) for new in block] for block in blocks]
     paragraphs = []
     for passage in found.narrative.passages:
         groups: list[list[Line]] = [[]]
         for sentence in passage.sentences:
-            groups[-1] += first if sentence is old else [Line(sentence.text, sentence.steps)]
+            groups[-1] += first if sentence is old else [sentence.as_line()]
             groups += rest if sentence is old else []
         paragraphs += [Paragraph(passage.section, tuple(lines)) for lines in groups if lines]
     return paragraphs

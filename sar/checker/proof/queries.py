@@ -49,6 +49,14 @@ class Profile(Struct, frozen=True):
     expected_monthly_volume: Decimal | None
     kyc_status: str | None
     kyc_flags: str | None
+    risk_rating: str | None = None
+    volume_currency: str | None = None
+
+
+class Related(Struct, frozen=True):
+    kind: str
+    name: str
+    share: Decimal | None
 
 
 class Usage(Struct, frozen=True):
@@ -140,13 +148,26 @@ PROFILE = Query(
     sql="""
     SELECT own.id AS account, a.kind AS account_kind, a.opened_at, a.institution, a.country AS account_country,
         coalesce(c.name, a.holder) AS name, c.kind, c.born_on, c.tax_id, c.address, c.city, c.region, c.postcode,
-        c.country, c.occupation, c.expected_monthly_volume, c.kyc_status, c.kyc_flags
+        c.country, c.occupation, c.expected_monthly_volume, c.kyc_status, c.kyc_flags, c.risk_rating, c.volume_currency
     FROM unnest(:accounts) AS own (id)
         LEFT JOIN accounts_at(:position) a ON a.id = own.id
         LEFT JOIN customers_at(:position) c ON c.id = a.customer
     ORDER BY own.id""",
     parameters={"accounts": "text[]"},
     row=Profile,
+)
+
+RELATIONS = Query(
+    name="claim_relations",
+    title="The customer's owners, joint holders, signers, attorneys and relatives",
+    sql="""
+    SELECT DISTINCT r.kind, coalesce(other.name, r.name, r.other_customer) AS name, r.share
+    FROM accounts_at(:position) a
+        JOIN relations_at(:position) r ON r.customer = a.customer AND (r.account IS NULL OR r.account = a.id)
+        LEFT JOIN customers_at(:position) other ON other.id = r.other_customer
+    WHERE a.id = ANY(:accounts) ORDER BY 1, 2, 3""",
+    parameters={"accounts": "text[]"},
+    row=Related,
 )
 
 HELD_TOGETHER = Query(
