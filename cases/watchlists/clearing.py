@@ -1,5 +1,6 @@
 """A reviewer's word that a hit is somebody else. It is remembered until the entry or the party's name changes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -94,3 +95,9 @@ def judge_hit(*, case_id: UUID, key: str, cleared: bool, reviewer: User, reason:
         )
         load.add(CLEARANCES, [row])
         record(case_id, HitJudged(hit=found.hit, cleared=cleared, reason=reason), actor=reviewer.actor)
+
+
+def unresolved_hits(case_ids: Iterable[UUID]) -> str | None:
+    """Why these cases cannot be closed as not suspicious, if a hit in one of them still awaits a person."""
+    waiting = [one for case_id in case_ids for one in hits_of(case_id) if not one.clearance]
+    return f"First clear or confirm the watchlist hit on “{waiting[0].hit.name}”." if waiting else None

@@ -17,6 +17,7 @@ from cases.lifecycle.events import STATUS_AFTER
 from cases.log.reading import read_kind
 from cases.log.writing import Entry, append, record
 from cases.models import Case, Decision, Event, Status
+from cases.watchlists.clearing import unresolved_hits
 from review import events
 from review.actions.guards import ReviewError, item_of, lock_cases, require_fit, require_free, waiting_item, written
 from review.events import Action, CaseDecided, Judgement
@@ -166,6 +167,8 @@ def _reopen(case: Case, reason: str, reviewer: User) -> None:
 
 
 def _record(judgements: Sequence[tuple[Case, Judgement]], actor: str) -> None:
+    if why := unresolved_hits(case.id for case, judgement in judgements if judgement.action is Action.APPROVE):
+        raise ReviewError(why)
     [first, *_] = append([Entry(case.id, judgement, actor) for case, judgement in judgements])
     outcomes = [
         OutcomeRow(
