@@ -13,6 +13,7 @@ from cases.webhooks.jobs import DELIVER
 from sentry_site.db import sql
 from sentry_site.observability.errors import error_counts
 from sentry_site.observability.health import check_health
+from sentry_site.observability.readings import READINGS
 
 QUANTILES = [0.5, 0.95, 0.99]
 # Named one by one, because work on a report must not show even as a count.
@@ -28,6 +29,8 @@ class Metrics(Collector):
         parts = {"database": health.database, "broker": health.broker, "worker": health.worker}
         yield _by(GaugeMetricFamily, "up", "Whether a part answers", "part", parts)
         yield _by(CounterMetricFamily, "errors", "Errors logged", "source", error_counts())
+        for each in READINGS:
+            yield GaugeMetricFamily(f"sentrydesk_{each.name}", each.meaning, float(each.measure()))
 
 
 def _cases() -> Iterator[Metric]:

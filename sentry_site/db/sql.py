@@ -13,6 +13,9 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 def execute(statement: str, parameters: Parameters = (), *, prepare: bool = True) -> psycopg.Cursor[tuple[Any, ...]]:
     connection.ensure_connection()
     connection.validate_no_broken_transaction()
+    if connection.queries_logged:
+        # Django logs only what passes through its own cursors, and pinned query counts must see these too.
+        connection.queries_log.append({"sql": statement, "time": "0"})
     with connection.wrap_database_errors:
         cursor = psycopg.Cursor(connection.connection)
         return cursor.execute(statement.encode(), parameters, prepare=prepare, binary=True)
@@ -27,7 +30,7 @@ def copy(table: str, columns: Iterable[str], rows: Iterable[Sequence[Any]], *, t
     """Streams rows into a table, and returns how many there were. Given the columns' types, it sends binary."""
     statement = f"COPY {table} ({column_list(columns)}) FROM STDIN{' (FORMAT binary)' if types else ''}"
     with connection.cursor() as cursor, connection.wrap_database_errors:
-        with cursor.cursor.copy(statement) as stream:
+        with cursor.copy(statement) as stream:
             if types:
                 stream.set_types(types)
             for row in rows:

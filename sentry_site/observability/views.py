@@ -12,6 +12,7 @@ from redis import RedisError
 
 from sentry_site.accounts.access import public
 from sentry_site.observability.health import check_health
+from sentry_site.observability.readings import READINGS
 
 UNAVAILABLE = "SentryDesk cannot reach its database. Try again in a few seconds."
 NO_REDIS = "SentryDesk cannot reach Redis, which signing in needs. Try again in a few seconds."
@@ -23,7 +24,8 @@ OTHER_HOST = "SentryDesk is not served under this host name. The operator can ad
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
     state = check_health()
-    body = {"status": "ok" if state.ok else "unavailable", **asdict(state)}
+    readings = {each.name: each.measure() if state.database else None for each in READINGS}
+    body = {"status": "ok" if state.ok else "unavailable", **asdict(state), **readings}
     return JsonResponse(body, status=200 if state.ok else 503)
 
 

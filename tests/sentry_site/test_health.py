@@ -4,6 +4,7 @@ from django.db import OperationalError, connection
 from sentry_site.broker import redis
 from sentry_site.llm_settings import Endpoint
 from sentry_site.observability.health import QUEUES, record_heartbeat
+from sentry_site.observability.readings import READINGS, reading
 
 
 @pytest.fixture(autouse=True)
@@ -35,3 +36,13 @@ def test_lost_database_is_a_503_in_the_shape_of_other_api_errors(api):
     assert (response.status_code, response["Retry-After"]) == (503, "2")
     assert response.json()["error"]["code"] == "unavailable"
     assert (health.status_code, health.json()["database"]) == (503, False)
+
+
+def test_a_reading_shows_in_the_body_and_the_metrics_and_leaves_the_status_alone(api, request):
+    reading("till_open", "Whether the till is open")(lambda: True)
+    request.addfinalizer(READINGS.pop)
+    for queue in QUEUES:
+        record_heartbeat(queue=queue)
+    health = api.get("/health")
+    assert (health.status_code, health.json()["till_open"]) == (200, True)
+    assert "sentrydesk_till_open 1.0" in api.get("/metrics").text

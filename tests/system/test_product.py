@@ -37,7 +37,8 @@ def metrics(server, key):
 def test_health_needs_no_key_and_names_each_part(product):
     reply = product.call("GET", "/health")
     assert reply.status == 200
-    assert reply.json() == {"status": "ok", "database": True, "broker": True, "worker": True, "language_model": False}
+    parts = {"status": "ok", "database": True, "broker": True, "worker": True, "language_model": False}
+    assert reply.json().items() >= parts.items()
 
 
 def test_first_start_prints_a_sign_in_and_keeps_its_secrets_private(product, product_installation):
