@@ -54,10 +54,11 @@ class WebhookAdmin(ReadOnlyAdmin[Webhook]):
     about = "Where verdicts and decisions are sent. Nothing about a report ever is."
     refusals = (AddressRefusedError,)
     list_display = ["name", "url", "health", "undelivered"]
-    fields = ["url", "health", "undelivered", "topics", "unreachable", "created"]
+    fields = ["url", "health", "undelivered", "topics", "failing", "resting", "created"]
     ordering = ["state", "name"]
 
-    unreachable = moment_column("unreachable_since", "Unreachable since")
+    failing = moment_column("failing_since", "Failing since")
+    resting = moment_column("rests_until", "Not tried before")
     created = moment_column("created_at", "Created")
 
     def row_context(self, request: HttpRequest, row: Webhook) -> Data:
@@ -65,9 +66,10 @@ class WebhookAdmin(ReadOnlyAdmin[Webhook]):
 
     @admin.display(description="State")
     def health(self, webhook: Webhook) -> str:
-        if not is_active(webhook):
-            return badge(webhook.get_state_display())
-        return badge("Unreachable", "bad") if webhook.unreachable_since else badge("Active", "good")
+        if not (webhook.failing_since and is_live(webhook)):
+            return badge(webhook.get_state_display(), "good" if is_active(webhook) else "")
+        trouble = "Unreachable" if webhook.unreachable_since else "Failing"
+        return format_html("{} {}", badge(trouble if is_active(webhook) else "Paused", "bad"), webhook.last_failure)
 
     @admin.display(description="Deliveries")
     def undelivered(self, webhook: Webhook) -> str:
@@ -127,7 +129,7 @@ class DeliveryAdmin(LogAdmin[Delivery]):
     list_select_related = ["webhook"]
     list_filter = ["state", "webhook"]
     search_fields = ["case_id"]
-    search_help_text = "A case's id, or its alert's"
+    search_help_text = "A case's reference, or its alert's id"
 
     created = moment_column("created_at", "Created")
 

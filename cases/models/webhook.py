@@ -31,6 +31,8 @@ class Webhook(models.Model):
     former_secret_until = models.DateTimeField(null=True)
     unreachable_since = models.DateTimeField(null=True)
     rests_until = models.DateTimeField(null=True)
+    failing_since = models.DateTimeField(null=True, help_text="Nothing tried since then was accepted")
+    last_failure = models.TextField(default="")
 
     def __str__(self) -> str:
         return self.name

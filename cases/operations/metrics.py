@@ -8,7 +8,7 @@ from prometheus_client.registry import Collector
 
 from cases.lifecycle.intake import INVESTIGATE
 from cases.lifecycle.tallies import case_counts
-from cases.models import Case, Decision, Status
+from cases.models import Case, Decision, Status, Webhook
 from cases.webhooks.jobs import DELIVER
 from sentry_site.db import sql
 from sentry_site.observability.errors import error_counts
@@ -25,6 +25,8 @@ class Metrics(Collector):
         yield from _cases()
         yield from _latency()
         yield from _jobs()
+        failing = Webhook.objects.exclude(state=Webhook.State.RETIRED).exclude(failing_since=None).count()
+        yield GaugeMetricFamily("sentrydesk_webhooks_failing", "Endpoints whose latest messages all failed", failing)
         health = check_health()
         parts = {"database": health.database, "broker": health.broker, "worker": health.worker}
         yield _by(GaugeMetricFamily, "up", "Whether a part answers", "part", parts)

@@ -9,56 +9,18 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from cases.log.payloads import Payload, event_kind
+from cases.log.payloads import Payload
 from cases.log.writing import record
 from cases.models import Delivery, Topic, Webhook
 from cases.webhooks import addresses
+from cases.webhooks.events import SecretReplaced, SentByHand, WebhookConfigured, WebhookStateSet
 from cases.webhooks.jobs import schedule
 from cases.webhooks.outbox import body_of
 from cases.webhooks.sending import new_secret
 from sentry_site.encryption import encrypt
-from sentry_site.presentation.wording import plural
 
 FORMER_SECRET_LASTS = timedelta(hours=24)
 TEST_TOPIC = "webhook.test"
-
-
-@event_kind("webhook.configured")
-class WebhookConfigured(Payload, frozen=True, kw_only=True):
-    name: str
-    url: str
-    topics: list[str]
-
-    def describe(self) -> str:
-        return f"The webhook {self.name} was set to send {' and '.join(self.topics)} to {self.url}."
-
-
-@event_kind("webhook.state_set")
-class WebhookStateSet(Payload, frozen=True, kw_only=True):
-    name: str
-    state: Webhook.State
-
-    def describe(self) -> str:
-        return f"The webhook {self.name} is now {self.state}."
-
-
-@event_kind("webhook.secret_replaced")
-class SecretReplaced(Payload, frozen=True, kw_only=True):
-    name: str
-
-    def describe(self) -> str:
-        return f"The webhook {self.name} was given a new secret."
-
-
-@event_kind("webhook.sent_by_hand")
-class SentByHand(Payload, frozen=True, kw_only=True):
-    name: str
-    count: int
-    message: str | None = None
-
-    def describe(self) -> str:
-        what = f"the message {self.message}" if self.message else plural(self.count, "undelivered message")
-        return f"The webhook {self.name} was told to send {what}."
 
 
 @transaction.atomic

@@ -1,4 +1,4 @@
-"""Empties the outbox. A job is one turn for one endpoint, which so never holds more than one worker thread."""
+"""Empties the outbox. A job is one turn for one endpoint, so a slow endpoint holds only one thread."""
 
 import logging
 import random
@@ -13,7 +13,9 @@ from django.db.models import Min
 from django.utils import timezone
 
 from cases import jobs
+from cases.log.writing import record
 from cases.models import Delivery, Job, Webhook
+from cases.webhooks.events import WebhookStateSet
 from cases.webhooks.sending import Attempt, send
 from sentry_site.db import sql
 from sentry_site.encryption import decrypt
@@ -101,4 +103,21 @@ def _record(webhook: Webhook, attempts: dict[Delivery, Attempt]) -> None:
         webhook.rests_until = now + min(max(now - webhook.unreachable_since, SHORTEST_REST), LONGEST_REST)
     else:
         webhook.unreachable_since = webhook.rests_until = None
-    webhook.save(update_fields=["unreachable_since", "rests_until"])
+    if asked := max(attempt.retry_after for attempt in attempts.values()):
+        webhook.rests_until = now + timedelta(seconds=asked)
+    if any(attempt.delivered for attempt in attempts.values()):
+        webhook.failing_since, webhook.last_failure = None, ""
+    else:
+        webhook.failing_since, webhook.last_failure = webhook.failing_since or now, str([*attempts.values()][-1])
+    webhook.save(update_fields=["unreachable_since", "rests_until", "failing_since", "last_failure"])
+    if any(attempt.gone for attempt in attempts.values()):
+        _pause(webhook)
+
+
+def _pause(webhook: Webhook) -> None:
+    """Paused and not retired, so that an answer given by mistake loses no message."""
+    # An admin may have given it another address while the request was under way.
+    unchanged = Webhook.objects.filter(id=webhook.id, url=webhook.url, state=Webhook.State.ACTIVE)
+    if unchanged.update(state=Webhook.State.PAUSED):
+        paused = WebhookStateSet(name=webhook.name, state=Webhook.State.PAUSED, reason="It answered 410 Gone.")
+        record(webhook.id, paused, actor="system:webhooks")

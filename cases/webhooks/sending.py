@@ -8,17 +8,21 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cache
+from http import HTTPStatus
+from math import ceil
 from secrets import token_bytes
 
 import httpx2
 import msgspec
 from django.utils import timezone
+from django.utils.http import parse_http_date
 
 from cases.models import Delivery
 from cases.webhooks import addresses
 
 SECRET_PREFIX = "whsec_"
-TIMEOUT_SECONDS = 10.0
+TIMEOUT_SECONDS = 15.0
+LONGEST_PAUSE_SECONDS = 24 * 3600
 TURN_SECONDS = 2.0
 CONNECTIONS = 8
 MAX_ANSWER_BYTES = 64 * 1024
@@ -29,6 +33,7 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
     milliseconds: int = 0
     status: int | None = None
     error: str = ""
+    retry_after: int = 0  # seconds, as the endpoint asked
 
     @property
     def delivered(self) -> bool:
@@ -39,9 +44,23 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
         """The trouble is with the endpoint, and not with this message."""
         return self.status in (None, 429, 502, 503, 504)
 
+    @property
+    def gone(self) -> bool:
+        return self.status == HTTPStatus.GONE
+
     def __str__(self) -> str:
         redirect = " (redirects are not followed)" if self.status and 300 <= self.status < 400 else ""
-        return self.error or f"HTTP {self.status}{redirect}"
+        pause = f", retry after {self.retry_after:,} s" if self.retry_after else ""
+        return self.error or f"HTTP {self.status}{redirect}{pause}"
+
+
+def seconds_asked(retry_after: str) -> int:
+    """A Retry-After header holds seconds or a date. One that cannot be read asks for nothing."""
+    try:
+        seconds = int(retry_after) if retry_after.isdecimal() else ceil(parse_http_date(retry_after) - time.time())
+    except ValueError:
+        return 0
+    return min(max(seconds, 0), LONGEST_PAUSE_SECONDS)
 
 
 def new_secret() -> str:
@@ -93,21 +112,25 @@ class _Sender:
 
     async def _work(self, client: httpx2.AsyncClient, waiting: Iterator[Delivery]) -> None:
         for delivery in waiting:
-            at, status, error = timezone.now(), None, ""
+            at, status, error, pause = timezone.now(), None, "", 0
             try:
-                status = await asyncio.wait_for(self._post(client, delivery), TIMEOUT_SECONDS)
+                answer = await asyncio.wait_for(self._post(client, delivery), TIMEOUT_SECONDS)
+                status = answer.status_code
+                pause = 0 if answer.is_success else seconds_asked(answer.headers.get("retry-after", ""))
             except (TimeoutError, httpx2.TimeoutException):
                 error = "No answer in time."
             except httpx2.ConnectError as failure:
                 error = f"Could not connect: {failure}"
             except (httpx2.HTTPError, OSError):
                 error = "The connection broke, or the answer was not HTTP."
-            attempt = Attempt(at, round((timezone.now() - at).total_seconds() * 1000), status, error)
+            attempt = Attempt(at, round((timezone.now() - at).total_seconds() * 1000), status, error, pause)
             self.attempts[delivery] = attempt
+            if attempt.gone or pause:
+                self.ends = 0  # for the other connections too
             if attempt.unreachable or time.monotonic() > self.ends:
                 return
 
-    async def _post(self, client: httpx2.AsyncClient, delivery: Delivery) -> int:
+    async def _post(self, client: httpx2.AsyncClient, delivery: Delivery) -> httpx2.Response:
         for host in self.hosts[:-1]:
             try:
                 return await self._post_to(host, client, delivery)
@@ -115,7 +138,7 @@ class _Sender:
                 continue
         return await self._post_to(self.hosts[-1], client, delivery)
 
-    async def _post_to(self, host: str, client: httpx2.AsyncClient, delivery: Delivery) -> int:
+    async def _post_to(self, host: str, client: httpx2.AsyncClient, delivery: Delivery) -> httpx2.Response:
         async with client.stream(
             "POST",
             self.url.copy_with(host=host),
@@ -127,4 +150,4 @@ class _Sender:
             async for _ in response.aiter_raw():
                 if response.num_bytes_downloaded > MAX_ANSWER_BYTES:
                     break
-        return response.status_code
+        return response

@@ -10,10 +10,12 @@ import trustme
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.http import http_date
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
 from cases import jobs
+from cases.log.reading import read
 from cases.models import Delivery, Job, Topic, Webhook
 from cases.webhooks import addresses, endpoints, sending
 from cases.webhooks.addresses import AddressRefusedError
@@ -146,6 +148,39 @@ def test_an_endpoint_that_is_down_is_not_hammered_and_loses_nothing(receiver):
     assert Webhook.objects.get().unreachable_since is None
 
 
+def test_an_endpoint_that_is_gone_is_paused_and_its_messages_wait(receiver):
+    webhook, _ = subscribe(receiver.url)
+    receiver.answer = answering(410)
+    investigate(alert("a"))
+    deliver()
+    investigate(alert("b"))
+    deliver_when_next_due()
+    assert (len(receiver.requests), Webhook.objects.get().state) == (1, "paused")
+    assert read(webhook.id)[-1].payload.describe() == "The webhook payments is now paused. It answered 410 Gone."
+    receiver.answer = answering(200)
+    endpoints.set_state(webhook=webhook, state=Webhook.State.ACTIVE, actor=ACTOR)
+    deliver()
+    assert (Delivery.objects.filter(state="delivered").count(), Webhook.objects.get().failing_since) == (2, None)
+
+
+@pytest.mark.parametrize("status", [429, 503, 500])
+def test_nothing_is_sent_before_the_time_that_the_endpoint_asked_for(receiver, status):
+    subscribe(receiver.url)
+    receiver.answer = answering(status, {"Retry-After": "600"})
+    investigate(alert("a"))
+    deliver()
+    investigate(alert("b"))
+    deliver()
+    assert len(receiver.requests) == 1
+    assert Job.objects.get(kind=DELIVER).due_at > timezone.now() + timedelta(seconds=500)
+
+
+def test_retry_after_is_seconds_or_a_date_and_at_most_a_day():
+    assert 290 < sending.seconds_asked(http_date(time.time() + 300)) <= 300
+    odd = ["", "soon", "-5", "1.5", http_date(0), "9" * 5000, "9" * 30]
+    assert [sending.seconds_asked(each) for each in odd] == [0, 0, 0, 0, 0, 0, 24 * 3600]
+
+
 def test_a_redirect_is_not_followed(receiver):
     subscribe(receiver.url)
     receiver.answer = answering(307, {"Location": receiver.url + "/elsewhere"})
@@ -220,23 +255,27 @@ def test_the_old_secret_works_for_a_day_after_it_is_replaced(receiver):
         verified(after, old)
 
 
-@pytest.mark.parametrize(("certified", "state"), [("localhost", "delivered"), ("another.example", "waiting")])
-def test_https_checks_the_certificate_against_the_name(receiver, monkeypatch, certified, state):
-    authority, server, client = (
-        trustme.CA(),
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-    )
+@pytest.mark.parametrize(
+    ("certified", "trusted", "state"),
+    [("localhost", True, "delivered"), ("another.example", True, "waiting"), ("localhost", False, "waiting")],
+)
+def test_https_needs_a_trusted_certificate_for_the_name(db, monkeypatch, tmp_path, certified, trusted, state):
+    authority, server = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert(certified).configure_cert(server)
-    authority.configure_trust(client)
-    monkeypatch.setattr(sending, "_trust", lambda: client)
-    monkeypatch.setattr(addresses, "permitted_addresses", lambda url: ["127.0.0.1"])
+    (authority if trusted else trustme.CA()).cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    monkeypatch.setattr(sending, "_trust", sending._trust.__wrapped__)
     with listening(answering(200), tls=server) as secure:
-        subscribe(f"https://localhost:{secure.port}/")
+        _, secret = subscribe(f"https://localhost:{secure.port}/")
         investigate(alert("a"))
         deliver()
     assert Delivery.objects.get().state == state
-    assert [each.headers["host"] for each in secure.requests] == [f"localhost:{secure.port}"] * (state == "delivered")
+    if state == "delivered":
+        [request] = secure.requests
+        assert request.headers["host"] == f"localhost:{secure.port}"
+        assert verified(request, secret)["type"] == "case.verdict_reached"
+    else:
+        assert "certificate verify failed" in Webhook.objects.get().last_failure
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
