@@ -171,7 +171,12 @@ class RateAdmin(ReadOnlyAdmin[ExchangeRate]):
         return f"{row.rate:f}"
 
     @operation(
-        "Record rates", "An approved report keeps its rates.", form=RatesForm, on_list=True, initial=missing_rates
+        "Record rates",
+        "An approved report keeps its rates.",
+        form=RatesForm,
+        on_list=True,
+        initial=missing_rates,
+        overwrites=False,
     )
     def record(self, request: UserRequest, row: None, data: Data) -> Done:
         rates.record_rates(rates=data["rates"], admin=request.user)

@@ -99,3 +99,14 @@ class KeyFingerprint(models.Model):
 
     def __str__(self) -> str:
         return self.digest
+
+
+class FormReceipt(models.Model):
+    """The answer to an admin's form that has been acted on. See `sentry_site.admin_site.receipts`."""
+
+    id = models.TextField(primary_key=True)
+    at = models.DateTimeField()
+    sealed = models.TextField()
+
+    def __str__(self) -> str:
+        return self.id

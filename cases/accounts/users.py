@@ -15,6 +15,7 @@ from cases.accounts.api_keys import ACCESS_STREAM, revoke_key
 from cases.accounts.events import Change, Credential, CredentialsChanged, note
 from cases.accounts.second_person import people_behind
 from cases.log.writing import lock_streams
+from sentry_site.accounts.passwords import lift_lockout
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
 
@@ -32,6 +33,8 @@ def create_user(
     temporary: bool = True,
 ) -> tuple[User, str | None]:
     """The new user and their generated password, which they must replace if it is `temporary`."""
+    if single_sign_on_only and not settings.SOCIALACCOUNT_PROVIDERS:
+        raise ValidationError("No single sign-on provider is set up, so this user could never sign in.")
     if single_sign_on_only and not email:
         raise ValidationError("Single sign-on finds a user by their email address, so give one.")
     _lock()
@@ -105,6 +108,7 @@ def reset_password(*, user: User, actor: str) -> str:
     user.save(update_fields=["password", "password_is_temporary"])
     _make_known(user, actor)
     _credentials_changed(user, Credential.PASSWORD_RESET, actor)
+    lift_lockout(user)
     return password
 
 
@@ -112,15 +116,26 @@ def reset_password(*, user: User, actor: str) -> str:
 def vouch_for(*, user: User, actor: str) -> None:
     """Records that the user alone holds the account. See `cases.accounts.second_person`."""
     user = _locked(user)
-    if shared := people_behind(actor) & people_behind(user.actor):
-        raise ValidationError(
-            f"{min(shared)} has had the means to act as both you and {user}. Another admin must vouch, or the "
-            f"server's operator with `sentrydesk vouch {user}`."
-        )
-    if user.password_is_temporary and user.has_usable_password():
-        raise ValidationError(f"{user} must first replace the temporary password, which somebody else has seen.")
+    if why := why_not_vouch(user, actor):
+        raise ValidationError(why)
     User.objects.filter(pk=user.pk).update(known_to=[])
     _credentials_changed(user, Credential.VOUCHED_FOR, actor)
+
+
+def why_not_vouch(user: User, actor: str) -> str | None:
+    if shared := people_behind(actor) & people_behind(user.actor):
+        return (
+            f"{min(shared)} has had the means to act as both you and {user}. Another admin must vouch, or the "
+            "server's operator."
+        )
+    if user.password_is_temporary and user.has_usable_password():
+        return f"{user} must first replace the temporary password, which somebody else has seen."
+    return None
+
+
+def why_indispensable(user: User) -> str | None:
+    admins = User.objects.filter(is_active=True, roles__contains=[Role.COMPLIANCE_ADMIN])
+    return "This is the last active compliance admin. Make another one first." if list(admins[:2]) == [user] else None
 
 
 @transaction.atomic
@@ -137,6 +152,7 @@ def remove_password(*, user: User, actor: str) -> None:
 def reset_mfa(*, user: User, actor: str) -> None:
     Authenticator.objects.filter(user=_locked(user)).delete()
     _credentials_changed(user, Credential.MFA_RESET, actor)
+    lift_lockout(user)
 
 
 @transaction.atomic
@@ -166,9 +182,8 @@ def _make_known(user: User, actor: str) -> None:
 
 
 def _refuse_last_admin(user: User) -> None:
-    admins = User.objects.filter(is_active=True, roles__contains=[Role.COMPLIANCE_ADMIN])
-    if list(admins[:2]) == [user]:
-        raise ValidationError("This is the last active compliance admin. Make another one first.")
+    if why := why_indispensable(user):
+        raise ValidationError(why)
 
 
 def _lock() -> None:

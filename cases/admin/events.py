@@ -1,3 +1,4 @@
+import re
 from typing import Any
 from uuid import UUID
 
@@ -7,8 +8,9 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from cases.accounts.events import stream_of
 from cases.log.payloads import decode, known_kinds, stream_kind
-from cases.models import Case, Event
+from cases.models import Case, Event, Stream
 from cases.models.log import BY_A_USER
 from sentry_site.accounts.roles import Permission
 from sentry_site.admin_site.base import Section, can
@@ -17,15 +19,18 @@ from sentry_site.admin_site.paging import LogAdmin
 from sentry_site.models import User
 
 CONFIDENTIAL = "report."
+# A whole id, or its first digits as in "Case 1A2B3C4D" and "R-1A2B3C4D".
+REFERENCE = re.compile(r"(?:[a-z]+ )?(?:[a-z]{1,3}-|#)?([0-9a-f]{8}(?:-?[0-9a-f]){0,24})")
 
 
 def stream_named(term: str) -> list[UUID]:
-    """The stream with this id, or the case of the alert with it."""
+    """The case of the alert with this id, and the streams with this id or with the reference that pages show."""
     named = list(Case.objects.filter(alert=term.strip()).values_list("id", flat=True))
-    try:
-        return named or [UUID(term.strip())]
-    except ValueError:
-        return []
+    if reference := REFERENCE.fullmatch(term.strip().lower()):
+        digits = reference[1].replace("-", "")
+        span = UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f"))
+        named += Stream.objects.filter(id__range=span).values_list("id", flat=True)
+    return named
 
 
 def visible_kinds(request: HttpRequest) -> list[str]:
@@ -63,7 +68,7 @@ class EventAdmin(LogAdmin[Event]):
     fields = ["when", "actor", "kind", "what_happened", "in_stream", "content", "follows", "own_hash"]
     list_filter = [AreaFilter, KindFilter]
     search_fields = ["stream"]
-    search_help_text = "A username, or the id of a case, alert or stream"
+    search_help_text = "A username, a reference, or the id of an alert"
 
     when = moment_column("at", "When")
 
@@ -74,8 +79,11 @@ class EventAdmin(LogAdmin[Event]):
     def get_search_results(self, request: HttpRequest, events: QuerySet[Event], term: str) -> tuple[Any, bool]:
         if not term:
             return events, False
-        user = User.objects.filter(username__iexact=term.strip().removeprefix("user:")).first()
-        return events.filter(BY_A_USER & Q(actor=user.actor) if user else Q(stream__in=stream_named(term))), False
+        found = Q(stream__in=stream_named(term))
+        if user := User.objects.filter(username__iexact=term.strip().removeprefix("user:")).first():
+            # What they did, and what was done to their account, such as a failed sign-in.
+            found |= (BY_A_USER & Q(actor=user.actor)) | Q(stream=stream_of(user))
+        return events.filter(found), False
 
     def what_happened(self, event: Event) -> str:
         return decode(event.kind, event.version, event.payload).describe()

@@ -3,6 +3,7 @@ from typing import Any
 from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.db.models import Exists, OuterRef, QuerySet
 from django.forms import fields_for_model
@@ -44,6 +45,11 @@ class NewUserForm(ProfileForm):
     field_order = ["username"]
     username = FIELDS["username"]
     single_sign_on_only = forms.BooleanField(label="Single sign-on only, with no password", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not settings.SOCIALACCOUNT_PROVIDERS:
+            del self.fields["single_sign_on_only"]
 
 
 class RoleFilter(admin.SimpleListFilter):
@@ -132,6 +138,7 @@ class UserAdmin(ReadOnlyAdmin[User]):
         "Ask the user, in person or by a number you know, whether they alone hold this account and its email address. "
         "They are signed out, and then count as a second person for policies, large decisions and reports.",
         when=lambda user: user.known_to and user.is_active,
+        barred=lambda admin, user: users.why_not_vouch(user, admin.actor),
     )
     def vouch(self, request: UserRequest, user: User, data: Data) -> Done:
         users.vouch_for(user=user, actor=request.user.actor)
@@ -139,8 +146,8 @@ class UserAdmin(ReadOnlyAdmin[User]):
 
     @operation(
         "Reset password",
-        "Signs the user out, and gives a temporary password. As you will have seen it, the two of you count as one "
-        "person until somebody else vouches for the user.",
+        "Signs the user out, lifts a lockout, and gives a temporary password. As you will have seen it, the two of you "
+        "count as one person until somebody else vouches for the user.",
     )
     def reset_password(self, request: UserRequest, user: User, data: Data) -> Done:
         return Done(f"The temporary password of {user}:", users.reset_password(user=user, actor=request.user.actor))
@@ -157,7 +164,7 @@ class UserAdmin(ReadOnlyAdmin[User]):
     @operation(
         "Remove password",
         "Leaves single sign-on as the only way in, so that the provider's rules always apply.",
-        when=lambda user: user.is_linked and user.has_usable_password(),
+        when=lambda user: settings.SOCIALACCOUNT_PROVIDERS and user.is_linked and user.has_usable_password(),
     )
     def remove_password(self, request: UserRequest, user: User, data: Data) -> Done:
         users.remove_password(user=user, actor=request.user.actor)
@@ -182,6 +189,7 @@ class UserAdmin(ReadOnlyAdmin[User]):
         "Ends the user's sessions and open pages, and revokes their API keys.",
         form=ReasonForm,
         when=lambda user: user.is_active,
+        barred=lambda admin, user: users.why_indispensable(user),
     )
     def deactivate(self, request: UserRequest, user: User, data: Data) -> Done:
         users.deactivate_user(user=user, **data, actor=request.user.actor)

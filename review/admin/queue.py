@@ -14,7 +14,7 @@ from cases.lifecycle.findings import Specialist
 from cases.log.reading import of_kind, read, read_kind
 from cases.typologies import Typology
 from review.actions import decisions
-from review.actions.guards import TEXT_LIMIT, ReviewError
+from review.actions.guards import TEXT_LIMIT, ReviewError, require_fit, require_free
 from review.actions.reanalysis import ask_specialists
 from review.events import Action, DecisionProposed
 from review.models import Need, QueueItem
@@ -24,6 +24,7 @@ from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Permission
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation
 from sentry_site.admin_site.columns import badge, moment
+from sentry_site.models import User
 from sentry_site.presentation.filters import money, risk
 
 Data = dict[str, Any]
@@ -68,7 +69,16 @@ class NeedFilter(admin.SimpleListFilter):
 
 
 def awaiting(need: Need) -> Data:
-    return {"permission": Permission.DECIDE_CASES, "when": lambda item: item.need == need}
+    return {"permission": Permission.DECIDE_CASES, "when": lambda item: item.need == need, "barred": why_not}
+
+
+def why_not(user: User, item: QueueItem) -> str | None:
+    try:
+        require_fit(item, user)
+        require_free(item, user)
+    except ReviewError as refusal:
+        return str(refusal)
+    return None
 
 
 def proposal_of(item: QueueItem) -> Data:

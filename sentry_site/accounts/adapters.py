@@ -13,6 +13,7 @@ from django.urls import reverse
 from sentry_site import encryption
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Permission
+from sentry_site.accounts.sessions import has_unsaved_codes
 from sentry_site.models import User
 
 
@@ -21,6 +22,8 @@ class AccountAdapter(DefaultAccountAdapter):
         return False
 
     def get_login_redirect_url(self, request: UserRequest) -> str:
+        if has_unsaved_codes(request.user):
+            return reverse("mfa_view_recovery_codes")
         return "/" if request.user.can(Permission.VIEW_CASES) else reverse("account")
 
     def get_password_change_redirect_url(self, request: UserRequest) -> str:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from allauth.mfa.models import Authenticator
 from allauth.mfa.utils import is_mfa_enabled
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
@@ -25,6 +26,11 @@ def outstanding_step(user: User) -> str | None:
     if user.needs_mfa and not is_mfa_enabled(user, ["totp"]):
         return SET_UP_MFA
     return None
+
+
+def has_unsaved_codes(user: User) -> bool:
+    codes = Authenticator.objects.filter(user=user, type=Authenticator.Type.RECOVERY_CODES).first()
+    return codes is not None and not codes.wrap().did_view
 
 
 def is_users_own(request: HttpRequest) -> bool:

@@ -1,17 +1,21 @@
 """The base of every ModelAdmin here. It saves and deletes nothing: a change is an operation, which calls an action."""
 
+import secrets
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial
 from inspect import getmembers
 from typing import Any, ClassVar, TypeVar
+from zlib import crc32
 
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.utils import quote, unquote
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import Model
+from django.db import transaction
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -20,9 +24,13 @@ from django.utils.text import capfirst
 
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
+from sentry_site.admin_site.conflicts import SEEN, as_seen, take_in_changes
+from sentry_site.admin_site.receipts import COPIED, TOKEN, Answer, Receipt
+from sentry_site.db import sql
 from sentry_site.models import User
 
 M = TypeVar("M", bound=Model)
+ADMIN_LOCKS = 1 << 40
 
 
 class Section(Enum):
@@ -39,7 +47,7 @@ class ReasonForm(forms.Form):
 
 @dataclass(frozen=True)
 class Done:
-    """What an operation tells the admin. A secret is shown in that one response, and kept nowhere."""
+    """What an operation tells the admin. A secret is shown until they say that they have copied it."""
 
     message: str
     secret: str | None = None
@@ -55,7 +63,9 @@ class Operation:
     permission: Permission
     on_list: bool
     when: Callable[[Any], object]
+    barred: Callable[[User, Any], str | None]
     initial: Callable[[Any], dict[str, Any]]
+    overwrites: bool
     template: str
 
     @property
@@ -71,14 +81,21 @@ def operation(
     permission: Permission = Permission.GOVERN,
     on_list: bool = False,
     when: Callable[[Any], object] = lambda row: True,
+    barred: Callable[[User, Any], str | None] = lambda user, row: None,
     initial: Callable[[Any], dict[str, Any]] = lambda row: {},
+    overwrites: bool = True,
     template: str = "admin/operation.html",
 ) -> Callable[[Callable[[Any, UserRequest, Any, Any], Done]], Operation]:
     """Gives `method(self, request, row, cleaned_data)` a button and a page with a form.
 
     The button is on a row's page `when` it applies to that row, or else `on_list`, and the row is then None.
+    `barred` says why the action would refuse this user, who is then shown that in place of the button.
+    A form `overwrites` its `initial` values, and so is not saved if they have changed since it was opened.
+    Each form is performed at most once, in a transaction, and after any other of the same ModelAdmin has ended.
     """
-    return lambda perform: Operation(perform, label, explanation, form, permission, on_list, when, initial, template)
+    return lambda perform: Operation(
+        perform, label, explanation, form, permission, on_list, when, barred, initial, overwrites, template
+    )
 
 
 def can(request: HttpRequest, permission: Permission) -> bool:
@@ -156,14 +173,22 @@ class ReadOnlyAdmin(admin.ModelAdmin[M]):
         context = {
             "title": self.list_title,
             "about": self.about,
-            "buttons": self._buttons(request, None),
+            **self._offers(request, None),
         }
         return super().changelist_view(request, context | (extra_context or {}))
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         row = context["original"]
-        context |= {"title": str(row), "list_title": self.list_title, "buttons": self._buttons(request, row)}
+        context |= {"title": str(row), "list_title": self.list_title, **self._offers(request, row)}
         return super().render_change_form(request, context | self.row_context(request, row), *args, **kwargs)
+
+    @transaction.atomic
+    def response_action(self, request: HttpRequest, queryset: QuerySet[M]) -> HttpResponse | None:
+        self._lock()
+        return super().response_action(request, queryset)
+
+    def _lock(self) -> None:
+        sql.lock(ADMIN_LOCKS + crc32(self.opts.label.encode()))
 
     def _operations(self) -> list[Operation]:
         found = [each for _, each in getmembers(type(self), lambda member: isinstance(member, Operation))]
@@ -172,42 +197,79 @@ class ReadOnlyAdmin(admin.ModelAdmin[M]):
     def _url_name(self, each: Operation) -> str:
         return f"{self.opts.app_label}_{self.opts.model_name}_{each.perform.__name__}"
 
-    def _buttons(self, request: HttpRequest, row: M | None) -> list[tuple[str, str]]:
-        return [
-            (each.label, reverse(f"admin:{self._url_name(each)}", args=[] if row is None else [quote(row.pk)]))
-            for each in self._operations()
-            if each.on_list == (row is None) and can(request, each.permission) and each.when(row)
-        ]
+    def _offers(self, request: Any, row: M | None) -> dict[str, Any]:
+        buttons, barred = [], defaultdict(list)
+        for each in self._operations():
+            if each.on_list == (row is None) and can(request, each.permission) and each.when(row):
+                if why := each.barred(request.user, row):
+                    barred[why].append(each.label)
+                else:
+                    url = reverse(f"admin:{self._url_name(each)}", args=[] if row is None else [quote(row.pk)])
+                    buttons.append((each.label, url))
+        return {"buttons": buttons, "barred": dict(barred)}
 
     def _operate(self, each: Operation, request: UserRequest, object_id: str | None = None) -> HttpResponseBase:
+        if request.method != "POST":
+            return self._form_page(each, request, object_id)
+        with transaction.atomic():
+            self._lock()
+            receipt = Receipt(request)
+            if (answer := receipt.answer()) is None:
+                return self._form_page(each, request, object_id)
+            if COPIED in request.POST:
+                receipt.keep(answer.without_secret())
+                return redirect(answer.onward)
+            return self._answer(each, request, answer, repeated=True)
+
+    def _form_page(self, each: Operation, request: UserRequest, object_id: str | None) -> HttpResponseBase:
         row = None if object_id is None else self.get_object(request, unquote(object_id))
         if not self.has_view_permission(request, row):
             raise PermissionDenied
         if (row is None and not each.on_list) or not each.when(row):
             self.message_user(request, f"“{each.label}” no longer applies, so nothing was changed.", "warning")
             return redirect(self.url_of(row))
-        posted = (request.POST, request.FILES) if request.method == "POST" else ()
-        form = each.form(*posted, initial=each.initial(row))
-        context = self.admin_site.each_context(request) | {
-            "opts": self.opts,
-            "list_title": self.list_title,
-            "title": each.label,
-            "original": row,
-            "back": self.url_of(row),
-        }
-        if not form.is_valid() or (done := self._perform(each, request, row, form)) is None:
-            return TemplateResponse(request, each.template, context | {"operation": each, "form": form})
-        onward = self.url_of(done.subject or (row and self.get_object(request, str(row.pk))))
-        if done.secret:
-            return TemplateResponse(request, "admin/secret.html", context | {"done": done, "onward": onward})
-        self.message_user(request, done.message, "success")
-        return redirect(onward)
+        if COPIED in request.POST:  # on a page that has outlived its receipt
+            return redirect(self.url_of(row))
+        initial, conflicts = each.initial(row), []
+        form = fresh = each.form(initial=initial)
+        if request.method == "POST":
+            form = each.form(request.POST, request.FILES, initial=initial)
+            valid = form.is_valid()
+            conflicts = take_in_changes(form, fresh) if each.overwrites else []
+            if valid and not conflicts and (done := self._perform(each, request, row, form)):
+                onward = self.url_of(done.subject or (row and self.get_object(request, str(row.pk))))
+                Receipt(request).keep(answer := Answer(done.message, onward, done.secret or None))
+                return self._answer(each, request, answer)
+        elif why := each.barred(request.user, row):
+            self.message_user(request, why, "warning")
+            return redirect(self.url_of(row))
+        page = {"operation": each, "form": form, "conflicts": conflicts, "original": row, "back": self.url_of(row)}
+        hidden = {TOKEN: secrets.token_urlsafe(), SEEN: as_seen(fresh)}
+        return TemplateResponse(request, each.template, self._context(each, request) | page | {"hidden": hidden})
 
     def _perform(self, each: Operation, request: UserRequest, row: M | None, form: forms.BaseForm) -> Done | None:
         try:
-            return each.perform(self, request, row, form.cleaned_data)
+            with transaction.atomic():
+                return each.perform(self, request, row, form.cleaned_data)
         except ValidationError as error:
             form.add_error(None, " ".join(error.messages))
         except self.refusals as error:
             form.add_error(None, str(error))
         return None
+
+    def _answer(
+        self, each: Operation, request: UserRequest, answer: Answer, *, repeated: bool = False
+    ) -> HttpResponseBase:
+        if answer.secret:
+            page = {"answer": answer, "token": Receipt(request).token}
+            return TemplateResponse(request, "admin/secret.html", self._context(each, request) | page)
+        if answer.secret_withheld:
+            self.message_user(request, f"“{each.label}” was done before. Its secret is not shown again.", "warning")
+        else:
+            once = " The form came twice, and was acted on once." if repeated else ""
+            self.message_user(request, answer.message + once, "success")
+        return redirect(answer.onward)
+
+    def _context(self, each: Operation, request: HttpRequest) -> dict[str, Any]:
+        own = {"opts": self.opts, "list_title": self.list_title, "title": each.label}
+        return self.admin_site.each_context(request) | own

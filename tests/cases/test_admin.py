@@ -62,7 +62,8 @@ def test_a_new_user_gets_a_temporary_password_that_is_stored_nowhere(admin, comp
         ({"single_sign_on_only": "on"}, "so give one"),
     ],
 )
-def test_a_bad_new_user_is_refused_with_the_cause(admin, given, problem):
+def test_a_bad_new_user_is_refused_with_the_cause(admin, given, problem, settings):
+    settings.SOCIALACCOUNT_PROVIDERS = {"openid_connect": {}}
     User.objects.create_user("taken", email="taken@bank.example")
     assert problem in admin.post(USERS + "add/", {"username": "new", "roles": ["reviewer"]} | given).text
     assert User.objects.count() == 2
@@ -160,6 +161,7 @@ def test_a_webhook_is_added_tested_and_resent_from_the_admin(admin, settings):
         jobs.run_due_jobs("deliver_webhooks")
     assert len(receiver.requests) == Delivery.objects.count() == 2
     assert "2 waiting" in (text := admin.get(page + "change/").text)
+    assert "Failing</span> HTTP 418" in admin.get("/admin/cases/webhook/").text
     assert secret not in text + admin.get(page + "edit/").text
     assert Event.objects.filter(kind__startswith="webhook.").count() == 3
 
@@ -183,9 +185,21 @@ def test_events_are_found_by_user_case_alert_and_area(admin, compliance_admin):
     def streams(**query):
         return {event.stream_id for event in admin.get(EVENTS, query).context["cl"].result_list}
 
-    assert streams(q=case.alert) == streams(q=case.id) == {case.id}
+    assert streams(q=case.alert) == streams(q=case.id) == streams(q=case.reference) == streams(q=str(case)) == {case.id}
     assert streams(q=compliance_admin.username) == streams(area="access") != set()
     assert streams(q="nothing of the kind") == set()
+
+
+def test_a_failed_sign_in_is_found_by_the_name_of_its_user(admin, reviewer):
+    Client().post("/accounts/login/", {"login": reviewer.username, "password": "a wrong guess"})
+    [event] = admin.get(EVENTS, {"q": reviewer.username}).context["cl"].result_list
+    assert event.kind == "access.sign_in_failed"
+
+
+def test_single_sign_on_only_is_offered_only_with_a_provider(admin, settings):
+    assert "Single sign-on only" not in admin.get(USERS + "add/").text
+    settings.SOCIALACCOUNT_PROVIDERS = {"openid_connect": {}}
+    assert "Single sign-on only" in admin.get(USERS + "add/").text
 
 
 def test_a_reports_events_show_only_with_the_report_permission(client, user_with, monkeypatch):

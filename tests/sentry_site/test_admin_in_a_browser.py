@@ -6,8 +6,11 @@ from uuid import uuid4
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from playwright.sync_api import expect
 
+from cases.accounts.api_keys import find_key
 from cases.accounts.users import create_user
+from cases.models import ApiKey
 from sentry_site.accounts.roles import Role
+from sentry_site.models import User
 from tests.accessibility import serious_findings
 
 
@@ -20,8 +23,8 @@ def test_a_new_admin_sets_up_two_factor_and_proposes_a_policy(page):
     page.keyboard.press("Enter")
     secret = page.locator("#secret").inner_text()
     page.get_by_label("Authenticator code").fill(format_hotp_value(hotp_value(secret, int(time.time() // 30))))
-    page.keyboard.press("Enter")
-    page.get_by_role("link", name="I have saved them").click()
+    page.get_by_role("button", name="Turn on").dblclick()
+    page.get_by_role("button", name="I have saved them").click()
 
     page.goto("/admin/sentry_site/user/")
     assert serious_findings(page) == []
@@ -42,6 +45,19 @@ def test_a_new_admin_sets_up_two_factor_and_proposes_a_policy(page):
     expect(page.locator("ins")).to_have_text("0.25 (new)")
     expect(page.locator("del")).to_have_count(1)
     assert serious_findings(page) == []
+
+
+def test_a_double_click_and_a_reload_make_one_key_and_show_it(page, sign_in):
+    sign_in(User.objects.create_user(uuid4().hex, roles=[Role.COMPLIANCE_ADMIN]))
+    page.goto("/admin/cases/apikey/add/")
+    page.get_by_label("Name").fill(name := uuid4().hex)
+    page.get_by_role("button", name="Create a key").dblclick(delay=5)
+    secret = page.locator("#secret").inner_text()
+    page.reload()
+    expect(page.locator("#secret")).to_have_text(secret)
+    assert list(ApiKey.objects.filter(name=name)) == [find_key(f"Bearer {secret}")]
+    page.get_by_role("button", name="I have copied it").click()
+    expect(page.get_by_role("link", name="Revoke")).to_be_visible()
 
 
 def test_the_api_page_works_under_the_policy(page):

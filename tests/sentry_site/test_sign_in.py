@@ -55,7 +55,12 @@ def code_for(secret, step=0):
 def set_up_app(client):
     secret = re.search(r'id="secret">(\w+)<', client.get("/accounts/2fa/activate/").text)[1]
     page = client.post("/accounts/2fa/activate/", {"code": code_for(secret)}, follow=True)
-    return secret, re.search(r'id="codes">(.*?)<', page.text, re.S)[1].split()
+    client.post("/accounts/2fa/codes/")
+    return secret, codes_on(page)
+
+
+def codes_on(page):
+    return re.search(r'id="codes">(.*?)<', page.text, re.S)[1].split()
 
 
 def test_signing_in_failing_and_signing_out_are_logged(client, auditor):
@@ -76,6 +81,32 @@ def test_guessing_is_stopped_even_when_the_next_guess_is_right(client, auditor):
         sign_in(client, auditor, f"guess {guess}")
     assert "Too many failed login attempts" in sign_in(client, auditor).text
     assert not is_in(client)
+
+
+def test_a_reset_lifts_the_lockout(client, auditor):
+    for guess in range(5):
+        sign_in(client, auditor, f"guess {guess}")
+    temporary = users.reset_password(user=auditor, actor="system:tests")
+    assert sign_in(client, auditor, temporary).status_code == 302
+
+
+def test_a_users_full_name_is_no_password(client, auditor):
+    users.change_user(user=auditor, name="Wilhelmina Oakenshaw", actor="system:tests")
+    sign_in(client, auditor)
+    change = {"oldpassword": auditor.secret, "password1": "Wilhelmina Oakenshaw", "password2": "Wilhelmina Oakenshaw"}
+    assert "too similar to the full name" in client.post("/accounts/password/", change).text
+
+
+def test_recovery_codes_stay_the_same_and_in_sight_until_they_are_saved(client, auditor):
+    sign_in(client, auditor)
+    secret = re.search(r'id="secret">(\w+)<', client.get("/accounts/2fa/activate/").text)[1]
+    first, second = (client.post("/accounts/2fa/activate/", {"code": code_for(secret)}, follow=True) for _ in range(2))
+    assert codes_on(first) == codes_on(second)
+    sign_in(later := Client(), auditor)
+    assert codes_on(later.post("/accounts/2fa/authenticate/", {"code": code_for(secret, 1)}, follow=True))
+    later.post("/accounts/2fa/codes/")
+    new, again = (later.post("/accounts/2fa/codes/generate/", follow=True) for _ in range(2))
+    assert codes_on(first) != codes_on(new) == codes_on(again)
 
 
 def test_a_temporary_password_opens_nothing_until_a_good_one_replaces_it(client, auditor):

@@ -50,7 +50,7 @@ def provider(db, settings, monkeypatch):
 
 
 @pytest.fixture
-def auditor(db):
+def auditor(provider):
     details = {"username": "auditor", "email": "auditor@bank.example", "roles": [Role.AUDITOR]}
     return users.create_user(**details, single_sign_on_only=True, actor="system:tests")[0]
 
