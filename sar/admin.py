@@ -12,10 +12,11 @@ from django.utils.safestring import mark_safe
 
 from cases.admin.history import history_of
 from cases.ledger.loading import ConflictError
-from cases.ledger.rows import RateRow, RowError
+from cases.ledger.rows import RateRow
 from cases.ledger.tables import RATES
 from cases.models import Rate
 from cases.typologies import Typology
+from sar.filing.fincen.parties import institution_problems
 from sar.filing.institution import change_institution, check_currency, current_institution
 from sar.knowledge.documents import DocumentSaved, install_shipped, save_document
 from sar.models import ExchangeRate, Institution, KnowledgeDocument, Report, Status
@@ -90,6 +91,9 @@ class InstitutionForm(forms.ModelForm[Institution]):
 
     def clean(self) -> Data:
         check_currency(self.cleaned_data.get("country"), self.cleaned_data.get("currency"))
+        if (details := Institution(**self.cleaned_data)).files_with_fincen:
+            for field, message in institution_problems(details):
+                self.add_error(field, message)
         return self.cleaned_data
 
 
@@ -125,19 +129,33 @@ class RatesForm(forms.Form):
     source = forms.CharField(max_length=200, help_text="Whose rates these are, such as a central bank's.")
 
     def clean(self) -> Data:
-        rows: list[RateRow] = []
+        rows: dict[str, RateRow] = {}
+        skipped = 0
         for number, line in enumerate(self.cleaned_data.get("rates", "").splitlines(), 1):
-            if len(cells := line.split()) == 4:
-                given = dict(zip(("day", "currency", "to_currency", "rate"), cells, strict=True))
-                try:
-                    rows.append(RATES.clean(given | {"source": self.cleaned_data.get("source")}))
-                except RowError as error:
-                    self.add_error("rates", f"Line {number}: {error}.")
-            elif len(cells) not in (0, 3):
-                self.add_error("rates", f"Line {number}: give a day, two currencies and a rate.")
+            if not (cells := line.split()):
+                continue
+            try:
+                row = self._rate(cells)
+            except ValueError as error:
+                self.add_error("rates", f"Line {number}: {error}.")
+                continue
+            if len(cells) == 3:
+                skipped += 1
+            elif rows.setdefault(row.id, row).rate != row.rate:
+                self.add_error("rates", f"Line {number}: an earlier line gives another rate for this day.")
         if not rows and not self.errors:
             self.add_error("rates", "No line has a rate.")
-        return {"rates": rows}
+        return {"rates": list(rows.values()), "skipped": skipped}
+
+    def _rate(self, cells: list[str]) -> RateRow:
+        """A line without its rate is checked like any other, or one that lacks something else would pass for it."""
+        if len(cells) not in (3, 4):
+            raise ValueError("give a day, two currencies and a rate")
+        given = dict(zip(("day", "currency", "to_currency", "rate"), [*cells, "1"], strict=False))
+        row = RATES.clean(given | {"source": self.cleaned_data.get("source")})
+        if row.currency == row.to_currency:
+            raise ValueError("give two different currencies")
+        return row
 
 
 def missing_rates(row: None) -> Data:
@@ -180,7 +198,8 @@ class RateAdmin(ReadOnlyAdmin[ExchangeRate]):
     )
     def record(self, request: UserRequest, row: None, data: Data) -> Done:
         rates.record_rates(rates=data["rates"], admin=request.user)
-        return Done(f"Recorded {plural(len(data['rates']), 'rate')}.")
+        skipped = f" Skipped {plural(data['skipped'], 'line')} with no rate." if data["skipped"] else ""
+        return Done(f"Recorded {plural(len(data['rates']), 'rate')}.{skipped}")
 
 
 @admin.register(Report)

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from sar.search import views as search
-from sar.views import lists, report, sentences, steps, transactions
+from sar.views import acknowledgement, lists, report, sentences, steps, transactions
 
 app_name = "sar"
 of_a_report = [
@@ -22,6 +22,8 @@ of_a_report = [
 urlpatterns = [
     path("search", search.page, name="search"),
     path("reports", lists.reports, name="reports"),
+    path("reports/acknowledgement", acknowledgement.upload, name="acknowledgement"),
+    path("reports/acknowledgement/confirm", acknowledgement.confirm, name="confirm_acknowledgement"),
     path("reports/batch.<slug:extension>", steps.batch, name="batch"),
     path("reports/cases/<uuid:case_id>/draft", steps.start, name="start"),
     path("reports/cases/<uuid:case_id>/not-to-file", steps.not_to_file, name="not_to_file"),

@@ -1,7 +1,8 @@
 """Stage 1, the data analyst: the subject, their accounts, earlier reports and the review period."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -14,14 +15,15 @@ from agents.policy.versions import active_policy, policy_of
 from cases.evidence.query import Evidence, Query
 from cases.ledger.loading import current_position
 from cases.lifecycle.findings import Specialist
-from sar.checker import EarlierReport, Scope
+from sar.checker import Scope
 from sar.checker.proof.queries import COUNTERPARTIES, PROFILE, Account, Profile
 from sar.drafting.patterns import PatternSearch
 from sar.drafting.screening import screen
-from sar.models import Institution, Report
-from sar.models.report import SENT
+from sar.models import Institution
 from sar.reports import events
+from sar.reports.amounts import start_of
 from sar.reports.record import ReportRecord
+from sar.reports.series import earlier_reports
 
 DAYS_BEFORE, DAYS_AFTER = 180, 60
 MOST_ROWS = 50_000
@@ -93,6 +95,14 @@ class Analysis:
         return {row.id: row for row in self.rows}
 
 
+def reviewed_rows(accounts: Sequence[str], period: tuple[date, date], position: int) -> Evidence[Row]:
+    first, last = period
+    found = REVIEWED.one(position, accounts=list(accounts), since=start_of(first), before=start_of(last + timedelta(1)))
+    if len(found.rows) > MOST_ROWS:
+        raise DraftError(f"From {first} to {last} there are over {MOST_ROWS:,} transactions. Choose a shorter period.")
+    return found
+
+
 def analyse(found: ReportRecord, institution: Institution) -> Analysis:
     """Reads the ledger as it stands, or as it stood when this run first read it."""
     opened, before = found.opened, found.latest(events.Analysed)
@@ -106,17 +116,15 @@ def analyse(found: ReportRecord, institution: Institution) -> Analysis:
     dossier = Dossier(opened.alert, opened.alert.raised_at, position, policy)
     Reader(Specialist.PATTERN, [dossier]).read_subject()
     accounts = dossier.accounts
-    reviewed = REVIEWED.one(position, accounts=accounts, since=_start_of(first), before=_start_of(last + timedelta(1)))
+    reviewed = reviewed_rows(accounts, (first, last), position)
     rows = reviewed.rows
-    if len(rows) > MOST_ROWS:
-        raise DraftError(f"From {first} to {last} there are over {MOST_ROWS:,} transactions. Choose a shorter period.")
     if not chosen:
         days = [raised_on, *(timezone.localdate(row.occurred_at) for row in rows[:1] + rows[-1:])]
         first, last = min(days), max(days)
     others = {account for row in rows for account in (row.from_account, row.to_account) if account} - set(accounts)
     profiles = PROFILE.one(position, accounts=accounts)
     parties = COUNTERPARTIES.one(position, accounts=sorted(others))
-    search = PatternSearch(dossier, rows, _start_of(first), _start_of(last + timedelta(1)))
+    search = PatternSearch(dossier, rows, start_of(first), start_of(last + timedelta(1)))
     patterns = search.find()
     counterparties = {row.id: row for row in parties.rows}
     screening = screen(dossier, rows, counterparties, search.first, search.whole.end)
@@ -132,7 +140,7 @@ def analyse(found: ReportRecord, institution: Institution) -> Analysis:
         alert_date=raised_on,
         threshold=policy.detection.cash_thresholds.get(currency := search.cash_currency or institution.currency),
         threshold_currency=currency,
-        earlier_reports=_earlier_reports(accounts),
+        earlier_reports=earlier_reports(accounts),
         high_risk_countries=tuple(
             sorted({code for one in policy.country_lists for code in one.countries if one.holds(code, last)})
         ),
@@ -159,12 +167,3 @@ def analyse(found: ReportRecord, institution: Institution) -> Analysis:
         route=search.route,
         dossier=dossier,
     )
-
-
-def _start_of(day: date) -> datetime:
-    return timezone.make_aware(datetime.combine(day, time.min))
-
-
-def _earlier_reports(accounts: list[str]) -> tuple[EarlierReport, ...]:
-    filed = Report.objects.filter(account__in=accounts, status__in=SENT).order_by("filed_on", "opened_at")
-    return tuple(EarlierReport(one.bsa_id or one.reference, one.filed_on) for one in filed if one.filed_on)

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 
+from msgspec.structs import replace
+from nameparser import parse
+
 from cases.typologies import AGAINST_THE_CUSTOMER, Typology
 from sar.drafting.analyst import Analysis, Row
 from sar.knowledge.documents import pick_guidance
 from sar.reports import events
 from sar.reports.content import Filing, Pattern, Subject
-from sar.reports.deadlines import due_date
 
 # FinCEN has no code for several typologies, so these are the nearest. Others follow from the rows: see `codes_for`.
 CODES_OF = {
@@ -33,7 +35,6 @@ LAUNDERING = {
 }
 TWO_SIDED = {Typology.RAPID_MOVEMENT, Typology.ROUND_TRIP, Typology.MULE}
 FRAUDS = {*AGAINST_THE_CUSTOMER, Typology.SYNTHETIC_IDENTITY}
-SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 
 
 def classify(
@@ -67,7 +68,7 @@ def classify(
             attach_transactions=bool(rows),
         ),
         guidance=tuple(pick_guidance(typologies, analysis.institution.country)),
-        due_on=due_date(analysis.opened.detected_on, has_subject=bool(subjects)),
+        due_on=analysis.opened.due_on,
     )
 
 
@@ -116,12 +117,8 @@ def _rows_around_alert(analysis: Analysis) -> list[Row]:
 def _subject(analysis: Analysis) -> Subject:
     profile = analysis.profile
     entity = profile.kind == "business"
-    first, middle, last = ("", "", profile.name or "") if entity else _split_name(profile.name or "")
-    return Subject(
-        entity=entity,
-        last_name=last,
-        first_name=first,
-        middle_name=middle,
+    return replace(
+        named(profile.name or "", entity=entity),
         born_on=profile.born_on,
         tax_id=profile.tax_id or "",
         address=profile.address or "",
@@ -135,9 +132,11 @@ def _subject(analysis: Analysis) -> Subject:
     )
 
 
-def _split_name(name: str) -> tuple[str, str, str]:
-    """The ledger has one field and the form has three. This is a first guess, which the officer can correct."""
-    words = name.replace(",", " ").split()
-    cut = -2 if len(words) > 2 and words[-1].lower().rstrip(".") in SUFFIXES else -1
-    given, last = words[:cut], " ".join(words[cut:])
-    return " ".join(given[:1]), " ".join(given[1:]), last
+def named(name: str, *, entity: bool) -> Subject:
+    """The ledger has one field for a name and the form has four. The officer can correct the split."""
+    parts = parse(name)
+    if entity or not parts.family:
+        return Subject(entity=entity, last_name=name)
+    # FinCEN takes no full stop after an initial or a suffix.
+    first, middle, suffix = (part.replace(".", "") for part in (parts.given, parts.middle, parts.suffix))
+    return Subject(last_name=parts.family, first_name=first, middle_name=middle, suffix=suffix)

@@ -15,8 +15,7 @@ from sar.drafting.assisted import assistant_for
 from sar.drafting.compliance import classify
 from sar.drafting.editor import edit
 from sar.drafting.writer import write
-from sar.drafting.writer.opening import EARLIER, earlier_reports
-from sar.drafting.writer.phrases import Phrases
+from sar.drafting.writer.earlier import EARLIER, earlier_lines
 from sar.filing.institution import current_institution
 from sar.models import Kind, Status
 from sar.reports import events
@@ -24,7 +23,7 @@ from sar.reports.actions import locked
 from sar.reports.checking import check_narrative, checker_for, new_version
 from sar.reports.content import Filing, Line, Paragraph, Section, Step
 from sar.reports.deadlines import due_date
-from sar.reports.document import document_of
+from sar.reports.document import amount_so_far
 from sar.reports.record import ReportRecord, read_report
 
 ACTOR = "system:drafting"
@@ -117,12 +116,11 @@ def _classify(
     elif prior:
         filing = _with_entries(filing, replace(prior.filing, detected_on=filing.detected_on))
     if prior:
-        earlier = document_of(prior).cumulative_amount if continuing else prior.filing.earlier_amount
-        filing = replace(filing, prior_bsa_id=prior.report.bsa_id, earlier_amount=earlier)
+        earlier = amount_so_far(prior.report) if continuing else prior.filing.earlier_amount
+        filing = replace(filing, prior_bsa_id="", earlier_amount=earlier)
     if changes := of_kind(events.FilingChanged, found.events):
         filing = _with_entries(filing, changes[-1].payload.filing)
-    due_on = due_date(filing.detected_on, has_subject=bool(prior or filing.subjects))
-    return replace(classified, filing=filing, due_on=due_on)
+    return replace(classified, filing=filing, due_on=due_date(found.report.kind, filing))
 
 
 def _with_entries(fresh: Filing, entered: Filing) -> Filing:
@@ -156,7 +154,7 @@ def _write(
                 *write(analysis, classified, checker).paragraphs,
             )
         )
-    paragraphs = [Paragraph(Section.INTRODUCTION, (*reason, *earlier_reports(Phrases(analysis, ()))))]
+    paragraphs = [Paragraph(Section.INTRODUCTION, (*reason, *earlier_lines(analysis.scope, analysis.opened)))]
     for passage in amended.narrative.passages:
         if lines := tuple(line for line in passage.as_paragraph().lines if line.steps[0].note != EARLIER):
             paragraphs.append(Paragraph(passage.section, lines))

@@ -1,5 +1,7 @@
 from uuid import UUID
 
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -41,6 +43,7 @@ class Report(models.Model):
     id = models.UUIDField(primary_key=True)
     case = models.UUIDField(db_index=True)
     account = IdentifierField(db_index=True)
+    accounts = ArrayField(models.TextField(), default=list, help_text="All that were reviewed")
     name = models.TextField(help_text="The customer, or else the account")
     kind = models.TextField(choices=Kind)
     prior = models.UUIDField(null=True)
@@ -53,7 +56,10 @@ class Report(models.Model):
     bsa_id = models.TextField("BSA ID", default="")
 
     class Meta:
-        indexes = [models.Index(fields=["status", "due_on"], name="report_due")]
+        indexes = [
+            models.Index(fields=["status", "due_on"], name="report_due"),
+            GinIndex(fields=["accounts"], name="report_accounts"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["case"], condition=Q(status__in=OPEN), name="one_open_report_for_a_case")
         ]

@@ -5,16 +5,20 @@ from pgvector.django import HalfVectorField, HnswIndex
 
 from agents.llm.embeddings import DIMENSIONS
 from cases.models import Case
+from sar.models.report import Report
 
 LANGUAGE = "english"
 
 
 class Excerpt(models.Model):
-    """A searchable piece of one event's text: a knowledge document, a note or the reason for a decision."""
+    """A searchable piece of one event's text: a knowledge document, a note, a decision's reason or a narrative."""
 
     stream = models.UUIDField(db_index=True)
     sequence = models.IntegerField()
     case = models.ForeignKey(Case, models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+")
+    report = models.ForeignKey(
+        Report, models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
+    )
     title = models.TextField(default="")
     text = models.TextField()
     actor = models.TextField()

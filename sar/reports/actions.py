@@ -11,7 +11,7 @@ from cases import jobs
 from cases.accounts.second_person import doubt_about
 from cases.lifecycle.events import CaseOpened
 from cases.log.payloads import Payload
-from cases.log.reading import read_kind
+from cases.log.reading import of_kind, read_kind
 from cases.log.writing import Entry, append, lock_streams, record
 from cases.models import Case
 from cases.models import Status as CaseStatus
@@ -20,18 +20,23 @@ from sar.filing.institution import current_institution
 from sar.models import Kind, Report, Status
 from sar.models.report import OPEN, SENT
 from sar.reports import events
+from sar.reports.amounts import any_since
 from sar.reports.checking import check_narrative, checker_for, new_version
-from sar.reports.content import Filing
-from sar.reports.deadlines import due_date
-from sar.reports.document import document_of
+from sar.reports.content import Filing, FilingWarning
+from sar.reports.deadlines import due_date, earliest_due_date
+from sar.reports.document import EDITION, document_of
 from sar.reports.readiness import blockers_of, problems_of
 from sar.reports.record import ReportRecord, read_report
+from sar.reports.series import Series
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
+from sentry_site.db import sql
 from sentry_site.models import User
 
 DRAFT_JOB = "draft_report"
 CONTINUING_DAYS = 90
+# Approvals take turns, so that two reports on the same transactions cannot each miss the other.
+APPROVAL_LOCK = 0x5A4_A990
 
 
 class ReportError(ValueError):
@@ -59,21 +64,28 @@ def follow_report(*, report_id: UUID, kind: Kind, reason: str, officer: User) ->
     """Opens an amendment to a filed report, or a continuing report on the days after it."""
     require(officer, Permission.WRITE_REPORTS)
     case = Case.objects.get(id=Report.objects.get(id=report_id).case)
-    siblings = _lock_case(case)
-    prior = locked(report_id, *SENT)
-    if any(one.prior == report_id and one.status in SENT and one.kind in (kind, Kind.AMENDMENT) for one in siblings):
-        raise ReportError("A later report has taken this one's place. Start from that one.")
-    assert prior.scope.period
+    _lock_case(case)
+    prior, series = locked(report_id, *SENT), Series(case.id)
+    if (latest := series.filed_versions(prior.report)[-1]) != prior.report:
+        raise ReportError(f"{latest} has taken this one's place. Start from that one.")
     if kind == Kind.AMENDMENT:
         _require_text(reason, "Say what is amended and why. The narrative opens with it.")
         request = events.DraftRequested(period=prior.scope.period, typologies=prior.get(events.Classified).typologies)
+    elif later := series.continuation(prior.report):
+        raise ReportError(f"{later} already covers the days after this one. Continue from the latest period's report.")
     else:
-        first = prior.scope.period[1] + timedelta(days=1)
-        if first > timezone.localdate():
-            raise ReportError("The filed report covers everything up to today, so there is nothing to continue yet.")
-        last = min(first + timedelta(days=CONTINUING_DAYS - 1), timezone.localdate())
-        request = events.DraftRequested(period=(first, last))
+        request = events.DraftRequested(period=_period_after(prior))
     return _open(case, officer, request, kind=kind, prior=report_id, reason=reason.strip())
+
+
+def _period_after(prior: ReportRecord) -> tuple[date, date]:
+    assert prior.scope.period
+    first, today = prior.scope.period[1] + timedelta(days=1), timezone.localdate()
+    if first > today:
+        raise ReportError("The filed report covers everything up to today, so there is nothing to continue yet.")
+    if not any_since(prior.scope.accounts, first):
+        raise ReportError(f"These accounts have no transaction from {first} on, so there is nothing to continue yet.")
+    return first, min(first + timedelta(days=CONTINUING_DAYS - 1), today)
 
 
 @transaction.atomic
@@ -86,8 +98,21 @@ def redraft(
     if period is None and found.report.kind != Kind.INITIAL:
         # The days around the alert belong to the first report.
         period = found.get(events.DraftRequested).period
+    elif period:
+        _require_unreported(found.report, period)
     record(report_id, events.DraftRequested(period=period, typologies=typologies), actor=officer.actor)
     jobs.enqueue(DRAFT_JOB, [report_id])
+
+
+def _require_unreported(report: Report, period: tuple[date, date]) -> None:
+    """The periods of a series never overlap, or the cumulative amount would count some days twice."""
+    series = Series(report.case)
+    originals = {series.original(one) for one in series.reports.values() if one.status in SENT}
+    for original in originals - {series.original(report)}:
+        other = series.filed_versions(original)[-1]
+        days = read_report(other.id).scope.period
+        if days and period[0] <= days[1] and days[0] <= period[1]:
+            raise ReportError(f"{other} covers {days[0]} to {days[1]}. Choose days outside that period.")
 
 
 @transaction.atomic
@@ -99,7 +124,10 @@ def change_filing(*, report_id: UUID, filing: Filing, officer: User, seen: str |
         raise ReportError("Someone has changed these fields meanwhile, so yours were not saved.")
     if filing == found.filing:
         return
-    due_on = due_date(filing.detected_on, has_subject=bool(filing.subjects))
+    due_on = due_date(found.report.kind, filing)
+    if due_on == due_date(found.report.kind, found.filing):
+        # Nothing that sets the deadline was changed, though the institution's number of days may have been.
+        due_on = found.report.due_on
     record(report_id, events.FilingChanged(filing=filing, due_on=due_on), actor=officer.actor)
     if filing.codes != found.filing.codes:
         # A sentence may cite a code, and so may have become false.
@@ -136,6 +164,7 @@ def approve(*, report_id: UUID, digest: str, approver: User) -> None:
     """Freezes the content. `digest` is of what the approver read, so that nothing else can be approved."""
     require(approver, Permission.APPROVE_REPORTS)
     found = locked(report_id, Status.IN_REVIEW)
+    sql.lock(APPROVAL_LOCK)
     if approver.actor in authors_of(found):
         raise ReportError("You wrote or edited this report, so someone else must approve it.")
     if doubt := doubt_about(approver.actor, authors_of(found)):
@@ -145,7 +174,9 @@ def approve(*, report_id: UUID, digest: str, approver: User) -> None:
         raise ReportError(f"This report cannot be approved yet. {' '.join(one.message for one in blockers)}")
     if digest != document.digest:
         raise ReportError("The report has changed since you opened it. Read it again.")
-    approval = events.Approved(digest=digest, valuation=document.valuation, rates_position=document.rates_position)
+    approval = events.Approved(
+        digest=digest, valuation=document.valuation, rates_position=document.rates_position, edition=EDITION
+    )
     record(report_id, approval, actor=approver.actor)
 
 
@@ -159,16 +190,20 @@ def authors_of(found: ReportRecord) -> set[str]:
 @transaction.atomic
 def mark_filed(*, report_id: UUID, filed_on: date, officer: User) -> None:
     require(officer, Permission.WRITE_REPORTS)
-    approval = locked(report_id, Status.APPROVED).approval
-    assert approval
-    if not timezone.localdate(approval.at) <= filed_on <= timezone.localdate():
+    found = locked(report_id, Status.APPROVED)
+    assert found.approval
+    if not timezone.localdate(found.approval.at) <= filed_on <= timezone.localdate():
         raise ReportError("The filing date must lie between the day of approval and today.")
-    filed = events.Filed(filed_on=filed_on, institution_revision=current_institution().revision)
+    filed = events.Filed(
+        filed_on=filed_on,
+        institution_revision=current_institution().revision,
+        prior_bsa_id=document_of(found).recorded_prior_id,
+    )
     record(report_id, filed, actor=officer.actor)
 
 
 @transaction.atomic
-def acknowledge(*, report_id: UUID, bsa_id: str, officer: User) -> None:
+def acknowledge(*, report_id: UUID, bsa_id: str, officer: User, warnings: tuple[FilingWarning, ...] = ()) -> None:
     """Records the identifier that the authority gave, or corrects one that was mistyped."""
     require(officer, Permission.WRITE_REPORTS)
     locked(report_id, *SENT)
@@ -177,7 +212,7 @@ def acknowledge(*, report_id: UUID, bsa_id: str, officer: User) -> None:
         raise ReportError("A BSA ID has 14 digits.")
     if other := Report.objects.filter(bsa_id=bsa_id).exclude(id=report_id).first():
         raise ReportError(f"{other} already has this identifier.")
-    record(report_id, events.Acknowledged(bsa_id=bsa_id), actor=officer.actor)
+    record(report_id, events.Acknowledged(bsa_id=bsa_id, warnings=warnings), actor=officer.actor)
 
 
 @transaction.atomic
@@ -194,7 +229,13 @@ def decide_not_to_file(*, case: Case, reason: str, officer: User, seen: str | No
     if report := reports.filter(status__in=OPEN).first():
         if seen not in (None, str(report.id)):
             raise ReportError(f"{report} was opened on this case meanwhile. Read it before you decide.")
-        locked(report.id, *OPEN)
+        found = locked(report.id, *OPEN)
+        # Returning it to draft first must not be a way round the second person.
+        if of_kind(events.Approved, found.events):
+            if officer.actor in authors_of(found):
+                raise ReportError("This report has been approved and you wrote it, so someone else must cancel it.")
+            if doubt := doubt_about(officer.actor, authors_of(found)):
+                raise ReportError(doubt)
         return reports.get(id=record(report.id, decision, actor=officer.actor).stream)
     if reports.exists():
         raise ReportError("This case already has a decision on filing.")
@@ -228,7 +269,7 @@ def _open(
         prior=prior,
         reason=reason,
         detected_on=detected_on,
-        due_on=due_date(detected_on, has_subject=True),
+        due_on=earliest_due_date(detected_on),
         synthetic=case.synthetic,
     )
     report_id = uuid4()

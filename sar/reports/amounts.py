@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
 from math import ceil
@@ -11,6 +11,7 @@ from django.utils import timezone
 from msgspec import Struct
 
 from cases.evidence.query import Evidence, Query
+from cases.ledger.loading import current_position
 from sar.reports.content import Valuation
 from sentry_site.db import sql
 
@@ -101,6 +102,17 @@ def any_revised(ids: Sequence[str]) -> bool:
     query = "SELECT EXISTS (SELECT FROM cases_transaction WHERE version > 1 AND id = ANY(%s::text[]))"
     [(revised,)] = sql.execute(query, [list(ids)])
     return bool(revised)
+
+
+def any_since(accounts: Sequence[str], day: date) -> bool:
+    query = """SELECT EXISTS (SELECT FROM transactions_at(%s)
+        WHERE (from_account = ANY(%s::text[]) OR to_account = ANY(%s::text[])) AND occurred_at >= %s)"""
+    [(found,)] = sql.execute(query, [current_position(), list(accounts), list(accounts), start_of(day)])
+    return bool(found)
+
+
+def start_of(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.min))
 
 
 def quotes_for(wanted: set[tuple[str, date]], target: str, position: int) -> Quotes:

@@ -93,6 +93,12 @@ class IdKind(TextChoices):
     OTHER = "999", "Other"
 
 
+class TaxIdKind(TextChoices):
+    EIN = "2", "EIN"
+    SSN = "1", "SSN or ITIN"
+    FOREIGN = "9", "Foreign"
+
+
 class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Someone the report is about. What is empty is not known."""
 
@@ -100,8 +106,10 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
     last_name: str = ""
     first_name: str = ""
     middle_name: str = ""
+    suffix: str = ""
     born_on: date | None = None
     tax_id: str = ""
+    tax_id_kind: str = ""  # a `TaxIdKind`, or empty to go by the number
     address: str = ""
     city: str = ""
     region: str = ""
@@ -119,7 +127,7 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def name(self) -> str:
-        return " ".join(filter(None, [self.first_name, self.middle_name, self.last_name]))
+        return " ".join(filter(None, [self.first_name, self.middle_name, self.last_name, self.suffix]))
 
     @property
     def id_name(self) -> str:
@@ -129,6 +137,7 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Branch(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """An office of the institution where some of the activity took place."""
 
+    name: str = ""
     address: str = ""
     city: str = ""
     region: str = ""
@@ -157,6 +166,14 @@ class Filing(Struct, frozen=True, kw_only=True, omit_defaults=True):
     agent: str = ""
     agent_phone: str = ""
     contacted_on: date | None = None
+
+
+class FilingWarning(Struct, frozen=True, kw_only=True):
+    """A fault that FinCEN found in a report that it accepted."""
+
+    code: str
+    text: str
+    element: str
 
 
 class Valuation(Struct, frozen=True, kw_only=True):

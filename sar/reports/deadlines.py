@@ -10,9 +10,10 @@ from cases.ledger.loading import current_position
 from cases.models import Case
 from cases.models import Status as CaseStatus
 from sar.filing.institution import current_institution
-from sar.models import Report
+from sar.models import Kind, Report
 from sar.models.report import OPEN
 from sar.reports.amounts import RATE_DAYS
+from sar.reports.content import Filing
 
 # The highest rate of those that could apply, so that a doubt lists the case.
 _RATE = f"""CASE WHEN cases_case.currency = %s THEN 1 ELSE (
@@ -22,9 +23,17 @@ _RATE = f"""CASE WHEN cases_case.currency = %s THEN 1 ELSE (
         AND r.day BETWEEN (raised_at AT TIME ZONE %s)::date - {RATE_DAYS} AND (raised_at AT TIME ZONE %s)::date) END"""
 
 
-def due_date(detected_on: date, *, has_subject: bool) -> date:
+def due_date(kind: str, filing: Filing) -> date:
+    """The extra days are for finding a subject, and only an initial report has them."""
     institution = current_institution()
-    return detected_on + timedelta(institution.filing_days if has_subject else institution.filing_days_without_subject)
+    searching = kind == Kind.INITIAL and not filing.subjects
+    days = institution.filing_days_without_subject if searching else institution.filing_days
+    return filing.detected_on + timedelta(days)
+
+
+def earliest_due_date(detected_on: date) -> date:
+    """Until the draft says whether there is a subject."""
+    return detected_on + timedelta(current_institution().filing_days)
 
 
 def open_reports() -> QuerySet[Report]:

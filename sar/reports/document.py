@@ -17,7 +17,12 @@ from sar.models import Institution, Kind, Report
 from sar.reports.amounts import Quotes, Reported, quotes_for, reported_rows, value
 from sar.reports.content import Filing, Valuation
 from sar.reports.record import ReportRecord, read_report
+from sar.reports.series import Series
 from sentry_site.presentation.wording import money
+
+# 2: the type of a tax number goes by the number, a US territory is a country, a continuing report's dates cover its
+# period, and the prior BSA ID is the recorded one.
+EDITION = 2
 
 
 @dataclass(frozen=True)
@@ -42,8 +47,27 @@ class Document:
         return " ".join(passage.text for passage in self.record.narrative.passages)
 
     @property
+    def follows_todays_rules(self) -> bool:
+        approval = self.record.approval
+        return approval is None or approval.payload.edition == EDITION
+
+    @cached_property
+    def recorded_prior_id(self) -> str:
+        """The BSA ID of the report that this one follows: as it stands, or as it stood when this one was filed."""
+        if not self.report.prior or not self.follows_todays_rules:
+            return ""
+        filed = self.record.filed
+        return filed.payload.prior_bsa_id if filed else Report.objects.get(id=self.report.prior).bsa_id
+
+    @property
+    def prior_bsa_id(self) -> str:
+        return self.recorded_prior_id or self.filing.prior_bsa_id
+
+    @property
     def days(self) -> tuple[date, date]:
-        """The first and last day of the activity."""
+        """The first and last day of the activity. A continuing report gives its whole period."""
+        if self.continues and self.follows_todays_rules and (period := self.record.scope.period):
+            return period
         if self.rows:
             return self.rows[0].day, self.rows[-1].day
         raised = timezone.localdate(self.record.opened.alert.raised_at)
@@ -62,12 +86,13 @@ class Document:
         return self.report.filed_on or timezone.localdate()
 
     @cached_property
+    def series(self) -> Series:
+        return Series(self.report.case)
+
+    @property
     def continues(self) -> bool:
         """An amendment to a continuing report is still a continuing report."""
-        report = self.report
-        while report.kind == Kind.AMENDMENT and report.prior:
-            report = Report.objects.get(id=report.prior)
-        return report.kind == Kind.CONTINUING
+        return self.report.kind != Kind.INITIAL and self.series.original(self.report).kind == Kind.CONTINUING
 
     @property
     def amount_text(self) -> str:
@@ -77,11 +102,6 @@ class Document:
         if valuation.amount or not parts:
             parts.insert(0, money(Decimal(valuation.amount), valuation.currency))
         return " + ".join(parts)
-
-    @property
-    def threshold_text(self) -> str:
-        threshold = self.institution.threshold
-        return money(Decimal(threshold), self.institution.currency) if threshold else "Any amount"
 
     @property
     def cumulative_amount(self) -> int:
@@ -122,3 +142,16 @@ def _rows(report_id: UUID, ids: tuple[str, ...], position: int) -> list[Reported
 
 def read_document(report: Report) -> Document:
     return document_of(read_report(report.id))
+
+
+def amount_so_far(latest: Report) -> int:
+    """The amount of a filed report and all before it, with the amendments that were filed after it counted in."""
+    document = read_document(latest)
+    series, total = document.series, document.cumulative_amount
+    counted_at = series.original(latest).opened_at
+    for period in series.periods_before(latest):
+        versions = series.filed_versions(period)
+        counted = [one for one in versions if one.opened_at < counted_at][-1]
+        if counted != versions[-1]:
+            total += read_document(versions[-1]).valuation.amount - read_document(counted).valuation.amount
+    return total

@@ -14,7 +14,7 @@ from cases.typologies import Typology
 from sar.checker.scope import Scope
 from sar.knowledge.documents import Guidance
 from sar.models import Kind, Report, Status
-from sar.reports.content import Filing, Paragraph, Pattern, Section, Sentence, Valuation
+from sar.reports.content import Filing, FilingWarning, Paragraph, Pattern, Section, Sentence, Valuation
 from sentry_site.presentation.wording import listed, plural
 
 
@@ -167,6 +167,17 @@ class Revised(NewVersion, frozen=True, kw_only=True):
         return f"The narrative was edited and checked again: {self.tally}."
 
 
+@event_kind("report.rechecked")
+class Rechecked(NewVersion, frozen=True, kw_only=True):
+    """From here on the report rests on a later record than the one that it was drafted from."""
+
+    scope: Scope
+    reviewed_ids: tuple[str, ...]
+
+    def describe(self) -> str:
+        return f"Brought up to date with the ledger and the filed reports, and checked again: {self.tally}."
+
+
 @event_kind("report.attested")
 class Attested(Payload, frozen=True, kw_only=True):
     key: str
@@ -218,6 +229,8 @@ class Approved(Transition, frozen=True, kw_only=True):
     digest: str
     valuation: Valuation
     rates_position: int
+    # The files of an approved report never change, so each keeps the rules by which they were then made.
+    edition: int = 1
 
     def describe(self) -> str:
         return f"Approved and frozen, with the SHA-256 {self.digest}."
@@ -227,6 +240,8 @@ class Approved(Transition, frozen=True, kw_only=True):
 class Exported(Payload, frozen=True, kw_only=True):
     name: str
     digest: str
+    # In an XML file, the SeqNum of this report's Activity. FinCEN's acknowledgement names it by that.
+    activity: int = 0
 
     def describe(self) -> str:
         return f"{self.name} was downloaded."
@@ -237,6 +252,7 @@ class Filed(Transition, frozen=True, kw_only=True):
     status = Status.FILED
     filed_on: date
     institution_revision: int
+    prior_bsa_id: str = ""
 
     def describe(self) -> str:
         return f"Filed on {self.filed_on}."
@@ -246,9 +262,11 @@ class Filed(Transition, frozen=True, kw_only=True):
 class Acknowledged(Transition, frozen=True, kw_only=True):
     status = Status.ACKNOWLEDGED
     bsa_id: str
+    warnings: tuple[FilingWarning, ...] = ()
 
     def describe(self) -> str:
-        return f"Acknowledged as {self.bsa_id}."
+        warned = f", with warnings {listed([one.code for one in self.warnings])}" if self.warnings else ""
+        return f"Acknowledged as {self.bsa_id}{warned}."
 
 
 @event_kind("report.not_filed")
@@ -267,6 +285,7 @@ def open_report(report: Report | None, event: Recorded[Opened]) -> Report:
         id=event.stream,
         case=opened.case,
         account=opened.alert.account,
+        accounts=[opened.alert.account],
         name=opened.name,
         kind=opened.report_kind,
         prior=opened.prior,
@@ -290,6 +309,11 @@ def apply_transition(report: Report, event: Recorded[Transition]) -> None:
 
 for transition in Transition.__subclasses__():
     reduces(Report, transition)(apply_transition)
+
+
+@reduces(Report, Analysed)
+def apply_accounts(report: Report, event: Recorded[Analysed]) -> None:
+    report.accounts = list(event.payload.scope.accounts)
 
 
 @reduces(Report, Classified)

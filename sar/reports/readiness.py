@@ -1,19 +1,17 @@
 """What stands between a report and its approval or export, each with the field that mends it."""
 
-from operator import attrgetter
-
-from cases.ledger.loading import current_position
 from sar.checker.results import Verdict
 from sar.filing import attachment
 from sar.filing.fincen.batch import build_batch
 from sar.filing.fincen.rules import Problem, check_batch
-from sar.reports.amounts import any_revised, reported_rows
 from sar.reports.content import ATTACHED
 from sar.reports.document import Document
+from sar.reports.rechecking import disagreements
+from sar.reports.series import earlier_reports
 from sentry_site.presentation.wording import money, plural
 
 LISTED_DAYS = 5
-FACTS = attrgetter("id", "occurred_at", "from_account", "to_account", "amount", "currency", "channel", "status")
+INSTITUTION = "institution."
 
 
 def problems_of(document: Document, *, quick: bool = False) -> list[Problem]:
@@ -24,16 +22,31 @@ def problems_of(document: Document, *, quick: bool = False) -> list[Problem]:
         problems += check_batch(batch.xml, batch.fields)
         if document.filing.attach_transactions:
             problems += attachment.problems_of(document, quick=quick)
+    if document.record.approval:
+        # The content is frozen, and met the rules of its day.
+        problems = [one for one in problems if one.field.startswith(INSTITUTION) or one.field == "amount"]
+        problems += _of_prior_id(document)
     return list(dict.fromkeys(problems))
 
 
-def blockers_of(document: Document, problems: list[Problem]) -> list[Problem]:
+def blockers_of(document: Document, problems: list[Problem], *, quick: bool = False) -> list[Problem]:
     """The institution's details hold up the XML, and not the approval: they are the admin's, not the report's."""
-    problems = [problem for problem in problems if not problem.field.startswith("institution.")]
-    ids = document.record.transactions
-    if any_revised(ids) and [*map(FACTS, reported_rows(ids, current_position()).rows)] != [*map(FACTS, document.rows)]:
-        problems.append(Problem("ledger", "The ledger has been corrected since this draft was made. Draft it again."))
-    return problems
+    own = [problem for problem in problems if not problem.field.startswith(INSTITUTION)]
+    return [*own, *disagreements(document, quick=quick)]
+
+
+def _of_prior_id(document: Document) -> list[Problem]:
+    """An identifier that was corrected after approval is right in the form, and would be wrong in the narrative."""
+    if document.record.filed or not document.follows_todays_rules:
+        return []
+    scope = document.record.scope
+    standing = {one.reference for one in earlier_reports(scope.accounts)}
+    given = [one.reference for one in scope.earlier_reports or () if one.reference.isdecimal()]
+    return [
+        Problem("narrative", f"The narrative gives the BSA ID {old}, which was since corrected. Return it to draft.")
+        for old in given
+        if old not in standing and old in document.text
+    ]
 
 
 def _of_narrative(document: Document) -> list[Problem]:

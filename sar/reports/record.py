@@ -1,6 +1,6 @@
 """A report as its stream tells it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from sar.checker.results import Verdict
 from sar.checker.scope import Scope
 from sar.models import Kind, Report
 from sar.reports import events as kinds
-from sar.reports.content import Filing, Passage, Sentence
+from sar.reports.content import Filing, FilingWarning, Passage, Sentence
 
 AUTHORSHIP = (
     kinds.DraftRequested,
@@ -79,7 +79,17 @@ class ReportRecord:
 
     @property
     def scope(self) -> Scope:
-        return self.get(kinds.Analysed).scope
+        return self._basis.scope
+
+    @property
+    def reviewed_ids(self) -> Sequence[str]:
+        """Every transaction of the review period, in order of time."""
+        return self._basis.reviewed_ids
+
+    @property
+    def _basis(self) -> kinds.Analysed | kinds.Rechecked:
+        rechecked = self.latest(kinds.Rechecked)
+        return rechecked.payload if rechecked else self.get(kinds.Analysed)
 
     @property
     def filing(self) -> Filing:
@@ -102,17 +112,18 @@ class ReportRecord:
         return tuple(row for row, reported in rows.items() if reported)
 
     @property
-    def picked_since_written(self) -> int:
-        """How many transactions have come or gone since the narrative last changed."""
-        return len(_picked(self.events[self.narrative.event.sequence :]))
-
-    @property
     def approval(self) -> Recorded[kinds.Approved] | None:
         return self._standing(kinds.Approved)
 
     @property
     def filed(self) -> Recorded[kinds.Filed] | None:
         return self._standing(kinds.Filed)
+
+    @property
+    def warnings(self) -> tuple[FilingWarning, ...]:
+        """Correcting the identifier by hand leaves them standing."""
+        given = [event.payload.warnings for event in of_kind(kinds.Acknowledged, self.events)]
+        return next(filter(None, reversed(given)), ())
 
     def _standing(self, kind: type[P]) -> Recorded[P] | None:
         """Returning a report to draft, or deciding not to file it, voids what went before."""

@@ -64,7 +64,7 @@ def pick_rows(*, report_id: UUID, transactions: Collection[str], reported: bool,
     found, wanted = locked(report_id, Status.DRAFT), set(transactions)
     if not wanted:
         raise ReportError("Tick at least one transaction.")
-    reviewed, present = found.get(events.Analysed).reviewed_ids, set(found.transactions)
+    reviewed, present = found.reviewed_ids, set(found.transactions)
     if not wanted <= present.union(reviewed):
         raise ReportError("Only a transaction of the review period can be added. Draft again for a longer period.")
     if changed := sorted(wanted - present if reported else wanted & present):

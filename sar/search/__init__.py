@@ -1,1 +1,1 @@
-"""Searching guidance and the notes on closed cases. No text of a report is ever indexed."""
+"""Searching guidance, the notes on closed cases and, for those who may see them, reports."""

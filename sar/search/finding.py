@@ -4,6 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import reduce
+from operator import or_
+from typing import Any
 
 from django.conf import settings
 from django.contrib.postgres.search import SearchHeadline, SearchQuery, SearchRank
@@ -20,6 +23,7 @@ from sar.knowledge.documents import documents_for
 from sar.models import Excerpt, KnowledgeDocument
 from sar.models.search import LANGUAGE
 from sar.search.indexing import SEARCHABLE, vectors_of
+from sentry_site.accounts.roles import Permission
 from sentry_site.db import sql
 from sentry_site.llm_settings import configured
 from sentry_site.models import User
@@ -36,6 +40,11 @@ class Among(StrEnum):
     ALL = "all"
     GUIDANCE = "guidance"
     NOTES = "notes"
+    REPORTS = "reports"
+
+    @classmethod
+    def open_to(cls, user: User) -> list["Among"]:
+        return [one for one in cls if one is not cls.REPORTS or user.can(Permission.VIEW_REPORTS)]
 
 
 @dataclass(frozen=True)
@@ -55,8 +64,12 @@ class Found:
 
 def search(text: str, *, user: User, among: Among = Among.ALL) -> Found:
     documents = {one.id: one for one in documents_for(current_institution().country)}
-    guidance, notes = Q(stream__in=documents), Q(case__isnull=False)
-    wanted = {Among.ALL: guidance | notes, Among.GUIDANCE: guidance, Among.NOTES: notes}[among]
+    kinds = {
+        Among.GUIDANCE: Q(stream__in=documents),
+        Among.NOTES: Q(case__isnull=False),
+        Among.REPORTS: Q(report__isnull=False) if user.can(Permission.VIEW_REPORTS) else Q(pk__in=[]),
+    }
+    wanted = reduce(or_, kinds.values()) if among is Among.ALL else kinds[among]
     blind = open_to(user, Need.BLIND_REVIEW).values("pk")
     visible = Excerpt.objects.filter(SEARCHABLE, wanted).exclude(stream__in=blind)
     query = SearchQuery(text, search_type="websearch", config=LANGUAGE)
@@ -64,7 +77,8 @@ def search(text: str, *, user: User, among: Among = Among.ALL) -> Found:
         query = SearchQuery(" or ".join(text.split()), search_type="websearch", config=LANGUAGE)
         by_words = _by_words(visible, query)
     by_meaning, failure = [], None
-    if settings.EMBEDDING_MODEL:
+    embeds = bool(settings.EMBEDDING_MODEL) and among is not Among.REPORTS
+    if embeds:
         try:
             by_meaning = _by_meaning(visible, text, by_words)
         except ModelError as error:
@@ -73,11 +87,18 @@ def search(text: str, *, user: User, among: Among = Among.ALL) -> Found:
     for ranking in (by_meaning, by_words):
         scores.update({pk: 1 / (RANK_OFFSET + place) for place, pk in enumerate(ranking)})
     marked = SearchHeadline("text", query, config=LANGUAGE, start_sel=MARK, stop_sel=MARK, highlight_all=True)
-    rows = Excerpt.objects.select_related("case").defer("meaning", "words").annotate(marked=marked).in_bulk(scores)
+    excerpts = Excerpt.objects.select_related("case", "report").defer("meaning", "words")
+    rows = excerpts.annotate(marked=marked).in_bulk(scores)
     hits: dict[object, Hit] = {}
     for row in (rows[pk] for pk, _ in scores.most_common() if pk in rows):
         hits.setdefault(row.stream, Hit(row, documents.get(row.stream), row.marked.split(MARK)))
-    return Found([*hits.values()][:RESULTS], bool(settings.EMBEDDING_MODEL) and not failure, failure)
+    return Found([*hits.values()][:RESULTS], embeds and not failure, failure)
+
+
+def reports_with(words: str) -> QuerySet[Excerpt, Any]:
+    """The ids of the reports whose narrative, or reason not to file, holds the words."""
+    query = SearchQuery(words, search_type="websearch", config=LANGUAGE)
+    return Excerpt.objects.filter(words=query, report__isnull=False).values("report")
 
 
 def _by_words(visible: QuerySet[Excerpt], query: SearchQuery) -> list[int]:
@@ -86,9 +107,9 @@ def _by_words(visible: QuerySet[Excerpt], query: SearchQuery) -> list[int]:
 
 
 def _by_meaning(visible: QuerySet[Excerpt], text: str, by_words: list[int]) -> list[int]:
-    # Where the words match a case's notes, they may be the name of its customer.
-    accounts = Excerpt.objects.filter(pk__in=by_words, case__isnull=False).values_list("case__account", flat=True)
-    [vector] = vectors_of([text], list(accounts), seconds=SECONDS_TO_EMBED)
+    # Where the words match a case's notes or a report, they may be the name of its customer.
+    pairs = Excerpt.objects.filter(pk__in=by_words).values_list("case__account", "report__account")
+    [vector] = vectors_of([text], [account for pair in pairs for account in pair if account], seconds=SECONDS_TO_EMBED)
     nearest = visible.filter(embedded_by=configured(settings.EMBEDDING_MODEL).model).order_by(
         CosineDistance("meaning", HalfVector(vector))
     )

@@ -29,9 +29,10 @@ SEARCHABLE = Q(case=None) | Q(case__status__in=[Status.APPROVED, Status.DECLINED
 
 
 def unembedded() -> QuerySet[Excerpt]:
+    """A report is confidential, so its text never goes to the embedding model."""
     model = configured(settings.EMBEDDING_MODEL).model
     # Unlike "not equal", two ranges can use the index.
-    return Excerpt.objects.filter(SEARCHABLE, Q(embedded_by__lt=model) | Q(embedded_by__gt=model))
+    return Excerpt.objects.filter(SEARCHABLE, Q(embedded_by__lt=model) | Q(embedded_by__gt=model), report=None)
 
 
 def embed_waiting() -> None:

@@ -9,9 +9,9 @@ from cases.log.writing import reacts
 from review.events import CaseDecided, NoteAdded
 from sar.knowledge.documents import DocumentSaved
 from sar.models import Excerpt
-from sar.search.indexing import (
-    LONGEST_EXCERPT,
-)
+from sar.reports.events import Checked, NewVersion, NotFiled, Rechecked, Revised
+from sar.reports.record import read_report
+from sar.search.indexing import LONGEST_EXCERPT
 
 
 def _excerpts(event: Recorded[Any], text: str, **more: Any) -> Iterator[Excerpt]:
@@ -42,3 +42,20 @@ def index_documents(events: list[Recorded[DocumentSaved]]) -> None:
         Excerpt.objects.filter(stream=event.stream).delete()
         if not event.payload.retired:
             Excerpt.objects.bulk_create(_excerpts(event, event.payload.body, title=event.payload.title))
+
+
+@reacts(Checked)
+@reacts(Revised)
+@reacts(Rechecked)
+def index_narratives(events: list[Recorded[NewVersion]]) -> None:
+    for event in events:
+        text = "\n\n".join(passage.text for passage in read_report(event.stream).narrative.passages)
+        Excerpt.objects.filter(stream=event.stream).delete()
+        Excerpt.objects.bulk_create(_excerpts(event, text, report_id=event.stream))
+
+
+@reacts(NotFiled)
+def index_reasons_not_to_file(events: list[Recorded[NotFiled]]) -> None:
+    Excerpt.objects.bulk_create(
+        one for event in events for one in _excerpts(event, event.payload.reason, report_id=event.stream)
+    )

@@ -25,7 +25,7 @@ def page(request: UserRequest) -> HttpResponse:
         "form": form,
         "words": words,
         "among": among,
-        "choices": list(Among),
+        "choices": Among.open_to(request.user),
         "found": search(words, user=request.user, among=among) if words else None,
         "documents": [] if words else documents_for(current_institution().country),
     }

@@ -16,7 +16,7 @@ from cases.typologies import Typology
 from sar.filing.fincen.codes import CODES
 from sar.filing.fincen.rules import Problem
 from sar.models import Kind
-from sar.reports.content import Branch, Filing, IdKind, Subject
+from sar.reports.content import Branch, Filing, IdKind, Subject, TaxIdKind
 from sar.reports.document import Document
 
 S = TypeVar("S", Subject, Branch)
@@ -106,7 +106,7 @@ class CountryField(MaskedField):
         return super().clean(value).upper()
 
 
-class BranchForm(forms.Form):
+class AddressForm(forms.Form):
     address = text_field("Street address")
     city = text_field("City")
     region = text_field("State or region")
@@ -114,12 +114,22 @@ class BranchForm(forms.Form):
     country = CountryField(label="Country code", max_length=500)
 
 
-class SubjectForm(BranchForm):
+class BranchForm(AddressForm):
+    name = text_field("Name")
+
+    field_order = ["name"]
+
+
+class SubjectForm(AddressForm):
     last_name = text_field("Last name, or name of the business")
     first_name = text_field("First name")
     middle_name = text_field("Middle name")
+    suffix = text_field("Suffix, such as Jr")
     born_on = date_field("Date of birth", required=False)
-    tax_id = text_field("Tax number")
+    tax_id = text_field("SSN, EIN or foreign tax number")
+    tax_id_kind = forms.ChoiceField(
+        label="Its type", choices=[("", "US if it has 9 digits"), *TaxIdKind.choices], required=False
+    )
     occupation = text_field("Occupation or business")
     country = CountryField(label="Country code", required=False, max_length=500)
     accounts = LinesField(label="Accounts here, one a line", required=False, max_length=20_000)
@@ -132,7 +142,7 @@ class SubjectForm(BranchForm):
     entity = forms.BooleanField(label="A business", required=False)
     customer = forms.BooleanField(label="Our customer", required=False)
 
-    field_order = ["last_name", "first_name", "middle_name", "born_on", "tax_id", "occupation"]
+    field_order = ["last_name", "first_name", "middle_name", "suffix", "born_on", "tax_id", "tax_id_kind", "occupation"]
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
@@ -140,6 +150,8 @@ class SubjectForm(BranchForm):
             self.add_error("closed_accounts", "List each of these among the accounts too.")
         if given.get("id_number") and not given.get("id_kind"):
             self.add_error("id_kind", "Say which kind of document has this number.")
+        if given.get("tax_id_kind") == TaxIdKind.EIN and not given.get("entity"):
+            self.add_error("tax_id_kind", "Only a business has an EIN.")
         return given
 
 
@@ -180,7 +192,7 @@ class FilingForm(forms.Form):
         super().__init__(data, initial=initial)
         fincen = document.institution.files_with_fincen
         for name, applies in {
-            "prior_bsa_id": fincen and document.report.kind != Kind.INITIAL,
+            "prior_bsa_id": fincen and document.report.kind != Kind.INITIAL and not document.recorded_prior_id,
             "earlier_amount": document.continues,
             "attach_transactions": fincen,
             "note": fincen,

@@ -16,6 +16,7 @@ from sar.filing.institution import current_institution
 from sar.models import Report, Status
 from sar.models.report import OPEN, SENT, WARNING_DAYS
 from sar.reports.deadlines import open_reports, undecided_cases
+from sar.search.finding import reports_with
 from sar.views.access import report_view
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Permission
@@ -41,10 +42,13 @@ def reports(request: UserRequest) -> HttpResponse:
         for name, rows in lists.items():
             if rows.model is Report:
                 quoted = Q(id__istartswith=words.removeprefix("R-")) | Q(bsa_id=words)
-                lists[name] = rows.filter(quoted | Q(name__icontains=words) | Q(account=words))
+                named = Q(name__icontains=words) | Q(accounts__contains=[words])
+                lists[name] = rows.filter(quoted | named | Q(id__in=reports_with(words)))
             else:
                 lists[name] = rows.filter(Q(customer_name__icontains=words) | Q(account=words) | Q(alert=words))
     pages = {name: Paginator(rows, PAGE) for name, rows in lists.items()}
+    if words and not pages[shown].count and "show" not in request.GET:
+        shown = next((name for name in TABS if pages[name].count), shown)
     page = pages[shown].get_page(request.GET.get("page"))
     context = {
         "tabs": [(name, label, pages[name].count) for name, label in TABS.items()],
@@ -62,7 +66,7 @@ def reports(request: UserRequest) -> HttpResponse:
 
 
 def case_card(request: UserRequest, case: Case) -> dict[str, Any]:
-    found = list(Report.objects.filter(Q(case=case.id) | Q(account=case.account)).order_by("-opened_at"))
+    found = list(Report.objects.filter(Q(case=case.id) | Q(accounts__contains=[case.account])).order_by("-opened_at"))
     own = [report for report in found if report.case == case.id]
     return {
         "case": case,

@@ -1,6 +1,5 @@
 """A report's pages: the narrative, the filing's fields, what it was drafted from, and its history."""
 
-from difflib import SequenceMatcher
 from typing import Any
 from uuid import UUID
 
@@ -13,13 +12,16 @@ from django_htmx.http import HttpResponseClientRefresh
 from cases.evidence.display import show_evidence
 from sar.checker import Verdict
 from sar.drafting.pipeline import STAGES
+from sar.filing.fincen.acknowledgement import PRIMARY_WARNINGS
 from sar.models import Institution, Report, Status
 from sar.reports import actions, events
 from sar.reports.content import NARRATIVE_LIMIT
 from sar.reports.document import document_of
 from sar.reports.graph import money_flow
+from sar.reports.history import differences, history_of
 from sar.reports.readiness import blockers_of, problems_of
-from sar.reports.record import ReportRecord, Version
+from sar.reports.rechecking import OUT_OF_DATE
+from sar.reports.record import ReportRecord
 from sar.views.access import record_or_404, report_view
 from sar.views.forms import FilingForm, RedraftForm, by_field
 from sar.views.sentences import evidence_context
@@ -27,7 +29,7 @@ from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Permission
 
 # Problems that the narrative's own tab shows. The rest are mended on the filing's.
-OF_THE_TEXT = ("narrative", "ledger")
+OF_THE_TEXT = ("narrative", "transactions", OUT_OF_DATE)
 # The graph of more rows than this takes longer than the rest of the page, and so is fetched after it.
 DRAWN_AT_ONCE = 500
 
@@ -54,12 +56,14 @@ def page_context(request: UserRequest, found: ReportRecord, tab: str) -> dict[st
         document = document_of(found)
         unapproved = report.status in (Status.DRAFT, Status.IN_REVIEW)
         problems = problems_of(document, quick=True) if report.is_open else []
-        blockers = blockers_of(document, problems) if unapproved else []
+        blockers = blockers_of(document, problems, quick=report.status == Status.DRAFT) if unapproved else []
         context |= {
             "document": document,
             "classified": found.get(events.Classified),
             "blockers": blockers,
-            "text_problems": [one.message for one in blockers if one.field in OF_THE_TEXT],
+            "text_problems": [one.message for one in blockers or problems if one.field in OF_THE_TEXT],
+            "out_of_date": any(one.field == OUT_OF_DATE for one in blockers),
+            "must_amend": any(one.code in PRIMARY_WARNINGS for one in found.warnings),
             "filing_problems": [one for one in problems if one.field not in OF_THE_TEXT],
             "is_author": unapproved and request.user.actor in actions.authors_of(found),
         }
@@ -147,23 +151,9 @@ def analysis(request: UserRequest, report_id: UUID) -> HttpResponse:
 @report_view(Permission.VIEW_REPORTS)
 def history(request: UserRequest, report_id: UUID) -> HttpResponse:
     found = record_or_404(report_id)
-    context = page_context(request, found, "history")
+    context = page_context(request, found, "history") | {"happenings": list(history_of(found))}
     if versions := {str(version.number): version for version in found.versions}:
         new = versions.get(request.GET.get("to", ""), found.narrative)
         old = versions.get(request.GET.get("from", "")) or versions.get(str(new.number - 1), new)
         context |= {"old": old, "new": new, "changes": differences(old, new)}
     return render(request, "sar/history.html", context)
-
-
-def differences(old: Version, new: Version) -> list[list[tuple[str, str]]]:
-    """For each run of changed sentences, its words as ("same" | "del" | "ins", text)."""
-    before, after = ([one.text for one in version.sentences.values()] for version in (old, new))
-    changes = []
-    for change, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        if change != "equal":
-            was, now = " ".join(before[i:j]).split(), " ".join(after[k:m]).split()
-            pieces = []
-            for kind, a, b, c, d in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
-                pieces += [("same", was[a:b])] if kind == "equal" else [("del", was[a:b]), ("ins", now[c:d])]
-            changes.append([(kind, " ".join(words)) for kind, words in pieces if words])
-    return changes

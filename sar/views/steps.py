@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from cases.models import Case
+from sar.drafting.updating import bring_up_to_date
 from sar.filing.downloads import FORMATS, export
 from sar.models import Kind, Report, Status
 from sar.reports import actions
@@ -48,6 +49,9 @@ def step(request: UserRequest, report_id: UUID, name: str) -> HttpResponse:
     match name:
         case "submit":
             actions.submit(report_id=report_id, officer=officer)
+        case "update":
+            bring_up_to_date(report_id=report_id, officer=officer)
+            messages.success(request, "Every sentence was checked against today's record.")
         case "return":
             actions.send_back(report_id=report_id, officer=officer, **valid(ReasonForm(posted)))
         case "filed":

@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from sar.reports import events, revising
+from sar.reports import revising
 from sar.reports.actions import ReportError
 from sar.reports.amounts import Reported, reported_rows
 from sar.views.access import record_or_404, report_view
@@ -32,7 +32,7 @@ def transactions(request: UserRequest, report_id: UUID) -> HttpResponse:
             messages.success(request, f"{'Added' if others else 'Took out'} {plural(count, 'transaction')}.")
         return redirect(request.get_full_path())
     context, reported = page_context(request, found, "transactions"), set(found.transactions)
-    left_out = [row for row in found.get(events.Analysed).reviewed_ids if row not in reported]
+    left_out = [row for row in found.reviewed_ids if row not in reported]
     rows = reported_rows(left_out, found.scope.position).rows if others else context["document"].rows
     if words := request.GET.get("q", "").strip()[:200]:
         rows = [row for row in rows if words.casefold() in _searched(row)]

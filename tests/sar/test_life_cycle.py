@@ -147,7 +147,7 @@ def test_an_amendment_opens_with_its_reason_and_keeps_the_filed_text(desk, repor
     assert document.text.startswith(f"{reason} An earlier report, BSA ID 31000000000001, was filed on")
     assert WIRE.format("60,000.00") in document.text
     assert unsound(document.record) == [reason]
-    assert document.filing.prior_bsa_id == "31000000000001"
+    assert document.prior_bsa_id == "31000000000001"
     assert actions.authors_of(document.record) == {desk.officer.actor, desk.approver.actor}
 
 
@@ -225,6 +225,6 @@ def test_deciding_not_to_file_voids_the_approval_and_never_closes_an_unseen_repo
     case = Case.objects.get(id=desk.approve(report).case)
     with pytest.raises(ReportError, match="meanwhile"):
         actions.decide_not_to_file(case=case, reason="Explained", officer=desk.officer, seen="")
-    actions.decide_not_to_file(case=case, reason="Explained", officer=desk.officer, seen=str(report.id))
+    actions.decide_not_to_file(case=case, reason="Explained", officer=desk.approver, seen=str(report.id))
     with pytest.raises(ReportError, match="not been approved"):
         export(documents=[read_document(report)], extension="xml", user=desk.officer)

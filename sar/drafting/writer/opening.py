@@ -6,16 +6,15 @@ from django.utils import timezone
 
 from cases.typologies import Typology
 from sar.drafting.writer.chronology import PAUSE
+from sar.drafting.writer.earlier import earlier_lines
 from sar.drafting.writer.groups import Group, Move
 from sar.drafting.writer.phrases import Phrases, country, line
-from sar.models import Kind
 from sar.reports import events
 from sar.reports.content import Line
 from sentry_site.presentation.wording import listed, money, plural
 
-EARLIER = "From the reports on these accounts that this system holds."
 PROFILE = "From the customer's profile."
-MOST_EARLIER, MOST_ACCOUNTS, MOST_OVERVIEWS = 3, 6, 3
+MOST_ACCOUNTS, MOST_OVERVIEWS = 6, 3
 SUSPICIONS = {
     Typology.ACCOUNT_TAKEOVER: "account takeover fraud",
     Typology.CARD_FRAUD: "card fraud",
@@ -65,7 +64,7 @@ def introduction(say: Phrases, classified: events.Classified) -> Iterator[Line]:
     raised = say.date(timezone.localdate(alert.raised_at))
     covered = first if first == last else f"{first}{comma} through {last}"
     yield line(f"The review followed {named}, raised on {raised}, and covered {covered}.", "From the alert.")
-    yield from earlier_reports(say)
+    yield from earlier_lines(scope, analysis.opened)
 
 
 def _watchlists(say: Phrases) -> Iterator[Line]:
@@ -91,17 +90,6 @@ def _jurisdictions(say: Phrases, classified: events.Classified, *, also: bool) -
             text = f"{say.account} {'also ' * also}had {what} with {country(code)}, a high-risk jurisdiction."
             yield line(text, "From the policy's lists.")
             also = True
-
-
-def earlier_reports(say: Phrases) -> Iterator[Line]:
-    reports = say.analysis.scope.earlier_reports or ()
-    if not reports:
-        yield line("The institution's records show no earlier report.", EARLIER)
-    for report in reports[-MOST_EARLIER:]:
-        label = "BSA ID" if report.reference.isdecimal() and not say.analysis.scope.day_first else "reference number"
-        named, filed = f"earlier report, {label} {report.reference},", f"filed on {say.date(report.filed_on)}"
-        continued = say.analysis.opened.report_kind == Kind.CONTINUING and report is reports[-1]
-        yield line(f"This report continues an {named} {filed}." if continued else f"An {named} was {filed}.", EARLIER)
 
 
 def overview(say: Phrases) -> Iterator[Group]:

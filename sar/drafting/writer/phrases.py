@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
+from sar.checker import Scope
 from sar.drafting.analyst import Analysis
 from sar.drafting.writer.groups import Books, Group, Move
 from sar.reports.content import Line, Step
@@ -32,6 +33,10 @@ WITH_ARTICLE = frozenset({"AE", "BS", "DO", "GB", "KY", "MH", "MV", "NL", "PH", 
 def line(text: str, note: str) -> Line:
     text = re.sub(r"\b([Aa]) (?=ACH |incoming )", r"\1n ", text)
     return Line(text[0].upper() + text[1:], (Step(WRITER, note),))
+
+
+def written_date(day: datetime.date, scope: Scope) -> str:
+    return f"{day.day} {day:%B %Y}" if scope.day_first else f"{day:%B} {day.day}, {day.year}"
 
 
 def country(code: str) -> str:
@@ -103,7 +108,7 @@ class Phrases:
         return forms[(self._turns[kind] - 1) % len(forms)]
 
     def date(self, day: datetime.date) -> str:
-        return f"{day.day} {day:%B %Y}" if self.analysis.scope.day_first else f"{day:%B} {day.day}, {day.year}"
+        return written_date(day, self.analysis.scope)
 
     def during(self, first: datetime.date, last: datetime.date, *, varied: bool = True) -> str:
         if first == last:

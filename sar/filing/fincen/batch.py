@@ -24,8 +24,12 @@ class Batch:
     xml: bytes
     # For each element, in document order, the form field that its value comes from.
     fields: list[str]
-    # The reports that have an attachment, by the SeqNum of their Activity.
-    attachments: dict[int, Document]
+    # By the SeqNum of each one's Activity.
+    documents: dict[int, Document]
+
+    @property
+    def attachments(self) -> dict[int, Document]:
+        return {number: one for number, one in self.documents.items() if one.filing.attach_transactions}
 
 
 def blocks(narrative: str) -> list[str]:
@@ -40,11 +44,8 @@ def blocks(narrative: str) -> list[str]:
 
 def build_batch(documents: Sequence[Document]) -> Batch:
     builder = _Builder()
-    attachments = {}
-    for document in documents:
-        number = builder.activity(document)
-        if document.filing.attach_transactions:
-            attachments[number] = document
+    numbered = {builder.activity(document): document for document in documents}
+    attachments = sum(document.filing.attach_transactions for document in documents)
     root = builder.root
     root.attrib = {
         "xmlns:fc2": NAMESPACE,
@@ -53,20 +54,21 @@ def build_batch(documents: Sequence[Document]) -> Batch:
         "ActivityCount": str(len(documents)),
         "TotalAmount": str(sum(document.valuation.amount for document in documents)),
         "PartyCount": str(sum(len(document.filing.subjects) or 1 for document in documents)),
-        "ActivityAttachmentCount": str(len(attachments)),
-        "AttachmentCount": str(len(attachments)),
+        "ActivityAttachmentCount": str(attachments),
+        "AttachmentCount": str(attachments),
     }
     ElementTree.indent(root)
     xml = DECLARATION + b"\n" + ElementTree.tostring(root) + b"\n"
-    return Batch(xml, [builder.fields.get(element, "") for element in root.iter()], attachments)
+    return Batch(xml, [builder.fields.get(element, "") for element in root.iter()], numbered)
 
 
 class _Builder(Parties):
     def activity(self, document: Document) -> int:
         filing, kind = document.filing, document.report.kind
+        self.todays_rules = document.follows_todays_rules
         activity = self.group(self.root, "Activity")
         if kind != Kind.INITIAL:
-            self.put(activity, "EFilingPriorDocumentNumber", filing.prior_bsa_id or "0" * 14, "prior_bsa_id")
+            self.put(activity, "EFilingPriorDocumentNumber", document.prior_bsa_id or "0" * 14, "prior_bsa_id")
         self.put(activity, "FilingDateText", document.filing_date, "filed_on")
         if filing.note:
             self.put(activity, "FilingInstitutionNotetoFinCEN", filing.note, "note")
@@ -77,7 +79,7 @@ class _Builder(Parties):
         if filing.attach_transactions:
             support = self.group(activity, "ActivitySupportDocument")
             self.put(support, "OriginalAttachmentFileName", attachment.file_name(document), "attach_transactions")
-        self.institution(activity, document)
+        self.institution(activity, document.institution, filing, document.report.reference)
         for index, subject in enumerate(filing.subjects or [Subject()]):
             self.subject(activity, subject, f"subject-{index}-", bare(document.institution.tax_id))
         self._suspicious_activity(activity, document)

@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 from anyascii import anyascii
 
-from sar.filing.fincen.rules import WITH_STATES
-from sar.reports.content import Branch, Filing, IdKind, Subject
-from sar.reports.document import Document
+from sar.filing.fincen.rules import TERRITORIES, WITH_STATES, Problem, check_values
+from sar.models import Institution
+from sar.reports.content import Branch, Filing, IdKind, Subject, TaxIdKind
 
 SIGNS = str.maketrans({"€": "EUR ", "£": "GBP ", "₹": "INR "})
 
@@ -30,6 +30,8 @@ class Parties:
         self.root = Element("fc2:EFilingBatchXML")
         self.fields: dict[Element, str] = {}
         self._numbers = count(1)
+        # False while adding a report that was approved under the first edition of the rules.
+        self.todays_rules = True
         self.put(self.root, "FormTypeCode", "SARX")
 
     def group(self, parent: Element, tag: str, field: str = "") -> Element:
@@ -61,19 +63,38 @@ class Parties:
         self.put(name, "PartyNameTypeCode", "L")
         self.put(name, "RawPartyFullName", text, field)
 
+    def _country_and_state(self, country: str, region: str) -> tuple[str, str]:
+        """FinCEN wants a US territory as both."""
+        state = region.upper()
+        if self.todays_rules and country == "US" and state in TERRITORIES:
+            return state, state
+        if self.todays_rules and country in TERRITORIES:
+            return country, state or country
+        return country, state if country in WITH_STATES else ""
+
+    def _tax_id_kind(self, subject: Subject) -> str:
+        """Item 17: where the type is not known, nine digits are a US number and anything else is foreign."""
+        if self.todays_rules:
+            foreign = not re.fullmatch("[0-9]{9}", bare(subject.tax_id))
+        else:
+            foreign = subject.country not in ("", "US")
+        domestic = TaxIdKind.EIN if subject.entity else TaxIdKind.SSN
+        return subject.tax_id_kind or (TaxIdKind.FOREIGN if foreign else domestic)
+
     def _address_parts(self, address: Element, place: Subject | Branch, at: str) -> None:
+        country, state = self._country_and_state(place.country, place.region)
         for tag, value, field in (
             ("RawCityText", place.city, "city"),
-            ("RawCountryCodeText", place.country, "country"),
-            ("RawStateCodeText", place.region.upper() if place.country in WITH_STATES else "", "region"),
+            ("RawCountryCodeText", country, "country"),
+            ("RawStateCodeText", state, "region"),
             ("RawStreetAddress1Text", place.address, "address"),
             ("RawZIPCode", bare(place.postcode), "postcode"),
         ):
             if value:
                 self.put(address, tag, value, at + field)
 
-    def institution(self, activity: Element, document: Document) -> None:
-        bank, filing = document.institution, document.filing
+    def institution(self, activity: Element, bank: Institution, filing: Filing, reference: str) -> None:
+        country, state = self._country_and_state(bank.country, bank.region)
 
         def named(party: Element, field: str) -> None:
             self._name(party, getattr(bank, field), f"institution.{field}")
@@ -81,8 +102,8 @@ class Parties:
         def located(party: Element) -> None:
             address = self.group(party, "Address")
             self.put(address, "RawCityText", bank.city, "institution.city")
-            self.put(address, "RawCountryCodeText", bank.country, "institution.country")
-            self.put(address, "RawStateCodeText", bank.region.upper(), "institution.region")
+            self.put(address, "RawCountryCodeText", country, "institution.country")
+            self.put(address, "RawStateCodeText", state, "institution.region")
             self.put(address, "RawStreetAddress1Text", bank.address, "institution.address")
             self.put(address, "RawZIPCode", bare(bank.postcode), "institution.postcode")
 
@@ -94,7 +115,7 @@ class Parties:
             named(party, "name")
             located(party)
             self._identify(party, bank.tax_id, 2, "institution.tax_id")
-            self._identify(party, document.report.reference, 29, "")
+            self._identify(party, reference, 29, "")
             classification = self.group(party, "OrganizationClassificationTypeSubtype")
             self.put(classification, "OrganizationTypeID", bank.type, "institution.type")
 
@@ -149,8 +170,7 @@ class Parties:
             self._subject_address(party, subject, at)
             self._subject_document(party, subject, at)
             if subject.tax_id:
-                code = 9 if subject.country not in ("", "US") else 2 if subject.entity else 1
-                self._identify(party, subject.tax_id, code, f"{at}tax_id")
+                self._identify(party, subject.tax_id, int(self._tax_id_kind(subject)), f"{at}tax_id")
             else:
                 self.flag(self.group(party, "PartyIdentification"), "TINUnknown")
             if subject.occupation:
@@ -176,10 +196,11 @@ class Parties:
         if not subject.id_kind:
             self.flag(paper, "IdentificationPresentUnknown")
             return
-        self.put(paper, "OtherIssuerCountryText", subject.id_country, f"{at}id_country")
+        country, state = self._country_and_state(subject.id_country, subject.id_region)
+        self.put(paper, "OtherIssuerCountryText", country, f"{at}id_country")
         regional = subject.id_kind == IdKind.LICENSE or (subject.id_kind == IdKind.OTHER and subject.id_region)
         if regional and subject.id_country in WITH_STATES:
-            self.put(paper, "OtherIssuerStateText", subject.id_region.upper(), f"{at}id_region")
+            self.put(paper, "OtherIssuerStateText", state, f"{at}id_region")
         if subject.id_kind == IdKind.OTHER:
             self.put(paper, "OtherPartyIdentificationTypeText", subject.id_description, f"{at}id_description")
         self.put(paper, "PartyIdentificationNumberText", bare(subject.id_number), f"{at}id_number")
@@ -196,13 +217,24 @@ class Parties:
             self.put(name, "RawIndividualFirstName", subject.first_name, f"{at}first_name")
         if subject.middle_name and not subject.entity:
             self.put(name, "RawIndividualMiddleName", subject.middle_name, f"{at}middle_name")
+        if subject.suffix and not subject.entity:
+            self.put(name, "RawIndividualNameSuffixText", subject.suffix, f"{at}suffix")
 
     def _subject_address(self, party: Element, subject: Subject, at: str) -> None:
         address = self.group(party, "Address")
-        has_states = subject.country in WITH_STATES
+        country, state = self._country_and_state(subject.country, subject.region)
         self.flag(address, "CityUnknown", not subject.city)
         self.flag(address, "CountryCodeUnknown", not subject.country)
         self._address_parts(address, subject, at)
-        self.flag(address, "StateCodeUnknown", not subject.country or (has_states and not subject.region))
+        self.flag(address, "StateCodeUnknown", not country or (country in WITH_STATES and not state))
         self.flag(address, "StreetAddressUnknown", not subject.address)
         self.flag(address, "ZIPCodeUnknown", not subject.postcode)
+
+
+def institution_problems(bank: Institution) -> list[Problem]:
+    """What FinCEN would refuse in the details that are given, by the model's field. The rest may come later."""
+    parties = Parties()
+    parties.institution(parties.root, bank, Filing(detected_on=date.min), "R")
+    found = check_values(parties.root, [parties.fields.get(element, "") for element in parties.root.iter()])
+    problems = [Problem(field.removeprefix("institution."), message) for field, message in found]
+    return [problem for problem in problems if getattr(bank, problem.field)]

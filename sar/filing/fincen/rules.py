@@ -23,14 +23,14 @@ LARGEST_BATCH = 60_000_000
 BLOCK = 4000
 MOST_ACCOUNTS = 99
 
-TERRITORIES = "AS FM GU MH MP PR PW VI"
+TERRITORIES = ("AS", "FM", "GU", "MH", "MP", "PR", "PW", "VI")
 STATES = {
     "US": "AA AE AK AL AP AR AZ CA CO CT DC DE FL GA HI IA ID IL IN KS KY LA MA MD ME MI MN MO MS MT NC ND NE NH NJ NM "
-    f"NV NY OH OK OR PA RI SC SD TN TX UT VA VT WA WI WV WY {TERRITORIES}",
+    "NV NY OH OK OR PA RI SC SD TN TX UT VA VT WA WI WV WY",
     "CA": "AB BC MB NB NL NS NT NU ON PE QC SK YT",
     "MX": "AGU BCN BCS CAM CHH CHP CMX COA COL DIF DUR GRO GUA HID JAL MEX MIC MOR NAY NLE OAX PUE QUE ROO SIN SLP SON "
     "TAB TAM TLA VER YUC ZAC",
-} | {territory: territory for territory in TERRITORIES.split()}
+} | {territory: territory for territory in TERRITORIES}
 WITH_STATES = frozenset(STATES)
 # Unicode's list of territories is ISO 3166 and a few codes of its own. FinCEN also refuses UM.
 COUNTRIES = frozenset(filter(str.isalpha, Locale("en").territories)) - set(
@@ -52,6 +52,7 @@ LONGEST = {
     "RawEntityIndividualLastName": 150,
     "RawIndividualFirstName": 35,
     "RawIndividualMiddleName": 35,
+    "RawIndividualNameSuffixText": 35,
     "RawPartyFullName": 150,
     "RawStreetAddress1Text": 100,
     "RawZIPCode": 9,
@@ -88,13 +89,27 @@ def check_batch(xml: bytes, fields: Sequence[str] = ()) -> list[Problem]:
     """Every broken rule. `fields` names the form field behind each element, in document order."""
     if len(xml) > LARGEST_BATCH:
         return [Problem("", "A batch may have at most 60 MB.")]
-    root = fromstring(xml)
-    for element in root.iter():
-        element.tag = element.tag.removeprefix(f"{{{NAMESPACE}}}")
+    root = without_namespaces(fromstring(xml))
     failures = [*_envelope(root, xml), *_counts(root), *_values(root), *_addresses(root), *_identifiers(root)]
     for activity in root.iter("Activity"):
         for rule in (_parties, _dates, _classifications, _filing_type, _loss, _narrative):
             failures += rule(activity)
+    return _problems(root, failures, fields)
+
+
+def check_values(root: Element, fields: Sequence[str]) -> list[Problem]:
+    """The rules on single values, for a part of a file."""
+    root = without_namespaces(root)
+    return _problems(root, [*_values(root), *_addresses(root), *_identifiers(root)], fields)
+
+
+def without_namespaces(root: Element) -> Element:
+    for element in root.iter():
+        element.tag = re.sub(r"^(\{.*\}|fc2:)", "", element.tag)
+    return root
+
+
+def _problems(root: Element, failures: Sequence[tuple[Element, str]], fields: Sequence[str]) -> list[Problem]:
     field_of = dict(zip(root.iter(), fields, strict=False))
     return list(dict.fromkeys(Problem(field_of.get(element, ""), message) for element, message in failures))
 
@@ -149,11 +164,8 @@ def _addresses(root: Element) -> Failures:
             is_state = element.tag in ("RawStateCodeText", "OtherIssuerStateText")
             if is_state and text not in STATES.get(country, "").split():
                 yield element, f"Give the postal abbreviation of a state in {country}."
-            if (
-                element.tag == "RawZIPCode"
-                and country == "US"
-                and not re.fullmatch(r"\d{5}((?!0000|9999)\d{4})?", text)
-            ):
+            is_zip_code = element.tag == "RawZIPCode" and country in ("US", *TERRITORIES)
+            if is_zip_code and not re.fullmatch(r"\d{5}((?!0000|9999)\d{4})?", text):
                 yield element, "A ZIP code has 5 or 9 digits, and the last four are not 0000 or 9999."
 
 
@@ -167,8 +179,10 @@ def _identifiers(root: Element) -> Failures:
                 yield number, "A US taxpayer number has 9 digits, and is not a placeholder such as 000000000."
             if kind in IdKind.values and len(text) > 24:
                 yield number, "The number of a document has at most 24 characters."
-            if kind == "28" and len(text) != 8:
-                yield number, "A transmitter control code has 8 characters."
+            if kind in IdKind.values and re.fullmatch("0+|9{2,}", text):
+                yield number, "This is a placeholder. Leave the document out if its number is not known."
+            if kind == "28" and not re.fullmatch("P.{7}|TBSATEST", text):
+                yield number, "A transmitter control code has 8 characters and begins with P, or is TBSATEST."
 
 
 def _parties(activity: Element) -> Failures:

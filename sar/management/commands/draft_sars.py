@@ -21,7 +21,7 @@ from sar.drafting.pipeline import ACTOR, draft
 from sar.filing.pdf import as_html, typeset
 from sar.models import Kind
 from sar.reports import events
-from sar.reports.deadlines import due_date
+from sar.reports.deadlines import earliest_due_date
 from sar.reports.document import document_of
 from sar.reports.record import ReportRecord, read_report
 from sentry_site.runtime.scratch import scratch_database
@@ -83,7 +83,7 @@ def draft_on(alert: AlertRow) -> ReportRecord:
         name=alert.account,
         report_kind=Kind.INITIAL,
         detected_on=today,
-        due_on=due_date(today, has_subject=True),
+        due_on=earliest_due_date(today),
     )
     append([Entry(report_id, opened, ACTOR), Entry(report_id, events.DraftRequested(), ACTOR)])
     draft(report_id)

@@ -1,0 +1,98 @@
+"""Whether a report still agrees with today's record: the ledger, the other reports and its own transactions."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from cases.ledger.loading import current_position
+from cases.log.reading import of_kind
+from sar.checker import Verdict
+from sar.filing.fincen.rules import Problem
+from sar.models import Status
+from sar.models.report import SENT
+from sar.reports import events
+from sar.reports.amounts import any_revised, reported_rows
+from sar.reports.checking import check_narrative, checker_for
+from sar.reports.document import Document
+from sar.reports.record import read_report
+from sar.reports.series import Series, earlier_reports, reports_on
+from sentry_site.presentation.wording import listed, plural
+
+# The field of a problem that bringing the report up to date mends.
+OUT_OF_DATE = "record"
+FACTS = attrgetter("id", "occurred_at", "from_account", "to_account", "amount", "currency", "channel", "status")
+QUOTED = 60
+LISTED_IDS = 5
+
+
+def disagreements(document: Document, *, quick: bool) -> Iterator[Problem]:
+    """`quick` leaves out checking the sentences again, which is the slow part."""
+    record = document.record
+    yield from _reported_twice(document)
+    yield from _untold_picks(document)
+    if document.continues and not document.rows:
+        advice = "Add those that continue the activity, or decide not to file."
+        yield Problem("transactions", f"A continuing report needs at least one transaction. {advice}")
+    if earlier_reports(record.scope.accounts) != (record.scope.earlier_reports or ()):
+        yield Problem(OUT_OF_DATE, "The reports filed on these accounts have changed since this draft was made.")
+    position = current_position()
+    if position == record.scope.position:
+        return
+    ids = record.transactions
+    if any_revised(ids) and [*map(FACTS, reported_rows(ids, position).rows)] != [*map(FACTS, document.rows)]:
+        yield Problem(OUT_OF_DATE, "The ledger has been corrected since this draft was made.")
+    elif not quick and (count := _sentences_undone(document, position)):
+        yield Problem(OUT_OF_DATE, f"Today's ledger no longer bears out {plural(count, 'sentence')}.")
+
+
+def _sentences_undone(document: Document, position: int) -> int:
+    record = document.record
+    checker = checker_for(replace(record.scope, position=position), document.filing.codes)
+    passages = check_narrative([passage.as_paragraph() for passage in record.narrative.passages], checker)
+    today = (sentence for passage in passages for sentence in passage.sentences)
+    return sum(
+        now.check.verdict not in (then.check.verdict, Verdict.VERIFIED)
+        for then, now in zip(record.narrative.sentences.values(), today, strict=True)
+    )
+
+
+def _reported_twice(document: Document) -> Iterator[Problem]:
+    """Only an amendment repeats transactions, and only those of the report that it replaces."""
+    own, ids = document.series.original(document.report), set(document.record.transactions)
+    for other in reports_on(document.record.scope.accounts, (Status.APPROVED, *SENT)):
+        series = Series(other.case)
+        replaced = other.status in SENT and other != series.filed_versions(other)[-1]
+        if replaced or series.original(other) == own:
+            continue
+        if shared := ids.intersection(read_report(other.id).transactions):
+            yield Problem(
+                "transactions",
+                f"{other} ({other.get_status_display().lower()}) already covers {len(shared):,} of these transactions. "
+                "Take them out, or amend that report and do not file this one.",
+            )
+
+
+def _untold_picks(document: Document) -> Iterator[Problem]:
+    """The narrative and the amount must rest on the same transactions, also after an officer has picked others."""
+    record = document.record
+    drafted, reported = set(record.get(events.Classified).transactions), set(record.transactions)
+    picked_at = {
+        row: pick.sequence for pick in of_kind(events.RowsPicked, record.run) for row in pick.payload.transactions
+    }
+    written_at = {key: version.event.sequence for version in reversed(record.versions) for key in version.sentences}
+    untold = reported - drafted
+    for key, sentence in record.narrative.sentences.items():
+        cited = set(sentence.check.transactions)
+        stale = {row for row in cited & picked_at.keys() if written_at[key] < picked_at[row]}
+        taken_out = (cited & picked_at.keys()) - reported
+        # A later sentence may speak of what was taken out, but not in one figure with what is reported.
+        left_over, mixed = taken_out & stale & drafted, cited & reported and taken_out - stale
+        if left_over or mixed:
+            start = sentence.text[:QUOTED].rpartition(" ")[0]
+            count = plural(len(taken_out), "transaction")
+            yield Problem("narrative", f"“{start}…” counts {count} taken out of the report. Edit it, or draft again.")
+        untold -= cited if cited <= reported else cited - stale
+    if untold:
+        ids = listed(sorted(untold)[:LISTED_IDS]) + (" and others" if len(untold) > LISTED_IDS else "")
+        yield Problem("narrative", f"The narrative does not tell of {ids}, added by hand. Edit it, or draft again.")
