@@ -1,5 +1,6 @@
 """Stage 2, the compliance specialist: the typologies, their FinCEN codes, the subject and the guidance."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 
@@ -27,6 +28,8 @@ CODES_OF = {
     Typology.TERRORIST_FINANCING: (701,),
     Typology.TRADE_BASED: (823,),
 }
+# The parser sets aside other signs, and a filed name must lose nothing.
+PERSONAL_NAME = re.compile(r"[\w\s.,'’-]+")
 UNCLASSIFIED = 9999
 OTHER_TEXT = {4999: "Synthetic identity", UNCLASSIFIED: "Activity referred by transaction monitoring"}
 LAUNDERING = {
@@ -135,7 +138,7 @@ def _subject(analysis: Analysis) -> Subject:
 def named(name: str, *, entity: bool) -> Subject:
     """The ledger has one field for a name and the form has four. The officer can correct the split."""
     parts = parse(name)
-    if entity or not parts.family:
+    if entity or not parts.family or not PERSONAL_NAME.fullmatch(name):
         return Subject(entity=entity, last_name=name)
     # FinCEN takes no full stop after an initial or a suffix.
     first, middle, suffix = (part.replace(".", "") for part in (parts.given, parts.middle, parts.suffix))

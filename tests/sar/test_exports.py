@@ -268,9 +268,7 @@ def test_ledger_text_stays_text_in_every_export(desk, client):
     desk.approve(report)
     [row] = csv.DictReader(io.StringIO(download(desk, "csv", report).decode("utf-8-sig")))
     assert (row["memo"], row["to_name"], row["amount_usd"]) == ("'=1+1", markup, "6000.00")
-    assert (
-        etree.fromstring(download(desk, "xml", report)).findtext(".//{*}RawIndividualMiddleName") == '<img src="x"> &'
-    )
+    assert f"Ann {markup}" in etree.fromstring(download(desk, "xml", report)).itertext()
     assert '<img src="x"' not in pdf.as_html(read_document(report))
     client.force_login(desk.officer)
     for page in ("", "/filing", "/analysis", "/history"):

@@ -148,7 +148,8 @@ def test_transactions_are_found_added_and_taken_out(desk, report):
     other = client.get(url, {"show": "others"}).context["page"][0]
     client.post(url, {"transaction": wire.id})
     page = client.post(f"{url}?show=others", {"transaction": other.id}, follow=True).text
-    assert "2 transactions added or taken out since the narrative last changed" in page
+    assert "counts 1 transaction taken out of the report" in page
+    assert f"does not tell of {other.id}" in page
     assert read_document(report).valuation.amount == ceil(74_880 + other.amount)
     assert "review period can be added" in client.post(f"{url}?show=others", {"transaction": "x"}, follow=True).text
 
