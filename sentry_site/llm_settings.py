@@ -10,7 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from environ import Env
 
 CALLS_IN_A_PANEL = 4
-BASE_URL = re.compile(r"https?://([^/@\s]+@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/\S*)?")
+BASE_URL = re.compile(r"https?://([^/@\s]+@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?([/?]\S*)?")
 
 
 @dataclass(frozen=True)

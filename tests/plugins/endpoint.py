@@ -51,6 +51,7 @@ class Asked(dict):
     """A request's body."""
 
     headers: dict
+    path: str
     at: float
 
     @property
@@ -93,7 +94,7 @@ def judging(risk=60, recommendation="escalate", confidence=0.8, text=None):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, asked = self.server, Asked(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        asked.headers, asked.at = self.headers, time.monotonic()
+        asked.headers, asked.path, asked.at = self.headers, self.path, time.monotonic()
         with server.lock:
             server.requests.append(asked)
             reply = server.script.pop(0) if server.script else server.model

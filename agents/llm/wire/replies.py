@@ -13,6 +13,8 @@ from agents.llm.wire.dialect import Message
 R = TypeVar("R", bound="Counted")
 Tokens = Annotated[int, Meta(ge=0, le=10_000_000)] | None
 THOUGHTS = re.compile(r"\A.*</think>", re.DOTALL)
+# Where Gemini, DeepSeek and OpenRouter put a turn's thinking, which each needs back unchanged with its tool results.
+SENT_BACK = ("extra_content", "reasoning_content", "reasoning_details")
 
 
 class Usage(Struct):
@@ -52,6 +54,8 @@ class Said(Struct):
     content: str | list[Part] | None = None
     tool_calls: list[ToolCall] | None = None
     extra_content: Any = None
+    reasoning_content: Any = None
+    reasoning_details: Any = None
 
     @property
     def text(self) -> str:
@@ -59,7 +63,7 @@ class Said(Struct):
         return THOUGHTS.sub("", content if isinstance(content, str) else "".join(one.text for one in content)).strip()
 
     def as_message(self) -> Message:
-        """The turn as it goes back. Gemini needs its `extra_content` unchanged, and Groq refuses unknown fields."""
+        """The turn as it goes back. Groq refuses unknown fields, so it holds only those that some provider needs."""
         message = {"role": "assistant", "content": self.text or None, **_extra(self)}
         return message | {"tool_calls": [_as_sent_back(call) for call in self.tool_calls or ()]}
 
@@ -82,6 +86,24 @@ class Embeddings(Counted):
     data: list[Embedding]
 
 
+class Outcome(Struct):
+    error: Any = None
+    finish_reason: Any = None
+    choices: list["Outcome"] | None = None
+
+
+def error_in(body: bytes) -> dict[str, Any] | None:
+    """OpenRouter answers 200 as soon as a model starts, and reports a later failure in the body or in its choice."""
+    try:
+        whole = msgspec.json.decode(body, type=Outcome)
+    except (ValueError, RecursionError):
+        return None
+    for part in (whole, *(whole.choices or ())):
+        if part.error or part.finish_reason == "error":
+            return part.error if isinstance(part.error, dict) else {}
+    return None
+
+
 def read_reply(body: bytes, shape: type[R]) -> R:
     try:
         return msgspec.json.decode(body, type=shape)
@@ -98,7 +120,7 @@ def json_object(text: str) -> dict[str, Any]:
 
 
 def _extra(part: Said | ToolCall) -> dict[str, Any]:
-    return {} if part.extra_content is None else {"extra_content": part.extra_content}
+    return {name: value for name in SENT_BACK if (value := getattr(part, name, None)) is not None}
 
 
 def _as_sent_back(call: ToolCall) -> dict[str, Any]:

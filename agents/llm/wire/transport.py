@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from threading import Semaphore
 from typing import Any, Literal
+from urllib.parse import parse_qsl
 
 from agents.llm.failures import Failure, ModelError
+from agents.llm.wire.replies import error_in
 from sentry_site.llm_settings import Endpoint
 
 Path = Literal["chat", "embeddings"]
@@ -86,15 +88,20 @@ class Request:
             if response.status_code == 429 and (pause := response.headers.get("retry-after", "")).isdecimal():
                 line.paused_until = time.monotonic() + min(float(pause), LONGEST_PAUSE)
 
+        # The client would put the path after a query, such as Azure's api-version.
+        base_url, _, query = endpoint.url.partition("?")
         client = openai.AsyncOpenAI(
-            base_url=endpoint.url,
+            base_url=base_url,
+            default_query=dict(parse_qsl(query, keep_blank_values=True)),
             api_key=endpoint.key or "none",
             max_retries=endpoint.retries,
             on_retry=on_retry,
             timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
             # A redirect would carry the prompt to an address that nobody chose.
             http_client=openai.DefaultAsyncHttpxClient(
-                verify=_certificates(), follow_redirects=False, event_hooks={"response": [note_pause]}
+                verify=_certificates(),
+                follow_redirects=False,
+                event_hooks={"response": [_give_true_status, note_pause]},
             ),
         )
         resource: Any = client.chat.completions if self.path == "chat" else client.embeddings
@@ -116,6 +123,13 @@ class Request:
         # Some providers quote the key. A placeholder such as "ollama" is no secret, and may be an ordinary word.
         key = self.endpoint.key.encode()
         return body.replace(key, b"[key]") if len(key) >= 8 else body
+
+
+async def _give_true_status(response: Any) -> None:
+    """An error inside a 200 is an outage, and is retried and reported like any other."""
+    if response.status_code == 200 and (error := error_in(await response.aread())) is not None:
+        code = error.get("code")
+        response.status_code = code if isinstance(code, int) and code in STATUS_FAILURES else 502
 
 
 def _refusal(status: int, said: str = "") -> ModelError:

@@ -240,3 +240,34 @@ def test_spent_budget_stops_calls_for_cases_but_not_for_reports(ask, llm):
     assert [ask(daily_case_tokens=5000) for _ in range(3)] == [7, 7, Failure.BUDGET]
     assert len(llm.requests) == 2
     assert ask(daily_case_tokens=5000, purpose=Purpose.REPORTS) == 7
+
+
+@pytest.mark.parametrize("thinking", [{"reasoning_content": "Hm."}, {"reasoning_details": [{"data": "sealed"}]}])
+def test_thinking_goes_back_with_the_turn_that_called_a_tool(ask, llm, thinking):
+    assert ask(says(None, call("read_evidence", {"name": "history"}), **thinking), GOOD) == 7
+    assert llm.requests[-1]["messages"][2].items() >= thinking.items()
+
+
+@pytest.mark.parametrize(
+    ("body", "failure"),
+    [
+        ({"error": {"code": 502, "message": "Upstream is down"}}, Failure.SERVER),
+        ({"error": {"code": 429, "message": "Slow down"}}, Failure.RATE_LIMIT),
+        ({"error": "overloaded"}, Failure.SERVER),
+        ({"choices": [{"message": {"content": "{"}, "error": {"code": ["odd"]}}]}, Failure.SERVER),
+        (says('{"risk": 7}', finish="error"), Failure.SERVER),
+    ],
+)
+def test_an_error_inside_a_200_is_an_outage(ask, body, failure):
+    assert ask(body) is failure
+
+
+def test_an_error_inside_a_200_is_retried_and_a_null_error_is_none(ask, llm):
+    llm.configure(retries=1)
+    assert ask(Raw(200, {"error": {"code": 503}}, {"retry-after-ms": "1"}), GOOD | {"error": None}) == 7
+
+
+def test_the_query_of_a_base_url_is_kept(ask, llm):
+    llm.configure(url=f"{llm.url}?api-version=2024-10-21")
+    assert ask(GOOD) == 7
+    assert llm.requests[0].path.endswith("/v1/chat/completions?api-version=2024-10-21")
