@@ -8,6 +8,7 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from agents.catalogue.typology import typology_choices
 from cases.api.access import KeyView, key_of
 from cases.api.errors import InvalidError
 from cases.api.paging import Pages
@@ -15,7 +16,6 @@ from cases.api.serializers import CaseSerializer
 from cases.api.views import ERRORS
 from cases.lifecycle.findings import Specialist
 from cases.models import Case, Scope
-from cases.typologies import Typology
 from review.actions import decisions
 from review.actions.guards import TEXT_LIMIT, ReviewError
 from review.actions.reanalysis import ask_specialists
@@ -57,7 +57,7 @@ class ReviewSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField(
         max_length=TEXT_LIMIT, default="", allow_blank=True, help_text="Optional to request detail and to confirm"
     )
-    typology = serializers.ChoiceField(Typology.choices, required=False, help_text="Of a decline")
+    typology = serializers.ChoiceField(typology_choices(), required=False, help_text="Of a decline")
     proposal = serializers.IntegerField(
         required=False, help_text="To confirm only the `case.decision_proposed` event with this `sequence`"
     )

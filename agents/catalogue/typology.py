@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
+from agents.catalogue.reporting import Code, Guidance, Story
 from cases.ledger.rows import Role
 from cases.lifecycle.findings import Finding
 from sentry_site.discovery import import_submodules
@@ -21,6 +22,9 @@ class Typology:
     payee_role: Role | None = None
     # Stopping a payment does not end it, so a declined case goes to a person too.
     laundering: bool = False
+    codes: tuple[Code, ...]
+    story: Story
+    guidance: Guidance
 
 
 @cache
@@ -30,6 +34,11 @@ def typologies() -> dict[str, Typology]:
 
 def typology_choices() -> list[tuple[str, str]]:
     return sorted(((one.code, one.title) for one in typologies().values()), key=lambda choice: choice[1])
+
+
+def typology_title(code: str) -> str:
+    """A stored code outlives its file."""
+    return typologies()[code].title if code in typologies() else code.replace("_", " ").capitalize()
 
 
 def typologies_shown(findings: Iterable[Finding]) -> list[Typology]:

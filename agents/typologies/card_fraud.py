@@ -1,3 +1,4 @@
+from agents.catalogue.reporting import Code, Fact, Guidance, Story
 from agents.catalogue.typology import Typology
 from cases.ledger.rows import Role
 
@@ -6,4 +7,24 @@ TYPOLOGY = Typology(
     title="Card fraud",
     signals=("card_testing", "declines", "cash_out"),
     customer_role=Role.VICTIM,
+    codes=(Code(305),),
+    story=Story(
+        suspicion="card fraud",
+        view="The card payments appear to be unauthorized.",
+        facts=(Fact.SESSION,),
+    ),
+    guidance=Guidance(
+        paragraphs=(
+            (
+                "A stolen card number is often tried with small payments, and then used for goods that are easy to "
+                "sell. The cardholder is the one wronged, and a merchant is no subject merely for taking the card."
+            ),
+            (
+                "Declined attempts count, and belong in the amount. Give the trial payments and the larger ones that "
+                "followed, the merchants, and the device and IP address if known. Add whether the customer has "
+                "disowned them, and who bore the loss."
+            ),
+        ),
+        source="FinCEN SAR XML User Guide v1.6, Part I and section 9.5.",
+    ),
 )

@@ -1,3 +1,4 @@
+from agents.catalogue.reporting import ELDER, FRAUD_BY_CHANNEL, Code, Fact, Follow, Guidance, Story
 from agents.catalogue.typology import Typology
 from cases.ledger.rows import Role
 
@@ -7,4 +8,25 @@ TYPOLOGY = Typology(
     signals=("sudden_drain",),
     customer_role=Role.VICTIM,
     payee_role=Role.SUBJECT,
+    codes=(Code(3999, text="Impersonation scam"), *FRAUD_BY_CHANNEL, ELDER),
+    story=Story(
+        suspicion="an impersonation scam",
+        view="The sudden payments suggest that the account holder was deceived into making them.",
+        facts=(Fact.NEW_PAYEES,),
+        follows=(Follow.FUNDING,),
+    ),
+    guidance=Guidance(
+        paragraphs=(
+            (
+                "A caller poses as the bank, an agency, technical support or a relative, and the customer empties "
+                "their savings to a new payee, a cryptocurrency kiosk or a courier. The customer makes the payments, "
+                "and is still the victim."
+            ),
+            (
+                "Give each payment and where its money was drawn from. Add who the caller claimed to be, the numbers "
+                "used, and whether a recall was asked for."
+            ),
+        ),
+        source="FinCEN SAR XML User Guide v1.6, item 34; FinCEN advisory FIN-2022-A002.",
+    ),
 )

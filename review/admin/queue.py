@@ -8,11 +8,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 
+from agents.catalogue.typology import typology_choices
 from cases.admin.history import history_of
 from cases.lifecycle.events import FindingMade, VerdictReached
 from cases.lifecycle.findings import Specialist
 from cases.log.reading import of_kind, read, read_kind
-from cases.typologies import Typology
 from review.actions import decisions
 from review.actions.guards import TEXT_LIMIT, ReviewError, require_fit, require_free
 from review.actions.reanalysis import ask_specialists
@@ -41,7 +41,7 @@ class JudgementForm(forms.Form):
 
 
 class DeclineForm(JudgementForm):
-    typology = forms.ChoiceField(choices=[("", "Not stated"), *Typology.choices], required=False)
+    typology = forms.ChoiceField(choices=[("", "Not stated"), *typology_choices()], required=False)
 
 
 class RemarkForm(forms.Form):

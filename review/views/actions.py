@@ -8,9 +8,9 @@ from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
 
+from agents.catalogue.typology import typology_choices
 from cases.lifecycle.findings import Specialist
 from cases.models import Status
-from cases.typologies import Typology
 from review.actions import claims, decisions
 from review.actions.guards import ReviewError
 from review.actions.notes import add_note
@@ -30,7 +30,7 @@ class Reasoned(forms.Form):
 
 
 class Typed(Reasoned):
-    typology = forms.ChoiceField(choices=Typology.choices, required=False)
+    typology = forms.ChoiceField(choices=typology_choices(), required=False)
 
 
 class Judged(Typed):

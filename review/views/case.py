@@ -9,6 +9,7 @@ from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from agents.catalogue.typology import typology_choices
 from agents.policy.versions import active_policy
 from cases.accounts.api_keys import ACCESS_STREAM
 from cases.evidence.display import show_evidence
@@ -17,7 +18,6 @@ from cases.lifecycle.findings import Specialist
 from cases.log.payloads import P
 from cases.log.writing import record
 from cases.models import Case, Status
-from cases.typologies import Typology
 from review.actions.decisions import needs_confirmation
 from review.actions.guards import ReviewError, item_of
 from review.actions.notes import ATTACHMENT_LIMIT_MB, content_of
@@ -54,7 +54,7 @@ def page(request: UserRequest, case_id: UUID) -> HttpResponse:
         "panels": [] if file.blind else render_panels(request, Slot.CASE_SIDE, file.case),
         "history": _history(file, request.user),
         "specialists": list(Specialist),
-        "typologies": Typology.choices,
+        "typologies": typology_choices(),
         "attachment_limit": ATTACHMENT_LIMIT_MB,
         **_standing(file, request.user),
     }
