@@ -66,12 +66,12 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 
-# Calls with an API key pass through none of these but the security checks: see cases.api.handler.
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "cases.api.middleware.answer_calls",  # which go no further down
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

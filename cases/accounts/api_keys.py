@@ -13,6 +13,7 @@ from cases.log.payloads import Payload, event_kind
 from cases.log.writing import record
 from cases.models import ApiKey, Scope
 from sentry_site.accounts.roles import Permission
+from sentry_site.db import sql
 from sentry_site.models import User
 
 ACCESS_STREAM = UUID(int=1)
@@ -87,7 +88,9 @@ def find_key(authorization: str) -> ApiKey | None:
     if scheme.lower() != "bearer":
         return None
     # Every API call comes through here, and building this query in the ORM takes longer than running it.
-    keys = ApiKey.objects.raw("SELECT * FROM cases_apikey WHERE digest = %s AND revoked_at IS NULL", [_digest(secret)])
+    columns = [field.attname for field in ApiKey._meta.concrete_fields]
+    live = f"SELECT {sql.column_list(columns)} FROM cases_apikey WHERE digest = %s AND revoked_at IS NULL"
+    keys = (ApiKey.from_db("default", columns, row) for row in sql.execute(live, [_digest(secret)]).fetchall())
     return next((key for key in keys if key.user is None or key.user.is_active), None)
 
 

@@ -1,31 +1,56 @@
-"""The API's own way in. A call with a key has no session, form or page, and so needs none of their middleware."""
+"""Serving API calls from threads that are kept. Django's ASGI handler would start one for each call."""
 
-from typing import Any
+import asyncio
+import time
+from concurrent.futures import ThreadPoolExecutor
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
-from asgiref.sync import sync_to_async
-from django.core.handlers.asgi import ASGIHandler
-from django.core.handlers.exception import convert_exception_to_response
-from django.middleware.common import CommonMiddleware
-from django.middleware.security import SecurityMiddleware
+from django.conf import settings
+from django.core.handlers.asgi import ASGIRequest
+from django.core.signals import request_started
+from django.core.wsgi import get_wsgi_application
 
 from cases.api.guard import refuse_large_bodies
+from cases.api.middleware import is_call
+from cases.api.waiting import PendingResponse, Verdicts
 
-
-class ApiHandler(ASGIHandler):
-    def load_middleware(self, is_async: bool = False) -> None:
-        self._view_middleware = self._template_response_middleware = self._exception_middleware = ()
-        chain = convert_exception_to_response(self._get_response)  # type: ignore[attr-defined]
-        for middleware in (CommonMiddleware, SecurityMiddleware):
-            chain = convert_exception_to_response(middleware(chain))
-        # The whole call runs in one thread. Django's own chain would switch twice for each middleware.
-        self._middleware_chain = sync_to_async(chain)
+THREADS = 64
 
 
 def with_api(pages: Any) -> Any:
-    api: Any = ApiHandler()
+    django, threads = get_wsgi_application(), ThreadPoolExecutor(THREADS, "api")
+    verdicts = Verdicts(threads)
+
+    def respond(scope: dict[str, Any], body: IO[bytes]) -> Any:
+        request_started.send(sender=type(django), scope=scope)
+        response = django.get_response(ASGIRequest(scope, body))
+        response.close()  # which returns this thread's database connection to the pool
+        return response
 
     async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
-        is_call = scope["path"].startswith("/api/") and scope["path"] != "/api/docs"
-        await (api if is_call else pages)(scope, receive, send)
+        if not is_call(scope["path"]):
+            await pages(scope, receive, send)
+            return
+        began = time.monotonic()
+        with SpooledTemporaryFile(settings.FILE_UPLOAD_MAX_MEMORY_SIZE) as body:
+            if not await _read_into(body, receive):
+                return
+            response = await asyncio.get_running_loop().run_in_executor(threads, respond, scope, body)
+        if isinstance(response, PendingResponse):
+            await verdicts.complete(response, began)
+        headers = [(name.encode(), value.encode("latin-1")) for name, value in response.items()]
+        await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
+        await send({"type": "http.response.body", "body": response.content})
 
     return refuse_large_bodies(application)
+
+
+async def _read_into(body: IO[bytes], receive: Any) -> bool:
+    """False if the client went away before the end."""
+    while (message := await receive())["type"] == "http.request":
+        body.write(message.get("body", b""))
+        if not message.get("more_body"):
+            body.seek(0)
+            return True
+    return False

@@ -6,9 +6,12 @@ import msgspec
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from cases.api.limits import MAX_WAIT_MS
+from cases.lifecycle.events import FindingMade, VerdictReached
 from cases.lifecycle.findings import FindingState, Mode, Specialist
 from cases.log.payloads import Recorded
-from cases.models import Case, Decision, Status
+from cases.log.reading import of_kind, recorded
+from cases.models import Case, Decision, Event, Status
 
 
 class AcceptedSerializer(serializers.Serializer[Any]):
@@ -50,12 +53,34 @@ class GroundSerializer(serializers.Serializer[Any]):
 
 
 class CaseDetailSerializer(CaseSerializer):
-    """Reads `findings`, `grounds`, `policy_version` and `model_version` from attributes that the view sets."""
+    """Reads `findings`, `grounds`, `policy_version` and `model_version` from attributes that `case_detail` sets."""
 
     findings = FindingSerializer(many=True)
     grounds = GroundSerializer(many=True)
     policy_version = serializers.IntegerField(allow_null=True)
     model_version = serializers.IntegerField(allow_null=True)
+
+
+# Building its fields takes longer than using them.
+_CASE_DETAIL = CaseDetailSerializer()
+
+
+def case_detail(case: Any) -> Any:
+    # A verdict that lands between the two reads would give findings to a case that shows no decision yet.
+    told = Event.objects.filter(stream_id=case.id, kind__in=[FindingMade.kind, VerdictReached.kind])
+    events = recorded(told.order_by("sequence")) if case.decision else []
+    verdict = next((event.payload for event in of_kind(VerdictReached, events)), None)
+    case.findings = [event.payload.finding for event in of_kind(FindingMade, events)]
+    case.grounds = verdict.verdict.grounds if verdict else []
+    case.policy_version = verdict.policy_version if verdict else None
+    case.model_version = verdict.model_version if verdict else None
+    return _CASE_DETAIL.to_representation(case)
+
+
+class WaitSerializer(serializers.Serializer[Any]):
+    wait = serializers.IntegerField(
+        min_value=0, max_value=MAX_WAIT_MS, default=0, help_text="Milliseconds to wait for the verdict"
+    )
 
 
 class EventSerializer(serializers.Serializer[Any]):

@@ -4,10 +4,12 @@ from uuid import UUID
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_view, inline_serializer
 from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from cases.api import schemas
+from cases.accounts.api_keys import allows
+from cases.api import group_commit, schemas
 from cases.api.access import KeyView, key_of
 from cases.api.errors import ConflictingError, ErrorSerializer, InvalidError, error_body
 from cases.api.limits import MAX_ALERTS_IN_A_BATCH
@@ -20,16 +22,18 @@ from cases.api.serializers import (
     CaseSerializer,
     EventSerializer,
     StatsSerializer,
+    WaitSerializer,
+    case_detail,
 )
 from cases.api.submissions import read_list, read_rows, read_submission
+from cases.api.waiting import PendingResponse
 from cases.ledger.arrivals import unmonitored
 from cases.ledger.loading import ConflictError, loading
 from cases.ledger.tables import ACCOUNTS, CUSTOMERS, LINKS, OUTCOMES, RELATIONS, TRANSACTIONS, Table
 from cases.lifecycle import intake
-from cases.lifecycle.events import FindingMade, VerdictReached
 from cases.lifecycle.tallies import case_counts
-from cases.log.reading import of_kind, read
-from cases.models import Case, Scope
+from cases.log.reading import read
+from cases.models import Case, Scope, Status
 
 ERRORS = {"4XX": ErrorSerializer}
 
@@ -40,6 +44,16 @@ def takes(schema: schemas.Schema) -> dict[str, schemas.Schema]:
 
 def conflict(refused: intake.Refused) -> ConflictingError:
     return ConflictingError({refused.field: refused.problem})
+
+
+def milliseconds_to_wait(request: Request) -> int:
+    if "wait" not in request.query_params:
+        return 0
+    given = WaitSerializer(data=request.query_params)
+    given.is_valid(raise_exception=True)
+    if given.validated_data["wait"] and not allows(key_of(request), Scope.READ):
+        raise PermissionDenied("Waiting for the verdict needs a key with the read scope too. Nothing was stored.")
+    return given.validated_data["wait"]
 
 
 class Cases(KeyView):
@@ -60,14 +74,25 @@ class Cases(KeyView):
         return pages.get_paginated_response(CaseSerializer(cases, many=True).data)
 
     @extend_schema(
-        operation_id="submit_alert", request=takes(schemas.SUBMISSION), responses={202: AcceptedSerializer, **ERRORS}
+        operation_id="submit_alert",
+        parameters=[WaitSerializer],
+        request=takes(schemas.SUBMISSION),
+        responses={200: CaseDetailSerializer, 202: AcceptedSerializer, **ERRORS},
     )
     def post(self, request: Request) -> Response:
-        """Submits one alert. It is safe to repeat. Reusing an id for different content is answered with 409."""
-        [result] = intake.submit([read_submission(request.data)], actor=key_of(request).actor)
+        """Submits one alert. It is safe to repeat. Reusing an id for different content is answered with 409.
+
+        With `wait`, the answer is 200 and the case if its verdict is reached in that time.
+        """
+        wait, submission = milliseconds_to_wait(request), read_submission(request.data)
+        result = group_commit.submit(submission, actor=key_of(request).actor, waited_for=wait > 0)
         if isinstance(result, intake.Refused):
             raise conflict(result)
-        return Response(result, status=202)
+        if not wait:
+            return Response(result, status=202)
+        if result.status == Status.PENDING:
+            return PendingResponse(result, wait)
+        return Response(case_detail(Case.objects.get(id=result.id)))
 
 
 class Batch(KeyView):
@@ -102,15 +127,7 @@ class CaseDetail(KeyView):
     @extend_schema(operation_id="get_case", responses={200: CaseDetailSerializer, **ERRORS})
     def get(self, request: Request, case_id: UUID) -> Response:
         """One case. `decision` is the panel's, and review does not change it; `status` is where the case stands."""
-        case: Any = get_object_or_404(Case, id=case_id)
-        # A verdict that lands between the two reads would give findings to a case that shows no decision yet.
-        events = read(case_id) if case.decision else []
-        verdict = next((event.payload for event in of_kind(VerdictReached, events)), None)
-        case.findings = [event.payload.finding for event in of_kind(FindingMade, events)]
-        case.grounds = verdict.verdict.grounds if verdict else []
-        case.policy_version = verdict.policy_version if verdict else None
-        case.model_version = verdict.model_version if verdict else None
-        return Response(CaseDetailSerializer(case).data)
+        return Response(case_detail(get_object_or_404(Case, id=case_id)))
 
 
 class Trace(KeyView):

@@ -17,13 +17,14 @@ from redis import RedisError
 
 from sentry_site.broker import redis
 from sentry_site.celery import app
-from sentry_site.db import sql
+from sentry_site.db import sql, storage
 
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=10)
 TURN_SECONDS = 2.0
-GATHERING_SECONDS = 0.04
+GATHERING_SECONDS = 0.15
+DUE, NOT_YET_DUE = "due_at <= statement_timestamp()", "due_at > statement_timestamp() AND attempts = 0"
 
 
 class Claimed(NamedTuple):
@@ -108,12 +109,12 @@ def work(kind: str) -> None:
     if not job_kind.places.acquire(blocking=False):
         return
     try:
-        while time.monotonic() < end and (jobs := _claim(kind, job_kind.batch)):
+        while time.monotonic() < end and not storage.is_still_out() and (jobs := _claim(kind, job_kind.batch)):
             if len(jobs) == job_kind.batch and not shared and _any_due(kind):
                 wake(kind, another_worker=True)
                 shared = True
             _run(job_kind, jobs)
-            if 1 < len(jobs) < job_kind.batch / 4:
+            if 1 < len(jobs) < job_kind.batch / 2:
                 # Jobs are trickling in, and a small batch costs nearly what a larger one does.
                 time.sleep(GATHERING_SECONDS)
     finally:
@@ -121,8 +122,14 @@ def work(kind: str) -> None:
     with suppress(RedisError):
         redis().delete(_awake_flag(kind))
     # A job that has outrun its lease is due but locked. Waking for it would spin until it ends.
-    if _any_due(kind, untried=True):
+    if _any_due(kind, untried=True) and not storage.is_still_out():
         wake(kind)
+
+
+def work_ahead(kind: str) -> None:
+    """Runs in this process a batch of the jobs that were enqueued with a delay, before they fall due."""
+    if not storage.is_still_out():
+        _run(_kinds[kind], _claim(kind, _kinds[kind].batch, among=NOT_YET_DUE))
 
 
 def run_due_jobs(*kinds: str) -> None:
@@ -142,12 +149,12 @@ def _any_due(kind: str, *, untried: bool = False) -> bool:
     return bool(due)
 
 
-def _claim(kind: str, limit: int) -> list[Claimed]:
+def _claim(kind: str, limit: int, *, among: str = DUE) -> list[Claimed]:
     # The attempt is counted before the work starts, so that a job that kills its worker cannot do so for ever.
     rows = sql.execute(
-        """UPDATE cases_job SET attempts = attempts + 1, due_at = statement_timestamp() + %s
+        f"""UPDATE cases_job SET attempts = attempts + 1, due_at = statement_timestamp() + %s
         WHERE id = ANY(ARRAY(
-            SELECT id FROM cases_job WHERE kind = %s AND due_at <= statement_timestamp()
+            SELECT id FROM cases_job WHERE kind = %s AND {among}
             ORDER BY due_at LIMIT %s FOR UPDATE SKIP LOCKED))
         RETURNING id, argument, attempts""",
         [LEASE, kind, limit],
@@ -158,11 +165,16 @@ def _claim(kind: str, limit: int) -> list[Claimed]:
 
 def _run(job_kind: JobKind, jobs: list[Claimed]) -> None:
     first_tries = [job for job in jobs if job.attempt == 1]
-    for group in filter(None, [first_tries, *([job] for job in jobs if job.attempt > 1)]):
+    groups = [group for group in (first_tries, *([job] for job in jobs if job.attempt > 1)) if group]
+    for done, group in enumerate(groups):
         try:
             _attempt(job_kind, group)
         except Exception:
             logger.exception("Job %s failed, on attempt %s", group[0].id, group[0].attempt)
+            if storage.has_run_out():
+                # That is no fault of the jobs', so they wait with their attempts uncounted.
+                _postpone([job for group in groups[done:] for job in group], timedelta(), uncount=True)
+                return
             _postpone(group, job_kind.backoff(min(group[0].attempt, job_kind.attempts)))
 
 
@@ -187,10 +199,11 @@ def _remove(jobs: list[Claimed]) -> list[Claimed]:
     return [job for job in jobs if job.id in removed]
 
 
-def _postpone(jobs: list[Claimed], delay: timedelta) -> None:
-    ids = [job.id for job in jobs]
+def _postpone(jobs: list[Claimed], delay: timedelta, *, uncount: bool = False) -> None:
     sql.execute(
-        "UPDATE cases_job SET due_at = statement_timestamp() + %s WHERE id = ANY(%s)", [delay, ids], prepare=False
+        "UPDATE cases_job SET due_at = statement_timestamp() + %s, attempts = attempts - %s WHERE id = ANY(%s)",
+        [delay, int(uncount), [job.id for job in jobs]],
+        prepare=False,
     )
 
 

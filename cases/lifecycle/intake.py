@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any
 from uuid import UUID, uuid5
@@ -19,6 +20,7 @@ from cases.models import Case, Status
 CASE_NAMESPACE = UUID("5f0c7a52-8d1e-4b39-9a64-2c7e1b90d3a8")
 INLINE_TABLES: tuple[Table[Any], ...] = (CUSTOMERS, ACCOUNTS, RELATIONS, TRANSACTIONS, LINKS)
 INVESTIGATE = "investigate"
+HELD_BACK = timedelta(seconds=2)
 
 
 @dataclass(frozen=True)
@@ -57,19 +59,26 @@ def case_id(alert_id: str) -> UUID:
     return uuid5(CASE_NAMESPACE, alert_id)
 
 
-def submit(submissions: Sequence[Submission], *, actor: str, synthetic: bool = False) -> list[Accepted | Refused]:
-    """Stores the submissions and opens their cases, with the same answers as if they had come one by one."""
+def submit(
+    submissions: Sequence[Submission], *, actor: str, synthetic: bool = False, waited_for: bool = False
+) -> list[Accepted | Refused]:
+    """Stores the submissions and opens their cases, with the same answers as if they had come one by one.
+
+    The jobs of cases that are `waited_for` are held back for the caller to run, with `jobs.work_ahead`.
+    """
     if not submissions:
         return []
     try:
-        return [*_submit_together(submissions, actor=actor, synthetic=synthetic)]
+        return [*_submit_together(submissions, actor=actor, synthetic=synthetic, waited_for=waited_for)]
     except (ConflictError, _ChangedAlertError) as error:
         if len(submissions) == 1:
             return [_refusal(error)]
     # Halving finds the few at fault in a few tries, and keeps the order.
     middle = len(submissions) // 2
     halves = (submissions[:middle], submissions[middle:])
-    return [result for half in halves for result in submit(half, actor=actor, synthetic=synthetic)]
+    return [
+        result for half in halves for result in submit(half, actor=actor, synthetic=synthetic, waited_for=waited_for)
+    ]
 
 
 def open_cases(alerts: Sequence[AlertRow], *, actor: str, synthetic: bool = False) -> int:
@@ -80,7 +89,9 @@ def open_cases(alerts: Sequence[AlertRow], *, actor: str, synthetic: bool = Fals
     return len(submissions) - len(existing)
 
 
-def _submit_together(submissions: Sequence[Submission], *, actor: str, synthetic: bool) -> list[Accepted]:
+def _submit_together(
+    submissions: Sequence[Submission], *, actor: str, synthetic: bool, waited_for: bool
+) -> list[Accepted]:
     ids = [case_id(submission.alert.id) for submission in submissions]
     unique: dict[UUID, Submission] = {}
     for key, submission in zip(ids, submissions, strict=True):
@@ -94,7 +105,7 @@ def _submit_together(submissions: Sequence[Submission], *, actor: str, synthetic
             raise _ChangedAlertError
         new = {key: submission for key, submission in unique.items() if key not in existing}
         _add_inline_rows(load, list(new.values()))
-        _open(new, actor=actor, synthetic=synthetic)
+        _open(new, actor=actor, synthetic=synthetic, waited_for=waited_for)
     return [Accepted(key, existing[key].status if key in existing else Status.PENDING) for key in ids]
 
 
@@ -110,14 +121,15 @@ def _lock_cases(ids: list[UUID]) -> dict[UUID, Case]:
     return Case.objects.only("status", "submission_digest").in_bulk(ids)
 
 
-def _open(submissions: dict[UUID, Submission], *, actor: str, synthetic: bool) -> None:
+def _open(submissions: dict[UUID, Submission], *, actor: str, synthetic: bool, waited_for: bool = False) -> None:
     append(
         [
             Entry(key, CaseOpened(alert=one.alert, submission_digest=one.digest, synthetic=synthetic), actor)
             for key, one in submissions.items()
         ]
     )
-    jobs.enqueue(INVESTIGATE, [one.alert for one in submissions.values()])
+    delay = HELD_BACK if waited_for else timedelta()
+    jobs.enqueue(INVESTIGATE, [one.alert for one in submissions.values()], delay=delay)
 
 
 def _refusal(error: Exception) -> Refused:

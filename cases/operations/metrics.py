@@ -28,7 +28,12 @@ class Metrics(Collector):
         failing = Webhook.objects.exclude(state=Webhook.State.RETIRED).exclude(failing_since=None).count()
         yield GaugeMetricFamily("sentrydesk_webhooks_failing", "Endpoints whose latest messages all failed", failing)
         health = check_health()
-        parts = {"database": health.database, "broker": health.broker, "worker": health.worker}
+        parts = {
+            "database": health.database,
+            "storage": health.storage,
+            "broker": health.broker,
+            "worker": health.worker,
+        }
         yield _by(GaugeMetricFamily, "up", "Whether a part answers", "part", parts)
         yield _by(CounterMetricFamily, "errors", "Errors logged", "source", error_counts())
         for each in READINGS:

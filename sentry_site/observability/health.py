@@ -1,4 +1,4 @@
-"""Whether the database, the broker and the workers answer."""
+"""Whether the database, the broker and the workers answer, and whether the database has room."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from django.db import DatabaseError, connection
 from redis import RedisError
 
 from sentry_site.broker import redis
+from sentry_site.db.storage import can_store
 
 QUEUES = ("quick", "slow")
 HEARTBEAT_SECONDS = 1
@@ -17,13 +18,14 @@ SILENCE_SECONDS = 5
 @dataclass(frozen=True)
 class Health:
     database: bool
+    storage: bool
     broker: bool
     worker: bool
     language_model: bool
 
     @property
     def ok(self) -> bool:
-        return self.database and self.broker and self.worker
+        return self.database and self.storage and self.broker and self.worker
 
 
 def record_heartbeat(*, queue: str) -> None:
@@ -36,8 +38,10 @@ def check_health() -> Health:
         heard = redis().exists(*(f"heartbeat:{queue}" for queue in QUEUES))
     except RedisError:
         heard = None
+    database = _database_answers()
     return Health(
-        database=_database_answers(),
+        database=database,
+        storage=database and can_store(),
         broker=heard is not None,
         worker=heard == len(QUEUES),
         language_model=settings.LANGUAGE_MODEL is not None,

@@ -11,10 +11,12 @@ from django.views.decorators.http import require_safe
 from redis import RedisError
 
 from sentry_site.accounts.access import public
+from sentry_site.db.storage import is_storage_error
 from sentry_site.observability.health import check_health
 from sentry_site.observability.readings import READINGS
 
 UNAVAILABLE = "SentryDesk cannot reach its database. Try again in a few seconds."
+NO_ROOM = "SentryDesk cannot store anything: its database is out of disk space, or read-only. Tell the operator."
 NO_REDIS = "SentryDesk cannot reach Redis, which signing in needs. Try again in a few seconds."
 OTHER_HOST = "SentryDesk is not served under this host name. The operator can add it to SENTRYDESK_ALLOWED_HOSTS."
 
@@ -44,7 +46,9 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """Django calls this for any uncaught exception, whether a view or a middleware raised it."""
-    if isinstance(sys.exception(), OperationalError | InterfaceError):
+    if is_storage_error(sys.exception()):
+        message = NO_ROOM
+    elif isinstance(sys.exception(), OperationalError | InterfaceError):
         message = UNAVAILABLE
     elif isinstance(sys.exception(), RedisError):
         message = NO_REDIS

@@ -1,5 +1,6 @@
 """One web process. Its argument is the listening socket, which it shares with its siblings."""
 
+import gc
 import os
 import socket
 import sys
@@ -40,4 +41,5 @@ if __name__ == "__main__":
     )
     config.load()
     resolve("/health")  # Imports every view now, rather than during the first request.
+    gc.freeze()  # A full collection would otherwise walk all of that, while calls wait.
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(sys.argv[1]))])

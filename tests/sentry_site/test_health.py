@@ -32,7 +32,7 @@ def test_lost_database_is_a_503_in_the_shape_of_other_api_errors(api):
 
     api.raise_request_exception = False
     with connection.execute_wrapper(lost):
-        response, health = api.get("/api/stats"), api.get("/health")
+        response, health = api.get("/api/cases"), api.get("/health")
     assert (response.status_code, response["Retry-After"]) == (503, "2")
     assert response.json()["error"]["code"] == "unavailable"
     assert (health.status_code, health.json()["database"]) == (503, False)
