@@ -20,7 +20,7 @@ from review.actions import decisions
 from review.actions.guards import TEXT_LIMIT, ReviewError
 from review.actions.reanalysis import ask_specialists
 from review.events import Action
-from review.models import Need
+from review.models import OPEN_NEEDS, Need
 from review.queue.filters import QueueFilter
 from review.queue.selectors import ORDERS
 from sentry_site.models import User
@@ -85,7 +85,7 @@ class Queue(KeyView):
         query = QueueQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
         filters, pages = QueueFilter(query.validated_data), Pages()
-        items = filters.items(key_of(request).user or cast(User, AnonymousUser())).exclude(need=Need.BLIND_REVIEW)
+        items = filters.items(key_of(request).user or cast(User, AnonymousUser())).filter(need__in=OPEN_NEEDS)
         pages.ordering = filters.ordering
         page = pages.paginate_queryset(items.select_related("case"), request)
         return pages.get_paginated_response(QueuedCaseSerializer([item.case for item in page], many=True).data)
@@ -130,4 +130,4 @@ def _act(
         case "send_back":
             decisions.return_proposal(case_id=case_id, reason=reason, **who)
         case _:
-            decisions.decide_cases(case_ids=[case_id], action=Action(action), reason=reason, typology=typology, **who)
+            decisions.decide_case(case_id=case_id, action=Action(action), reason=reason, typology=typology, **who)

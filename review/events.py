@@ -3,9 +3,11 @@
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
+from uuid import UUID
 
 import msgspec
 
+from cases.ledger.rows import Role
 from cases.log.payloads import Payload, event_kind
 from cases.models import Status
 from sentry_site.presentation.wording import moment
@@ -24,6 +26,11 @@ class Action(StrEnum):
         """The outcome that this action teaches."""
         return "legitimate" if self is Action.APPROVE else "fraud"
 
+    @property
+    def conclusion(self) -> str:
+        """As an investigator says it."""
+        return "not suspicious" if self is Action.APPROVE else "suspicious"
+
 
 class Placing(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Where a case stands in the queue."""
@@ -34,6 +41,8 @@ class Placing(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     party: str
     amount: Decimal | None = None
     hard_stop: bool = False
+    team: str = ""
+    investigation: UUID | None = None
 
 
 @event_kind("case.queued")
@@ -41,7 +50,33 @@ class CaseQueued(Payload, frozen=True, kw_only=True):
     placing: Placing
 
     def describe(self) -> str:
-        return f"Queued for review, due {moment(self.placing.due_at)}."
+        team = f" by {self.placing.team}" if self.placing.team else ""
+        return f"Queued for review{team}, due {moment(self.placing.due_at)}."
+
+
+@event_kind("case.routed")
+class CaseRouted(Payload, frozen=True, kw_only=True):
+    team: str
+    reviewer: str
+
+    def describe(self) -> str:
+        return f"{self.reviewer} moved the case to {self.team or 'the general queue'}."
+
+
+@event_kind("case.gathered")
+class CaseGathered(Payload, frozen=True, kw_only=True):
+    investigation: UUID
+
+    def describe(self) -> str:
+        return f"Added to investigation {self.investigation.hex[:8].upper()}."
+
+
+@event_kind("case.detached")
+class CaseDetached(Payload, frozen=True, kw_only=True):
+    investigation: UUID
+
+    def describe(self) -> str:
+        return f"Taken out of investigation {self.investigation.hex[:8].upper()}."
 
 
 @event_kind("case.reopened")
@@ -78,6 +113,7 @@ class Judgement(Payload, frozen=True, kw_only=True):
     reviewer: str
     reason: str
     typology: str | None = None
+    role: Role | None = None  # the customer's, in a suspicious case
 
 
 @event_kind("case.decision_proposed")
@@ -85,13 +121,14 @@ class DecisionProposed(Judgement, frozen=True, kw_only=True):
     """A decision on a large amount, which stands only once a second person confirms it."""
 
     def describe(self) -> str:
-        return f"{self.reviewer} proposed to {self.action}, which needs a second person: {self.reason}"
+        return f"{self.reviewer} found it {self.action.conclusion}, which a second person must confirm: {self.reason}"
 
 
 @event_kind("case.proposal_returned")
 class ProposalReturned(Payload, frozen=True, kw_only=True):
     reviewer: str
     reason: str
+    proposer: str | None = None
 
     def describe(self) -> str:
         return f"{self.reviewer} did not confirm the decision, and sent the case back: {self.reason}"
@@ -107,10 +144,10 @@ class CaseDecided(Judgement, frozen=True, kw_only=True):
     waited_seconds: int | None = None  # in the queue
 
     def describe(self) -> str:
-        verb = f"overrode the automatic verdict and {self.action.status}" if self.overrides else self.action.status
+        verb = "overrode the automatic verdict and closed" if self.overrides else "closed"
         second = f", and {self.confirmed_by} confirmed it" if self.confirmed_by else ""
         remark = f" ({self.confirmed_by}: {self.remark})" if self.remark else ""
-        return f"{self.reviewer} {verb} the case{second}: {self.reason}{remark}"
+        return f"{self.reviewer} {verb} the case as {self.action.conclusion}{second}: {self.reason}{remark}"
 
 
 @event_kind("case.sampled")
@@ -135,7 +172,29 @@ class SampleReviewed(Judgement, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         result = "agrees" if self.agrees else "disagrees"
-        return f"Reviewing blind, {self.reviewer} would {self.action}, which {result} with the verdict: {self.reason}"
+        found = f"Reviewing blind, {self.reviewer} found it {self.action.conclusion}"
+        return f"{found}, which {result} with the verdict: {self.reason}"
+
+
+@event_kind("case.quality_sampled")
+class QualitySampled(Payload, frozen=True, kw_only=True):
+    due_at: datetime
+    deciders: list[str]
+
+    def describe(self) -> str:
+        return "Drawn at random for a quality check. The decision stands meanwhile."
+
+
+@event_kind("case.quality_checked")
+class QualityChecked(Payload, frozen=True, kw_only=True):
+    reviewer: str
+    decided_by: str
+    agrees: bool
+    reason: str
+
+    def describe(self) -> str:
+        result = "agreed" if self.agrees else "disagreed"
+        return f"In a quality check, {self.reviewer} {result} with the decision of {self.decided_by}: {self.reason}"
 
 
 @event_kind("case.note_added")

@@ -163,6 +163,9 @@ class Review(Section, frozen=True, kw_only=True):
     sample_share: Annotated[
         Share, about("Blind sample", "The share of automatic verdicts that goes to blind review.")
     ] = 0.02
+    quality_share: Annotated[
+        Share, about("Quality sample", "The share of people's decisions that a senior reviewer checks.")
+    ] = 0.05
 
 
 class Routing(StrEnum):

@@ -1,5 +1,6 @@
 """Claims keep two people from working one case. They expire, so that no case waits on somebody who has left."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID
 
@@ -8,7 +9,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.policy.versions import active_policy
-from cases.log.writing import record
+from cases.log.writing import Entry, append, record
+from cases.models import Case
 from review.actions.guards import ReviewError, lock_cases, require_fit, require_free, waiting_item
 from review.events import CaseClaimed, CaseReleased
 from review.models import Need, QueueItem
@@ -49,10 +51,19 @@ def assign_case(*, case_id: UUID, assignee: User, reviewer: User) -> None:
     record(case_id, assigned, actor=reviewer.actor)
 
 
+def hand_over(cases: Sequence[Case], *, to: str, actor: str) -> None:
+    """Gives these locked, waiting cases to a user who can still decide them, for the policy's time to decide."""
+    user = User.objects.filter(username=to).first()
+    if user is None or not user.can(Permission.DECIDE_CASES):
+        return
+    until = timezone.now() + timedelta(hours=active_policy().policy.review.due_hours)
+    append([Entry(case.id, CaseClaimed(reviewer=to, until=until), actor) for case in cases])
+
+
 def take_next(*, among: QuerySet[QueueItem], reviewer: User) -> UUID | None:
     """Claims the first of these items: the reviewer's own, then those due soon, then the rest, each in their order."""
-    others = QueueItem.objects.filter(claimed()).exclude(claimed_by=reviewer.username).exclude(party="")
-    free = among.exclude(claimed()).exclude(party__in=others.values("party"))
+    others = QueueItem.objects.filter(claimed()).exclude(claimed_by=reviewer.username)
+    free = among.exclude(claimed()).exclude(matter__in=others.values("matter"))
     own = among.filter(claimed(), claimed_by=reviewer.username)
     for items in (own, free.filter(due_at__lt=timezone.now() + DUE_SOON), free):
         for case_id, need in items.values_list("pk", "need")[:CANDIDATES]:

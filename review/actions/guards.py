@@ -6,7 +6,7 @@ from uuid import UUID
 from cases.ledger.cards import mask_cards
 from cases.log.writing import lock_streams
 from cases.models import Case, Status
-from review.models import Need, QueueItem
+from review.models import OPEN_NEEDS, Membership, Need, QueueItem
 from review.queue.selectors import open_to
 from sentry_site.models import User
 
@@ -30,14 +30,20 @@ def item_of(case: Case) -> QueueItem | None:
     return getattr(case, "item", None)
 
 
+def is_waiting(case: Case) -> bool:
+    """Whether a person has yet to decide the case, or to confirm the decision."""
+    item = item_of(case)
+    return item is not None and item.need in OPEN_NEEDS
+
+
 def waiting_item(case: Case, need: Need | None = None) -> QueueItem:
     """The case's place in the queue, which must be for this need if one is named."""
     item = item_of(case)
     if item and need in (None, item.need):
         return item
     if case.status == Status.PENDING:
-        raise ReviewError(f"{case} is still being investigated.")
-    if item and item.need != Need.BLIND_REVIEW:
+        raise ReviewError(f"{case} is still being analysed.")
+    if item and item.need in OPEN_NEEDS:
         raise ReviewError(f"{case} now {Need(item.need).label.lower()}.")
     raise ReviewError(f"{case} has already been decided.")
 
@@ -49,6 +55,7 @@ def require_fit(item: QueueItem, user: User) -> None:
                 Need.DECISION: f"{user.username} may not decide cases.",
                 Need.CONFIRMATION: "A senior reviewer other than the one who decided must confirm.",
                 Need.BLIND_REVIEW: f"{user.username} can see this verdict, and so cannot review it blind.",
+                Need.QUALITY_CHECK: "A senior reviewer who had no part in the decision must check it.",
             }[Need(item.need)]
         )
 
@@ -58,9 +65,15 @@ def require_free(item: QueueItem, user: User) -> None:
         raise ReviewError(f"{item.case} is claimed by {item.holder}.")
 
 
+def require_alone(case: Case) -> None:
+    if membership := Membership.objects.filter(case=case).select_related("investigation").first():
+        raise ReviewError(f"{case} is part of {membership.investigation}, and is decided there.")
+
+
 def written(text: str, what: str = "reason") -> str:
     """A person's words as the log keeps them."""
-    if not (text := text.strip()):
+    # A browser counts a line break as one character, and sends it as two.
+    if not (text := text.replace("\r\n", "\n").strip()):
         raise ReviewError(f"A {what} is required.")
     if len(text) > TEXT_LIMIT or "\0" in text:
         raise ReviewError(f"A {what} must be text of at most {TEXT_LIMIT:,} characters.")

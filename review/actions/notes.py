@@ -21,17 +21,21 @@ ATTACHMENT_LIMIT_MB = 10
 def add_note(*, case_id: UUID, text: str, author: User, file: "UploadedFile[bytes] | None" = None) -> None:
     """Adds a note, a file, or both."""
     require(author, Permission.DECIDE_CASES)
-    if file is not None and (file.size or 0) > ATTACHMENT_LIMIT_MB << 20:
-        raise ReviewError(f"An attachment may be at most {ATTACHMENT_LIMIT_MB} MB.")
     lock_cases([case_id])
     if text.strip() or file is None:
         record(case_id, NoteAdded(text=written(text, "note")), actor=author.actor)
     if file is not None:
-        content = file.read()
-        digest = sha256(content).hexdigest()
-        Attachment.objects.bulk_create([Attachment(sha256=digest, content=content)], ignore_conflicts=True)
-        attached = FileAttached(name=written(file.name or "", "file name"), size=len(content), sha256=digest)
-        record(case_id, attached, actor=author.actor)
+        record(case_id, store_file(file, FileAttached), actor=author.actor)
+
+
+def store_file(file: "UploadedFile[bytes]", event: type[FileAttached]) -> FileAttached:
+    """Keeps the file's bytes, and returns the event that attaches it."""
+    if (file.size or 0) > ATTACHMENT_LIMIT_MB << 20:
+        raise ReviewError(f"An attachment may be at most {ATTACHMENT_LIMIT_MB} MB.")
+    content = file.read()
+    digest = sha256(content).hexdigest()
+    Attachment.objects.bulk_create([Attachment(sha256=digest, content=content)], ignore_conflicts=True)
+    return event(name=written(file.name or "", "file name"), size=len(content), sha256=digest)
 
 
 def content_of(attached: FileAttached) -> bytes:

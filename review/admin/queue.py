@@ -17,7 +17,7 @@ from review.actions import decisions
 from review.actions.guards import TEXT_LIMIT, ReviewError, require_fit, require_free
 from review.actions.reanalysis import ask_specialists
 from review.events import Action, DecisionProposed
-from review.models import Need, QueueItem
+from review.models import OPEN_NEEDS, Need, QueueItem
 from review.queue.search import matching
 from review.queue.selectors import ORDERS
 from sentry_site.accounts.access import UserRequest
@@ -102,7 +102,7 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[QueueItem]:
         # Whoever can open the admin can see verdicts, and so cannot review blind.
-        return super().get_queryset(request).exclude(need=Need.BLIND_REVIEW).select_related("case")
+        return super().get_queryset(request).filter(need__in=OPEN_NEEDS).select_related("case")
 
     def get_search_results(self, request: HttpRequest, items: QuerySet[QueueItem], term: str) -> tuple[Any, bool]:
         return items.filter(matching(term.strip(), through="case__")) if term else items, False
@@ -180,5 +180,5 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
         return Done("The new findings will be added below. Reload in a moment.")
 
     def _decide(self, request: UserRequest, item: QueueItem, action: Action, data: Data) -> Done:
-        [case] = decisions.decide_cases(case_ids=[item.pk], action=action, reviewer=request.user, **data)
+        case = decisions.decide_case(case_id=item.pk, action=action, reviewer=request.user, **data)
         return Done(f"{case} is {case.status}." if case.closed_at else f"{case} now needs a second person to confirm.")

@@ -1,8 +1,11 @@
-"""What puts a case in the queue: an escalation, or the draw for blind review."""
+"""What puts a case in the queue: an escalation, or a draw for blind review or a quality check."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from secrets import SystemRandom
+from uuid import UUID
 
+import msgspec
 from django.utils import timezone
 
 from agents.policy.policy import Policy
@@ -10,9 +13,10 @@ from agents.policy.versions import active_policy
 from cases.lifecycle.events import VerdictReached
 from cases.lifecycle.findings import Subject
 from cases.log.payloads import Recorded
-from cases.log.writing import Entry, append, reacts
+from cases.log.writing import Entry, append, reacts, record
 from cases.models import Case, Decision
-from review.events import CaseQueued, CaseSampled, Placing
+from review.events import CaseDecided, CaseQueued, CaseSampled, Placing, QualitySampled
+from review.investigations.events import party_key
 
 ACTOR = "system:review"
 
@@ -39,8 +43,22 @@ def admit(verdicts: list[Recorded[VerdictReached]]) -> None:
     append(entries)
 
 
-def placing_of(case: Case, policy: Policy) -> Placing:
-    return _place(policy, case, case.account, case.risk or 0, hard_stop=case.hard_stop)
+def draw_for_quality(case_id: UUID, decided: CaseDecided) -> None:
+    review = active_policy().policy.review
+    if draw() < review.quality_share:
+        due_at = timezone.now() + timedelta(hours=review.due_hours)
+        deciders = [name for name in (decided.reviewer, decided.confirmed_by) if name]
+        record(case_id, QualitySampled(due_at=due_at, deciders=deciders), actor=ACTOR)
+
+
+def placings_of(cases: Sequence[Case], investigation: UUID | None = None) -> dict[UUID, Placing]:
+    policy = active_policy().policy
+    return {
+        case.id: msgspec.structs.replace(
+            _place(policy, case, case.account, case.risk or 0, hard_stop=case.hard_stop), investigation=investigation
+        )
+        for case in cases
+    }
 
 
 def _place(policy: Policy, subject: Subject | Case, account: str | None, risk: float, *, hard_stop: bool) -> Placing:
@@ -53,5 +71,5 @@ def _place(policy: Policy, subject: Subject | Case, account: str | None, risk: f
         hard_stop=hard_stop,
         amount=subject.amount,
         size=round(float(subject.amount / limit), 8) if subject.amount and limit else 0.0,
-        party=f"customer {subject.customer}" if subject.customer else f"account {account}",
+        party=party_key(subject.customer, account),
     )

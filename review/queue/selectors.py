@@ -19,11 +19,14 @@ ORDERS = {
 COUNT_LIMIT = 1_000
 
 
+def permission_for(need: Need) -> Permission:
+    return Permission.SUPERVISE_REVIEW if need in (Need.CONFIRMATION, Need.QUALITY_CHECK) else Permission.DECIDE_CASES
+
+
 def open_to(user: User, need: Need) -> QuerySet[QueueItem]:
     """The items that this user may act on, claims aside."""
-    permission = Permission.SUPERVISE_REVIEW if need is Need.CONFIRMATION else Permission.DECIDE_CASES
     items = QueueItem.objects.filter(need=need).exclude(barred__contains=[user.username])
-    if not user.can(permission):
+    if not user.can(permission_for(need)):
         return items.none()
     if need is not Need.BLIND_REVIEW:
         return items
@@ -44,12 +47,6 @@ def is_blind(user: User, case_id: UUID) -> bool:
 
 def claimed() -> Q:
     return Q(claimed_until__gt=timezone.now())
-
-
-def siblings_of(item: QueueItem) -> QuerySet[QueueItem]:
-    """The other cases on the same customer that need a decision."""
-    items = QueueItem.objects.filter(party=item.party, need=Need.DECISION).exclude(pk=item.pk)
-    return items.select_related("case").order_by(*ORDERS["risk"])
 
 
 def bounded_count(rows: QuerySet[Any]) -> str:

@@ -12,7 +12,6 @@ from agents.catalogue.typology import typology_choices
 from cases.lifecycle.findings import Specialist
 from cases.models import Status
 from review.actions import claims, decisions
-from review.actions.guards import ReviewError
 from review.actions.notes import add_note
 from review.actions.reanalysis import ask_specialists
 from review.events import Action
@@ -30,7 +29,7 @@ class Reasoned(forms.Form):
 
 
 class Typed(Reasoned):
-    typology = forms.ChoiceField(choices=typology_choices(), required=False)
+    typology = forms.ChoiceField(choices=typology_choices, required=False)
 
 
 class Judged(Typed):
@@ -91,16 +90,9 @@ def assign(request: UserRequest, case_id: UUID) -> HttpResponse:
 @requires(Permission.DECIDE_CASES)
 @posted
 def decide(request: UserRequest, case_id: UUID) -> HttpResponse:
-    try:
-        together = {case_id, *map(UUID, request.POST.getlist("with"))}
-    except ValueError:
-        raise ReviewError("There is no such case.") from None
-    cases = decisions.decide_cases(case_ids=together, reviewer=request.user, **cleaned(Judged(request.POST)))
-    results = (
-        f"{case} {'awaits a second person' if case.status == Status.IN_REVIEW else f'was {case.status}'}."
-        for case in cases
-    )
-    return _move_on(request, case_id, " ".join(results))
+    case = decisions.decide_case(case_id=case_id, reviewer=request.user, **cleaned(Judged(request.POST)))
+    result = "awaits a second person" if case.status == Status.IN_REVIEW else f"was {case.status}"
+    return _move_on(request, case_id, f"{case} {result}.")
 
 
 @requires(Permission.SUPERVISE_REVIEW)

@@ -10,7 +10,6 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from agents.catalogue.typology import typology_choices
-from agents.policy.versions import active_policy
 from cases.accounts.api_keys import ACCESS_STREAM
 from cases.evidence.display import show_evidence
 from cases.lifecycle.events import FindingMade
@@ -27,15 +26,13 @@ from review.casework.case_file import CaseFile
 from review.events import Exported, FileAttached
 from review.models import Need
 from review.queue.search import cases_of
-from review.queue.selectors import blind_to, open_to, siblings_of
+from review.queue.selectors import blind_to, open_to, permission_for
 from review.views.form_responses import posted, refusable
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import GRANTS, Permission
 from sentry_site.models import User
 from sentry_site.presentation.responses import download
 from sentry_site.presentation.slots import Panel, Slot, panels_for, render_panels
-
-SIBLINGS_OFFERED = 20
 
 
 def open_file(request: UserRequest, case_id: UUID) -> CaseFile:
@@ -136,16 +133,14 @@ def _standing(file: CaseFile, user: User) -> dict[str, Any]:
     item = item_of(file.case)
     if not user.can(Permission.DECIDE_CASES):
         return {"item": item}
-    standing = {"item": item, "large": not file.blind and needs_confirmation(file.case, active_policy().policy)}
+    standing = {"item": item, "large": not file.blind and needs_confirmation([(file.case.amount, file.case.currency)])}
     if item is None:
         return standing
     need, free = Need(item.need), item.holder in (None, user.username)
-    needed = Permission.SUPERVISE_REVIEW if need is Need.CONFIRMATION else Permission.DECIDE_CASES
-    roles = [role for role, granted in GRANTS.items() if needed in granted]
+    roles = [role for role, granted in GRANTS.items() if permission_for(need) in granted]
     colleagues = User.objects.filter(is_active=True, roles__overlap=roles).exclude(username__in=item.barred)
     return standing | {
         "may_act": free and open_to(user, need).filter(pk=item.pk).exists(),
         "may_hand_over": free or user.can(Permission.SUPERVISE_REVIEW),
         "colleagues": colleagues.order_by("username").values_list("username", flat=True),
-        "siblings": siblings_of(item)[:SIBLINGS_OFFERED] if need is Need.DECISION else [],
     }

@@ -16,6 +16,7 @@ from sentry_site.accounts.roles import Permission
 class Slot(Enum):
     CASE_SIDE = auto()  # a card in the narrow column of a case's page; the subject is the Case
     CASE_TAB = auto()  # a tab below the findings, fetched when it is first opened; the subject is the Case
+    INVESTIGATION_SIDE = auto()  # a card in the narrow column of its page; the subject is the Investigation
     CUSTOMER = auto()  # a card on a customer's page; the subject is the customer's id
     DASHBOARD = auto()  # a card on the team dashboard; there is no subject
 

@@ -20,7 +20,7 @@ from cases.models import Delivery, Job, Topic, Webhook
 from cases.webhooks import addresses, endpoints, sending
 from cases.webhooks.addresses import AddressRefusedError
 from cases.webhooks.jobs import DELIVER
-from review.actions.decisions import decide_cases, reopen_case
+from review.actions.decisions import decide_case, reopen_case
 from review.events import Action
 from tests.ledgers import alert, escalated_case, investigate, load
 from tests.listeners import listening
@@ -323,7 +323,7 @@ def test_a_malformed_url_is_refused(url):
 def test_peoples_decisions_are_sent_in_sequence_and_their_words_are_not(receiver, compliance_admin):
     case = escalated_case()
     _, secret = subscribe(receiver.url)
-    decide_cases(case_ids=[case.id], action=Action.DECLINE, reason="Worth a report", reviewer=compliance_admin)
+    decide_case(case_id=case.id, action=Action.DECLINE, reason="Worth a report", reviewer=compliance_admin)
     reopen_case(case_id=case.id, reason="Worth a report", reviewer=compliance_admin)
     deliver()
     messages = sorted((verified(each, secret) for each in receiver.requests), key=lambda each: each["data"]["sequence"])

@@ -5,12 +5,12 @@ from unittest.mock import patch
 
 from cases.ledger.tables import ALERTS
 from cases.lifecycle import intake
-from cases.lifecycle.events import VerdictReached
-from cases.lifecycle.findings import Ground, Subject, Verdict
+from cases.lifecycle.events import FindingMade, VerdictReached
+from cases.lifecycle.findings import Finding, FindingState, Ground, Reason, Specialist, Subject, Verdict
 from cases.log.reading import read
 from cases.log.writing import record
 from cases.models import Case, Decision
-from review.actions.decisions import decide_cases
+from review.actions.decisions import decide_case
 from review.events import Action
 from tests.ledgers import alert
 
@@ -40,7 +40,7 @@ def sampled(decision=Decision.AUTO_APPROVE, **more):
 
 
 def decide(case, reviewer, action=Action.APPROVE, reason="The customer confirmed it"):
-    return decide_cases(case_ids=[case.id], action=action, reason=reason, reviewer=reviewer)[0]
+    return decide_case(case_id=case.id, action=action, reason=reason, reviewer=reviewer)
 
 
 def fresh(case):
@@ -49,3 +49,12 @@ def fresh(case):
 
 def kinds(case):
     return [event.payload.kind for event in read(case.id)]
+
+
+def pointing_to(code, rows, *, account, decision=Decision.ESCALATE, **more):
+    """A case whose one concern is the signal `code`, about these transactions."""
+    reason = Reason(code=code, text="A concern.", weight=0.6, rows=[row["id"] for row in rows])
+    finding = Finding(specialist=Specialist.PATTERN, state=FindingState.REPORTED, risk=60, reasons=[reason])
+    case = judged(decision, account=account, **more)
+    record(case.id, FindingMade(finding=finding), actor="agent:transaction_pattern")
+    return case

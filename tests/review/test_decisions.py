@@ -84,24 +84,6 @@ def test_an_auditor_cannot_decide(auditor):
         decide(judged(), auditor)
 
 
-def test_a_customers_cases_are_decided_together_with_an_event_on_each(reviewer):
-    cases = [judged(customer="C1"), judged(customer="C1")]
-    decisions.decide_cases(case_ids=[one.id for one in cases], action=Action.DECLINE, reason="Mule", reviewer=reviewer)
-    assert [(kinds(case)[-1], outcomes(case)) for case in cases] == [("case.decided", [("fraud", "review")])] * 2
-
-
-@pytest.mark.parametrize("obstacle", ["another customer", "claimed", "decided"])
-def test_deciding_together_is_all_or_none(reviewer, colleague, obstacle):
-    first, second = judged(customer="C1"), judged(customer="C2" if obstacle == "another customer" else "C1")
-    if obstacle == "claimed":
-        claim_case(case_id=second.id, reviewer=colleague)
-    if obstacle == "decided":
-        decide(second, colleague)
-    with pytest.raises(ReviewError):
-        decisions.decide_cases(case_ids=[first.id, second.id], action=Action.APPROVE, reason="Both", reviewer=reviewer)
-    assert fresh(first).status == Status.IN_REVIEW
-
-
 @pytest.mark.parametrize(
     ("amount", "currency", "final"), [(100_000, "USD", True), ("100000.01", "USD", False), (1, "XYZ", False)]
 )

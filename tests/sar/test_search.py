@@ -1,7 +1,7 @@
 import pytest
 
 from agents.llm.failures import Failure
-from review.actions.decisions import decide_cases, reopen_case
+from review.actions.decisions import decide_case, reopen_case
 from review.actions.notes import add_note
 from review.events import Action
 from sar.knowledge.documents import DocumentSaved, save_document
@@ -33,7 +33,7 @@ def noted(reviewer):
         case = escalated_case(account)
         add_note(case_id=case.id, text=text, author=reviewer)
         if closed:
-            decide_cases(case_ids=[case.id], action=Action.DECLINE, reason="Coached by telephone.", reviewer=reviewer)
+            decide_case(case_id=case.id, action=Action.DECLINE, reason="Coached by telephone.", reviewer=reviewer)
         return case
 
     return make

@@ -15,7 +15,7 @@ def fill():
     from cases import jobs
     from cases.accounts.api_keys import create_key
     from cases.accounts.users import create_user
-    from review.actions.decisions import decide_cases
+    from review.actions.decisions import decide_case
     from review.events import Action
     from sar.reports import actions
     from sentry_site.accounts.roles import Role
@@ -34,7 +34,7 @@ def fill():
     _, structured = ledgers.investigate(*alerts)
     ledgers.load(outcomes=[{"alert": alerts[0]["id"], "label": "legitimate", "known_at": ledgers.ago(-1)}])
     decided, _ = ledgers.escalated_case(), ledgers.escalated_case()
-    decide_cases(case_ids=[decided.id], action=Action.DECLINE, reason="Synthetic decision", reviewer=admin)
+    decide_case(case_id=decided.id, action=Action.DECLINE, reason="Synthetic decision", reviewer=admin)
     report = actions.start_report(case=structured, officer=admin)
     jobs.run_due_jobs()
     actions.submit(report_id=report.id, officer=admin)

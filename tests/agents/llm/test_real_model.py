@@ -23,7 +23,7 @@ from cases.lifecycle.findings import Mode
 from cases.log.reading import of_kind, read
 from cases.models import Case, Decision
 from evaluation.bank.demo import load_demo
-from review.actions.decisions import decide_cases
+from review.actions.decisions import decide_case
 from review.events import Action
 from sar.checker import Verdict
 from sar.reports import events
@@ -103,7 +103,7 @@ def test_search_by_real_embeddings_finds_notes_that_share_no_word_with_the_quest
     }
     cases = {question: escalated_case() for question in notes}
     for question, case in cases.items():
-        decide_cases(case_ids=[case.id], action=Action.DECLINE, reason=notes[question], reviewer=reviewer)
+        decide_case(case_id=case.id, action=Action.DECLINE, reason=notes[question], reviewer=reviewer)
         assert search(question, user=reviewer, among=Among.NOTES).hits == []
     with small_models.served(SERVER, small_models.EMBEDDING, tmp_path, "--embeddings") as url:
         settings.EMBEDDING_MODEL = Endpoint(url, "all-MiniLM-L6-v2", seconds=120)

@@ -4,13 +4,18 @@ from django.db.models import Q
 from django.utils import timezone
 
 from cases.models import Case
-from cases.models.fields import IdentifierField, MoneyField, append_only
+from cases.models.fields import IdentifierField, MoneyField
 
 
 class Need(models.TextChoices):
     DECISION = "decision", "Needs a decision"
     CONFIRMATION = "confirmation", "Needs confirmation"
     BLIND_REVIEW = "blind_review", "Needs a blind review"
+    QUALITY_CHECK = "quality_check", "Needs a quality check"
+
+
+# The other needs are checks on a case that is closed.
+OPEN_NEEDS = (Need.DECISION, Need.CONFIRMATION)
 
 
 class QueueItem(models.Model):
@@ -25,18 +30,27 @@ class QueueItem(models.Model):
     amount = MoneyField(null=True)
     size = models.FloatField(default=0, help_text="The amount on a scale that all currencies share")
     party = IdentifierField(default="", help_text="The customer, or else the account")
+    investigation = models.ForeignKey(
+        "review.Investigation", models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
+    )
+    matter = IdentifierField(
+        default="", help_text="The investigation, or else the party. The queue lists each matter once."
+    )
+    team = models.TextField(default="")
     claimed_by = models.TextField(null=True)
     claimed_until = models.DateTimeField(null=True)
     barred = ArrayField(
-        models.TextField(), default=list, help_text="Who proposed the decision, or saw the verdict of the sample"
+        models.TextField(), default=list, help_text="Who made the decision, or saw the verdict of the sample"
     )
 
     class Meta:
         indexes = [
-            models.Index(fields=["need", "-risk", "-size", "due_at", "case"], name="queue_risk"),
-            models.Index(fields=["need", "-size", "case"], name="queue_size"),
-            models.Index(fields=["need", "due_at", "case"], include=["queued_at"], name="queue_due"),
-            models.Index(fields=["party", "-risk", "-size", "due_at", "case"], name="queue_party"),
+            models.Index(
+                fields=["need", "-risk", "-size", "due_at", "case"], include=["matter", "team"], name="queue_risk"
+            ),
+            models.Index(fields=["need", "-size", "case"], include=["matter", "team"], name="queue_size"),
+            models.Index(fields=["need", "due_at", "case"], include=["queued_at", "matter", "team"], name="queue_due"),
+            models.Index(fields=["matter", "need", "-risk", "-size", "due_at", "case"], name="queue_matter"),
             models.Index(fields=["claimed_until"], condition=Q(claimed_until__isnull=False), name="queue_claimed"),
         ]
 
@@ -51,28 +65,3 @@ class QueueItem(models.Model):
     @property
     def overdue(self) -> bool:
         return self.due_at < timezone.now()
-
-
-class Attachment(models.Model):
-    """The bytes of an attached file. The event that attached it holds its name and this hash."""
-
-    sha256 = IdentifierField(primary_key=True)
-    content = models.BinaryField()
-
-    class Meta:
-        triggers = append_only()
-
-    def __str__(self) -> str:
-        return self.sha256
-
-
-class DayTally(models.Model):
-    """How often something happened on a day. See `review.dashboard.tallies`."""
-
-    day = models.DateField(db_index=True)
-    measure = models.TextField()
-    detail = models.TextField()
-    count = models.BigIntegerField()
-
-    def __str__(self) -> str:
-        return f"{self.day} {self.measure} {self.detail} {self.count:+}"

@@ -1,0 +1,1 @@
+"""An investigation gathers the cases, parties and transactions of one matter, and ends in one decision."""
