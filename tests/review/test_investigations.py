@@ -16,6 +16,7 @@ from review.events import Action
 from review.investigations import deciding, gathering, roles
 from review.investigations.selectors import cases_in, current, investigation_of, involving, notes_of
 from review.models import Investigation, Need, QueueItem, Stage
+from sentry_site.models import User
 from tests.ledgers import ago, load, payment
 from tests.review.cases import LARGE, decide, fresh, judged, pointing_to, sampled
 from tests.review.test_decisions import at_once
@@ -214,8 +215,8 @@ def test_an_auditor_changes_nothing(auditor):
         opened(auditor, judged())
 
 
-def test_two_people_cannot_gather_one_case_twice(committing_db, django_user_model):
-    users = [django_user_model.objects.create_user(f"reviewer-{n}", roles=["reviewer"]) for n in range(3)]
+def test_two_people_cannot_gather_one_case_twice(committing_db):
+    users = [User.objects.create_user(f"reviewer-{n}", roles=["reviewer"]) for n in range(3)]
     case = judged()
     results = at_once(lambda user: opened(user, case), users)
     assert (sum(isinstance(one, ReviewError) for one in results), Investigation.objects.count()) == (2, 1)
