@@ -1,15 +1,27 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery, Value
 from django.http import HttpRequest
 from django.utils import timezone
 
 from agents.learning.bounds import trials_needed
 from agents.learning.examples import TooFewOutcomesError, training_cases
+from agents.learning.inputs import inputs_of
 from agents.learning.jobs import TRAIN
+from agents.learning.preview import what_would_change
+from agents.learning.promotion import (
+    OUTDATED,
+    PromotionError,
+    confirm_promotion,
+    propose_promotion,
+    stop_using,
+    stream_of,
+    why_not_confirm,
+    withdraw_promotion,
+)
 from agents.learning.signal_words import name_of
-from agents.learning.versions import SCORING_STREAM, promote_model, training_of
+from agents.learning.versions import scoring_of, training_of
 from agents.models import ModelVersion, Scoring
 from agents.policy.versions import active_policy
 from cases import jobs
@@ -21,15 +33,23 @@ from sentry_site.admin_site.columns import badge, moment_column
 Data = dict[str, Any]
 
 
-def is_promoted(row: Any) -> bool:
-    return row.id == row.promoted
+def is_current(row: Any) -> bool:
+    return bool(row.inputs == row.current_inputs)
+
+
+def is_proposed(row: Any) -> bool:
+    return row.proposed_by is not None
+
+
+def preview(row: ModelVersion) -> Data:
+    return {"changes": what_would_change(row), "scoring": scoring_of(stream_of(row))}
 
 
 @admin.register(ModelVersion)
 class ModelAdmin(ReadOnlyAdmin[ModelVersion]):
     section = Section.POLICY
-    about = "Models fitted on outcomes. A challenger is trained daily, and scores nothing until you promote it."
-    refusals = (TooFewOutcomesError,)
+    about = "Models fitted on outcomes. A challenger is trained daily, and does nothing until two admins promote it."
+    refusals = (TooFewOutcomesError, PromotionError)
     change_form_template = "admin/agents/model.html"
     list_display = ["__str__", "state", "trained", "trained_by"]
     fields = ["state", "trained", "trained_by"]
@@ -38,45 +58,79 @@ class ModelAdmin(ReadOnlyAdmin[ModelVersion]):
     trained = moment_column("trained_at", "Trained")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ModelVersion]:
-        return super().get_queryset(request).annotate(promoted=Subquery(Scoring.objects.values("model")[:1]))
+        proposals = Scoring.objects.filter(proposed=OuterRef("id"))
+        models = super().get_queryset(request)
+        return models.annotate(
+            promoted=Exists(Scoring.objects.filter(model=OuterRef("id"))),
+            proposed_by=Subquery(proposals.values("proposed_by")),
+            current_inputs=Value(inputs_of(active_policy().policy)),
+        )
 
-    def state(self, row: ModelVersion) -> str:
-        return badge("Scores cases", "good") if is_promoted(row) else badge("Not in use")
+    def state(self, row: Any) -> str:
+        if not is_current(row):
+            return badge("Retired")
+        if row.promoted:
+            return badge("In use", "good")
+        return badge("Awaits a second admin", "warn") if is_proposed(row) else badge("Not in use")
 
-    def row_context(self, request: HttpRequest, row: ModelVersion) -> Data:
+    def row_context(self, request: HttpRequest, row: Any) -> Data:
         training, budgets = training_of(row.id), active_policy().policy.budgets
+        model, scoring = training.model, scoring_of(stream_of(row))
         return {
             "training": training,
+            "outdated": None if is_current(row) else f"{row} {OUTDATED}. It is never given a case.",
+            "limits": [limit["why"] for limit in scoring.limits.values()] if row.promoted else [],
             "budgets": budgets,
-            "thresholds": training.model.thresholds(budgets),
+            "thresholds": model.thresholds(budgets),
             "frauds_needed": trials_needed(budgets.missed_fraud, budgets.confidence),
             "legitimate_needed": trials_needed(budgets.wrongly_declined, budgets.confidence),
-            "signals": [
-                (one.feature.specialist, name_of(one.feature.signal), one.importance) for one in training.model.watched
-            ],
-            **history_of(SCORING_STREAM),
+            "signals": [(one.feature.specialist, name_of(one.feature.signal), one.importance) for one in model.watched],
+            **history_of(scoring.id),
         }
 
     @operation("Train a challenger now", "It is fitted on the outcomes of periods that have matured.", on_list=True)
     def train(self, request: UserRequest, row: None, data: Data) -> Done:
-        training_cases(timezone.now())
+        training_cases(timezone.now(), active_policy().policy)
         jobs.enqueue(TRAIN, [request.user.actor])
         return Done("Training has begun. Reload this page in a minute to see the challenger.")
 
     @operation(
-        "Promote",
-        (
-            "This model will score every case from now on, inside the policy's "
-            "budgets. Hard stops and failures still escalate."
-        ),
+        "Propose promotion",
+        "Nothing changes until another admin confirms. Mandatory reviews stay mandatory under any model.",
         form=ReasonForm,
-        when=lambda row: not is_promoted(row),
+        when=lambda row: is_current(row) and not row.promoted and not is_proposed(row),
+        initial=preview,
+        overwrites=False,
+        template="admin/agents/promote.html",
     )
     def promote(self, request: UserRequest, row: ModelVersion, data: Data) -> Done:
-        promote_model(model=row, reason=data["reason"], admin=request.user)
-        return Done(f"{row} now scores cases.")
+        propose_promotion(model=row, reason=data["reason"], admin=request.user)
+        return Done(f"{row} awaits a second admin.")
 
-    @operation("Go back to the starting rules", "No model will score cases.", form=ReasonForm, when=is_promoted)
+    @operation(
+        "Confirm promotion",
+        "The model is in use from now on. Mandatory reviews stay mandatory.",
+        when=lambda row: is_current(row) and is_proposed(row),
+        barred=lambda user, row: why_not_confirm(user, row.proposed_by),
+        initial=preview,
+        overwrites=False,
+        template="admin/agents/promote.html",
+    )
+    def confirm(self, request: UserRequest, row: ModelVersion, data: Data) -> Done:
+        confirm_promotion(model=row, admin=request.user)
+        return Done(f"{row} is now in use.")
+
+    @operation("Withdraw the proposal", "It stays on record.", form=ReasonForm, when=is_proposed)
+    def withdraw(self, request: UserRequest, row: ModelVersion, data: Data) -> Done:
+        withdraw_promotion(model=row, reason=data["reason"], admin=request.user)
+        return Done(f"The proposal of {row} was withdrawn.")
+
+    @operation(
+        "Go back to the rules",
+        "This model will no longer be used.",
+        form=ReasonForm,
+        when=lambda row: is_current(row) and row.promoted,
+    )
     def retire(self, request: UserRequest, row: ModelVersion, data: Data) -> Done:
-        promote_model(model=None, reason=data["reason"], admin=request.user)
-        return Done("The starting rules now score cases.")
+        stop_using(model=row, reason=data["reason"], admin=request.user)
+        return Done(f"{row} is no longer in use.")

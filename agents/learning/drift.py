@@ -2,16 +2,22 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from uuid import UUID
 
 from agents.learning.examples import labelled_before, weighted
-from agents.learning.model import Model, feature_row, signals_by_specialist
+from agents.learning.inputs import inputs_of
+from agents.learning.model import Model, feature_table, signals_by_specialist
 from agents.learning.signal_words import name_of
 from agents.panel.run import logged_measurements
-from agents.policy.policy import Budgets
+from agents.policy.policy import Budgets, Policy
+from agents.policy.versions import policy_of
+from cases.lifecycle.events import VerdictReached
+from cases.log.reading import read_kind
 from cases.models import Case, Decision
+from sentry_site import VERSION
 
 RECENT_CASES, LEAST_CASES = 400, 100
 RECENT_OUTCOMES = 3_000
@@ -44,16 +50,28 @@ def spread(values: Sequence[float], edges: Sequence[float]) -> list[float]:
     return [count / sum(counts) for count in counts]
 
 
-def signal_drift(model: Model) -> list[SignalDrift]:
+def decided_under_these_inputs(cases: Iterable[UUID], policy: Policy) -> list[UUID]:
+    """The cases whose logged findings mean what today's would, under this policy."""
+    verdicts = read_kind(VerdictReached, cases)
+    versions = {event.payload.policy_version for event in verdicts}
+    alike = {version for version in versions if inputs_of(policy_of(version)) == inputs_of(policy)}
+    return [
+        event.stream
+        for event in verdicts
+        if event.payload.policy_version in alike and getattr(event.payload, "product_version", VERSION) == VERSION
+    ]
+
+
+def signal_drift(model: Model, policy: Policy) -> list[SignalDrift]:
     """The model's main signals on the latest cases, the most changed first."""
     latest = Case.objects.exclude(decision=None).order_by("-opened_at").values_list("id", flat=True)[:RECENT_CASES]
-    findings = logged_measurements(latest)
-    if len(findings) < LEAST_CASES:
+    findings = logged_measurements(decided_under_these_inputs(latest, policy))
+    if len(findings) < LEAST_CASES or not model.watched:
         return []
     features = [watched.feature for watched in model.watched]
-    rows = [feature_row(features, signals_by_specialist(found)) for found in findings.values()]
+    table = feature_table(features, map(signals_by_specialist, findings.values()))
     drifts = []
-    for watched, values in zip(model.watched, zip(*rows, strict=True), strict=True):
+    for watched, values in zip(model.watched, table.T.tolist(), strict=True):
         pairs = zip(spread(values, watched.edges), watched.shares, strict=True)
         index = sum((now - then) * math.log(now / then) for now, then in pairs)
         drifts.append(SignalDrift(name_of(watched.feature.signal), index))
@@ -68,7 +86,7 @@ def error_rates(now: datetime, budgets: Budgets) -> list[ErrorRate]:
         ("Fraud approved", True, Decision.AUTO_APPROVE, budgets.missed_fraud),
         ("Legitimate declined", False, Decision.AUTO_DECLINE, budgets.wrongly_declined),
     ):
-        share, _, outcomes = sample.share_decided(wrong, fraud=fraud)
+        share, _, outcomes = sample.share_decided(wrong, fraud=fraud, decisions=[c.decision for c in sample.cases])
         if outcomes:
             rates.append(ErrorRate(name, share, outcomes, budget))
     return rates

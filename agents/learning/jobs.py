@@ -8,9 +8,14 @@ from django.core.cache import cache
 from django.utils import timezone
 
 from agents.learning.examples import TooFewOutcomesError
+from agents.learning.inputs import inputs_of
 from agents.learning.panels import refresh_drift
-from agents.learning.training import ACTOR, audit_rules, train_challenger
+from agents.learning.promotion import retire_outdated
+from agents.learning.training import audit_model, audit_rules, train_challenger
+from agents.learning.versions import ACTOR
 from agents.models import ModelVersion, Precedent
+from agents.policy.versions import active_policy
+from agents.precedents.jobs import REMEASURE, queue_remeasuring
 from cases import jobs
 from cases.ledger.labels import STUDY
 from cases.models import Job, Load
@@ -24,18 +29,19 @@ AUDIT_INTERVAL = timedelta(minutes=10)
 
 
 def schedule_learning() -> None:
+    retire_outdated()
     # An import of history is studied first, so that no model is fitted on its first part alone.
     if not Precedent.objects.exists() or Job.objects.filter(kind=STUDY)[STUDY_BACKLOG:].exists():
         return
     if cache.add("learning:audited", True, AUDIT_INTERVAL.total_seconds()):
         jobs.enqueue(AUDIT, [None])
-        if _challenger_is_due():
+        if not (Job.objects.filter(kind=REMEASURE).exists() or queue_remeasuring()) and _challenger_is_due():
             jobs.enqueue(TRAIN, [ACTOR])
 
 
 def _challenger_is_due() -> bool:
     last = ModelVersion.objects.order_by("version").last()
-    if last is None:
+    if last is None or last.inputs != inputs_of(active_policy().policy):
         return True
     outcomes_since = Load.objects.filter(source="precedents", loaded_at__gt=last.trained_at)
     return timezone.now() - last.trained_at >= TRAINING_INTERVAL and outcomes_since.exists()
@@ -54,4 +60,5 @@ def train(claimed: list[jobs.Claimed]) -> None:
 @jobs.handles(AUDIT, atomic=False, attempts=2, give_up=give_up)
 def audit(claimed: list[jobs.Claimed]) -> None:
     audit_rules()
+    audit_model()
     refresh_drift()

@@ -4,9 +4,10 @@ import ctypes
 import ctypes.util
 import importlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ import msgspec
 from agents.learning.bounds import Tail
 from agents.policy.policy import Budgets
 from cases.lifecycle.findings import Finding, Specialist
+from cases.models import Decision
 from sentry_site.runtime.programs import prefix
 
 Signals = Mapping[Specialist, Mapping[str, float]]
@@ -27,6 +29,11 @@ def lightgbm() -> Any:
     if not ctypes.util.find_library("gomp") and (ours := prefix() / "lib" / "libgomp.so.1").exists():
         ctypes.CDLL(str(ours))
     return importlib.import_module("lightgbm")
+
+
+class Purpose(StrEnum):
+    VERDICTS = "verdicts"
+    MONITORING = "monitoring"
 
 
 class Feature(NamedTuple):
@@ -42,7 +49,7 @@ class Period(msgspec.Struct, frozen=True):
 
 
 class Performance(msgspec.Struct, frozen=True):
-    """On held-out cases. Hard stops and failures are left out, since they are the same under every model."""
+    """On cases that the trees had not seen. Hard stops and failures are the same under any model, and left out."""
 
     auc: float
     average_precision: float
@@ -64,6 +71,20 @@ class Thresholds(NamedTuple):
     approve_below: float | None
     decline_above: float | None
 
+    def decision(self, risk: float) -> Decision:
+        if self.approve_below is not None and risk < self.approve_below:
+            return Decision.AUTO_APPROVE
+        if self.decline_above is not None and risk > self.decline_above:
+            return Decision.AUTO_DECLINE
+        return Decision.ESCALATE
+
+
+class Limit(msgspec.Struct, frozen=True):
+    """How far later outcomes have tightened one of a model's thresholds. Without a risk, it may not decide so."""
+
+    risk: float | None
+    why: str
+
 
 class Score(NamedTuple):
     risk: float
@@ -71,14 +92,17 @@ class Score(NamedTuple):
 
 
 class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True, eq=False):
+    purpose: Purpose = Purpose.VERDICTS
+    # See `agents.learning.inputs`. Release 0.1.0 recorded neither.
+    inputs: str = ""
+    product_version: str = "0.1.0"
     features: list[Feature]
     trees: str
     slope: float = 1.0
     intercept: float = 0.0
     trained_on: Period
-    held_out: Period | None = None  # None where there were too few frauds to spare any
-    frauds: Tail = Tail([], [], 0)
-    legitimate: Tail = Tail([], [], 0)
+    frauds: Tail = Tail()
+    legitimate: Tail = Tail()
     watched: list[Watched] = []
 
     @cached_property
@@ -88,10 +112,13 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True, eq=False):
     def risk_of(self, log_odds: float) -> float:
         return 100 / (1 + math.exp(-self.slope * log_odds - self.intercept))
 
-    def score(self, findings: Sequence[Finding]) -> Score:
-        import numpy as np
+    def risks(self, table: Any) -> list[float]:
+        """For a table whose columns are the model's features."""
+        log_odds = self.booster.predict(table, raw_score=True, num_threads=1).tolist() if len(table) else []
+        return [self.risk_of(one) for one in log_odds]
 
-        row = np.array([feature_row(self.features, signals_by_specialist(findings))], dtype=np.float32)
+    def score(self, findings: Sequence[Finding]) -> Score:
+        row = feature_table(self.features, [signals_by_specialist(findings)])
         *parts, base = self.booster.predict(row, pred_contrib=True, num_threads=1)[0].tolist()
         return Score(self.risk_of(base + sum(parts)), dict(zip(self.features, parts, strict=True)))
 
@@ -99,15 +126,11 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True, eq=False):
         return _thresholds(self, budgets)
 
     def describe(self, budgets: Budgets) -> str:
-        trained, held_out = self.trained_on, self.held_out
-        fitted = f"A model fitted on {trained.cases:,} matured alerts, {trained.frauds:,} of them fraud"
         below, above = self.thresholds(budgets)
-        if held_out is None:
-            return f"{fitted}. That is too few to hold any out and bound its errors, so it decides nothing."
         approves = "nothing, for want of outcomes" if below is None else f"below a risk of {below:.3g}"
         declines = "nothing, for want of outcomes" if above is None else f"above {above:.3g}"
         return (
-            f"{fitted}, with thresholds from {held_out.cases:,} later ones, {held_out.frauds:,} of them fraud. "
+            f"A model fitted on {self.trained_on.cases:,} matured alerts, {self.trained_on.frauds:,} of them fraud. "
             f"It approves {approves}, and declines {declines}."
         )
 
@@ -116,8 +139,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True, eq=False):
 def _thresholds(model: Model, budgets: Budgets) -> Thresholds:
     approve = model.frauds.threshold(budgets.missed_fraud, budgets.confidence)
     decline = model.legitimate.threshold(budgets.wrongly_declined, budgets.confidence)
-    # A budget is a ceiling and not a target. Wrong declines also come in clusters, such as a merchant's customers
-    # once its breach is over, and the bound takes them to be independent.
+    # A budget is a ceiling and not a target.
     return Thresholds(
         None if approve is None else min(approve, EVEN_ODDS), None if decline is None else max(decline, TWO_TO_ONE)
     )
@@ -125,11 +147,22 @@ def _thresholds(model: Model, budgets: Budgets) -> Thresholds:
 
 @dataclass(frozen=True)
 class Learned:
-    """What outcomes have taught: a promoted model, or else the decisions that the starting rules may not make."""
+    """What outcomes have taught: a promoted model and its limits, or else what the starting rules may not decide."""
 
     model: Model | None = None
     model_version: int | None = None
     suspended: Mapping[str, str] = field(default_factory=dict)
+    limits: Mapping[str, Limit] = field(default_factory=dict)
+
+    def model_thresholds(self, budgets: Budgets) -> Thresholds:
+        """The model's own thresholds, or the guard's where those are tighter."""
+        assert self.model
+        below, above = self.model.thresholds(budgets)
+        if limit := self.limits.get(Decision.AUTO_APPROVE):
+            below = None if below is None or limit.risk is None else min(below, limit.risk)
+        if limit := self.limits.get(Decision.AUTO_DECLINE):
+            above = None if above is None or limit.risk is None else max(above, limit.risk)
+        return Thresholds(below, above)
 
 
 NOTHING_LEARNED = Learned()
@@ -139,6 +172,9 @@ def signals_by_specialist(findings: Sequence[Finding]) -> Signals:
     return {finding.specialist: finding.signals for finding in findings}
 
 
-def feature_row(features: Sequence[Feature], signals: Signals) -> list[float]:
-    """The one way from signals to a model's input, in training and in scoring."""
-    return [signals.get(specialist, {}).get(signal, math.nan) for specialist, signal in features]
+def feature_table(features: Sequence[Feature], cases: Iterable[Signals]) -> Any:
+    """The one way from signals to a model's input, in training and in scoring. What is absent is not known."""
+    import numpy as np
+
+    rows = ([signals.get(specialist, {}).get(name, math.nan) for specialist, name in features] for signals in cases)
+    return np.fromiter(rows, dtype=(np.float32, (len(features),)))

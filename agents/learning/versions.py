@@ -1,23 +1,22 @@
-"""What scores cases: the models that were trained, the one promoted, and limits on the starting rules."""
+"""What scores cases: the models that were trained, the ones promoted, and the guard's limits."""
 
 from functools import lru_cache
 from uuid import UUID
 
 import msgspec
-from django.db import transaction
 
-from agents.learning.model import Learned, Model, Performance
+from agents.learning.inputs import inputs_of
+from agents.learning.model import Learned, Limit, Model, Performance
 from agents.models import ModelVersion, Scoring
+from agents.policy.policy import Policy
 from cases.log.payloads import Payload, Recorded, event_kind
-from cases.log.projections import projects
+from cases.log.projections import projects, reduces
 from cases.log.reading import read_kind
-from cases.log.writing import record
+from cases.log.writing import lock_streams
 from cases.models import Decision
-from sentry_site.accounts.access import require
-from sentry_site.accounts.roles import Permission
 from sentry_site.db import sql
-from sentry_site.models import User
 
+ACTOR = "system:learning"
 SCORING_STREAM = UUID(int=5)
 
 
@@ -26,13 +25,49 @@ class ModelTrained(Payload, frozen=True, kw_only=True):
     number: int
     model: Model
     performance: Performance | None = None
-    # What scored cases when this one was trained, on the same held-out cases. No number means the starting rules.
+    # What scored cases when this one was trained, on the same cases. No number means the starting rules.
     incumbent: Performance | None = None
     incumbent_number: int | None = None
 
     def describe(self) -> str:
         period = self.model.trained_on
         return f"Model {self.number} was trained on {period.cases:,} cases, {period.frauds:,} of them fraud."
+
+
+@event_kind("scoring.promotion_proposed")
+class PromotionProposed(Payload, frozen=True, kw_only=True):
+    model: UUID
+    number: int
+    reason: str
+    change: str  # what the proposer was told that it would change
+
+    def describe(self) -> str:
+        return f"Model {self.number} was proposed: {self.reason} {self.change}"
+
+
+@event_kind("scoring.promotion_withdrawn")
+class PromotionWithdrawn(Payload, frozen=True, kw_only=True):
+    number: int
+    reason: str
+
+    def describe(self) -> str:
+        return f"The proposal of model {self.number} was withdrawn: {self.reason}"
+
+
+@event_kind("scoring.model_retired")
+class ModelRetired(Payload, frozen=True, kw_only=True):
+    notice: str
+
+    def describe(self) -> str:
+        return self.notice
+
+
+@event_kind("scoring.model_limited")
+class ModelLimited(Payload, frozen=True, kw_only=True):
+    limits: dict[str, Limit]
+
+    def describe(self) -> str:
+        return " ".join(limit.why for limit in self.limits.values()) or "The model is back at its own thresholds."
 
 
 @event_kind("scoring.model_promoted")
@@ -59,14 +94,41 @@ class RulesLimited(Payload, frozen=True, kw_only=True):
 
 @projects(ModelVersion, ModelTrained)
 def apply_training(row: ModelVersion | None, event: Recorded[ModelTrained]) -> ModelVersion:
-    return ModelVersion(id=event.stream, version=event.payload.number, trained_at=event.at, trained_by=event.actor)
+    return ModelVersion(
+        id=event.stream,
+        version=event.payload.number,
+        purpose=event.payload.model.purpose.value,
+        inputs=event.payload.model.inputs,
+        trained_at=event.at,
+        trained_by=event.actor,
+    )
+
+
+@projects(Scoring, PromotionProposed)
+def apply_proposal(row: Scoring | None, event: Recorded[PromotionProposed]) -> Scoring:
+    row = row or Scoring(id=event.stream)
+    row.proposed, row.proposed_by, row.proposed_for = event.payload.model, event.actor, event.payload.reason
+    return row
+
+
+@reduces(Scoring, PromotionWithdrawn)
+def apply_withdrawal(row: Scoring, event: Recorded[PromotionWithdrawn]) -> None:
+    row.proposed, row.proposed_by, row.proposed_for = None, "", ""
 
 
 @projects(Scoring, ModelPromoted)
 def apply_promotion(row: Scoring | None, event: Recorded[ModelPromoted]) -> Scoring:
-    row = row or Scoring(id=event.stream)
-    row.model, row.since = event.payload.model, event.at
-    return row
+    return Scoring(id=event.stream, model=event.payload.model, since=event.at, suspended=row.suspended if row else {})
+
+
+@reduces(Scoring, ModelRetired)
+def apply_retirement(row: Scoring, event: Recorded[ModelRetired]) -> None:
+    row.model, row.since, row.limits, row.notice = None, event.at, {}, event.payload.notice
+
+
+@reduces(Scoring, ModelLimited)
+def apply_model_limits(row: Scoring, event: Recorded[ModelLimited]) -> None:
+    row.limits = msgspec.to_builtins(event.payload.limits)
 
 
 @projects(Scoring, RulesLimited)
@@ -81,16 +143,19 @@ def training_of(model: UUID) -> ModelTrained:
     return read_kind(ModelTrained, [model])[0].payload
 
 
-def learned() -> Learned:
-    model, suspended = sql.execute("SELECT model, suspended::text FROM agents_scoring").fetchone() or (None, "{}")
-    if model is None:
-        return Learned(suspended=msgspec.json.decode(suspended))
-    training = training_of(model)
-    return Learned(training.model, training.number)
+def scoring_of(stream: UUID) -> Scoring:
+    return Scoring.objects.filter(id=stream).first() or Scoring(id=stream)
 
 
-@transaction.atomic
-def promote_model(*, model: ModelVersion | None, reason: str, admin: User) -> None:
-    require(admin, Permission.GOVERN)
-    promotion = ModelPromoted(model=model.id if model else None, number=model.version if model else None, reason=reason)
-    record(SCORING_STREAM, promotion, actor=admin.actor)
+def locked_scoring(stream: UUID) -> Scoring:
+    lock_streams({stream: "scoring"})
+    return scoring_of(stream)
+
+
+def learned(policy: Policy) -> Learned:
+    """What may score cases under this policy. A model whose inputs have changed may not, retired yet or not."""
+    row = sql.execute("SELECT model, suspended::text, limits::text FROM agents_scoring WHERE id = %s", [SCORING_STREAM])
+    model, suspended, limits = row.fetchone() or (None, "{}", "{}")
+    if model and (training := training_of(model)).model.inputs == inputs_of(policy):
+        return Learned(training.model, training.number, limits=msgspec.json.decode(limits, type=dict[str, Limit]))
+    return Learned(suspended=msgspec.json.decode(suspended))

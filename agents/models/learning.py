@@ -11,6 +11,10 @@ class Example(models.Model):
     signals = models.TextField(help_text="JSON: each specialist's signals")
     rules_decision = models.TextField(help_text="What the starting rules make of it, whoever decided")
     rules_risk = models.FloatField()
+    # What it was measured and decided under. See `agents.learning.inputs`.
+    inputs = models.TextField(default="")
+    rules = models.TextField(default="")
+    product_version = models.TextField(default="0.1.0")
 
     def __str__(self) -> str:
         return self.alert
@@ -21,6 +25,8 @@ class ModelVersion(models.Model):
 
     id = models.UUIDField(primary_key=True)
     version = models.IntegerField(unique=True)
+    purpose = models.TextField(default="verdicts")
+    inputs = models.TextField(default="")
     trained_at = models.DateTimeField()
     trained_by = models.TextField()
 
@@ -32,12 +38,17 @@ class ModelVersion(models.Model):
 
 
 class Scoring(models.Model):
-    """A projection with one row: what scores cases now."""
+    """A projection with a row for each purpose: the model in use, and the one proposed."""
 
     id = models.UUIDField(primary_key=True)
     model = models.UUIDField(null=True)
     since = models.DateTimeField(null=True)
     suspended = models.JSONField(default=dict, help_text="Why the starting rules may not make a decision, by decision")
+    limits = models.JSONField(default=dict, help_text="How far the guard has tightened the model, by decision")
+    notice = models.TextField(default="", help_text="Why the last model was retired")
+    proposed = models.UUIDField(null=True)
+    proposed_by = models.TextField(default="")
+    proposed_for = models.TextField(default="")
 
     def __str__(self) -> str:
         return "Scoring"

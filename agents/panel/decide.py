@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from agents.learning.explaining import explain
 from agents.learning.model import EVEN_ODDS, NOTHING_LEARNED, Learned, Thresholds
-from agents.policy.policy import Budgets, Decisions, Policy
+from agents.policy.policy import Decisions, Policy
 from agents.specialists.scorecard import noisy_or
 from cases.lifecycle.findings import Finding, FindingState, Ground, Specialist, Verdict
 from cases.models import Decision
-from sentry_site.presentation.wording import listed
+from sentry_site.presentation.wording import listed, percentage
 
 LEAST_CONTRADICTING_PRECEDENTS = 5
 
@@ -20,7 +20,7 @@ def decide(findings: Sequence[Finding], policy: Policy, learned: Learned = NOTHI
     if learned.model:
         score = learned.model.score(findings)
         risk, confidence = score.risk, max(score.risk, 100 - score.risk) / 100
-        decision, grounds = _by_model(risk, learned.model.thresholds(policy.budgets), policy.budgets)
+        decision, grounds = _by_model(risk, policy, learned)
         explanation = explain(score, findings)
     else:
         # A low score in one category does not offset a high one in another.
@@ -45,27 +45,35 @@ def decide(findings: Sequence[Finding], policy: Policy, learned: Learned = NOTHI
 def thresholds(policy: Policy, learned: Learned) -> Thresholds:
     """The risks beyond which `decide` may close a case, on its own scale. None where it may not."""
     if learned.model:
-        return learned.model.thresholds(policy.budgets)
+        below, above = learned.model_thresholds(policy.budgets)
+        return Thresholds(min(below or 0, policy.decisions.approve_below) or None, above)
     return Thresholds(
         None if Decision.AUTO_APPROVE in learned.suspended else policy.decisions.approve_below,
         None if Decision.AUTO_DECLINE in learned.suspended else policy.decisions.decline_from,
     )
 
 
-def _by_model(risk: float, limits: Thresholds, budgets: Budgets) -> tuple[Decision, list[Ground]]:
-    below, above = limits
-    said = f"The model's risk of {risk:.3g}"
-    if below is not None and risk < below:
-        text = f"{said} is below {below:.3g}, which keeps missed fraud within {budgets.missed_fraud:.1%}."
-        return Decision.AUTO_APPROVE, [Ground("low_risk", text)]
-    if above is not None and risk > above:
-        text = f"{said} is above {above:.3g}, which keeps wrong declines within {budgets.wrongly_declined:.1%}."
-        return Decision.AUTO_DECLINE, [Ground("high_risk", text)]
-    if (below if risk < EVEN_ODDS else above) is None:
+def _by_model(risk: float, policy: Policy, learned: Learned) -> tuple[Decision, list[Ground]]:
+    assert learned.model
+    limits, budgets = thresholds(policy, learned), policy.budgets
+    said, decision = f"The model's risk of {risk:.3g}", limits.decision(risk)
+    if decision == Decision.AUTO_APPROVE:
+        kept = f"keeps missed fraud within {percentage(budgets.missed_fraud)}"
+        return decision, [Ground("low_risk", f"{said} is below {limits.approve_below:.3g}, which {kept}.")]
+    if decision == Decision.AUTO_DECLINE:
+        kept = f"keeps wrong declines within {percentage(budgets.wrongly_declined)}"
+        return decision, [Ground("high_risk", f"{said} is above {limits.decline_above:.3g}, which {kept}.")]
+    if learned.model_thresholds(budgets).decision(risk) == Decision.AUTO_APPROVE:
+        text = f"{said} is not below the policy's {policy.decisions.approve_below:g}."
+        return decision, [Ground("uncertain", text)]
+    own = learned.model.thresholds(budgets)
+    if limit := learned.limits.get(own.decision(risk)):
+        return decision, [Ground("over_budget", f"{said} decides nothing. {limit.why}")]
+    if (own.approve_below if risk < EVEN_ODDS else own.decline_above) is None:
         way = "approving" if risk < EVEN_ODDS else "declining"
         text = f"{said} decides nothing: there are too few outcomes to show that {way} would stay within the budget."
-        return Decision.ESCALATE, [Ground("no_bound", text)]
-    return Decision.ESCALATE, [Ground("uncertain", f"{said} is too high to approve and too low to decline.")]
+        return decision, [Ground("no_bound", text)]
+    return decision, [Ground("uncertain", f"{said} is too high to approve and too low to decline.")]
 
 
 def _stops(findings: Sequence[Finding]) -> Iterator[Ground]:

@@ -25,7 +25,8 @@ ModelsPart = Callable[[Sequence[tuple[Dossier, VerdictReached]], Thresholds], li
 
 def in_force() -> Versioned:
     """The active policy, with what outcomes have taught."""
-    return replace(active_policy(), learned=learned())
+    active = active_policy()
+    return replace(active, learned=learned(active.policy))
 
 
 def closings(dossiers: Sequence[Dossier], active: Versioned, consult: ModelsPart | None) -> list[list[Payload]]:

@@ -24,10 +24,10 @@ class Change:
 def replay_policy(proposed: Policy, cases: list[Case]) -> list[Change]:
     """Both policies run on the same ledger, so that a difference comes from the policy and not from later rows."""
     opened = {event.stream: event.payload.alert for event in read_kind(CaseOpened, [case.id for case in cases])}
-    alerts, position, taught = [opened[case.id] for case in cases], current_position(), learned()
+    alerts, position = [opened[case.id] for case in cases], current_position()
 
     def verdicts(policy: Policy) -> list[Verdict]:
-        dossiers = run.investigate(alerts, policy, position)
+        dossiers, taught = run.investigate(alerts, policy, position), learned(policy)
         return [decide(list(dossier.findings.values()), policy, taught) for dossier in dossiers]
 
     compared = map(Change, cases, verdicts(active_policy().policy), verdicts(proposed))

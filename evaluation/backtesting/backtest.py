@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,10 +16,6 @@ import msgspec
 from django.db import connection
 from tqdm import tqdm
 
-from agents.learning.examples import TooFewOutcomesError
-from agents.learning.model import Learned
-from agents.learning.training import audit_rules, train_challenger
-from agents.learning.versions import training_of
 from agents.llm.panel import replaying
 from agents.panel import run, supervisor
 from agents.policy.policy import LanguageModel
@@ -33,6 +30,8 @@ from cases.lifecycle.events import VerdictReached
 from cases.lifecycle.findings import Finding
 from cases.log.payloads import Payload
 from cases.models import Job, Label
+from evaluation.backtesting.learning import Timeline, learn
+from evaluation.backtesting.policies import NamedPolicy, policy_in_force
 from sentry_site.db import sql
 from sentry_site.runtime.scratch import scratch_database
 
@@ -50,40 +49,36 @@ class Replayed:
 
 @dataclass(frozen=True)
 class Backtest:
-    active: Versioned
+    policy: NamedPolicy
+    learned: Timeline
     scoring: str  # what scored the alerts, and what it was allowed to decide
     results: Iterator[Replayed]  # in the order in which the alerts were raised
 
 
 @contextmanager
 def backtest(
-    dataset: Path, *, start: datetime | None = None, traces: bool = False, llm: LanguageModel | None = None
+    dataset: Path,
+    *,
+    policy: NamedPolicy | None = None,
+    start: datetime | None = None,
+    traces: bool = False,
+    llm: LanguageModel | None = None,
 ) -> Iterator[Backtest]:
-    """Read the results inside the block, where the scratch database is still there."""
+    """Under the policy in force, or the one given. Read the results inside the block, while the database is there."""
+    chosen = policy or policy_in_force()
+    if llm:
+        chosen = replace(chosen, policy=msgspec.structs.replace(chosen.policy, language_model=llm))
     with scratch_database():
-        import_paths([dataset], actor="system:backtest", open_cases=False, history=True)
+        chosen.install()
+        import_paths([dataset], actor="system:backtest", open_cases=False)
         alerts = _alerts_from(start)
-        _make_precedents(known_by=alerts[-1].raised_at if alerts else start)
-        active, scoring = _learn(start)
-        if llm:
-            active = replace(active, policy=msgspec.structs.replace(active.policy, language_model=llm))
-        replay = partial(_replay, active=active, position=current_position(), traces=traces, llm=bool(llm))
-        yield Backtest(active, scoring, _in_parallel(replay, alerts, "Replaying alerts", llm=bool(llm)))
-
-
-def _learn(start: datetime | None) -> tuple[Versioned, str]:
-    """Does what the scheduled jobs and an admin would have done by the start, and freezes the result."""
-    active = supervisor.in_force()
-    if start is None:
-        return active, "Starting rules."
-    try:
-        training = training_of(train_challenger(now=start).id)
-    except TooFewOutcomesError as error:
-        audit_rules(start)
-        active = supervisor.in_force()
-        return active, " ".join(["Starting rules.", str(error), *active.learned.suspended.values()])
-    active = replace(active, learned=Learned(training.model, training.number))
-    return active, training.model.describe(active.policy.budgets)
+        last_alert = alerts[-1].raised_at if alerts else None
+        _make_precedents(known_by=last_alert or start)
+        timeline, scoring = learn(start, last_alert, chosen.policy.budgets)
+        replay = partial(
+            _replay, policy=chosen, timeline=timeline, position=current_position(), traces=traces, llm=bool(llm)
+        )
+        yield Backtest(chosen, timeline, scoring, _in_parallel(replay, alerts, "Replaying alerts", llm=bool(llm)))
 
 
 def _make_precedents(known_by: datetime | None) -> None:
@@ -110,9 +105,13 @@ def _alerts_from(start: datetime | None) -> list[AlertRow]:
     return [AlertRow.from_columns(row) for row in rows]
 
 
-def _replay(alerts: list[AlertRow], *, active: Versioned, position: int, traces: bool, llm: bool) -> list[Replayed]:
-    results, dossiers = [], run.investigate(alerts, active.policy, position)
-    closings = supervisor.closings(dossiers, active, replaying.replay if llm else None)
+def _replay(
+    alerts: list[AlertRow], *, policy: NamedPolicy, timeline: Timeline, position: int, traces: bool, llm: bool
+) -> list[Replayed]:
+    results, closings, dossiers = [], [], run.investigate(alerts, policy.policy, position)
+    for learned, alike in groupby(dossiers, lambda dossier: timeline.at(dossier.alert.raised_at)):
+        active = Versioned(policy.version, policy.policy, learned)
+        closings += supervisor.closings(list(alike), active, replaying.replay if llm else None)
     for dossier, closing in zip(dossiers, closings, strict=True):
         [verdict] = (event for event in closing if isinstance(event, VerdictReached))
         trace = [entry.payload for entry in supervisor.entries_of(dossier, *closing)] if traces else []

@@ -15,6 +15,7 @@ from agents.panel.decide import decide
 from agents.policy.policy import LanguageModel
 from cases.lifecycle.findings import Finding, FindingState, Mode, Specialist
 from evaluation.backtesting.backtest import Backtest, Replayed, backtest
+from evaluation.backtesting.policies import NamedPolicy
 from evaluation.backtesting.runs import store_run
 from evaluation.backtesting.truth import Answer, TruthError
 from evaluation.bank.world import SYNTHETIC
@@ -45,20 +46,26 @@ def evaluate(
     dataset: Path,
     name: str,
     answers: dict[str, Answer],
+    policy: NamedPolicy,
     start: datetime | None,
     llm: LanguageModel | None = None,
     repeats: int = 1,
 ) -> Run:
-    first = _run_once(dataset, name, answers, start, llm)
-    later = [_run_once(dataset, name, answers, start, llm).results for _ in range(repeats - 1)]
+    first = _run_once(dataset, name, answers, policy, start, llm)
+    later = [_run_once(dataset, name, answers, policy, start, llm).results for _ in range(repeats - 1)]
     return store_run(report=build_report(first.setting, [first.results, *later]), cases=first.cases)
 
 
 def _run_once(
-    dataset: Path, name: str, answers: dict[str, Answer], start: datetime | None, llm: LanguageModel | None
+    dataset: Path,
+    name: str,
+    answers: dict[str, Answer],
+    policy: NamedPolicy,
+    start: datetime | None,
+    llm: LanguageModel | None,
 ) -> _Pass:
     results, cases, unlabelled, account = [], [], 0, Account()
-    with backtest(dataset, start=start, traces=True, llm=llm) as run:
+    with backtest(dataset, policy=policy, start=start, traces=True, llm=llm) as run:
         [(answered_early,)] = sql.execute(ANSWERED_EARLY, [start])
         for replayed in run.results:
             account.add(replayed.trace)
@@ -74,13 +81,14 @@ def _run_once(
         source=name,
         synthetic=all(result.alert.startswith(f"{SYNTHETIC}-") for result in results),
         start=start,
-        missed_budget=run.active.policy.budgets.missed_fraud,
-        declined_budget=run.active.policy.budgets.wrongly_declined,
+        missed_budget=policy.policy.budgets.missed_fraud,
+        declined_budget=policy.policy.budgets.wrongly_declined,
         scoring=run.scoring.removesuffix("."),
         language_model=_described(llm) if llm else "",
         language_model_use=str(account) if llm else "",
         unlabelled=unlabelled,
         answered_early=answered_early,
+        policy=policy.name,
     )
     return _Pass(setting, results, cases)
 
@@ -113,15 +121,17 @@ def _result(replayed: Replayed, answer: Answer, run: Backtest) -> Result:
         used_language_model=any(isinstance(event, AdviceGiven) for event in replayed.trace),
         verdict_by_language_model=by_model,
         # A verdict in which a language model took part cannot be worked out again without a specialist.
-        ablated={} if by_model else dict(_ablations(replayed.findings, run)),
+        ablated={} if by_model else dict(_ablations(replayed, run)),
     )
 
 
-def _ablations(findings: list[Finding], run: Backtest) -> Iterator[tuple[str, Decided]]:
+def _ablations(replayed: Replayed, run: Backtest) -> Iterator[tuple[str, Decided]]:
+    findings, learned = replayed.findings, run.learned.at(replayed.alert.raised_at)
+
     def without(specialist: Specialist) -> Decided:
         silent = Finding(specialist=specialist, state=FindingState.ABSTAINED)
         others = [silent if one.specialist is specialist else one for one in findings]
-        verdict = decide(others, run.active.policy, run.active.learned)
+        verdict = decide(others, run.policy.policy, learned)
         return Decided(verdict.decision.value, verdict.risk)
 
     decided = {finding.specialist: without(finding.specialist) for finding in findings}

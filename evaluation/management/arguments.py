@@ -9,8 +9,9 @@ import msgspec
 from django.conf import settings
 from django.core.management.base import CommandError
 
-from agents.policy.policy import Authority, LanguageModel, Routing
+from agents.policy.policy import Authority, LanguageModel, Policy, Routing
 from cases.ledger.values import parse_time
+from evaluation.backtesting.policies import NamedPolicy, policy_in_force
 
 
 def positive(text: str) -> int:
@@ -34,13 +35,19 @@ def add_bank_options(parser: ArgumentParser) -> None:
 
 def add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument("--llm", action="store_true", help="use the configured language model")
-    parser.add_argument("--llm-routing", choices=[*map(str, Routing)], help="the cases it sees (default escalations)")
-    parser.add_argument("--llm-authority", choices=[*map(str, Authority)], help="what it may do (default advise)")
+    parser.add_argument("--llm-routing", choices=[*map(str, Routing)], help="the cases it sees (default: the policy's)")
+    parser.add_argument(
+        "--llm-authority", choices=[*map(str, Authority)], help="what it may do (default: the policy's)"
+    )
     parser.add_argument("--llm-move", type=float, metavar="POINTS", help="how far it may move a risk when resolving")
     parser.add_argument("--llm-tokens", type=positive, metavar="N", help="the run's own daily token budget")
 
 
-def model_rules(options: Mapping[str, Any]) -> LanguageModel | None:
+def chosen_policy(options: Mapping[str, Any]) -> NamedPolicy:
+    return policy_in_force()
+
+
+def model_rules(options: Mapping[str, Any], policy: Policy) -> LanguageModel | None:
     """The policy's section on the language model for this run, or None to run without one."""
     fields = {"routing": "routing", "authority": "authority", "move": "largest_move", "tokens": "daily_case_tokens"}
     given = {field: options[f"llm_{name}"] for name, field in fields.items() if options[f"llm_{name}"] is not None}
@@ -51,6 +58,6 @@ def model_rules(options: Mapping[str, Any]) -> LanguageModel | None:
     if settings.LANGUAGE_MODEL is None:
         raise CommandError("--llm needs a language model: set SENTRYDESK_LLM_BASE_URL and SENTRYDESK_LLM_MODEL.")
     try:
-        return msgspec.convert(given, LanguageModel)
+        return msgspec.convert(msgspec.structs.asdict(policy.language_model) | given, LanguageModel)
     except msgspec.ValidationError as error:
         raise CommandError(f"An --llm-... option is out of range: {error}.") from error

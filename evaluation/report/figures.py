@@ -6,6 +6,11 @@ from decimal import Decimal
 from msgspec import Struct, json
 
 
+def _shown(share: float) -> str:
+    """A budget can be as small as 0.01%, so a rate that small must not read as none."""
+    return f"{share:.3%}" if 0.000_005 <= share < 0.001 else f"{share:.1%}"
+
+
 class Rate(Struct, frozen=True):
     """`count` out of `of`, with a 95% Wilson interval. The share and interval are null when `of` is zero."""
 
@@ -16,11 +21,11 @@ class Rate(Struct, frozen=True):
     high: float | None = None
 
     def __str__(self) -> str:
-        return "n/a" if self.share is None else f"{self.share:.1%}"
+        return "n/a" if self.share is None else _shown(self.share)
 
     @property
     def interval(self) -> str:
-        return "" if self.share is None else f"{self.low:.1%} to {self.high:.1%}"
+        return "" if self.share is None else f"{_shown(self.low or 0)} to {_shown(self.high or 0)}"
 
 
 class View(Struct, frozen=True):
@@ -134,6 +139,7 @@ class Setting(Struct, frozen=True):
     language_model_use: str = ""
     unlabelled: int = 0
     answered_early: int = 0
+    policy: str = "the default policy"  # the only one that release 0.1.0 evaluated
 
 
 class Report(Struct, frozen=True):

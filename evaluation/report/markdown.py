@@ -19,7 +19,8 @@ def _blocks(report: Report) -> Iterator[str]:
     setting = report.setting
     yield f"# Evaluation of {_text(setting.source)}"
     period = f"Alerts from {setting.start:%Y-%m-%d %H:%M %Z}" if setting.start else "All alerts, with nothing fitted"
-    yield f"{period}. {_text(setting.scoring)}. Brackets after a rate hold its 95% Wilson interval."
+    scoring = f"{period}, under {_text(setting.policy)}. {_text(setting.scoring)}."
+    yield f"{scoring} Brackets after a rate hold its 95% Wilson interval."
     yield "\n".join(f"- {_text(line)}" for line in report.summary)
     yield "## Scrutiny"
     yield "\n".join(f"- **{doubt.topic}.** {_text(doubt.text)}" for doubt in report.scrutiny)

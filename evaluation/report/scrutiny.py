@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from evaluation.report.decisions import grouped
 from evaluation.report.figures import Doubt, Report
 from evaluation.report.results import AMBIGUOUS, FRAUD, Result
+from sentry_site.presentation.wording import percentage
 
 TINY = 30
 NEAR_PERFECT = 0.99
@@ -62,7 +63,7 @@ def _small_samples(report: Report, results: Sequence[Result]) -> Iterator[str]:
         if budget and errors.of < 3 / budget:
             yield (
                 f"There are {errors.of:,} {kind} alerts. Even with no error at all, about {3 / budget:,.0f} "
-                f"are needed to show a rate under {budget:.1%}."
+                f"are needed to show a rate under {percentage(budget)}."
             )
     for title, parts in report.slices.items():
         if tiny := [part.name for part in parts if part.cases < TINY]:

@@ -1,6 +1,7 @@
 """The report's opening lines: what was automated, at what cost, and whether that is much or little."""
 
 from evaluation.report.figures import Ranking, Rate, Setting, Slice
+from sentry_site.presentation.wording import percentage
 
 # With more than this share escalated, the team still works most of its alerts by hand.
 LITTLE_AUTOMATION = 0.5
@@ -36,11 +37,11 @@ def _against_budget(errors: Rate, budget: float, kind: str, verb: str) -> str:
     if errors.share is None or errors.high is None:
         return f"There were no {kind} alerts, so the run says nothing of how many would be {verb}."
     if errors.share > budget:
-        standing = f"over the budget of {budget:.1%}"
+        standing = f"over the budget of {percentage(budget)}"
     elif errors.high > budget:
-        standing = f"inside the budget of {budget:.1%}, though the sample cannot rule out a breach"
+        standing = f"inside the budget of {percentage(budget)}, though the sample cannot rule out a breach"
     else:
-        standing = f"inside the budget of {budget:.1%}"
+        standing = f"inside the budget of {percentage(budget)}"
     return (
         f"{errors.count:,} of {errors.of:,} {kind} alerts were {verb} automatically "
         f"({errors}, 95% interval {errors.interval}): {standing}."

@@ -15,6 +15,7 @@ RISK_LEVELS = ((70, "high"), (35, "medium"), (0, "low"))
 
 register.filter("plural", wording.plural)
 register.filter("duration", wording.duration)
+register.filter("percentage", wording.percentage)
 
 
 @register.filter

@@ -51,3 +51,8 @@ def day(time: datetime) -> str:
 def moment(time: datetime) -> str:
     """5 Mar 2026, 14:02 UTC."""
     return f"{day(time)}, {time.astimezone(timezone.get_default_timezone()):%H:%M %Z}"
+
+
+def percentage(share: float) -> str:
+    """To three significant digits, so that a small share never reads as none: 2%, 17.6%, 0.04%."""
+    return f"{Decimal(f'{100 * share:.3g}'):f}%"

@@ -5,12 +5,15 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from agents.policy.policy import Budgets, Decisions, Policy
+from agents.policy.versions import activate_policy, propose_policy
 from cases.models import Case, Job
 from evaluation.backtesting import runs
 from evaluation.backtesting.backtest import backtest
 from evaluation.backtesting.truth import TruthError, read_answers
 from evaluation.bank.generate import generate, write_bank
 from evaluation.models import Run, RunCase
+from sentry_site.accounts.roles import Role
 from tests.plugins.endpoint import judging, says
 
 MARKUP = "<b>a/b</b>"
@@ -112,9 +115,19 @@ def test_a_bad_truth_file_is_refused_with_its_line(tmp_path, text, cause):
 @pytest.mark.parametrize(
     ("arguments", "cause"), [(["--repeats=3"], "needs --llm"), (["missing"], "Cannot read the answers")]
 )
-def test_a_run_that_cannot_work_is_refused_before_it_starts(arguments, cause):
+def test_a_run_that_cannot_work_is_refused_before_it_starts(db, arguments, cause):
     with pytest.raises(CommandError, match=cause):
         evaluate(*arguments)
+
+
+def test_a_run_uses_the_policy_in_force_and_names_it(dataset, user_with):
+    first, second = user_with(Role.COMPLIANCE_ADMIN), user_with(Role.COMPLIANCE_ADMIN)
+    policy = Policy(decisions=Decisions(approve_below=0), budgets=Budgets(missed_fraud=0.0004))
+    activate_policy(version=propose_policy(policy=policy, note="Strict", admin=first).version, admin=second)
+    printed = evaluate(dataset)
+    assert "under policy version 2" in printed
+    assert "the budget of 0.04%" in printed
+    assert not RunCase.objects.filter(decision="auto_approve").exists()
 
 
 def test_the_page_queues_one_evaluation_at_a_time(client, compliance_admin):

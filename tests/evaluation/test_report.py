@@ -59,7 +59,7 @@ def test_auc_counts_ties_as_half_and_lies_inside_its_interval():
 
 
 def test_a_broken_budget_is_named():
-    assert "over the budget of 2.0%" in build_report(SETTING, [MIXED]).summary[1]
+    assert "over the budget of 2%" in build_report(SETTING, [MIXED]).summary[1]
 
 
 def test_weak_signals_open_the_report_with_how_little_can_be_automated():

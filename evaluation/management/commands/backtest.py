@@ -9,7 +9,7 @@ from agents.llm.panel.replaying import Account
 from cases.importing.problems import ImportRefused
 from cases.ledger.values import parse_time
 from evaluation.backtesting.backtest import backtest
-from evaluation.management.arguments import add_model_options, model_rules
+from evaluation.management.arguments import add_model_options, chosen_policy, model_rules
 from sentry_site.presentation.spreadsheets import inert
 
 
@@ -29,10 +29,11 @@ class Command(BaseCommand):
             raise CommandError(f"--from {error}.") from error
         if out.is_dir() or not out.absolute().parent.is_dir():
             raise CommandError(f"--out must name a file in a folder that exists, and {out} does not.")
-        llm, account, rows = model_rules(options), Account(), []
+        policy = chosen_policy(options)
+        llm, account, rows = model_rules(options, policy.policy), Account(), []
         try:
-            with backtest(dataset, start=time, traces=bool(llm), llm=llm) as run:
-                self.stderr.write(run.scoring, style_func=str)
+            with backtest(dataset, policy=policy, start=time, traces=bool(llm), llm=llm) as run:
+                self.stderr.write(f"Under {policy.name}. {run.scoring}", style_func=str)
                 for one in run.results:
                     verdict = one.verdict.verdict
                     rows.append((inert(one.alert.id), verdict.decision.value, verdict.risk, verdict.confidence))

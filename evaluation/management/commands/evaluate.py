@@ -9,9 +9,17 @@ from django.core.management.base import BaseCommand, CommandError
 from agents.policy.policy import LanguageModel
 from cases.importing.problems import ImportRefused
 from evaluation.backtesting.evaluate import evaluate
+from evaluation.backtesting.policies import NamedPolicy
 from evaluation.backtesting.truth import TruthError, read_answers, truth_file
 from evaluation.bank.generate import generate, write_bank
-from evaluation.management.arguments import add_bank_options, add_model_options, model_rules, moment, positive
+from evaluation.management.arguments import (
+    add_bank_options,
+    add_model_options,
+    chosen_policy,
+    model_rules,
+    moment,
+    positive,
+)
 from evaluation.models import Run
 from evaluation.report.markdown import as_markdown
 
@@ -36,7 +44,8 @@ class Command(BaseCommand):
     def handle(self, *, dataset: Path | None, truth: Path | None, out: Path | None, **options: Any) -> None:
         if options["repeats"] > 1 and not options["llm"]:
             raise CommandError("--repeats needs --llm: without a language model, every run gives the same result.")
-        options["llm"] = model_rules(options)
+        options["policy"] = chosen_policy(options)
+        options["llm"] = model_rules(options, options["policy"].policy)
         if truth and not dataset:
             raise CommandError("--truth needs the dataset folder whose answers it holds.")
         try:
@@ -58,6 +67,7 @@ class Command(BaseCommand):
         dataset: Path,
         truth: Path | None,
         *,
+        policy: NamedPolicy,
         start: datetime | None,
         llm: LanguageModel | None,
         repeats: int,
@@ -65,7 +75,9 @@ class Command(BaseCommand):
     ) -> Run:
         answers = read_answers(truth or truth_file(dataset))
         name = dataset.resolve().name
-        return evaluate(dataset=dataset, name=name, answers=answers, start=start, llm=llm, repeats=repeats)
+        return evaluate(
+            dataset=dataset, name=name, answers=answers, policy=policy, start=start, llm=llm, repeats=repeats
+        )
 
     def _bank(self, *, seed: int, cases: int, history: int, start: datetime | None, **options: Any) -> Run:
         bank = generate(seed=seed, cases=cases, history=history)
