@@ -1,5 +1,7 @@
 """OpenID Connect signs in users whom an admin has already made. It never makes one, or gives a role."""
 
+import ssl
+
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialLogin
@@ -7,12 +9,19 @@ from django.conf import settings
 from django.db import transaction
 from django.http import HttpRequest
 from django.shortcuts import render
+from requests import Session
 
 from cases.accounts.events import Credential, CredentialsChanged, note
 from sentry_site.models import User
 
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):
+    def get_requests_session(self) -> Session:
+        """Trusts the system's authorities, like every other connection. requests would trust only its own list."""
+        session, system = super().get_requests_session(), ssl.get_default_verify_paths()
+        session.verify = system.cafile or system.capath or True
+        return session
+
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         # allauth's "connect" would let a user tie any identity to their account.
         sociallogin.state["process"] = "login"
