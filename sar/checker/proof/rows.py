@@ -64,6 +64,7 @@ class Row(Struct, kw_only=True, gc=False):
     branch: str | None = None
     conductor: str | None = None
     reference: str | None = None
+    named: str | None = None  # the name that the payment gives the account's own side
 
 
 SIDES = {
@@ -72,6 +73,7 @@ SIDES = {
 }
 OWN = {"in": "t.to_account = ANY(:accounts)", "out": "t.from_account = ANY(:accounts)"}
 # `{other}` is "from" for money in and "to" for money out.
+ENDS = {"in": {"other": "from", "own": "to"}, "out": {"other": "to", "own": "from"}}
 COLUMNS = {
     "party": "coalesce(t.{other}_name, a.holder, c.name)",
     "bank": "coalesce(t.{other}_institution, a.institution)",
@@ -80,6 +82,7 @@ COLUMNS = {
     "branch": "t.branch",
     "conductor": "coalesce((SELECT name FROM customers_at(:position) WHERE id = t.conductor), t.conductor)",
     "reference": "t.reference",
+    "named": "t.{own}_name",
 }
 OTHER_ACCOUNT = """
     LEFT JOIN accounts_at(:position) a ON a.id = t.{other}_account
@@ -156,4 +159,4 @@ def _side(side: str, extra: list[str], *, both: bool) -> str:
     t.amount, t.currency, t.channel,
     {STATUS} AS status{columns}
   FROM transactions_at(:position) t{joins}
-  WHERE {OWN[side]}{once} AND t.occurred_at < :before""".format(other="from" if side == "in" else "to")
+  WHERE {OWN[side]}{once} AND t.occurred_at < :before""".format(**ENDS[side])

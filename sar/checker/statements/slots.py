@@ -1,5 +1,6 @@
 """The slots of a statement, and how the ledger fills each."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -18,7 +19,7 @@ from sentry_site.presentation.wording import duration, listed, money
 CENT = Decimal("0.01")
 RECORD = "record"
 OTHERS = {"parties": "party", "accounts": "counterparty", "banks": "bank", "countries": "country"}
-DISTINCT = OTHERS | {"branches": "branch", "conductors": "conductor", "days": "date"}
+DISTINCT = OTHERS | {"branches": "branch", "conductors": "conductor", "days": "date", "names": "named"}
 ITEM_WORDS = {
     "date": "on", "time": "at", "party": "{toward}", "counterparty": "{toward} account", "bank": "at", "country": "in",
     "account": "{own} account", "memo": "with the memo", "branch": "at branch", "conductor": "by",
@@ -178,6 +179,13 @@ def _after(later: Group, earlier: list[Row]) -> str:
     return duration(later.rows[-1].occurred_at - earlier[-1].occurred_at)
 
 
+def _wait(later: Group, earlier: list[Row]) -> str:
+    """The longest that any of the later rows came after the nearest of the earlier ones."""
+    times = [row.occurred_at for row in earlier]
+    _given(times and times[0] <= later.rows[0].occurred_at, "", "they do not follow")
+    return duration(max(row.occurred_at - times[bisect_right(times, row.occurred_at) - 1] for row in later.rows))
+
+
 def _times(group: Group, holder: Holder) -> str:
     (profile,) = group.books.run(PROFILE, accounts=(holder.account,))
     expected = _known(profile.expected_monthly_volume or None, "expected_monthly_volume")
@@ -186,7 +194,13 @@ def _times(group: Group, holder: Holder) -> str:
     return _given(times > 1, f"{'more than ' if rest else ''}{wording.number(int(times))} times", "less than twice")
 
 
-COMPARISONS: dict[str, Callable[[Group, Any], str]] = {"share": _share, "all": _all, "after": _after, "times": _times}
+COMPARISONS: dict[str, Callable[[Group, Any], str]] = {
+    "share": _share,
+    "all": _all,
+    "after": _after,
+    "wait": _wait,
+    "times": _times,
+}
 
 
 def _of_holder(account: str, name: str, books: Books) -> str:
