@@ -2,24 +2,27 @@
 
 import time
 from collections.abc import Iterator
-from statistics import mean
+from concurrent.futures import ThreadPoolExecutor
+from statistics import mean, quantiles
 
 import msgspec
 from websockets.sync.client import connect
 
+from cases.api.limits import MAX_WAIT_MS
 from cases.lifecycle.events import VerdictReached
 from evaluation.benchmark.bench import Bench
 from evaluation.benchmark.clients import PATIENCE_SECONDS
-from evaluation.benchmark.measurements import Measurement, p95_ms, seconds
+from evaluation.benchmark.measurements import BenchmarkError, Measurement, p95_ms, seconds
 
 IDLE_SECONDS = 0.03
+PAYMENTS_A_SECOND = 50
 # For something that climbs without end, a tenth in half a soak is soon a great deal.
 FLAT = 1.1
 
 
 def throughput(bench: Bench) -> Iterator[Measurement]:
     size, stored = bench.size, bench.installation.database_bytes()
-    for name, number, batch, multiple in (("Batches of 200", size.batched, 200, 2), ("Single", size.singles, 1, 0.8)):
+    for name, number, batch, multiple in (("Batches of 200", size.batched, 200, 2), ("Single", size.singles, 1, 1.5)):
         rate = number / seconds(bench.api.decide_all, bench.fresh_alerts(number), batch)
         what = f"{name}, {number:,} alerts, submission to verdict"
         yield Measurement(what, rate, "cases/s", at_least=round(multiple * bench.baseline))
@@ -33,6 +36,22 @@ def latency(bench: Bench) -> Iterator[Measurement]:
         time.sleep(IDLE_SECONDS)
         times.append(seconds(bench.api.decide_one, alert))
     yield Measurement("One alert when idle, submission to verdict by polling, p95", p95_ms(times), "ms", at_most=50)
+
+
+def waiting(bench: Bench) -> Iterator[Measurement]:
+    alerts, start = bench.fresh_alerts(10 * bench.size.repeats), time.perf_counter()
+
+    def held_for(number: int) -> float:
+        # Timed from when the payment was due, so that a slow answer cannot hide by putting off the next call.
+        due = start + number / PAYMENTS_A_SECOND
+        time.sleep(max(due - time.perf_counter(), 0))
+        if "decision" not in bench.api.call(f"/api/cases?wait={MAX_WAIT_MS}", alerts[number]):
+            raise BenchmarkError(f"A call had no verdict after {MAX_WAIT_MS:,} ms.")
+        return time.perf_counter() - due
+
+    with ThreadPoolExecutor(PAYMENTS_A_SECOND) as pool:
+        p99 = quantiles(pool.map(held_for, range(len(alerts))), n=100, method="inclusive")[-1]
+    yield Measurement(f"A verdict in the call, at {PAYMENTS_A_SECOND} a second, p99", 1000 * p99, "ms", at_most=100)
 
 
 def websocket(bench: Bench) -> Iterator[Measurement]:

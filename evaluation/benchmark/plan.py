@@ -17,6 +17,7 @@ PLAN: tuple[tuple[str, Step], ...] = (
     (ALWAYS, ledger.load_dataset),
     ("throughput", intake.throughput),
     ("latency", intake.latency),
+    ("latency", intake.waiting),
     ("websocket", intake.websocket),
     ("log", commands.log),
     ("hubs", ledger.hubs),

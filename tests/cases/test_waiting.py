@@ -59,6 +59,11 @@ def test_with_no_verdict_in_time_the_answer_is_the_usual_202(call):
     job.update(due_at="2000-01-01T00:00Z")
 
 
+def test_a_worker_decides_the_case_that_its_web_process_never_got_to(product):
+    [left] = intake.submit([intake.Submission(ALERTS.clean(new_alert()))], actor="system:tests", waited_for=True)
+    wait_for(lambda: Case.objects.get(id=left.id).decision)
+
+
 def test_waiting_calls_hold_no_thread_and_are_woken_by_a_workers_verdict(call, product_installation):
     _, job = in_other_hands(body := new_alert())
     web = Path(f"/proc/{product_installation.pid('web-1')}")
