@@ -5,6 +5,7 @@ from cases.ledger.loading import loading
 from cases.lifecycle import tallies
 from cases.log import checkpoints
 from cases.models import UntracedOutcome
+from cases.watchlists.jobs import schedule_refreshes
 
 
 @shared_task(name="cases.work")
@@ -28,3 +29,8 @@ def trace_outcomes() -> None:
     if UntracedOutcome.objects.exists():
         with loading(source="outcomes that came before their rows", actor="system:ledger") as load:
             load.trace_outcomes()
+
+
+@shared_task(name="cases.watchlists")
+def refresh_watchlists() -> None:
+    schedule_refreshes()

@@ -238,6 +238,13 @@ CELERY_BEAT_SCHEDULE = {
 
 WAKE_WORKERS = True
 
+# A JSON object: each list's name, with the URL of its file or the URLs of its files.
+WATCHLIST_URLS: dict[str, str | list[str]] = env.json("SENTRYDESK_WATCHLIST_URLS", default={})
+WATCHLIST_REFRESH_HOURS = env.float("SENTRYDESK_WATCHLIST_REFRESH_HOURS", default=6.0)
+WATCHLIST_STALE_DAYS = env.float("SENTRYDESK_WATCHLIST_STALE_DAYS", default=30.0)
+if WATCHLIST_URLS:
+    CELERY_BEAT_SCHEDULE["watchlists"] = {"task": "cases.watchlists", "schedule": 10.0, "options": {"expires": 10}}
+
 IMPORT_LIMIT = env.int("SENTRYDESK_IMPORT_LIMIT_MB", default=2048) << 20
 UPLOAD_LIMIT = env.int("SENTRYDESK_UPLOAD_LIMIT_MB", default=200) << 20
 

@@ -6,8 +6,6 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import NAMESPACE_URL, uuid5
 
-from django.utils import timezone
-
 from agents.detectors.activity import DAY
 from agents.evidence.activity import HISTORY_DAYS
 from agents.monitoring.subjects import ACTIVITY, ALERTS_RAISED, LINKED, SUBJECTS, Raised, Subject
@@ -16,7 +14,7 @@ from agents.panel import run
 from agents.panel.dossier import Dossier
 from agents.policy.policy import Policy
 from agents.policy.versions import active_policy
-from agents.screening.parties import PARTIES, Found, find_hits
+from agents.screening.alerts import rescreen
 from cases.importing.transfers.payments import MENTIONED
 from cases.ledger.loading import current_position, loading
 from cases.ledger.rows import AlertRow, content_id
@@ -25,15 +23,11 @@ from cases.lifecycle import intake
 from cases.lifecycle.findings import FindingState, Specialist
 from cases.log.payloads import Payload, event_kind
 from cases.log.writing import record
-from cases.models import Case, Status
-from cases.watchlists.clearing import hits_of
-from cases.watchlists.evidence import CLEARANCE, editions
 from sentry_site.presentation.wording import day, plural
 
 SCAN_STREAM = uuid5(NAMESPACE_URL, "sentrydesk:scans")
 SUBJECTS_AT_ONCE = 200
 EVER = datetime.fromisoformat("1900-01-01T00:00Z")
-ALL_DAYS = 100_000
 PREFIX = "SCAN-"
 FLOWS = ("rapid_movement", "fan_in", "fan_out", "round_trip")
 RULES = (
@@ -88,24 +82,12 @@ def scan(
     for first in range(0, len(subjects), SUBJECTS_AT_ONCE):
         progress(first, len(subjects))
         batch = subjects[first : first + SUBJECTS_AT_ONCE]
-        on_activity = list(_on_activity(batch, active.policy, position, start))
-        on_names = list(_on_names(batch, position, on_activity))
-        raised += _raise(list(_merged(on_activity, on_names, active.policy.detection.review_days * DAY)), actor)
+        raised += _raise(list(_on_activity(batch, active.policy, position, start)), actor)
+    raised += rescreen(actor=actor)
     finished = ScanFinished(
         position=position, policy_version=active.version, since=since, customers=len(subjects), alerts=raised
     )
     return record(SCAN_STREAM, finished, actor=actor).payload
-
-
-def _merged(on_activity: list[AlertRow], on_names: list[AlertRow], period: timedelta) -> Iterator[AlertRow]:
-    """The case on a watchlist hit reviews the activity before it too, which then needs no case of its own."""
-    for alert in on_activity:
-        later = (one for one in on_names if one.account == alert.account)
-        if covering := next((one for one in later if timedelta() <= one.raised_at - alert.raised_at < period), None):
-            covering.rule = f"{covering.rule}, {alert.rule}"
-        else:
-            yield alert
-    yield from on_names
 
 
 def _raise(alerts: list[AlertRow], actor: str) -> int:
@@ -190,39 +172,6 @@ def _only_continues(suspect: Suspect, rules: list[str], raised: list[Raised], pe
         and 2 * sum(row.occurred_at > alert.raised_at for row in suspect.rows) < len(suspect.rows)
         for alert in raised
     )
-
-
-def _on_names(subjects: list[Subject], position: int, planned: list[AlertRow]) -> Iterator[AlertRow]:
-    """An alert for the watchlist hits that no case has shown and no reviewer has cleared."""
-    if not (lists := editions(position)):
-        return
-    now = timezone.now()
-    wanted = [{"accounts": one.accounts, "transaction": None, "days": ALL_DAYS, "as_of": now} for one in subjects]
-    for subject, parties in zip(subjects, PARTIES.run(wanted, position), strict=True):
-        if not (found := find_hits(parties.rows, lists, position)):
-            continue
-        cases = list(Case.objects.filter(account__in=subject.accounts).only("status", "hard_stop", "raised_at"))
-        shown = {one.hit for case in cases if case.hard_stop for one in hits_of(case.id)}
-        looks = [case.raised_at for case in cases if case.status == Status.PENDING]
-        looks += [alert.raised_at for alert in planned if alert.account in subject.accounts]
-        found = [
-            one
-            for one in found
-            if one.hit not in shown
-            and not any(_is_in_view(one, at) for at in looks)
-            and not CLEARANCE.one(position, **one.hit._asdict()).rows
-        ]
-        # The panel looks back from an alert, so hits that lie too far apart for one look get an alert each.
-        while found:
-            at = found[0].party.last_dealing or now
-            hits = sorted(one.hit for one in found if _is_in_view(one, at))
-            account = subject.accounts[0]
-            yield AlertRow(id=_alert_id(account, hits), raised_at=at, account=account, rule="watchlist")
-            found = [one for one in found if one.hit not in hits]
-
-
-def _is_in_view(found: Found, raised_at: datetime) -> bool:
-    return timedelta() <= raised_at - (found.party.last_dealing or raised_at) < HISTORY_DAYS * DAY
 
 
 def _alert_id(*cause: object) -> str:

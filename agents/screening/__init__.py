@@ -1,0 +1,1 @@
+"""Screening customers and their payments against the watchlists."""

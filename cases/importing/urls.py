@@ -1,13 +1,10 @@
 from django.urls import path
 
 from cases.importing.views import upload_pages
-from cases.watchlists import views as watchlist_views
 
 urlpatterns = [
     path("imports", upload_pages.imports, name="imports"),
     path("imports/<uuid:upload_id>", upload_pages.upload, name="upload"),
     path("imports/<uuid:upload_id>/act", upload_pages.act, name="upload_act"),
     path("imports/<uuid:upload_id>/rejected.csv", upload_pages.rejected_rows, name="rejected_rows"),
-    path("imports/watchlists", watchlist_views.watchlists, name="watchlists"),
-    path("cases/<uuid:case_id>/watchlist-hit", watchlist_views.judge, name="judge_hit"),
 ]

@@ -28,6 +28,7 @@ from cases.models.upload import UploadPart as UploadPart
 from cases.models.upload import UploadState as UploadState
 from cases.models.watchlist import Clearance as Clearance
 from cases.models.watchlist import Watchlist as Watchlist
+from cases.models.watchlist import WatchlistCheck as WatchlistCheck
 from cases.models.watchlist import WatchlistEntry as WatchlistEntry
 from cases.models.webhook import Delivery as Delivery
 from cases.models.webhook import Topic as Topic

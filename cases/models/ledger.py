@@ -204,7 +204,11 @@ class Account(LedgerRow):
     attributes = models.JSONField(null=True)
 
     class Meta(LedgerRow.Meta):
-        indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["customer"], name="account_customer")]
+        indexes = [
+            *LedgerRow.Meta.indexes,
+            models.Index(fields=["customer"], name="account_customer"),
+            models.Index(fields=["load"], name="account_load"),
+        ]
 
 
 class Customer(LedgerRow):
@@ -227,7 +231,11 @@ class Customer(LedgerRow):
     attributes = models.JSONField(null=True)
 
     class Meta(LedgerRow.Meta):
-        indexes = [*LedgerRow.Meta.indexes, GinIndex(NAME_WORDS, name="customer_name")]
+        indexes = [
+            *LedgerRow.Meta.indexes,
+            GinIndex(NAME_WORDS, name="customer_name"),
+            models.Index(fields=["load"], name="customer_load"),
+        ]
 
 
 class Relation(LedgerRow):
@@ -246,6 +254,7 @@ class Relation(LedgerRow):
             *LedgerRow.Meta.indexes,
             models.Index(fields=["customer"], name="relation_customer"),
             models.Index(fields=["other_customer"], name="relation_other_customer"),
+            models.Index(fields=["load"], name="relation_load"),
         ]
 
 

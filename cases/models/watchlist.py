@@ -23,11 +23,14 @@ class WatchlistEntry(LedgerRow):
     places = models.TextField(null=True)
     program = models.TextField(null=True)
     remarks = models.TextField(null=True)
+    weak_aliases = models.TextField(null=True, help_text="Separated by |")
+    identifiers = models.TextField(null=True, help_text="Separated by |")
 
 
 class Clearance(LedgerRow):
     """A reviewer's finding that a party is not the one listed. It holds while name and entry stay as they were."""
 
+    customer = IdentifierField(null=True, help_text="Or the account, where it has none. Empty, it holds for everyone")
     party = IdentifierField()
     name = models.TextField()
     entry = IdentifierField()
@@ -39,3 +42,15 @@ class Clearance(LedgerRow):
 
     class Meta(LedgerRow.Meta):
         indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["party"], name="clearance_party")]
+
+
+class WatchlistCheck(models.Model):
+    """When a list was last found up to date. An edition that changes nothing leaves no trace in the ledger."""
+
+    watchlist = models.TextField(primary_key=True)
+    current_at = models.DateTimeField(null=True)
+    tried_at = models.DateTimeField(null=True, help_text="The last refresh from its URL")
+    problem = models.TextField(default="", help_text="Why that refresh failed")
+
+    def __str__(self) -> str:
+        return self.watchlist

@@ -1,147 +1,71 @@
-"""Whether a name is a listed name, in spite of word order, accents and small misspellings."""
+"""A name of a list's entry, prepared for comparison."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise, permutations
+from sys import intern
+from typing import NamedTuple
 
-from anyascii import anyascii
-from rapidfuzz.distance import OSA
+from cases.watchlists.evidence import Entry
+from cases.watchlists.words import FILLERS, LEGAL_FORMS, TRADE_WORDS, Words, words_of
 
-from cases.watchlists.words import GENERIC, SILENT
-
-MOST_WORDS = 40
-# The letters of distinctive words from which one, two and three slips are forgiven.
-LETTERS_FOR_SLIPS = (5, 14, 24)
-LETTERS_FOR_TWO_SLIPS_IN_A_WORD = 8
-LETTERS_TO_STAND_ALONE = 10
-
-Words = tuple[str, ...]
+PERSONAL_FILLERS = FILLERS - LEGAL_FORMS  # Pao is a surname too.
+_BRACKETED = re.compile(r"\(([^()]*)\)")
+_LATIN = re.compile("[A-Za-z]")
 
 
-@dataclass(frozen=True, slots=True)
-class Listed:
-    """One name of an entry. `short` is a person's first given name and first surname, where the list marks them."""
-
+class ListedName(NamedTuple):
+    entry: Entry
     text: str
-    words: Words
-    distinctive: Words
-    short: Words
-    turned: Words
+    is_weak: bool
+    words: Words  # a person's given names come first
+    surname_at: int  # 0 where the list does not mark the surname
+    is_person: bool
+    # The places of the words that count. In a name of nothing but fillers, they all do.
+    significant: tuple[int, ...]
+    # Of those that nobody leaves out: a person's first given name and first surname, and all of a business's.
+    essential: tuple[int, ...]
+
+    @property
+    def significant_words(self) -> list[str]:
+        return [self.words[at] for at in self.significant]
+
+    def spellings(self) -> Iterator[tuple[str, tuple[int, ...]]]:
+        """Each word and each run of two or three words without its spaces, with their places."""
+        words, last = self.words, len(self.words) - 1
+        for at, word in enumerate(words):
+            yield word, (at,)
+            if at < last:
+                yield word + words[at + 1], (at, at + 1)
+            if at < last - 1 and len(three := "".join(words[at : at + 3])) <= 12:
+                yield three, (at, at + 1, at + 2)
+        if self.surname_at:
+            yield words[last] + words[0], (last, 0)
 
 
-@dataclass(frozen=True, slots=True)
-class Likeness:
-    slips: int
-    why: str
+def names_of(entry: Entry) -> list[ListedName]:
+    texts = dict.fromkeys(entry.weak_alias_list, True) | dict.fromkeys([entry.name, *entry.alias_list], False)
+    names = (_listed(entry, text, is_weak, form) for text, is_weak in texts.items() for form in _forms(text))
+    return [name for name in names if name.words]
 
 
-def words_of(name: str) -> Words:
-    plain = re.sub(r"['`]|(?<=\b[a-z])\.(?=[a-z]\b)", "", anyascii(name).lower())
-    return tuple(re.findall("[a-z0-9]+", plain)[:MOST_WORDS])
+def _forms(text: str) -> list[str]:
+    """Lists put remarks, acronyms and other scripts in brackets, and several names or a remark after a semicolon."""
+    if "(" not in text and ";" not in text:
+        return [text]
+    outside = _BRACKETED.sub(" ", text)
+    inside = [] if _LATIN.search(outside) else _BRACKETED.findall(text)
+    return list(dict.fromkeys([text, *(form for part in [outside, *inside] for form in part.split(";"))]))
 
 
-def distinctive(words: Words) -> Words:
-    return tuple(word for word in words if len(word) > 1 and word not in SILENT and word not in GENERIC)
-
-
-def listed_name(text: str) -> Listed:
-    surnames, _, given = (words_of(part) for part in text.partition(","))
-    is_person = distinctive(surnames) and distinctive(given)
-    short = (distinctive(given)[0], distinctive(surnames)[0]) if is_person else ()
-    return Listed(text, surnames + given, distinctive(surnames + given), short, given + surnames)
-
-
-def slips_allowed(word: str) -> int:
-    return 2 if len(word) >= LETTERS_FOR_TWO_SLIPS_IN_A_WORD else 1
-
-
-def compare(words: Words, listed: Listed, *, in_text: bool = False) -> Likeness | None:
-    """Why the words are the listed name, or None. In running text the name must be whole, and too long for chance."""
-    extra, missing, respelt = _align(words, listed.words)
-    if not listed.distinctive:
-        # A name of common words alone is matched only by all of them, legal form included.
-        is_same = (
-            len(words) > 1 and not extra and not missing and sum(count for *_, count in respelt) <= len(words) // 4
-        )
-        return Likeness(len(respelt), _why(words, listed, extra, missing, respelt)) if is_same and not in_text else None
-    slips = sum(count for _, theirs, count in respelt if distinctive(theirs))
-    lacking, surplus = distinctive(missing), distinctive(extra)
-    shared = len(listed.distinctive) - len(lacking)
-    letters = sum(map(len, listed.distinctive)) - sum(map(len, lacking))
-    lacks_trade, adds_trade = (any(word in GENERIC for word in rest) for rest in (missing, extra))
-    whole = not (lacking or surplus or lacks_trade or adds_trade)
-    if whole and len(listed.words) - len(missing) > 1:
-        letters += 2  # "Sky Group" is more than "Sky".
-    if slips > sum(letters >= least for least in LETTERS_FOR_SLIPS) or not shared:
-        return None
-    specific = shared >= 3 or letters >= LETTERS_TO_STAND_ALONE
-    if in_text:
-        matches = not lacking and not lacks_trade and specific and len(listed.words) - len(missing) > 1 and slips <= 1
-    elif lacking:
-        # People leave out middle names and second surnames.
-        kept = shared >= 3 and shared > len(lacking) and not (lacks_trade or adds_trade)
-        matches = not surplus and (kept or (bool(listed.short) and not {*listed.short} & {*lacking} and not slips))
-    elif lacks_trade and adds_trade:
-        matches = shared >= 3 and not surplus
-    elif surplus:
-        anchors = shared + sum(word in GENERIC for word in listed.words)
-        matches = not lacks_trade and anchors >= 2 and (specific or (shared == 2 and len(surplus) == 1 and not slips))
-    else:
-        matches = whole or (specific if shared == 1 else specific or not slips)
-    if not matches:
-        return None
-    return Likeness(slips + len(lacking) + len(surplus), _why(words, listed, extra, missing, respelt))
-
-
-Respelling = tuple[Words, Words, int]
-
-
-def _align(words: Words, listed: Words) -> tuple[Words, Words, list[Respelling]]:
-    """The words left over on each side, and the groups that pair up only with slips or with other spacing."""
-    ours, theirs = _without(words, listed), _without(listed, words)
-    pairs = sorted(
-        (slips, -len(our) - len(their), our, their)
-        for their in _groups(theirs)
-        for our in _groups(ours)
-        if (slips := _slips(our, their)) is not None
-    )
-    respelt = []
-    for slips, _, our, their in pairs:
-        if Counter(our) <= Counter(ours) and Counter(their) <= Counter(theirs):
-            ours, theirs = _without(ours, our), _without(theirs, their)
-            respelt.append((our, their, slips))
-    return ours, theirs, respelt
-
-
-def _without(words: Words, taken: Words) -> Words:
-    rest = list(words)
-    for word in taken:
-        if word in rest:
-            rest.remove(word)
-    return tuple(rest)
-
-
-def _groups(words: Words) -> Iterator[Words]:
-    yield from ((word,) for word in words)
-    yield from permutations(words, 2) if len(words) <= 3 else pairwise(words)
-    yield from zip(words, words[1:], words[2:], strict=False)
-
-
-def _slips(ours: Words, theirs: Words) -> int | None:
-    our, their = "".join(ours), "".join(theirs)
-    limit = slips_allowed(min(our, their, key=len)) if len(ours) == len(theirs) == 1 else int(len(our) > 5)
-    slips = OSA.distance(our, their, score_cutoff=limit)
-    # "Bank" is not a slip for "Bang", nor "import" for "export".
-    is_other_word = slips and ours[0] in GENERIC and len(ours) == 1 and (slips > 1 or theirs[0] not in GENERIC)
-    return None if slips > limit or is_other_word else slips
-
-
-def _why(words: Words, listed: Listed, extra: Words, missing: Words, respelt: list[Respelling]) -> str:
-    if words in (listed.words, listed.turned):
-        return "the same name"
-    differences = [f"“{' '.join(ours)}” for “{' '.join(theirs)}”" for ours, theirs, _ in respelt]
-    differences += [f"without “{' '.join(missing)}”"] * bool(missing)
-    differences += [f"with “{' '.join(extra[:6])}” added"] * bool(extra)
-    return f"the same words, but {' and '.join(differences)}" if differences else "the same words in another order"
+def _listed(entry: Entry, text: str, is_weak: bool, form: str) -> ListedName:
+    before, _, after = form.partition(",")
+    surnames, given = words_of(before), words_of(after)
+    looks_personal = LEGAL_FORMS.isdisjoint(surnames + given) and TRADE_WORDS.isdisjoint(surnames + given)
+    is_person = entry.party_kind == "person" or (entry.party_kind is None and looks_personal)
+    surname_at = len(given) if is_person and not FILLERS.issuperset(given) else 0
+    words = tuple(map(intern, given + surnames if surname_at else surnames + given))
+    fillers = PERSONAL_FILLERS if is_person else FILLERS
+    significant = tuple(at for at, word in enumerate(words) if word not in fillers) or tuple(range(len(words)))
+    first_surname = tuple(at for at in significant if at >= surname_at)[:1]
+    essential = significant[:1] + first_surname if is_person else significant
+    return ListedName(entry, text, is_weak, words, surname_at, is_person, significant, essential)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cases import models
 from cases.ledger import values
-from cases.ledger.rows import LongText, OptionalId, Row, Text
+from cases.ledger.rows import OptionalId, Row, Text
 from cases.ledger.tables import Table
 
 # OFAC's longest lists of aliases and addresses run to pages.
@@ -24,10 +24,12 @@ class ListedRow(Row, kw_only=True):
     name: Annotated[str, values.LONG_TEXT]
     aliases: Pages = None
     kind: Text = None
-    born: LongText = None
+    born: Pages = None
     places: Pages = None
-    program: LongText = None
+    program: Pages = None
     remarks: Pages = None
+    weak_aliases: Pages = None
+    identifiers: Pages = None
 
 
 class EntryRow(Row, kw_only=True):
@@ -42,9 +44,12 @@ class EntryRow(Row, kw_only=True):
     places: str | None = None
     program: str | None = None
     remarks: str | None = None
+    weak_aliases: str | None = None
+    identifiers: str | None = None
 
 
 class ClearanceRow(Row, kw_only=True):
+    customer: str | None
     party: str
     name: str
     entry: str

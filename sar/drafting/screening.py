@@ -6,9 +6,12 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from agents.panel.dossier import Dossier
-from agents.screening.parties import MOST_HITS, PARTIES, Found, find_hits
+from agents.screening.evidence import PARTIES
+from agents.screening.hits import Found, results_of
+from agents.screening.parties import subject_of
+from agents.screening.screener import Screener
 from cases.evidence.query import Evidence
-from cases.watchlists.evidence import CLEARANCE, editions
+from cases.watchlists.evidence import editions
 from sar.checker.proof.queries import Account
 from sar.checker.scope import WatchlistMatch
 
@@ -32,18 +35,14 @@ def screen(
     position = dossier.position
     if not (lists := editions(position)):
         return Screening()
-    parties = PARTIES.one(position, accounts=dossier.accounts, transaction=None, days=(end - first).days, as_of=end)
-    # One party at a time, or descriptions that hold the same name would count as one and lose their rows.
-    found = [one for party in parties.rows for one in find_hits([party], lists, position)]
-    clearances = CLEARANCE.run([one.hit._asdict() for one in found], position)
-    standing = [one for one, clearance in zip(found, clearances, strict=True) if not clearance.rows]
-    names = {one.party.name for one in standing if one.party.role == "counterparty"}
-    ids = {one.party.id for one in standing if one.party.role == "counterparty"}
-    accounts = ids | {account.id for account in counterparties.values() if account.holder in names}
-    memos = {one.party.name for one in standing if one.party.role == "description"}
+    subject = subject_of(dossier)._replace(since=first, as_of=end, transaction=None)
+    parties = PARTIES.one(position, **subject.parameters())
+    results = results_of(subject, parties, Screener(lists, position, dossier.policy))
+    standing = [one for one in results if not one.status.is_cleared]
+    paid = {payment.id for one in standing if one.found.party.role != "customer" for payment in one.payments}
     return Screening(
-        matches=tuple(dict.fromkeys(map(_match, {one.hit: one for one in standing}.values())))[:MOST_HITS],
-        transactions=tuple(r.id for r in rows if r.memo in memos or accounts & {r.from_account, r.to_account}),
+        matches=tuple(dict.fromkeys(_match(one.found) for one in standing)),
+        transactions=tuple(row.id for row in rows if row.id in paid),
         evidence=[parties],
     )
 
@@ -53,7 +52,7 @@ def _match(found: Found) -> WatchlistMatch:
     entry = found.match.entry
     number = f"entry {entry.id.removeprefix(f'{entry.watchlist}/')}"
     return WatchlistMatch(
-        role=found.party.role,
+        role=found.role,
         name=found.party.name.translate(STRAIGHT_QUOTES),
         listed_as=found.match.listed_as.translate(STRAIGHT_QUOTES),
         entry=entry.id,

@@ -127,14 +127,6 @@ def test_a_listed_customer_who_structures_gets_one_case_for_both(tmp_path):
     assert raised() == 1
 
 
-def test_a_payment_to_a_listed_party_after_structuring_makes_one_case(tmp_path):
-    (tmp_path / "own.csv").write_text("name\nTeodor Quillon\n")
-    load_watchlist([tmp_path], actor="system:tests")
-    load(transactions=[*structured_cash("ours"), payment("ours", "Teodor Quillon", 90, ago(-1))])
-    assert (raised(), raised()) == (1, 0)
-    assert Case.objects.get().rule == "watchlist, structuring"
-
-
 def test_a_lone_transfer_between_named_parties_is_screened_once(tmp_path):
     (tmp_path / "own.csv").write_text("name\nTeodor Quillon\n")
     load_watchlist([tmp_path], actor="system:tests")

@@ -8,7 +8,6 @@ from django.core.management import call_command
 from cases import jobs
 from cases.log.reading import of_kind
 from cases.typologies import Typology
-from cases.watchlists.clearing import hits_of, judge_hit
 from cases.watchlists.loading import load_watchlist
 from sar.drafting import analyst, pipeline
 from sar.drafting.assisted import _pseudonyms
@@ -21,6 +20,7 @@ from sar.reports.record import read_report
 from tests.ledgers import ago, alert, investigate, load, payment, structured_cash
 from tests.sar import stories
 from tests.sar.desk import sentence_with, set_institution, unsound
+from tests.screening.lists import clear_hits
 
 
 def test_a_narrative_gives_who_what_when_where_and_why(report):
@@ -105,14 +105,14 @@ def test_a_watchlist_match_is_the_reason_and_its_payments_are_reported(desk, tmp
         assert checker.check(match.text.replace(true, false)).verdict != "verified"
 
 
-def test_a_listed_customer_is_a_subject_until_a_reviewer_clears_the_match(desk, reviewer, tmp_path):
+def test_a_listed_customer_is_a_subject_until_a_reviewer_clears_the_match(desk, tmp_path):
     watchlist(tmp_path, "Zoe Marin")
     card = payment("7600000002", "shop", 40, ago(1), "card")
     [case] = investigate(stories.customer("7600000002", [card], transaction=card["id"]))
     report = desk.drafted(actions.start_report(case=case, officer=desk.officer))
     assert sentence_with(report, "Screening matched the customer “Zoë Marín”").check.verdict == "verified"
     assert read_report(report.id).filing.subjects
-    judge_hit(case_id=case.id, key=hits_of(case.id)[0].key, cleared=True, reviewer=reviewer, reason="Born in 1950")
+    clear_hits(case)
     actions.redraft(report_id=report.id, period=None, typologies=None, officer=desk.officer)
     assert "Screening" not in read_document(desk.drafted(report)).text
 

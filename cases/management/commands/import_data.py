@@ -16,8 +16,8 @@ from cases.importing.options import DateOrder, DecimalMark, Options
 from cases.importing.preview import write_preview
 from cases.importing.problems import BadRows, ImportRefused, Rejection, about, write_rejections
 from cases.ledger.tables import TABLES
+from cases.watchlists.formats.ofac import is_ofac
 from cases.watchlists.loading import load_watchlist
-from cases.watchlists.ofac import is_ofac
 from sentry_site.accounts.actors import command_actor
 
 

@@ -1,4 +1,4 @@
-"""OFAC's CSV files: SDN.CSV with ALT.CSV and ADD.CSV, or the consolidated list's three files of the same form."""
+"""OFAC's CSV files: SDN.CSV with ALT.CSV, ADD.CSV and SDN_COMMENTS.CSV, or the consolidated list's of the same form."""
 
 import re
 from collections import defaultdict
@@ -9,20 +9,26 @@ from cases.importing.formats.source import Source
 from cases.importing.formats.text_tables import Unreadable, csv_rows
 from cases.importing.problems import ImportRefused, about
 from cases.ledger.rows import RowError
-from cases.watchlists.tables import LISTED, ListedRow
+from cases.watchlists.formats.layouts import ListFile
+from cases.watchlists.tables import LISTED
 
+SDN, NON_SDN = "OFAC SDN", "OFAC non-SDN"
 NULL = "-0-"
-ENTRIES, ALIASES, ADDRESSES = 12, 5, 6  # The files have no headers, and are told apart by their widths.
+# The files have no headers, and are told apart by their widths.
+ENTRIES, ALIASES, ADDRESSES, COMMENTS = 12, 5, 6, 2
+VESSEL_COLUMNS = ("Call_Sign", "Vess_type", "Tonnage", "GRT", "Vess_flag", "Vess_owner")
+COMMENT_ROWS = re.compile(rb'(?:\xef\xbb\xbf)?(?:"?\d+"?,|\s*\x1a?\s*$)')
 FIRST_ROWS = re.compile(rb'(?:\xef\xbb\xbf)?"?\d+"?,.*?[,"]-0-[ ",\r\n]', re.DOTALL)
 KINDS = {"individual": "person", "": "business"}
 
 
 def is_ofac(path: Path) -> bool:
     with about(path):
-        return FIRST_ROWS.match(Source(path).head) is not None
+        first_rows = COMMENT_ROWS if "comments" in path.name.lower() else FIRST_ROWS
+        return first_rows.match(Source(path).head) is not None
 
 
-def read_ofac(paths: list[Path]) -> list[ListedRow]:
+def read_ofac(paths: list[Path]) -> ListFile:
     """Aliases and places are None, and so stay as they were, where their file is not given."""
     rows: dict[int, dict[str, list[list[str]]]] = {}
     for path in paths:
@@ -33,6 +39,8 @@ def read_ofac(paths: list[Path]) -> list[ListedRow]:
         raise ImportRefused("OFAC's aliases and addresses need the list itself beside them. Give SDN.CSV too")
     entries = []
     for number, [(_, name, kind, program, title, *_, remarks), *_] in rows[ENTRIES].items():
+        # Remarks are cut at 1,000 characters, even within a word, and go on in the comments file.
+        remarks += "".join(cells[1] for cells in rows.get(COMMENTS, {}).get(number, []))
         given = {
             "id": number,
             "name": name,
@@ -52,7 +60,17 @@ def read_ofac(paths: list[Path]) -> list[ListedRow]:
             places = (", ".join(filter(None, cells[2:5])) for cells in rows[ADDRESSES][number])
             entry.places = "; ".join(filter(None, places))
         entries.append(entry)
-    return entries
+    return ListFile(entries, SDN, _unread(rows))
+
+
+def _unread(rows: dict[int, dict[str, list[list[str]]]]) -> list[str]:
+    places = {(ENTRIES, at): name for at, name in enumerate(VESSEL_COLUMNS, 5)}
+    places |= {(ALIASES, 4): "alt_remarks", (ADDRESSES, 5): "add_remarks"}
+    return [
+        name
+        for (width, at), name in places.items()
+        if any(cells[at] for some in rows.get(width, {}).values() for cells in some)
+    ]
 
 
 def _rows(path: Path) -> Iterator[list[str]]:
@@ -63,4 +81,5 @@ def _rows(path: Path) -> Iterator[list[str]]:
         width = width or len(cells)
         if isinstance(cells, Unreadable) or len(cells) != width or not cells[0].isdigit():
             raise ImportRefused(f"line {line} is not a row of an OFAC file. The file may be cut short")
-        yield ["" if cell.strip() == NULL else cell.replace("\0", "").strip() for cell in cells]
+        texts = [cell.replace("\0", "") for cell in cells]
+        yield texts if width == COMMENTS else ["" if text.strip() == NULL else text.strip() for text in texts]
