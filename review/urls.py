@@ -2,7 +2,11 @@ from django.urls import URLPattern, URLResolver, include, path, register_convert
 from django.urls.converters import StringConverter
 
 from review import api
-from review.views import actions, case, customer, lists, tabs, transactions
+from review.dashboard import views as dashboard
+from review.notices import views as notices
+from review.requests import views as requests
+from review.search import views as search
+from review.views import actions, case, case_list, customer, lists, tabs, transactions
 
 
 class LedgerId(StringConverter):
@@ -39,8 +43,18 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", lists.home, name="home"),
     path("queue", lists.queue, name="queue"),
     path("queue/next", actions.take_next, name="next"),
-    path("dashboard", lists.dashboard, name="dashboard"),
-    path("cases", lists.cases, name="cases"),
+    path("dashboard", dashboard.dashboard, name="dashboard"),
+    path("dashboard/decisions", dashboard.decisions, name="decisions"),
+    path("dashboard/report.pdf", dashboard.monthly_report, name="monthly-report"),
+    path("find", search.find, name="find"),
+    path("notices", notices.listing, name="notices"),
+    path("notices/unread", notices.unread, name="notices-unread"),
+    path("notices/read", notices.mark_read, name="notices-read"),
+    path("notices/<int:notice_id>", notices.follow, name="notice"),
+    path("requests", requests.listing, name="requests"),
+    path("requests/about/<uuid:subject_id>", requests.ask, name="request"),
+    path("requests/<uuid:request_id>/close", requests.close, name="close-request"),
+    path("cases", case_list.cases, name="cases"),
     path("cases/verify_trail.py", case.verifier, name="verifier"),
     path("cases/<uuid:case_id>", case.page, name="case"),
     path("cases/<uuid:case_id>/", include(on_a_case)),

@@ -16,6 +16,7 @@ from sentry_site.db.url import database_settings
 from sentry_site.home import home, secret
 from sentry_site.llm_settings import read_endpoints
 from sentry_site.runtime.sockets import local_database_url, local_redis_url
+from sentry_site.smtp_settings import smtp_settings
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -192,6 +193,11 @@ SPECTACULAR_SETTINGS = {
 # The private networks that webhooks may be sent to, as in 10.20.0.0/16.
 WEBHOOK_NETWORKS = [ip_network(each.strip()) for each in env.list("SENTRYDESK_WEBHOOK_NETWORKS", default=[])]
 
+# Notices by email
+
+EMAIL_FROM = env.str("SENTRYDESK_EMAIL_FROM", default="")
+SMTP = smtp_settings(env.str("SENTRYDESK_SMTP_URL", default=""), EMAIL_FROM)
+
 # Storage
 
 DATABASE_URL = env.str("DATABASE_URL", default="") or local_database_url(SENTRYDESK_HOME)
@@ -232,6 +238,8 @@ CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "cases.sweep", "schedule": 2.0, "options": {"queue": "quick", "expires": 10}},
     "trace-outcomes": {"task": "cases.trace_outcomes", "schedule": 10.0, "options": {"expires": 10}},
     "compact-tallies": {"task": "review.compact_tallies", "schedule": 10.0, "options": {"expires": 10}},
+    "index-for-search": {"task": "review.index_for_search", "schedule": 10.0, "options": {"expires": 10}},
+    "remind": {"task": "review.remind", "schedule": 30.0, "options": {"expires": 30}},
     "learning": {"task": "agents.schedule_learning", "schedule": 30.0, "options": {"expires": 30}},
     "checkpoint": {"task": "cases.checkpoint", "schedule": 10.0, "options": {"expires": 10}},
 }

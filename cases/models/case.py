@@ -6,19 +6,16 @@ from cases.models.fields import IdentifierField, MoneyField
 
 
 class Decision(models.TextChoices):
-    AUTO_APPROVE = "auto_approve", "Approved automatically"
-    AUTO_DECLINE = "auto_decline", "Declined automatically"
+    AUTO_APPROVE = "auto_approve", "Found not suspicious"
+    AUTO_DECLINE = "auto_decline", "Found suspicious"
     ESCALATE = "escalate", "Escalated"
 
 
 class Status(models.TextChoices):
-    PENDING = "pending", "Being investigated"
+    PENDING = "pending", "Being analysed"
     IN_REVIEW = "in_review", "In review"
-    APPROVED = "approved", "Approved"
-    DECLINED = "declined", "Declined"
-
-
-OVERRIDDEN = Q(decision="auto_approve", status="declined") | Q(decision="auto_decline", status="approved")
+    APPROVED = "approved", "Not suspicious"
+    DECLINED = "declined", "Suspicious"
 
 
 class Tally(models.Model):
@@ -80,7 +77,6 @@ class Case(models.Model):
             models.Index(fields=["account"], name="case_account"),
             models.Index(fields=["customer"], condition=Q(customer__isnull=False), name="case_customer"),
             models.Index(fields=["transaction"], name="case_transaction"),
-            models.Index(fields=["opened_at", "id"], condition=OVERRIDDEN, name="case_overridden"),
         ]
         constraints = [models.UniqueConstraint(fields=["alert"], name="one_case_for_an_alert")]
         triggers = [

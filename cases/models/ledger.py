@@ -1,14 +1,10 @@
 """The ledger: facts, append-only, keyed by id and version. Read it through `cases.evidence`."""
 
-from django.contrib.postgres.indexes import GinIndex
-from django.contrib.postgres.search import SearchVector
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Now
+from django.db.models.functions import Now, Upper
 
 from cases.models.fields import IdentifierField, MoneyField, append_only
-
-NAME_WORDS = SearchVector("name", config="simple")
 
 
 class Load(models.Model):
@@ -78,6 +74,7 @@ class Transaction(LedgerRow):
             models.Index(
                 fields=["conductor", "occurred_at"], condition=Q(conductor__isnull=False), name="transaction_conductor"
             ),
+            models.Index(Upper("reference"), condition=Q(reference__isnull=False), name="transaction_reference"),
             # Monitoring reads each load's rows once.
             models.Index(fields=["load"], name="transaction_load"),
         ]
@@ -191,6 +188,7 @@ class Link(LedgerRow):
             *LedgerRow.Meta.indexes,
             models.Index(fields=["account", "seen_at"], name="link_account"),
             models.Index(fields=["value", "kind", "account", "seen_at"], name="link_value"),
+            models.Index(fields=["load"], name="link_load"),
         ]
 
 
@@ -231,11 +229,7 @@ class Customer(LedgerRow):
     attributes = models.JSONField(null=True)
 
     class Meta(LedgerRow.Meta):
-        indexes = [
-            *LedgerRow.Meta.indexes,
-            GinIndex(NAME_WORDS, name="customer_name"),
-            models.Index(fields=["load"], name="customer_load"),
-        ]
+        indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["load"], name="customer_load")]
 
 
 class Relation(LedgerRow):

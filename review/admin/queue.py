@@ -18,8 +18,8 @@ from review.actions.guards import TEXT_LIMIT, ReviewError, require_fit, require_
 from review.actions.reanalysis import ask_specialists
 from review.events import Action, DecisionProposed
 from review.models import OPEN_NEEDS, Need, QueueItem
-from review.queue.search import matching
 from review.queue.selectors import ORDERS
+from review.search.cases import matching
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Permission
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation

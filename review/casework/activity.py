@@ -85,7 +85,8 @@ def _side(own: str, other: str, direction: str) -> str:
            AND (:channel IS NULL OR channel = :channel) AND (:status IS NULL OR status = :status)
            AND (:min_amount IS NULL OR amount >= :min_amount)
            AND (:words IS NULL OR 0 < strpos(
-               lower(concat_ws(' ', memo, id, {other}, {_name_of(f"t.{other}")}) COLLATE "default"), lower(:words)
+               lower(concat_ws(' ', memo, id, reference, conductor, other_parties, t.from_name, t.to_name,
+                   {other}, {_name_of(f"t.{other}")}) COLLATE "default"), lower(:words)
            ))
          ORDER BY occurred_at DESC, id DESC LIMIT :most)"""
 

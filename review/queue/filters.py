@@ -7,11 +7,10 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from cases.models import Case, Decision, Outcome, Status
-from cases.models.case import OVERRIDDEN
 from review.models import Need, QueueItem
-from review.queue.search import matching
-from review.queue.selectors import ORDERS, blind_to, claimed, open_to
+from review.queue.selectors import ORDERS, claimed, open_to
+from review.search.cases import matching
+from review.search.indexing import ready_to_search
 from sentry_site.models import User
 
 VIEWS = {
@@ -30,8 +29,9 @@ def choice(label: str, choices: Any, anything: str = "Any") -> forms.ChoiceField
 class DayField(forms.DateField):
     """A day, as the moment when it starts in the institution's zone, or with `end`, when the next one does."""
 
-    def __init__(self, label: str, *, end: bool = False) -> None:
-        super().__init__(label=label, required=False, widget=forms.DateInput({"type": "date"}))
+    def __init__(self, label: str, *, end: bool = False, formats: list[str] | None = None) -> None:
+        widget = forms.DateInput({"type": "date", "min": "1900-01-01", "max": "2199-12-31"})
+        super().__init__(label=label, required=False, widget=widget, input_formats=formats)
         self.end = end
 
     def clean(self, value: Any) -> datetime | None:
@@ -65,6 +65,10 @@ class CaseSearch(Filter):
     min_amount = forms.DecimalField(label="Amount from", min_value=0, max_digits=38, required=False)
     rule = forms.CharField(max_length=300, required=False, widget=forms.TextInput({"size": 10}))
 
+    def lags(self) -> bool:
+        """Whether the search may miss names that a large import has just brought."""
+        return bool(self.value("q")) and not ready_to_search()
+
     def search(self, through: str = "") -> Q:
         found = matching(text, through=through) if (text := self.value("q")) else Q()
         return found & Q(**self.given(rule=f"{through}rule"))
@@ -84,34 +88,6 @@ class QueueFilter(CaseSearch):
         items = view_of(self.value("view") or "open", user).filter(self.search("case__"))
         items = items.filter(**self.given(min_risk="risk__gte", min_amount="amount__gte", hard_stop="hard_stop"))
         return (items.exclude(claimed()) if self.value("unclaimed") else items).order_by(*self.ordering)
-
-
-class CaseFilter(CaseSearch):
-    status = choice("Status", Status.choices)
-    decision = choice("Verdict", Decision.choices)
-    dissent = choice("Dissent", [("override", "Overridden"), ("sample", "Blind review disagreed")])
-    since = DayField("Opened from")
-    until = DayField("Opened to", end=True)
-
-    def cases(self, user: User) -> QuerySet[Case]:
-        opened = self.given(since="opened_at__gte", until="opened_at__lt")
-        cases = Case.objects.filter(self.search(), **opened).annotate(blind=blind_to(user))
-        if by_verdict := self.given(
-            status="status", decision="decision", min_risk="risk__gte", min_amount="amount__gte"
-        ):
-            # Whether a case passes such a filter would give its verdict away.
-            cases = cases.filter(~blind_to(user), **by_verdict)
-        match self.value("dissent"):
-            case "override":
-                return cases.filter(OVERRIDDEN)
-            case "sample":
-                samples = Outcome.objects.filter(source="sample").values("alert")
-                return cases.filter(
-                    Q(decision=Decision.AUTO_APPROVE, alert__in=samples.filter(label="fraud"))
-                    | Q(decision=Decision.AUTO_DECLINE, alert__in=samples.filter(label="legitimate")),
-                    alert__in=samples,
-                )
-        return cases
 
 
 def view_of(view: str, user: User) -> QuerySet[QueueItem]:

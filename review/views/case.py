@@ -10,12 +10,11 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from agents.catalogue.typology import typology_choices
-from cases.accounts.api_keys import ACCESS_STREAM
 from cases.evidence.display import show_evidence
+from cases.exports.lists import log_export
 from cases.lifecycle.events import FindingMade
 from cases.lifecycle.findings import Specialist
 from cases.log.payloads import P
-from cases.log.writing import record
 from cases.models import Case, Status
 from review.actions.decisions import needs_confirmation
 from review.actions.guards import ReviewError, item_of
@@ -23,10 +22,10 @@ from review.actions.notes import ATTACHMENT_LIMIT_MB, content_of
 from review.audit import verify_trail
 from review.audit.export import export_trail
 from review.casework.case_file import CaseFile
-from review.events import Exported, FileAttached
+from review.events import FileAttached
 from review.models import Need
-from review.queue.search import cases_of
 from review.queue.selectors import blind_to, open_to, permission_for
+from review.search.cases import cases_of
 from review.views.form_responses import posted, refusable
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import GRANTS, Permission
@@ -101,7 +100,7 @@ def trail(request: UserRequest, case_id: UUID) -> HttpResponse:
         exported = export_trail(file.case)
     except verify_trail.TrailError as error:
         raise ReviewError(f"The log of this case is damaged, so it was not signed. {error} Run verify_log.") from error
-    record(ACCESS_STREAM, Exported(what=f"the audit trail of case {case_id}"), actor=request.user.actor)
+    log_export(request, f"the audit trail of case {case_id}")
     content = json.dumps(exported, indent=1, ensure_ascii=False)
     return download(content, f"case-{file.case.reference}-trail.json", "application/json")
 

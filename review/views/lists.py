@@ -1,19 +1,14 @@
-"""The queue, the list of all cases, and the dashboard."""
+"""The start page and the queue."""
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from review.dashboard.figures import Figures
-from review.queue.filters import VIEWS, CaseFilter, QueueFilter, view_of
+from review.queue.filters import VIEWS, QueueFilter, view_of
 from review.queue.grouping import grouped_page, whole_page
 from review.queue.selectors import bounded_count
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
-from sentry_site.db.paging import page_of
 from sentry_site.presentation.navigation import links_for
-from sentry_site.presentation.slots import Slot, render_panels
-
-PERIODS = {"7": 7, "30": 30, "90": 90}
 
 
 @requires(Permission.SIGNED_IN)
@@ -35,22 +30,3 @@ def queue(request: UserRequest) -> HttpResponse:
         "page": page,
     }
     return render(request, "review/queue.html", context)
-
-
-@requires(Permission.VIEW_CASES)
-def cases(request: UserRequest) -> HttpResponse:
-    filters = CaseFilter(request.GET)
-    page = page_of(filters.cases(request.user), ("-opened_at", "-id"), request.GET.get("cursor"))
-    return render(request, "review/list.html", {"filters": filters, "page": page})
-
-
-@requires(Permission.VIEW_CASES)
-def dashboard(request: UserRequest) -> HttpResponse:
-    days = PERIODS.get(request.GET.get("days", ""), 30)
-    context = {
-        "figures": Figures(days),
-        "days": days,
-        "periods": PERIODS.values(),
-        "panels": render_panels(request, Slot.DASHBOARD),
-    }
-    return render(request, "review/dashboard.html", context)

@@ -19,7 +19,7 @@ from review.casework.case_file import CaseFile
 from review.casework.neighbourhood import Neighbourhood, neighbourhood_of
 from review.casework.precedents import precedents_of
 from review.queue.filters import Filter
-from review.queue.search import cases_of
+from review.search.cases import cases_of
 from review.views.case import open_file
 from review.views.transactions import table_context
 from sentry_site.accounts.access import UserRequest, requires

@@ -1,32 +1,22 @@
 """The table of transactions on the case and customer pages, and its export."""
 
-import csv
-from io import StringIO
 from typing import Any
 
-import msgspec
 from django import forms
 from django.core.exceptions import BadRequest
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
-from django.utils import timezone
+from django.views.decorators.http import require_POST
 
-from cases.accounts.api_keys import ACCESS_STREAM
+from cases.exports.lists import export_list
 from cases.ledger.loading import current_position
 from cases.ledger.rows import CHANNELS
-from cases.log.writing import record
-from review.actions.guards import ReviewError
 from review.casework.activity import Entry, statement
 from review.casework.case_file import CaseFile
-from review.events import Exported
 from review.queue.filters import DayField, Filter, choice
 from review.views.case import open_file
-from review.views.form_responses import cleaned, posted
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
-from sentry_site.presentation.responses import download
-from sentry_site.presentation.spreadsheets import inert
-from sentry_site.presentation.wording import plural
 
 PAGE_ROWS = 25
 EXPORT_LIMIT = 50_000
@@ -65,24 +55,12 @@ def table(request: UserRequest) -> HttpResponse:
 
 
 @requires(Permission.VIEW_CASES)
-@posted
+@require_POST
 def export(request: UserRequest) -> HttpResponse:
     filters, accounts = TransactionFilter(request.POST), _accounts(request.POST)
-    cleaned(filters)
-    page = statement(accounts, filters.conditions, position=current_position(), size=EXPORT_LIMIT)
-    if page.next:
-        raise ReviewError(f"An export holds at most {EXPORT_LIMIT:,} transactions. Go back and narrow the filters.")
-    out = StringIO()
-    writer = csv.writer(out)
-    writer.writerow(Entry.__struct_fields__)
-    for entry in page.rows:
-        cells = msgspec.structs.asdict(entry)
-        cells |= {"occurred_at": timezone.localtime(entry.occurred_at).isoformat(), "amount": f"{entry.amount:f}"}
-        writer.writerow(inert(cell or "") for cell in cells.values())
-    what = f"{plural(len(page.rows), 'transaction')} of {', '.join(accounts)}"
-    record(ACCESS_STREAM, Exported(what=what), actor=request.user.actor)
-    # The byte-order mark tells a spreadsheet that names are in UTF-8.
-    return download(out.getvalue().encode("utf-8-sig"), "transactions.csv", "text/csv; charset=utf-8")
+    rows = statement(accounts, filters.conditions, position=current_position(), size=EXPORT_LIMIT + 1).rows
+    columns = {name: name for name in Entry.__struct_fields__}
+    return export_list(request, "transactions", rows, columns, filters=filters, most=EXPORT_LIMIT)
 
 
 def _accounts(query: QueryDict) -> list[str]:

@@ -1,12 +1,11 @@
 """The report as a PDF, for people. FinCEN itself takes the XML."""
 
-from django.conf import settings
 from django.template.loader import render_to_string
 
 from sar.reports import events
 from sar.reports.document import Document
 from sar.reports.graph import money_flow
-from sentry_site.runtime.typesetting import load_weasyprint
+from sentry_site.runtime import typesetting
 
 LISTED_ROWS = 250
 
@@ -38,8 +37,4 @@ def as_pdf(document: Document) -> bytes:
 
 
 def typeset(html: str) -> bytes:
-    weasyprint = load_weasyprint()
-    # The page needs nothing from outside, so no URL may be fetched, whatever the ledger's text holds.
-    fetcher = weasyprint.URLFetcher(allowed_protocols=())
-    styles = weasyprint.CSS(string=(settings.BASE_DIR / "static/sar/pdf.css").read_text(), url_fetcher=fetcher)
-    return weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(stylesheets=[styles])
+    return typesetting.typeset(html, "sar/pdf.css")

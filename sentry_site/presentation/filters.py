@@ -6,6 +6,7 @@ from decimal import Decimal
 from django import template
 from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.text import capfirst
 
 from sentry_site.presentation import wording
 
@@ -57,6 +58,12 @@ def words(code: object) -> str:
 
 
 @register.filter
+def in_words(codes: str) -> str:
+    """ "pep|adverse_media" as "PEP, Adverse media"."""
+    return ", ".join("PEP" if code == "pep" else words(code) for code in codes.split("|"))
+
+
+@register.filter
 def actor(name: str) -> str:
     """A person by name alone. A key or a command keeps its prefix."""
     return name.removeprefix("user:")
@@ -73,3 +80,14 @@ def risk(score: float | None) -> str:
     if score is None:
         return UNKNOWN
     return format_html('<span class="risk {0}" title="Risk is {0}">{1}</span>', risk_level(score), f"{score:.0f}")
+
+
+@register.filter
+def pairs(attributes: dict[str, object] | None) -> list[tuple[str, str]]:
+    """The bank's own fields of a row, in words."""
+    said = {True: "Yes", False: "No"}
+    return [
+        (capfirst(name.replace("_", " ")) or "", said[value] if isinstance(value, bool) else str(value))
+        for name, value in (attributes or {}).items()
+        if value is not None
+    ]

@@ -19,6 +19,8 @@ class Slot(Enum):
     INVESTIGATION_SIDE = auto()  # a card in the narrow column of its page; the subject is the Investigation
     CUSTOMER = auto()  # a card on a customer's page; the subject is the customer's id
     DASHBOARD = auto()  # a card on the team dashboard; there is no subject
+    MONTHLY_REPORT = auto()  # a section of the monthly PDF; the subject is its Period
+    SEARCH = auto()  # a card among the results of a search; the subject is the text
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,8 @@ import importlib
 from functools import cache
 from types import ModuleType
 
+from django.conf import settings
+
 from sentry_site.runtime.programs import prefix
 
 LIBRARIES = (
@@ -29,3 +31,12 @@ def load_weasyprint() -> ModuleType:
         if (path := prefix() / "lib" / name).exists():
             ctypes.CDLL(str(path))
     return importlib.import_module("weasyprint")
+
+
+def typeset(html: str, stylesheet: str) -> bytes:
+    """A PDF of the page, styled by a file under static/."""
+    weasyprint = load_weasyprint()
+    # The page needs nothing from outside, so no URL may be fetched, whatever the ledger's text holds.
+    fetcher = weasyprint.URLFetcher(allowed_protocols=())
+    styles = weasyprint.CSS(string=(settings.BASE_DIR / "static" / stylesheet).read_text(), url_fetcher=fetcher)
+    return weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(stylesheets=[styles])

@@ -1,5 +1,6 @@
 // Behaviour that every page shares: dialogs, the drawer, tabs, messages and live elements.
 
+import "./downloads.js";
 import "./keys.js";
 import { prepareViewers } from "./graph.js";
 import { follow } from "./live.js";

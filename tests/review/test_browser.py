@@ -88,7 +88,7 @@ def test_a_reviewer_signs_in_watches_the_trace_arrive_and_decides(page, user):
 
     expect(page.locator("#reason")).to_be_focused()
     page.get_by_role("button", name="Save", exact=True).click()
-    expect(page.locator("#decision")).to_contain_text("Declined by a reviewer")
+    expect(page.locator("#decision")).to_contain_text("Suspicious by a reviewer")
     assert (read(case.id)[-1].actor, read(case.id)[-1].payload.reason) == (user.actor, "Structuring")
 
 

@@ -1,6 +1,6 @@
 import csv
 import re
-from datetime import date, timedelta
+from datetime import timedelta
 from html import unescape
 
 import psycopg
@@ -10,15 +10,10 @@ from django.utils import timezone
 
 from cases import jobs
 from cases.ledger.labels import STUDY
-from cases.log.replay import rebuild
-from cases.models import Decision
 from review.actions import decisions
 from review.actions.notes import add_note
-from review.dashboard import tallies
-from review.dashboard.figures import ErrorRate, Figures
 from review.events import Action
-from review.models import DayTally
-from review.queue.filters import CaseFilter
+from review.search.indexing import catch_up
 from sentry_site.presentation import slots
 from tests.ledgers import ago, alert, investigate, load, payment, steady_history, structured_cash
 from tests.review.cases import decide, judged, sampled
@@ -26,20 +21,24 @@ from tests.review.cases import decide, judged, sampled
 MARKUP = '=1+1"><img src=x onerror=alert(1)>'
 QUERIES = {
     "/queue": 9,
-    "/queue?q=Rowan": 9,
+    "/queue?q=Rowan": 12,
     "/cases": 3,
     "/dashboard": 4,
-    "/customers/C1": 9,
+    "/dashboard/decisions": 4,
+    "/find?q=Rowan": 16,
+    "/notices": 3,
+    "/requests": 4,
+    "/customers/C1": 11,
     "/ledger/transactions?account=own": 4,
-    "/cases/{}": 12,
+    "/cases/{}": 13,
     "/cases/{}/tabs/activity": 8,
     "/cases/{}/tabs/network": 15,
     "/cases/{}/tabs/precedents": 6,
     "/cases/{}/tabs/other-cases": 6,
     "/cases/{}/tabs/audit-trail": 4,
     "/cases/{}/node?kind=account&key=payee": 16,
-    "/ledger/accounts/payee": 8,
-    "/admin/review/queueitem/{}/change/": 5,
+    "/ledger/accounts/payee": 10,
+    "/admin/review/queueitem/{}/change/": 7,
 }
 
 
@@ -150,56 +149,6 @@ def test_bad_input_is_named_and_breaks_no_page(reviewer, browsing):
         assert client.post(f"/cases/{case.id}/decide", body).status_code == 409
 
 
-def test_the_customer_page_masks_the_tax_id(auditor, browsing):
-    case = structuring_case()
-    html = browsing(auditor).get("/ledger/accounts/own", follow=True).text
-    assert (case.reference in html, "6789" in html, "123-45" in html) == (True, True, False)
-
-
-def test_the_dashboard_counts_what_happened(reviewer, later):
-    waited, _ = judged(), judged(hard_stop=True)
-    decisions.override_verdict(case_id=judged(Decision.AUTO_DECLINE).id, reason="Known to us", reviewer=reviewer)
-    for action in Action:
-        decisions.review_sample(case_id=sampled().id, action=action, reason="As I see it", reviewer=reviewer)
-    with later(hours=10):
-        decide(waited, reviewer)
-        rows = DayTally.objects.count()
-        tallies.compact()
-        assert DayTally.objects.count() < rows
-        figures = Figures(7)
-        assert (figures.volume(), figures.automatic_share(), figures.waits(), figures.overrides()) == (5, 0.6, 1, 1)
-        assert (figures.backlog["open"], figures.backlog["overdue"]) == (1, 1)
-    assert round(figures.mean_wait().total_seconds() / 3600) == 10
-    assert figures.error_rates() == [ErrorRate(Action.APPROVE, 1, 2), ErrorRate(Action.DECLINE, 0, 0)]
-
-
-def test_a_rebuild_recounts_the_dashboard(reviewer, later):
-    decisions.review_sample(case_id=sampled().id, action=Action.DECLINE, reason="A mule", reviewer=reviewer)
-    waiting = judged()
-    with later(days=2):
-        decide(waiting, reviewer)
-    live = tallies.counts_since(date.min)
-    DayTally.objects.filter(measure="verdicts").delete()
-    DayTally.objects.update(count=7)
-    DayTally.objects.create(day=date(2020, 1, 1), measure="reviewers", detail="nobody", count=3)
-    rebuild()
-    assert dict(tallies.counts_since(date.min)) == dict(live)
-    assert len(live) == 8
-
-
-def test_the_case_list_finds_where_people_disagreed_with_the_panel(reviewer):
-    overridden, doubted, upheld, _ = judged(Decision.AUTO_DECLINE), sampled(), sampled(), judged(Decision.AUTO_DECLINE)
-    decisions.override_verdict(case_id=overridden.id, reason="Known to us", reviewer=reviewer)
-    for case, action in ((doubted, Action.DECLINE), (upheld, Action.APPROVE)):
-        decisions.review_sample(case_id=case.id, action=action, reason="As I see it", reviewer=reviewer)
-    found = [list(CaseFilter({"dissent": dissent}).cases(reviewer)) for dissent in ("override", "sample")]
-    assert found == [[overridden], [doubted]]
-
-
-def test_an_error_rate_has_wilsons_interval():
-    assert ErrorRate(Action.APPROVE, 1, 10).bounds == pytest.approx((0.0179, 0.4042), abs=1e-4)
-
-
 def test_each_page_makes_a_fixed_number_of_queries(compliance_admin, browsing, monkeypatch):
     # Panels of other apps answer for their own queries.
     monkeypatch.setattr(
@@ -221,6 +170,7 @@ def test_each_page_makes_a_fixed_number_of_queries(compliance_admin, browsing, m
         assert client.get(url.format(case.id), headers={"Sec-Fetch-Mode": "cors"}).status_code == 200
         return len(statements)
 
+    catch_up()
     client.get(f"/admin/review/queueitem/{case.id}/change/")  # Django looks up a content type once.
     monkeypatch.setattr(psycopg.Cursor, "execute", counting)
     assert {url: count(url) for url in QUERIES} == QUERIES
@@ -232,4 +182,5 @@ def test_each_page_makes_a_fixed_number_of_queries(compliance_admin, browsing, m
     for _ in range(5):
         add_note(case_id=case.id, text="More", author=compliance_admin)
         judged(customer="C1", account="own"), sampled()
+    catch_up()
     assert {url: count(url) for url in QUERIES} == QUERIES

@@ -138,7 +138,7 @@ def test_a_long_group_links_to_the_rest_of_its_cases(reviewer, browsing):
 
 
 def test_a_common_name_hides_none_of_those_who_have_it(reviewer, monkeypatch):
-    monkeypatch.setattr("review.queue.search.FEW_CUSTOMERS", 2)
+    monkeypatch.setattr("review.search.cases.FEW_PARTIES", 2)
     load(customers=[{"id": f"C{number}", "name": "Sam Lee"} for number in range(5)])
     cases = {judged(customer=f"C{number}") for number in range(5)}
     judged(customer="another")

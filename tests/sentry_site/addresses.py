@@ -18,6 +18,8 @@ from cases.models import Case, Webhook
 from cases.webhooks.endpoints import send_test
 from evaluation.models import RunCase
 from review.actions.notes import add_note
+from review.models import Notice
+from review.requests.actions import ask
 from sar.knowledge.documents import install_shipped
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
@@ -51,6 +53,8 @@ def fill_product():
     case = Case.objects.get(id=report.case)
     add_note(case_id=case.id, text="", author=admin, file=SimpleUploadedFile("invoice.txt", b"An invoice"))
     attached = read(case.id)[-1]
+    colleague = User.objects.create_user("asked", roles=[Role.REVIEWER]).username
+    asked = ask(subject=case, asked_of=colleague, question="Why?", due_on=timezone.localdate(), reviewer=admin)
     load(rates=[{"day": "2026-01-01", "currency": "EUR", "to_currency": "USD", "rate": "1.1"}])
     create_key(name="filler", actor=admin.actor)
     send_test(webhook=Webhook.objects.create(name="filler", topics=[]), actor=admin.actor)
@@ -67,6 +71,10 @@ def fill_product():
             **rows,
             "modelversion/:object_id": 1,
             "app_label": "cases",
+            "model_name": "apikey",
+            "subject_id": case.id,
+            "request_id": asked.id,
+            "notice_id": Notice.objects.get().id,
             "case_id": case.id,
             "tabs/:name": "network",
             "reasons/:sequence": read_kind(FindingMade, [case.id])[0].sequence,

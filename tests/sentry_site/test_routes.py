@@ -1,5 +1,8 @@
 """Walks every URL, as every role and as nobody."""
 
+import re
+from urllib.parse import urljoin
+
 import pytest
 from django.db import connection, transaction
 from django.test import Client
@@ -29,6 +32,7 @@ PUBLIC = {
     "accounts/oidc/<provider_id>/login/callback/",
     "accounts/oidc/cancelled/",
 }
+LISTS = {"cases", "dashboard/decisions", "requests"}
 
 
 def walk(patterns, prefix=""):
@@ -126,3 +130,17 @@ def test_a_call_needs_a_key_whose_user_is_granted_its_scope(filled, db, role):
                 Client().generic(method, filled.path(route), headers={"Authorization": f"Bearer {secret}"}).status_code
             )
             assert status in ((200, 400) if client.user.can(NEEDS[scope]) else (403,)), route
+
+
+@pytest.mark.parametrize("role", [Role.REVIEWER, Role.AUDITOR])
+def test_every_list_has_a_button_that_exports_it(filled, db, role):
+    client, exporting = signed_in(role), set()
+    for route, permission in PAGES:
+        if client.user.can(permission) and "<" not in route and not route.startswith("accounts/"):
+            html = client.get(f"/{route}").text
+            for action in re.findall(r'action="([^"]*)" data-download>(?=.*Export CSV)', html):
+                assert client.post(urljoin(f"/{route}", action))["Content-Type"].startswith("text/csv"), route
+                exporting.add(route)
+    admins = {route for route, view in ROUTES if getattr(view, "__name__", "") == "changelist_view"}
+    assert exporting >= LISTS | (admins if role == Role.AUDITOR else set())
+    assert len(admins) > 8
