@@ -36,7 +36,9 @@ def fit(sample: Sample, *, inputs: str) -> tuple[Model, list[float]]:
     model, unseen = cross_fit(lessons, inputs=inputs)
     risks = unseen.tolist()
     frauds, legitimate = (Tail.of(sample.trials(risks, fraud=fraud), fraud=fraud) for fraud in (True, False))
-    return replace(model, frauds=frauds, legitimate=legitimate), risks
+    often = np.sort(np.nan_to_num(lessons.table), axis=0)[-LEAST_OF_EACH_LABEL].tolist()
+    reached = {feature.signal: value for feature, value in zip(features, often, strict=True) if value > 0}
+    return replace(model, frauds=frauds, legitimate=legitimate, reached=reached), risks
 
 
 def beside_incumbent(

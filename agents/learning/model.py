@@ -15,12 +15,13 @@ import msgspec
 
 from agents.learning.bounds import Tail
 from agents.policy.policy import Budgets
-from cases.lifecycle.findings import Finding, Specialist
+from cases.lifecycle.findings import Finding, Reason, Specialist
 from cases.models import Decision
 from sentry_site.runtime.programs import prefix
 
 Signals = Mapping[Specialist, Mapping[str, float]]
 EVEN_ODDS, TWO_TO_ONE = 50.0, 200 / 3
+FAMILIAR_MULTIPLE = 1.25
 
 
 @cache
@@ -104,6 +105,8 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True, eq=False):
     frauds: Tail = Tail()
     legitimate: Tail = Tail()
     watched: list[Watched] = []
+    # For each signal, the value that enough examples reached for the trees to have learnt from it.
+    reached: dict[str, float] = {}
 
     @cached_property
     def booster(self) -> Any:
@@ -121,6 +124,11 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True, eq=False):
         row = feature_table(self.features, [signals_by_specialist(findings)])
         *parts, base = self.booster.predict(row, pred_contrib=True, num_threads=1)[0].tolist()
         return Score(self.risk_of(base + sum(parts)), dict(zip(self.features, parts, strict=True)))
+
+    def unfamiliar(self, findings: Sequence[Finding]) -> list[Reason]:
+        """The concerns that its examples hardly ever showed so strongly. The trees cannot weigh those."""
+        reasons = (reason for one in findings if one.specialist is not Specialist.PRECEDENT for reason in one.reasons)
+        return [reason for reason in reasons if reason.weight > FAMILIAR_MULTIPLE * self.reached.get(reason.code, 0)]
 
     def thresholds(self, budgets: Budgets) -> Thresholds:
         return _thresholds(self, budgets)

@@ -20,7 +20,7 @@ def decide(findings: Sequence[Finding], policy: Policy, learned: Learned = NOTHI
     if learned.model:
         score = learned.model.score(findings)
         risk, confidence = score.risk, max(score.risk, 100 - score.risk) / 100
-        decision, grounds = _by_model(risk, policy, learned)
+        decision, grounds = _by_model(risk, findings, policy, learned)
         explanation = explain(score, findings)
     else:
         # A low score in one category does not offset a high one in another.
@@ -53,11 +53,17 @@ def thresholds(policy: Policy, learned: Learned) -> Thresholds:
     )
 
 
-def _by_model(risk: float, policy: Policy, learned: Learned) -> tuple[Decision, list[Ground]]:
+def _by_model(
+    risk: float, findings: Sequence[Finding], policy: Policy, learned: Learned
+) -> tuple[Decision, list[Ground]]:
     assert learned.model
     limits, budgets = thresholds(policy, learned), policy.budgets
     said, decision = f"The model's risk of {risk:.3g}", limits.decision(risk)
     if decision == Decision.AUTO_APPROVE:
+        unfamiliar = learned.model.unfamiliar(findings)
+        if 100 * noisy_or(reason.weight for reason in unfamiliar) >= policy.decisions.approve_below:
+            text = f"{said} is low, but it has learnt from too few cases like this one: {unfamiliar[0].text}"
+            return Decision.ESCALATE, [Ground("unfamiliar", text)]
         kept = f"keeps missed fraud within {percentage(budgets.missed_fraud)}"
         return decision, [Ground("low_risk", f"{said} is below {limits.approve_below:.3g}, which {kept}.")]
     if decision == Decision.AUTO_DECLINE:

@@ -178,6 +178,13 @@ def run_schedule():
     jobs.run_due_jobs("audit_rules", "remeasure", "train")
 
 
+def test_a_model_approves_no_concern_that_it_never_learnt_from(promoted):
+    load(customers=[{"id": "c", "name": "Name", "kyc_status": "failed"}], accounts=[{"id": "odd", "customer": "c"}])
+    usual, odd = live_case(20, "usual").verdict, live_case(20, "odd").verdict
+    assert (usual.decision, odd.decision, odd.grounds[0].code) == ("auto_approve", "escalate", "unfamiliar")
+    assert odd.risk == usual.risk
+
+
 def test_outcomes_tighten_a_promoted_model(promoted, compliance_admin, client):
     assert live_case(20, "before").verdict.decision == "auto_approve"
     for n in range(4):
