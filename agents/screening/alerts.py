@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from agents.policy.versions import active_policy
@@ -13,6 +14,7 @@ from agents.screening.hits import NEVER, Result, Screened, screen
 from agents.screening.screener import Screener
 from agents.screening.slices import Slice, Suspect, suspects_in
 from cases import jobs
+from cases.evidence.query import plan_for_lookups
 from cases.ledger.loading import current_position, loading
 from cases.ledger.rows import AccountRow, AlertRow, content_id
 from cases.ledger.tables import ACCOUNTS, ALERTS
@@ -26,7 +28,7 @@ SCREEN = "monitor_names"
 ACTOR = "system:screening"
 PREFIX = "SCREEN-"
 RULE = "watchlist"
-TABLES = ("customers", "relations", "accounts", "transactions")
+TABLES = ("customers", "relations", "accounts", "transactions", "counterparts")
 RAISING_LOCK = 7_140
 WAIT_FOR_THE_PANEL = timedelta(seconds=1)
 # A case needs an account, so a customer who has none gets a placeholder of this kind.
@@ -52,33 +54,35 @@ def rescreen(*, actor: str) -> int:
     return sum(raise_alerts(suspects_in(part, screener), screener, actor=actor) for part in slices)
 
 
+@transaction.atomic
 def raise_alerts(
     suspects: Iterable[Suspect], screener: Screener, *, actor: str = ACTOR, waiting_since: datetime | None = None
 ) -> int:
     """A customer whose case is still with the panel is put off, since that case may turn out to show the hit."""
+    plan_for_lookups()
     subjects = _subjects(suspects, screener.position)
     results = map(_calling_for_a_case, screen(subjects, screener))
     if not (open_hits := [(subject, some) for subject, some in zip(subjects, results, strict=True) if some]):
         return 0
-    with transaction.atomic():
-        sql.lock(RAISING_LOCK)
-        now, alerts, placeholders, later = timezone.now(), [], [], []
-        for subject, hits in open_hits:
-            cases = list(Case.objects.filter(account__in=subject.accounts).defer("headline"))
-            if any(_is_awaited(case, waiting_since or now) for case in cases):
-                later.append(Suspect(subject.customer, None if subject.customer else subject.id, subject.since))
-            elif news := _not_shown(hits, cases):
-                alerts.append(_alert(subject, news, now))
-                if subject.customer and not subject.accounts:
-                    placeholders.append(AccountRow(id=alerts[-1].account, customer=subject.customer, kind=NO_ACCOUNT))
-        if later:
-            waiting = sum(suspect.since != NEVER for suspect in later)
-            job = {"suspects": later, "waiting_since": waiting_since or now, "unmonitored": waiting}
-            jobs.enqueue(SCREEN, [job], delay=WAIT_FOR_THE_PANEL)
-        with loading(source="Screening", actor=actor) as load:
-            load.add_missing(ALERTS, alerts)
-            load.add_missing(ACCOUNTS, placeholders)
-            return intake.open_cases(alerts, actor=actor) if alerts else 0
+    sql.lock(RAISING_LOCK)
+    now, alerts, placeholders, later = timezone.now(), [], [], []
+    cases_on = _cases_by_account([account for subject, _ in open_hits for account in subject.accounts])
+    for subject, hits in open_hits:
+        cases = [case for account in subject.accounts for case in cases_on[account]]
+        if any(_is_awaited(case, waiting_since or now) for case in cases):
+            later.append(Suspect(subject.customer, None if subject.customer else subject.id, subject.since))
+        elif news := _not_shown(hits, cases):
+            alerts.append(_alert(subject, news, now))
+            if subject.customer and not subject.accounts:
+                placeholders.append(AccountRow(id=alerts[-1].account, customer=subject.customer, kind=NO_ACCOUNT))
+    if later:
+        waiting = sum(suspect.since != NEVER for suspect in later)
+        job = {"suspects": later, "waiting_since": waiting_since or now, "unmonitored": waiting}
+        jobs.enqueue(SCREEN, [job], delay=WAIT_FOR_THE_PANEL)
+    with loading(source="Screening", actor=actor) as load:
+        load.add_missing(ALERTS, alerts)
+        load.add_missing(ACCOUNTS, placeholders)
+        return intake.open_cases(alerts, actor=actor) if alerts else 0
 
 
 def _subjects(suspects: Iterable[Suspect], position: int) -> list[Screened]:
@@ -120,6 +124,14 @@ def _calling_for_a_case(results: list[Result]) -> list[Result]:
     ]
 
 
+def _cases_by_account(accounts: list[str]) -> defaultdict[str, list[Case]]:
+    """Those that show a hit, or yet may."""
+    cases = defaultdict(list)
+    for case in Case.objects.filter(Q(hard_stop=True) | Q(closed_at=None), account__in=accounts):
+        cases[case.account].append(case)
+    return cases
+
+
 def _is_awaited(case: Case, since: datetime) -> bool:
     """A busy customer always has some case with the panel, so those opened later are not waited for."""
     return case.status == Status.PENDING and (case.opened_at <= since or case.alert.startswith(PREFIX))
@@ -128,9 +140,8 @@ def _is_awaited(case: Case, since: datetime) -> bool:
 def _not_shown(results: list[Result], cases: list[Case]) -> list[Result]:
     shown: defaultdict[tuple[str, str, str], list[_Shown]] = defaultdict(list)
     for case in cases:
-        if case.hard_stop or case.closed_at is None:
-            for one in hits_of(case.id):
-                shown[one.hit.pairing].append(_Shown(case, one))
+        for one in hits_of(case.id):
+            shown[one.hit.pairing].append(_Shown(case, one))
     return [one for one in results if not any(_covers(it, one) for it in shown[one.found.hit.pairing])]
 
 

@@ -15,13 +15,17 @@ class Party(NamedTuple):
     source: str  # record or payment for a name, or else: text, account, number
     name: str
     kind: str | None
-    born_on: date | None
+    born_on: str | None  # as text, which a language model is never shown
     country: str | None
     account: str | None  # the other side of the payments
     other_customer: str | None  # whose that account is, if the bank's own customer's
     related_to: str | None
     share: Decimal | None
     is_dealing: bool  # it comes from payments, and is no standing fact about the customer
+
+    @property
+    def birth_date(self) -> date | None:
+        return date.fromisoformat(self.born_on) if self.born_on else None
 
 
 class Payment(NamedTuple):
@@ -39,7 +43,9 @@ _DEALING = """
     dealing AS (
         SELECT t.*, side.own, side.own_name, side.other_name,
             CASE WHEN side.other <> ALL (:accounts) THEN side.other END AS other,
-            coalesce(side.other = ANY (:accounts), false) AS is_internal
+            coalesce(side.other = ANY (:accounts), false) AS is_internal,
+            ARRAY[memo, reference] || ARRAY(
+                SELECT memo FROM counterparts_at(:position) WHERE transaction = t.id ORDER BY id) AS descriptions
         FROM transactions_at(:position) t, LATERAL (
             SELECT from_account, from_name, to_account, to_name WHERE from_account = ANY (:accounts)
             UNION ALL
@@ -60,8 +66,8 @@ PARTIES = Query(
         SELECT DISTINCT said.role, said.text, other, CASE WHEN said.role = 'description' THEN own END AS own
         FROM dealing, LATERAL (
             VALUES ('customer', own_name), (CASE WHEN is_internal THEN 'customer' ELSE 'counterparty' END, other_name),
-                ('description', memo), ('description', reference), ('conductor', conductor),
-                ('bank', from_institution), ('bank', to_institution)
+                ('conductor', conductor), ('bank', from_institution), ('bank', to_institution)
+            UNION ALL SELECT 'description', unnest(descriptions)
             UNION ALL SELECT 'other_party', unnest(string_to_array(other_parties, '|'))
         ) said (role, text)
         WHERE said.text IS NOT NULL
@@ -82,13 +88,14 @@ PARTIES = Query(
         FROM related, LATERAL (SELECT * FROM relations_at(:position) WHERE customer = related.other_customer) r
         WHERE related.kind = 'owner' AND r.kind = 'owner'
     )
-    SELECT :customer AS id, 'customer' AS role, said.source, said.text AS name, kind, born_on, country,
+    SELECT :customer AS id, 'customer' AS role, said.source, said.text AS name, kind, born_on::text, country,
         NULL::text AS account, NULL::text AS other_customer, NULL::text AS related_to, NULL::numeric AS share,
         false AS is_dealing
     FROM customers_at(:position), LATERAL (VALUES ('record', name), ('number', tax_id)) said (source, text)
     WHERE id = :customer AND :has_customer AND said.text IS NOT NULL
     UNION
-    SELECT party, said.role, said.source, said.text, kind, born_on, country,
+    SELECT CASE said.role WHEN 'bank' THEN said.text ELSE party END,
+        said.role, said.source, said.text, kind, born_on::text, country,
         CASE WHEN side.role = 'counterparty' THEN id END, CASE WHEN side.role = 'counterparty' THEN customer END,
         {_NOT_RELATED}, side.role = 'counterparty'
     FROM side, LATERAL (
@@ -99,7 +106,7 @@ PARTIES = Query(
     SELECT CASE w.role WHEN 'customer' THEN :customer WHEN 'counterparty' THEN coalesce(side.party, w.text)
             WHEN 'description' THEN w.own ELSE w.text END,
         w.role, CASE w.role WHEN 'description' THEN 'text' ELSE 'payment' END,
-        CASE w.role WHEN 'conductor' THEN coalesce(c.name, w.text) ELSE w.text END, c.kind, c.born_on,
+        CASE w.role WHEN 'conductor' THEN coalesce(c.name, w.text) ELSE w.text END, c.kind, c.born_on::text,
         coalesce(c.country, CASE w.role WHEN 'counterparty' THEN side.country END),
         w.other, side.customer, {_NOT_RELATED}, true
     FROM written w LEFT JOIN side ON side.id = w.other
@@ -109,7 +116,7 @@ PARTIES = Query(
             WHEN 'customer' THEN CASE WHEN :has_customer THEN :customer END END LIMIT 1
     ) c ON true
     UNION
-    SELECT coalesce(r.other_customer, r.name), r.kind, said.source, said.text, c.kind, c.born_on, c.country,
+    SELECT coalesce(r.other_customer, r.name), r.kind, said.source, said.text, c.kind, c.born_on::text, c.country,
         NULL, r.other_customer, r.customer, r.share, false
     FROM related r
     LEFT JOIN LATERAL (SELECT * FROM customers_at(:position) WHERE id = r.other_customer LIMIT 1) c ON true,
@@ -134,7 +141,7 @@ PAYMENTS = Query(
     FROM dealing d, LATERAL (
         SELECT ARRAY(
             SELECT text FROM unnest(
-                ARRAY[own_name, other_name, memo, reference, conductor, from_institution, to_institution]
+                ARRAY[own_name, other_name, conductor, from_institution, to_institution] || descriptions
                 || string_to_array(other_parties, '|')) text
             WHERE text = ANY (:texts)) AS texts
     ) said

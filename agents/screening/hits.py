@@ -124,7 +124,7 @@ def find_hits(subject: Screened, parties: Sequence[Party], screener: Screener) -
         # Descriptions differ from payment to payment, so it is the name within them that is cleared.
         name = match.listed_as if party.source == "text" else party.name
         hit = Hit(party.id, name, entry.id, entry.version, subject.id)
-        known = Known() if party.role == "bank" else Known(party.kind, party.born_on, party.country)
+        known = Known() if party.role == "bank" else Known(party.kind, party.birth_date, party.country)
         ranked = rank(match, known, strong_points=screener.figures.strong_points)
         one = found.setdefault(hit.pairing, Found(hit, match, ranked))
         one.parties.append(party)
@@ -178,15 +178,21 @@ class Result(NamedTuple):
     payments: list[Payment]
 
 
-def results_of(subject: Screened, parties: Evidence[Party], screener: Screener) -> list[Result]:
-    if not (found := find_hits(subject, parties.rows, screener)):
-        return []
-    statuses = HITS.one(screener.position, **status_parameters(found)).rows
-    payments = PAYMENTS.one(screener.position, **payment_parameters(subject, found)).rows
-    return [Result(one, status, one.paid_in(payments)) for one, status in zip(found, statuses, strict=True)]
+def results_of(
+    subjects: Sequence[Screened], parties: Sequence[Evidence[Party]], screener: Screener
+) -> list[list[Result]]:
+    found = [find_hits(subject, some.rows, screener) for subject, some in zip(subjects, parties, strict=True)]
+    with_hits = [(subject, hits) for subject, hits in zip(subjects, found, strict=True) if hits]
+    statuses = HITS.run([status_parameters(hits) for _, hits in with_hits], screener.position)
+    payments = PAYMENTS.run([payment_parameters(*pair) for pair in with_hits], screener.position)
+    results = (
+        [Result(one, status, one.paid_in(paid.rows)) for one, status in zip(hits, some.rows, strict=True)]
+        for (_, hits), some, paid in zip(with_hits, statuses, payments, strict=True)
+    )
+    return [next(results) if hits else [] for hits in found]
 
 
 def screen(subjects: Sequence[Screened], screener: Screener) -> list[list[Result]]:
     """For callers outside the panel, which reads the same evidence into its dossiers."""
     parties = PARTIES.run([subject.parameters() for subject in subjects], screener.position)
-    return [results_of(subject, some, screener) for subject, some in zip(subjects, parties, strict=True)]
+    return results_of(subjects, parties, screener)

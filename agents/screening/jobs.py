@@ -42,8 +42,8 @@ def _enqueue(arrival: Arrival) -> None:
         jobs.enqueue(SCREEN_IN_BULK, [Task(everything_at_load=arrival.load)])
         return
     tables = [table for table in (*TABLES, CLEARANCES.name) if table in arrival.rows]
-    if arrival.history and "transactions" in tables:
-        tables.remove("transactions")
+    if arrival.history:
+        tables = [table for table in tables if table not in ("transactions", "counterparts")]
     if not tables or not _any_list():
         return
     tasks = [

@@ -1,6 +1,6 @@
 """The first pass over new rows: whose case might they call for? It reads no history, so that it stays cheap."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -8,9 +8,13 @@ import msgspec
 
 from agents.screening.hits import EVER, NEVER
 from agents.screening.screener import Screener
+from cases.models import Case
 from sentry_site.db import sql
 
 ROWS_AT_ONCE = 2_000
+
+# A payment's payer and payee, and the account in whose statement it stood.
+_Pair = tuple[str | None, str | None, str | None]
 
 
 class Slice(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -76,13 +80,31 @@ def _in_transactions(rows: Slice, screener: Screener) -> Iterator[Suspect]:
     sides = _sides({account for payment in payments for account in payment[:2] if account}, screener)
     conductors = _customer_names({payment[6] for payment in payments if payment[6]}, screener.position)
     listed_outsiders = {account for account, side in sides.items() if side.is_listed and not side.customer}
+    earliest: dict[_Pair, datetime] = {}
     for payer, payee, statement, occurred_at, memo, reference, conductor, names in payments:
         if (
             any(screener.name(name) for name in (*names, conductors.get(conductor, conductor)) if name)
             or any(screener.text(text) for text in (memo, reference) if text)
             or not listed_outsiders.isdisjoint((payer, payee))
         ):
-            yield from _answerable(payer, payee, statement, occurred_at, sides, screener.position)
+            pair = (payer, payee, statement)
+            earliest[pair] = min(occurred_at, earliest.get(pair, occurred_at))
+    for pair, since in earliest.items():
+        yield from _answerable(pair, since, sides, screener.position)
+
+
+def _in_counterparts(rows: Slice, screener: Screener) -> Iterator[Suspect]:
+    """The other account's statement has its own words for a transfer."""
+    entries = rows.rows("from_account, to_account, memo", screener.position)
+    return _for_pairs(
+        {(payer, payee, None) for payer, payee, memo in entries if memo and screener.text(memo)}, screener
+    )
+
+
+def _for_pairs(pairs: Collection[_Pair], screener: Screener) -> Iterator[Suspect]:
+    sides = _sides({account for pair in pairs for account in pair[:2] if account}, screener)
+    for pair in pairs:
+        yield from _answerable(pair, EVER, sides, screener.position)
 
 
 def _in_accounts(rows: Slice, screener: Screener) -> Iterator[Suspect]:
@@ -98,9 +120,7 @@ def _in_accounts(rows: Slice, screener: Screener) -> Iterator[Suspect]:
             [screener.position, outsiders, outsiders],
             prepare=False,
         ).fetchall()
-        sides = _sides({account for pair in pairs for account in pair[:2] if account}, screener)
-        for payer, payee, statement in pairs:
-            yield from _answerable(payer, payee, statement, EVER, sides, screener.position)
+        yield from _for_pairs(pairs, screener)
 
 
 def _in_customers(rows: Slice, screener: Screener) -> Iterator[Suspect]:
@@ -128,6 +148,7 @@ _READERS: dict[str, Callable[[Slice, Screener], Iterator[Suspect]]] = {
     "accounts": _in_accounts,
     "relations": _in_relations,
     "transactions": _in_transactions,
+    "counterparts": _in_counterparts,
     "clearances": _in_clearances,
 }
 
@@ -156,16 +177,16 @@ def _customer_names(customers: Iterable[str], position: int) -> dict[str, str]:
     return dict(sql.execute(statement, [position, wanted], prepare=False).fetchall())
 
 
-def _answerable(
-    payer: str | None, payee: str | None, statement: str | None, since: datetime, sides: dict[str, _Side], position: int
-) -> list[Suspect]:
+def _answerable(pair: _Pair, since: datetime, sides: dict[str, _Side], position: int) -> list[Suspect]:
     """The payment's sides that are customers. If the ledger knows of none, the likelier side stands in for one."""
+    payer, payee, statement = pair
     accounts = [account for account in (payer, payee) if account]
     if customers := [Suspect(sides[one].customer, None, since) for one in accounts if sides[one].customer]:
         return customers
 
-    def likelihood(account: str) -> tuple[bool, int, bool]:
-        return account == statement, _parties_of(account, position), not sides[account].is_named
+    def likelihood(account: str) -> tuple[bool, bool, int, bool, bool]:
+        side, has_cases = sides[account], Case.objects.filter(account=account).exists()
+        return account == statement, has_cases, _parties_of(account, position), not side.is_named, account == payee
 
     return [Suspect(None, max(accounts, key=likelihood), since)]
 

@@ -98,7 +98,11 @@ class Counterpart(LedgerRow):
     memo = models.TextField(null=True)
 
     class Meta(LedgerRow.Meta):
-        indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["transaction"], name="counterpart_transaction")]
+        indexes = [
+            *LedgerRow.Meta.indexes,
+            models.Index(fields=["transaction"], name="counterpart_transaction"),
+            models.Index(fields=["load"], name="counterpart_load"),
+        ]
 
 
 class Alert(LedgerRow):

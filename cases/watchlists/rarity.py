@@ -47,7 +47,10 @@ class Rarity:
         return self._names[word] >= FAMILIAR_LOCALES or self._people[word] >= COMMON_PEOPLE
 
     def is_ordinary(self, word: str) -> bool:
-        return self.is_personal_name(word) or word in self._dictionary or word in TRADE_WORDS or word in PAYMENT_WORDS
+        return self.is_personal_name(word) or self.is_everyday(word)
+
+    def is_everyday(self, word: str) -> bool:
+        return word in self._dictionary or word in TRADE_WORDS or word in PAYMENT_WORDS
 
     def _points(self, word: str, is_common: bool) -> int:
         if len(word) == 1:

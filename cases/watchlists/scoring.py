@@ -31,6 +31,7 @@ MIDDLE_NAME = 1
 ADDED_WORD = 2
 LONGER_NAME = 1
 CONTRADICTION = 4
+WEAK_ALIAS = 2
 
 LETTERS_OF_A_CUT_NAME, LETTERS_OF_A_SHORT_FORM = 22, 9
 LETTERS_FOR_A_SLIP = 4
@@ -74,6 +75,8 @@ def score(pairing: Pairing, rarity: Rarity, *, in_text: bool) -> Score | None:
     if (slips := sum(pair.spelling is Spelling.MISSPELT for pair in counted)) > 1:
         steps.append(Step(-FURTHER_SLIP * (slips - 1), "more than one slip"))
     steps += _for_completeness(missing, within, beside, pairing, rarity)
+    if name.is_weak:
+        steps.append(Step(-WEAK_ALIAS, "a weak alias"))
     is_whole = not (missing or within or beside)
 
     texts = ((pairing.written_text(pair), pairing.listed_text(pair.listed)) for pair in counted)
@@ -137,7 +140,8 @@ def _is_other_word(pair: Pair, pairing: Pairing, rarity: Rarity) -> bool:
         return listed not in FILLERS and pair.spelling is Spelling.MISSPELT and rarity.is_familiar_name(written)
     if len(name.significant) == 1:
         return listed not in FILLERS and rarity.is_ordinary(written)
-    return len(name.significant) == 2 and listed not in FILLERS and rarity.is_familiar_name(written)
+    is_meant = rarity.is_familiar_name(written) or rarity.is_everyday(written)
+    return len(name.significant) == 2 and listed not in FILLERS and is_meant
 
 
 def _is_too_short_for_a_slip(name: ListedName, word: str) -> bool:

@@ -14,7 +14,7 @@ class EarlierReport(Struct, frozen=True):
 
 
 class WatchlistMatch(Struct, frozen=True, kw_only=True):
-    role: str  # whose name it is: "customer", "counterparty" or "description"
+    role: str  # whose name it is: "customer", "counterparty", "description" or another "party"
     name: str
     listed_as: str
     entry: str

@@ -37,7 +37,7 @@ def screen(
         return Screening()
     subject = subject_of(dossier)._replace(since=first, as_of=end, transaction=None)
     parties = PARTIES.one(position, **subject.parameters())
-    results = results_of(subject, parties, Screener(lists, position, dossier.policy))
+    [results] = results_of([subject], [parties], Screener(lists, position, dossier.policy))
     standing = [one for one in results if not one.status.is_cleared]
     paid = {payment.id for one in standing if one.found.party.role != "customer" for payment in one.payments}
     return Screening(
@@ -52,7 +52,7 @@ def _match(found: Found) -> WatchlistMatch:
     entry = found.match.entry
     number = f"entry {entry.id.removeprefix(f'{entry.watchlist}/')}"
     return WatchlistMatch(
-        role=found.role,
+        role=found.role if found.role in ("customer", "counterparty", "description") else "party",
         name=found.party.name.translate(STRAIGHT_QUOTES),
         listed_as=found.match.listed_as.translate(STRAIGHT_QUOTES),
         entry=entry.id,

@@ -105,6 +105,14 @@ def test_a_watchlist_match_is_the_reason_and_its_payments_are_reported(desk, tmp
         assert checker.check(match.text.replace(true, false)).verdict != "verified"
 
 
+def test_a_listed_bank_on_a_payment_is_reported_with_that_payment(desk, tmp_path):
+    watchlist(tmp_path, "Orravane Bank")
+    wire = payment("7600000003", "far", 7000, ago(1), to_institution="Orravane Bank")
+    [case] = investigate(stories.customer("7600000003", [wire], transaction=wire["id"]))
+    report = desk.drafted(actions.start_report(case=case, officer=desk.officer))
+    assert sentence_with(report, "Screening matched the party “Orravane Bank”").check.verdict == "verified"
+
+
 def test_a_listed_customer_is_a_subject_until_a_reviewer_clears_the_match(desk, tmp_path):
     watchlist(tmp_path, "Zoe Marin")
     card = payment("7600000002", "shop", 40, ago(1), "card")

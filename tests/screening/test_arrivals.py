@@ -10,7 +10,9 @@ from agents.screening import slices
 from agents.screening.alerts import rescreen
 from cases import jobs
 from cases.ledger.arrivals import unmonitored
-from cases.ledger.tables import ALERTS, TRANSACTIONS
+from cases.ledger.loading import loading
+from cases.ledger.rows import CounterpartRow, EntryRow
+from cases.ledger.tables import ALERTS, COUNTERPARTS, TRANSACTIONS
 from cases.lifecycle import intake
 from cases.models import Alert, Case, Job
 from cases.watchlists.clearing import confirm_hit, hits_of, judge_hit
@@ -86,6 +88,15 @@ def test_a_customer_with_no_account_gets_a_case_and_no_other_with_the_first_acco
     assert (case.customer_name, case.hard_stop) == ("Teodor Quillon", True)
     load(accounts=[{"id": "new", "customer": "C3", "holder": "Teodor Quillon"}])
     assert settle() == [case]
+
+
+def test_the_other_statements_words_for_a_transfer_are_screened(bank):
+    row = payment("ours", "far", 9, ago(3), memo="Transfer")
+    load(history=False, transactions=[row])
+    with loading(source="tests", actor="system:tests") as open_load:
+        entry = EntryRow(**TRANSACTIONS.clean(row | {"memo": f"For {LISTED}"}).content())
+        open_load.add(COUNTERPARTS, [CounterpartRow.of(entry, row["id"])])
+    assert [(case.customer, case.hard_stop) for case in settle()] == [("C1", True)]
 
 
 def test_a_name_that_comes_after_its_payments_is_screened(bank):

@@ -31,6 +31,7 @@ def index():
             entry("ORRA BANK", remarks="SWIFT/BIC ORRVIRTH."),
             entry("WORLD TRADE HOLDING LTD"),
             entry("SOUTHERN PROVINCES SHIPPING LINES AND HARBOUR SERVICES"),
+            entry("GOOD LAND COMPANY"),
             entry("TEACO", "business"),
             entry("VISTA", "vessel"),
         ]
@@ -69,7 +70,7 @@ def test_a_listed_name_is_found_however_it_is_written(index, name):
     [
         *("Bank", "Trading Corp", "Oak Trading Corp.", "Oak Bank", "Orra Shipping", "Orra", "World Trade", ""),
         *("Teodor", "Ansel Varga", "Mario Garcia Lopez", "Maria Garcia Perez", "Tony"),
-        *("Tesco", "Visa", "Buena Vista", "Vista Dental"),
+        *("Tesco", "Visa", "Buena Vista", "Vista Dental", "Good Hand Company"),
     ],
 )
 def test_common_words_scraps_and_neighbouring_names_make_no_match(index, name):

@@ -19,11 +19,11 @@ Columns = dict[str, Any]
 
 # Text from a closed set, checked when it was loaded. Any column not named here or below is taken for an identifier.
 CODES = {"currency", "channel", "status", "mcc", "country", "from_country", "to_country", "ip_country"}
-CODES |= {"kind", "kyc_status", "source", "role"}
+CODES |= {"kind", "kyc_status", "source", "role", "strength"}
 STAFF_TEXT = {"occupation", "kyc_flags", "rule"}
 KINDS = {
     **dict.fromkeys(("account", "from_account", "to_account", "counterparty", "other_accounts"), Kind.ACCOUNT),
-    **dict.fromkeys(("name", "holder", "aliases"), Kind.NAME),
+    **dict.fromkeys(("name", "holder", "aliases", "matched_name"), Kind.NAME),
     "address": Kind.ADDRESS,
 }
 ROWS_SHOWN = 15

@@ -61,7 +61,7 @@ def sighting_on_alert(context: Context, _a: Token, sighting: Token) -> Built:
 
 
 @SIGNALS.rule(
-    "screening matched the? SELF.person|counterparty|description MEMO.quoted to MEMO.quoted on the FACT.watchlist"
+    "screening matched the? SELF.person|counterparty|description|party MEMO.quoted to MEMO.quoted on the FACT.watchlist"
 )
 def watchlist_match(context: Context, *matched: Token) -> Built:
     whose, name, _to, listed_as, _on, _the, entry = matched[3:]
