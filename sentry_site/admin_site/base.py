@@ -15,7 +15,7 @@ from django.contrib import admin
 from django.contrib.admin.utils import quote, unquote
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -183,9 +183,9 @@ class ReadOnlyAdmin(admin.ModelAdmin[M]):
         return super().render_change_form(request, context | self.row_context(request, row), *args, **kwargs)
 
     @transaction.atomic
-    def response_action(self, request: HttpRequest, queryset: QuerySet[M]) -> HttpResponse | None:
+    def response_action(self, *args: Any, **kwargs: Any) -> HttpResponse | None:
         self._lock()
-        return super().response_action(request, queryset)
+        return super().response_action(*args, **kwargs)
 
     def _lock(self) -> None:
         sql.lock(ADMIN_LOCKS + crc32(self.opts.label.encode()))

@@ -36,7 +36,7 @@ def take_in_changes(posted: forms.BaseForm, fresh: forms.BaseForm) -> list[Confl
         conflicts.append(
             Conflict(str(field.label), _in_words(field, field.initial), None if untouched else _in_words(field, given))
         )
-        field.form = fresh
+        field.form = fresh  # from which a field takes the value that it renders
     return conflicts
 
 
