@@ -28,6 +28,7 @@ LEFT_OUT = (
 VARIANTS = (
     *("/api/cases?decision=escalate", "/api/cases?min_risk=95", "/api/cases?account={account_id}"),
     *("/cases?q={account_id}", "/cases?q=smith", "/cases?min_risk=95", "/cases?status=declined"),
+    *("/find?q=smith", "/find?q={account_id}", "/cases?waiting=overdue", "/dashboard/decisions?show=overrides"),
     *("/queue?order=due", "/queue?view=blind", "/queue?hard_stop=on", "/ledger/transactions?account={account_id}"),
     *(f"/cases/{{case_id}}/tabs/{tab}" for tab in ("activity", "network", "precedents", "other-cases", "audit-trail")),
 )

@@ -29,7 +29,7 @@ class Query(Filter):
         label="Name or reference",
         max_length=200,
         required=False,
-        widget=forms.SearchInput({"size": 48, "data-key": "f"}),
+        widget=forms.SearchInput({"size": 32, "data-key": "f"}),
     )
 
 

@@ -36,8 +36,8 @@ class CaseFilter(CaseSearch):
             ("check", "QA disagreed with a person"),
         ],
     )
-    since = DayField("From")
-    until = DayField("To", end=True)
+    since = DayField("Analysed from")
+    until = DayField("Analysed to", end=True)
 
     def cases(self, user: User) -> QuerySet[Case]:
         cases = Case.objects.filter(self.search(), self._days(), self._waiting()).annotate(blind=blind_to(user))

@@ -45,7 +45,7 @@ def test_an_export_gives_no_blind_verdict_away(reviewer, browsing):
 def test_a_bad_date_is_named_on_a_page_of_the_product(reviewer, browsing, url, body):
     page, toast = (browsing(reviewer).post(url, body, headers=headers) for headers in ({}, {"X-Download": "1"}))
     assert (page.status_code, toast.status_code) == (409, 409)
-    assert toast.text.startswith("From: Enter a")
+    assert "from: enter a" in toast.text.lower()
     assert toast.text in page.text
     assert "<nav" in page.text
 
