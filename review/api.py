@@ -14,16 +14,19 @@ from cases.api.errors import InvalidError
 from cases.api.paging import Pages
 from cases.api.serializers import CaseSerializer
 from cases.api.views import ERRORS
+from cases.ledger.rows import Role
 from cases.lifecycle.findings import Specialist
 from cases.models import Case, Scope
 from review.actions import decisions
-from review.actions.guards import TEXT_LIMIT, ReviewError
+from review.actions.guards import TEXT_LIMIT, ReviewError, is_waiting
 from review.actions.reanalysis import ask_specialists
 from review.events import Action
-from review.models import OPEN_NEEDS, Need
+from review.models import OPEN_NEEDS
 from review.queue.filters import QueueFilter
 from review.queue.selectors import ORDERS
 from sentry_site.models import User
+
+OF_THE_QUEUE = ("need", "queued_at", "due_at", "overdue", "claimed_by", "team", "investigation")
 
 
 class RefusedError(exceptions.APIException):
@@ -32,13 +35,22 @@ class RefusedError(exceptions.APIException):
 
 
 class QueuedCaseSerializer(CaseSerializer):
-    """The last five are null once the case has left the queue."""
+    """The last seven are null once the case has left the queue."""
 
-    need = serializers.ChoiceField(Need.choices, source="item.need", allow_null=True)
+    need = serializers.ChoiceField(
+        [(need.value, need.label) for need in OPEN_NEEDS], source="item.need", allow_null=True
+    )
     queued_at = serializers.DateTimeField(source="item.queued_at", allow_null=True)
     due_at = serializers.DateTimeField(source="item.due_at", allow_null=True)
     overdue = serializers.BooleanField(source="item.overdue", allow_null=True)
     claimed_by = serializers.CharField(source="item.holder", allow_null=True)
+    team = serializers.CharField(source="item.team", allow_null=True, allow_blank=True)
+    investigation = serializers.UUIDField(source="item.investigation_id", allow_null=True)
+
+    def to_representation(self, case: Case) -> dict[str, Any]:
+        # A check on a closed case is no place in the queue.
+        queued = {} if is_waiting(case) else dict.fromkeys(OF_THE_QUEUE)
+        return super().to_representation(case) | queued
 
 
 class QueueQuerySerializer(serializers.Serializer[Any]):
@@ -48,6 +60,7 @@ class QueueQuerySerializer(serializers.Serializer[Any]):
     min_risk = serializers.FloatField(required=False, min_value=0, max_value=100)
     min_amount = serializers.DecimalField(max_digits=38, decimal_places=18, required=False, min_value=0)
     rule = serializers.CharField(required=False, max_length=300)
+    team = serializers.CharField(required=False, max_length=60, help_text="Its name, or `-` for the general queue")
     unclaimed = serializers.BooleanField(default=False)
     hard_stop = serializers.BooleanField(default=False)
 
@@ -58,6 +71,9 @@ class ReviewSerializer(serializers.Serializer[Any]):
         max_length=TEXT_LIMIT, default="", allow_blank=True, help_text="Optional to request detail and to confirm"
     )
     typology = serializers.ChoiceField(typology_choices(), required=False, help_text="Of a decline")
+    role = serializers.ChoiceField(
+        [role.value for role in Role], required=False, help_text="The customer's, in a decline; else the typology's"
+    )
     proposal = serializers.IntegerField(
         required=False, help_text="To confirm only the `case.decision_proposed` event with this `sequence`"
     )
@@ -117,6 +133,7 @@ def _act(
     action: str,
     reason: str,
     typology: str | None = None,
+    role: str | None = None,
     proposal: int | None = None,
     specialist: str | None = None,
     **who: Any,
@@ -130,4 +147,11 @@ def _act(
         case "send_back":
             decisions.return_proposal(case_id=case_id, reason=reason, **who)
         case _:
-            decisions.decide_case(case_id=case_id, action=Action(action), reason=reason, typology=typology, **who)
+            decisions.decide_case(
+                case_id=case_id,
+                action=Action(action),
+                reason=reason,
+                typology=typology,
+                role=Role(role) if role else None,
+                **who,
+            )

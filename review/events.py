@@ -21,6 +21,10 @@ class Action(StrEnum):
     def status(self) -> Status:
         return Status.APPROVED if self is Action.APPROVE else Status.DECLINED
 
+    @classmethod
+    def closing_as(cls, status: str) -> "Action":
+        return cls.APPROVE if status == Status.APPROVED else cls.DECLINE
+
     @property
     def label(self) -> str:
         """The outcome that this action teaches."""

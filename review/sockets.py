@@ -2,7 +2,7 @@ from typing import Any
 
 from django.urls import path
 
-from cases.live.consumers import LogConsumer
+from cases.live.consumers import LogConsumer, StreamConsumer
 from sentry_site.accounts.roles import Permission
 
 
@@ -17,4 +17,12 @@ class QueueConsumer(LogConsumer):
         return [{"changed": True}] if woken else []
 
 
-routes: list[Any] = [path("ws/queue", QueueConsumer.as_asgi())]
+class InvestigationConsumer(StreamConsumer):
+    required_permission = Permission.VIEW_CASES
+    stream_kind = "investigation"
+
+
+routes: list[Any] = [
+    path("ws/queue", QueueConsumer.as_asgi()),
+    path("ws/investigations/<uuid:stream>", InvestigationConsumer.as_asgi()),
+]

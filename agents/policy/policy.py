@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, field
 
 from agents.policy import defaults
+from cases.ledger.rows import SOURCES
 
 Risk = Annotated[float, Meta(ge=0, le=100)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -151,6 +152,21 @@ class CountryList(Section, frozen=True, kw_only=True):
         return country in self.countries and (self.since or day) <= day <= (self.until or day)
 
 
+class Team(Section, frozen=True, kw_only=True):
+    name: Annotated[str, Meta(min_length=1, max_length=60)]
+    members: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
+    rules: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
+    sources: tuple[Annotated[str, Meta(min_length=1, title="Source", extra={"known": SOURCES.__contains__})], ...] = ()
+    from_amount: Decimal | None = None
+    currency: Currency | None = None
+
+    def __post_init__(self) -> None:
+        if (self.from_amount is None) != (self.currency is None):
+            raise ValueError(f"The team {self.name} needs an amount and its currency, or neither")
+        if unknown := set(self.sources) - set(SOURCES):
+            raise ValueError(f"The team {self.name} names the unknown source {min(unknown)}")
+
+
 class Review(Section, frozen=True, kw_only=True):
     due_hours: Annotated[int, Meta(ge=1, le=2160), about("Time to decide", "Hours from escalation.")] = 48
     urgent_due_hours: Annotated[
@@ -166,6 +182,14 @@ class Review(Section, frozen=True, kw_only=True):
     quality_share: Annotated[
         Share, about("Quality sample", "The share of people's decisions that a senior reviewer checks.")
     ] = 0.05
+    teams: Annotated[
+        tuple[Team, ...],
+        about(
+            "Teams",
+            "A case goes to the first row whose every condition it meets, and else to the general queue. A team may "
+            f"have several rows. Members are usernames. The sources are {', '.join(SOURCES)}.",
+        ),
+    ] = ()
 
 
 class Routing(StrEnum):

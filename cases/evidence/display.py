@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from django.core.paginator import Page, Paginator
 from django.utils import timezone
 
 from cases.evidence.query import EvidenceRecord
@@ -27,14 +28,15 @@ class ShownEvidence:
     columns: list[tuple[str, bool]]
     rows: list[ShownRow]
     cited: int
+    page: "Page[Any]"
 
 
-def show_evidence(record: EvidenceRecord, *, cited: Collection[str] = ()) -> ShownEvidence:
+def show_evidence(record: EvidenceRecord, *, cited: Collection[str] = (), page: str | None = None) -> ShownEvidence:
     """Reruns the evidence. The rows whose ids are `cited` come first, and columns with nothing in them are left out."""
     source, wanted = rerun(record), set(cited)
     ordered = sorted(source.rows, key=lambda row: str(row[0]) not in wanted)
     marked = sum(str(row[0]) in wanted for row in ordered)
-    shown = ordered[: max(ROW_LIMIT, marked)]
+    shown = Paginator(ordered, ROW_LIMIT).get_page(page)
     filled = {
         index: any(isinstance(value, int | float | Decimal) and not isinstance(value, bool) for value in column)
         for index, column in enumerate(zip(*shown, strict=True))
@@ -46,10 +48,11 @@ def show_evidence(record: EvidenceRecord, *, cited: Collection[str] = ()) -> Sho
         + [("position", str(record.position))],
         columns=[(source.columns[index], number) for index, number in filled.items()],
         rows=[
-            ShownRow(place < marked, [(_text(row[index]), number) for index, number in filled.items()])
-            for place, row in enumerate(shown)
+            ShownRow(str(row[0]) in wanted, [(_text(row[index]), number) for index, number in filled.items()])
+            for row in shown
         ],
         cited=marked,
+        page=shown,
     )
 
 

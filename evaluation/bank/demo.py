@@ -15,7 +15,9 @@ from cases.ledger.labels import STUDY
 from cases.ledger.tables import ALERTS
 from cases.lifecycle import intake
 from cases.models import Load
+from evaluation.backtesting.truth import Label
 from evaluation.bank.generate import Bank, generate, write_bank
+from evaluation.bank.matters import generate_matters
 from evaluation.bank.scene import Difficulty
 from evaluation.bank.world import Row, stamp
 from evaluation.models import BankCase
@@ -65,9 +67,11 @@ def load_demo(*, cases: int = CASES, history: int = HISTORY) -> Loaded | None:
         record_institution(Institution(**INSTITUTION), actor=ACTOR)
     bank = generate(seed=SEED, cases=cases, history=history, days=DAYS, end=timezone.now())
     earlier = [alert for alert in bank.tables["alerts"] if alert["raised_at"] < stamp(bank.starts)]
+    matters = generate_matters(seed=SEED + 1, end=timezone.now())
+    ledger = {name: rows + matters.tables.get(name, []) for name, rows in bank.tables.items()}
     with TemporaryDirectory() as temporary:
         folder = Path(temporary, "synthetic")
-        write_bank(replace(bank, tables=bank.tables | {"alerts": earlier}), folder)
+        write_bank(replace(bank, tables=ledger | {"alerts": earlier}), folder)
         import_paths([folder], actor=ACTOR, history=True)
     # Here rather than in a worker, or the cases below would be decided before their precedents exist.
     jobs.run_due_jobs(STUDY)
@@ -77,6 +81,11 @@ def load_demo(*, cases: int = CASES, history: int = HISTORY) -> Loaded | None:
     for case in waiting:
         case.held_back = True
     listed += [other for case in listed if not case.held_back for other in _repeat_alerts(case, bank)]
+    listed += [
+        _bank_case(alert, alert=alert["id"], label=Label.FRAUD, scenario=story, difficulty=Difficulty.EASY)
+        for story, alerts in matters.alerts.items()
+        for alert in alerts
+    ]
     BankCase.objects.bulk_create(listed)
     submit_demo_cases([case for case in listed if not case.held_back], actor=ACTOR)
     return Loaded(len(listed) - len(waiting), len(waiting), history)

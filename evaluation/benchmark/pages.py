@@ -30,7 +30,10 @@ VARIANTS = (
     *("/cases?q={account_id}", "/cases?q=smith", "/cases?min_risk=95", "/cases?status=declined"),
     *("/find?q=smith", "/find?q={account_id}", "/cases?waiting=overdue", "/dashboard/decisions?show=overrides"),
     *("/queue?order=due", "/queue?view=blind", "/queue?hard_stop=on", "/ledger/transactions?account={account_id}"),
-    *(f"/cases/{{case_id}}/tabs/{tab}" for tab in ("activity", "network", "precedents", "other-cases", "audit-trail")),
+    *(
+        f"/cases/{{case_id}}/tabs/{tab}"
+        for tab in ("activity", "network", "similar-cases", "other-cases", "audit-trail")
+    ),
 )
 FILL_AT_ONCE = 20_000
 

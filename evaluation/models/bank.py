@@ -1,5 +1,6 @@
 from django.db import models
 
+from evaluation.bank.matters import MATTERS
 from evaluation.bank.scenarios import DESCRIPTIONS
 
 
@@ -19,4 +20,4 @@ class BankCase(models.Model):
 
     @property
     def story(self) -> str:
-        return DESCRIPTIONS.get(self.scenario, "")
+        return (DESCRIPTIONS | MATTERS).get(self.scenario, "")

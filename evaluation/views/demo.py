@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 from cases.models import Case
 from evaluation.backtesting.truth import Label
 from evaluation.bank.demo import DemoCaseRefusedError, submit_demo_cases
+from evaluation.bank.matters import MATTERS
 from evaluation.models import BankCase
 from review.queue.selectors import blind_to
 from sentry_site.accounts.access import UserRequest, requires
@@ -26,7 +27,12 @@ def demo(request: UserRequest) -> HttpResponse:
     held_back = BankCase.objects.filter(held_back=True).select_related("case").order_by("scenario")
     cases = list(held_back.annotate(blind=blind_to(request.user, "case")))
     groups = [(*words, [case for case in cases if case.label == label]) for label, words in GROUPS.items()]
-    return render(request, "evaluation/demo.html", {"groups": groups if cases else []})
+    # The latest alert of each has the most to show.
+    matters = (
+        BankCase.objects.filter(scenario__in=MATTERS).order_by("scenario", "-case__raised_at").distinct("scenario")
+    )
+    context = {"groups": groups if cases else [], "matters": matters.select_related("case")}
+    return render(request, "evaluation/demo.html", context)
 
 
 @requires(Permission.DECIDE_CASES)

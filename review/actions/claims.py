@@ -12,9 +12,10 @@ from agents.policy.versions import active_policy
 from cases.log.writing import Entry, append, record
 from cases.models import Case
 from review.actions.guards import ReviewError, lock_cases, require_fit, require_free, waiting_item
-from review.events import CaseClaimed, CaseReleased
+from review.events import CaseClaimed, CaseReleased, CaseRouted
 from review.models import Need, QueueItem
 from review.queue.selectors import claimed
+from review.queue.teams import team_names
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
 from sentry_site.models import User
@@ -49,6 +50,15 @@ def assign_case(*, case_id: UUID, assignee: User, reviewer: User) -> None:
     until = max(item.due_at, timezone.now() + _claim_length())
     assigned = CaseClaimed(reviewer=assignee.username, until=until, assigned_by=reviewer.username)
     record(case_id, assigned, actor=reviewer.actor)
+
+
+@transaction.atomic
+def route_case(*, case_id: UUID, team: str, reviewer: User) -> None:
+    """Moves the case to a team's queue, or with no team, to the general one."""
+    if team and team not in team_names():
+        raise ReviewError("There is no such team.")
+    if _own_or_supervised(case_id, reviewer).team != team:
+        record(case_id, CaseRouted(team=team, reviewer=reviewer.username), actor=reviewer.actor)
 
 
 def hand_over(cases: Sequence[Case], *, to: str, actor: str) -> None:

@@ -5,8 +5,7 @@ from django.db import transaction
 
 from agents.panel.reanalysis import request_detail
 from cases.lifecycle.findings import Specialist
-from cases.models import Status
-from review.actions.guards import ReviewError, lock_cases, written
+from review.actions.guards import ReviewError, is_waiting, lock_cases, written
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
 from sentry_site.models import User
@@ -19,7 +18,7 @@ def ask_specialists(
     """Has each specialist look at a case in review again, on today's ledger."""
     require(reviewer, Permission.DECIDE_CASES)
     [case] = lock_cases([case_id])
-    if case.status != Status.IN_REVIEW:
+    if not is_waiting(case):
         raise ReviewError(f"{case} is not in review.")
     question = written(question, "question") if question.strip() else ""
     for specialist in specialists:

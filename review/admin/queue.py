@@ -31,9 +31,9 @@ Data = dict[str, Any]
 
 
 def words_field(*, required: bool = True) -> forms.CharField:
-    return forms.CharField(
-        max_length=TEXT_LIMIT, required=required, widget=forms.Textarea({"rows": 3, "autofocus": True})
-    )
+    # The action checks the length, once line breaks count as one character each.
+    box = forms.Textarea({"rows": 3, "autofocus": True, "maxlength": TEXT_LIMIT})
+    return forms.CharField(required=required, widget=box)
 
 
 class JudgementForm(forms.Form):

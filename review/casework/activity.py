@@ -6,10 +6,11 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+import msgspec
 from django.utils import timezone
 from django.utils.safestring import SafeString
+from django.utils.text import capfirst
 
-from agents.evidence.activity import COLUMNS, Movement
 from cases.evidence.query import Query
 from sentry_site.db.paging import Page, cut, read_cursor
 from sentry_site.presentation.charts import Columns, column_chart, compact
@@ -21,10 +22,52 @@ DAYS_BEFORE, DAYS_AFTER, FEWEST_DAYS = 90, 14, 30
 CURRENCIES_CHARTED = 3
 
 
-class Entry(Movement):
+class Entry(msgspec.Struct, gc=False):
+    """A transaction as pages show it. Its names are the ledger's, or else the ones written on it."""
+
+    id: str
+    occurred_at: datetime
+    from_account: str | None
+    to_account: str | None
+    amount: Decimal
+    currency: str
+    channel: str | None
+    status: str
+    mcc: str | None
+    from_country: str | None
+    to_country: str | None
     memo: str | None
     from_name: str | None
     to_name: str | None
+    from_name_written: str | None
+    to_name_written: str | None
+    from_institution: str | None
+    to_institution: str | None
+    other_parties: str | None
+    branch: str | None
+    conductor: str | None
+    reference: str | None
+    reverses: str | None
+    reversed_by: str | None
+    attributes: dict[str, Any] | None
+
+    @property
+    def details(self) -> list[tuple[str, object]]:
+        """What else is known of it, each under its label."""
+        known = [
+            ("Payer given as", self.from_name_written != self.from_name and self.from_name_written),
+            ("Payee given as", self.to_name_written != self.to_name and self.to_name_written),
+            ("Payer's bank", self.from_institution),
+            ("Payee's bank", self.to_institution),
+            ("Also named", self.other_parties and self.other_parties.replace("|", ", ")),
+            ("Branch", self.branch),
+            ("At the counter", self.conductor),
+            ("Reference", self.reference),
+            ("Undoes", self.reverses),
+            ("Undone by", self.reversed_by),
+        ]
+        own_fields = [(capfirst(name.replace("_", " ")), value) for name, value in (self.attributes or {}).items()]
+        return [*((label, value) for label, value in known if value), *own_fields]
 
 
 class DayTotal(NamedTuple):
@@ -40,9 +83,15 @@ def _name_of(account: str) -> str:
          FROM accounts_at(:position) a WHERE a.id = {account})"""
 
 
-ENTRY = f"""{COLUMNS}, memo,
-        {_name_of("t.from_account")} AS from_name,
-        {_name_of("t.to_account")} AS to_name"""
+ENTRY = f"""id, occurred_at, from_account, to_account, amount, currency, channel, status, mcc,
+        from_country, to_country, memo,
+        coalesce({_name_of("t.from_account")}, t.from_name) AS from_name,
+        coalesce({_name_of("t.to_account")}, t.to_name) AS to_name,
+        t.from_name AS from_name_written, t.to_name AS to_name_written,
+        from_institution, to_institution, other_parties, branch,
+        coalesce((SELECT name FROM customers_at(:position) WHERE id = t.conductor), conductor) AS conductor,
+        reference, reverses,
+        (SELECT min(id) FROM transactions_at(:position) WHERE reverses = t.id) AS reversed_by, attributes"""
 
 TRANSACTION = Query(
     "transaction",
@@ -61,20 +110,6 @@ NAMED_TRANSACTIONS = Query(
 )
 
 
-class Named(NamedTuple):
-    id: str
-    name: str | None
-
-
-NAMES = Query(
-    "names",
-    "Who holds each account",
-    f"SELECT asked.id, {_name_of('asked.id')} AS name FROM unnest(:accounts) AS asked (id) ORDER BY 1",
-    {"accounts": "text[]"},
-    Named,
-)
-
-
 def _side(own: str, other: str, direction: str) -> str:
     return f"""
         (SELECT * FROM transactions_at(:position) t
@@ -85,8 +120,10 @@ def _side(own: str, other: str, direction: str) -> str:
            AND (:channel IS NULL OR channel = :channel) AND (:status IS NULL OR status = :status)
            AND (:min_amount IS NULL OR amount >= :min_amount)
            AND (:words IS NULL OR 0 < strpos(
-               lower(concat_ws(' ', memo, id, reference, conductor, other_parties, t.from_name, t.to_name,
-                   {other}, {_name_of(f"t.{other}")}) COLLATE "default"), lower(:words)
+               lower(concat_ws(
+                   ' ', memo, id, {other}, {_name_of(f"t.{other}")}, from_name, to_name, other_parties, branch,
+                   conductor, reference
+               ) COLLATE "default"), lower(:words)
            ))
          ORDER BY occurred_at DESC, id DESC LIMIT :most)"""
 

@@ -1,11 +1,13 @@
 """A case as its page shows it, read from its stream."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from django.utils import timezone
 
+from agents.catalogue.typology import Typology, typologies_shown
 from agents.evidence.identity import PROFILE, Profile
 from agents.panel.next_steps import settling_steps
 from agents.panel.reanalysis import DetailRequested
@@ -13,20 +15,22 @@ from cases.evidence.query import EvidenceRecord
 from cases.ledger.loading import current_position
 from cases.ledger.rows import AlertRow
 from cases.lifecycle.events import CaseOpened, EvidenceRead, FindingMade, VerdictReached
-from cases.lifecycle.findings import Mode, Specialist
-from cases.log.payloads import P, Recorded
+from cases.lifecycle.findings import Finding, Mode, Specialist
+from cases.log.payloads import Payload, Recorded
 from cases.log.reading import of_kind, read
 from cases.models import Case
 from review.casework.activity import TRANSACTION, Entry
 from review.events import (
     CaseDecided,
+    CaseDetached,
+    CaseGathered,
     CaseReopened,
     DecisionProposed,
-    FileAttached,
-    NoteAdded,
     ProposalReturned,
+    QualityChecked,
     SampleReviewed,
 )
+from review.models import Investigation
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,11 @@ class CaseFile:
 
     case: Case
     blind: bool
+    length: int  # of the stream when the case was read, so that the page tells of one moment
 
     @cached_property
     def events(self) -> list[Recorded[Any]]:
-        return read(self.case.id)[: 1 if self.blind else None]
+        return read(self.case.id)[: 1 if self.blind else self.length]
 
     @cached_property
     def position(self) -> int:
@@ -60,6 +65,11 @@ class CaseFile:
     @property
     def alert(self) -> AlertRow:
         return of_kind(CaseOpened, self.events)[0].payload.alert
+
+    @property
+    def as_of(self) -> datetime:
+        """The moment that the findings tell of."""
+        return self.case.raised_at
 
     @cached_property
     def profile(self) -> Profile:
@@ -74,6 +84,16 @@ class CaseFile:
     def transaction(self) -> Entry | None:
         rows = TRANSACTION.one(self.position, id=self.case.transaction).rows if self.case.transaction else []
         return rows[0] if rows else None
+
+    @property
+    def payment_waits(self) -> bool:
+        return self.transaction is not None and self.transaction.status == "pending"
+
+    @cached_property
+    def investigation(self) -> Investigation | None:
+        last = self._last(CaseGathered, CaseDetached)
+        gathered = last and isinstance(last.payload, CaseGathered)
+        return Investigation.objects.get(id=last.payload.investigation) if last and gathered else None
 
     @property
     def verdict(self) -> Recorded[VerdictReached] | None:
@@ -96,14 +116,15 @@ class CaseFile:
         return self._last(SampleReviewed)
 
     @property
-    def handover(self) -> Recorded[Any] | None:
-        """The words of whoever last put the case back in the queue."""
-        kinds = (CaseReopened, ProposalReturned)
-        return next((event for event in reversed(self.events) if isinstance(event.payload, kinds)), None)
+    def quality_check(self) -> Recorded[Any] | None:
+        """Of the decision that stands."""
+        last = self._last(QualityChecked, CaseDecided)
+        return last if last and isinstance(last.payload, QualityChecked) else None
 
     @property
-    def notes(self) -> list[Recorded[Any]]:
-        return [event for event in self.events if isinstance(event.payload, NoteAdded | FileAttached)]
+    def handover(self) -> Recorded[Any] | None:
+        """The words of whoever last put the case back in the queue."""
+        return self._last(CaseReopened, ProposalReturned)
 
     @cached_property
     def opinions(self) -> list[Opinion]:
@@ -118,8 +139,16 @@ class CaseFile:
         return opinions
 
     @property
+    def latest_findings(self) -> list[Finding]:
+        return [opinion.latest.payload.finding for opinion in self.opinions if opinion.latest]
+
+    @property
     def settling(self) -> list[str]:
-        return settling_steps([opinion.latest.payload.finding for opinion in self.opinions if opinion.latest])
+        return settling_steps(self.latest_findings)
+
+    @cached_property
+    def proposed_typology(self) -> Typology | None:
+        return next(iter(typologies_shown(self.latest_findings)), None)
 
     @cached_property
     def evidence(self) -> dict[str, EvidenceRecord]:
@@ -131,5 +160,5 @@ class CaseFile:
         reasons = (reason for event in of_kind(FindingMade, self.events) for reason in event.payload.finding.reasons)
         return {row for reason in reasons if reason.weight or reason.hard_stop for row in reason.rows}
 
-    def _last(self, payload: type[P]) -> Recorded[P] | None:
-        return next(reversed(of_kind(payload, self.events)), None)
+    def _last(self, *payloads: type[Payload]) -> Recorded[Any] | None:
+        return next((event for event in reversed(self.events) if isinstance(event.payload, payloads)), None)

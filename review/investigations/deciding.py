@@ -16,6 +16,7 @@ from review.actions import decisions
 from review.actions.claims import hand_over
 from review.actions.guards import ReviewError, is_waiting, written
 from review.casework.activity import NAMED_TRANSACTIONS, Entry
+from review.casework.listing import Total
 from review.events import Action, DecisionProposed, Judgement
 from review.investigations import events, outcomes
 from review.investigations.guards import lock_investigations, lock_members, require_unchanged, require_unclaimed
@@ -97,7 +98,7 @@ def undecided(cases: Sequence[Case]) -> list[Case]:
     return [case for case in cases if case.id not in settled]
 
 
-def is_large(cases: Sequence[Case], entries: Sequence[Entry]) -> bool:
+def is_large(cases: Sequence[Case], entries: Sequence[Entry | Total]) -> bool:
     """The cases and the transactions tell of the same money, so each is added up on its own."""
     return any(decisions.needs_confirmation((one.amount, one.currency) for one in rows) for rows in (cases, entries))
 

@@ -10,13 +10,16 @@ from django.utils import timezone
 
 from agents.policy.policy import Policy
 from agents.policy.versions import active_policy
-from cases.lifecycle.events import VerdictReached
+from cases.ledger.rows import AlertRow
+from cases.lifecycle.events import CaseOpened, VerdictReached
 from cases.lifecycle.findings import Subject
 from cases.log.payloads import Recorded
+from cases.log.reading import read_kind
 from cases.log.writing import Entry, append, reacts, record
 from cases.models import Case, Decision
 from review.events import CaseDecided, CaseQueued, CaseSampled, Placing, QualitySampled
 from review.investigations.events import party_key
+from review.queue.teams import team_for
 
 ACTOR = "system:review"
 
@@ -27,18 +30,18 @@ draw = SystemRandom().random
 @reacts(VerdictReached)
 def admit(verdicts: list[Recorded[VerdictReached]]) -> None:
     policy = active_policy().policy
-    entries, escalated = [], {}
+    entries, waiting = [], {}
     for event in verdicts:
         if event.payload.verdict.decision == Decision.ESCALATE:
-            escalated[event.stream] = event.payload
+            waiting[event.stream] = event.payload
         elif draw() < policy.review.sample_share:
             due_at = event.at + timedelta(hours=policy.review.due_hours)
             entries.append(Entry(event.stream, CaseSampled(due_at=due_at), ACTOR))
-    unnamed = [stream for stream, reached in escalated.items() if not reached.subject.customer]
-    accounts = dict(Case.objects.filter(id__in=unnamed).values_list("id", "account"))
-    for stream, reached in escalated.items():
+    # Most need nothing of their alert, and the panel's speed counts every query.
+    alerts = _alerts([one for one, reached in waiting.items() if policy.review.teams or not reached.subject.customer])
+    for stream, reached in waiting.items():
         verdict = reached.verdict
-        placing = _place(policy, reached.subject, accounts.get(stream), verdict.risk, hard_stop=verdict.hard_stop)
+        placing = _place(policy, reached.subject, alerts.get(stream), verdict.risk, hard_stop=verdict.hard_stop)
         entries.append(Entry(stream, CaseQueued(placing=placing), ACTOR))
     append(entries)
 
@@ -52,16 +55,20 @@ def draw_for_quality(case_id: UUID, decided: CaseDecided) -> None:
 
 
 def placings_of(cases: Sequence[Case], investigation: UUID | None = None) -> dict[UUID, Placing]:
-    policy = active_policy().policy
+    policy, alerts = active_policy().policy, _alerts([case.id for case in cases])
     return {
         case.id: msgspec.structs.replace(
-            _place(policy, case, case.account, case.risk or 0, hard_stop=case.hard_stop), investigation=investigation
+            _place(policy, case, alerts[case.id], case.risk or 0, hard_stop=case.hard_stop), investigation=investigation
         )
         for case in cases
     }
 
 
-def _place(policy: Policy, subject: Subject | Case, account: str | None, risk: float, *, hard_stop: bool) -> Placing:
+def _alerts(case_ids: Sequence[UUID]) -> dict[UUID, AlertRow]:
+    return {event.stream: event.payload.alert for event in read_kind(CaseOpened, case_ids)}
+
+
+def _place(policy: Policy, subject: Subject | Case, alert: AlertRow | None, risk: float, *, hard_stop: bool) -> Placing:
     hours = policy.review.urgent_due_hours if hard_stop else policy.review.due_hours
     # The confirmation limits say what a large sum is in each currency, so they compare amounts without a rate.
     limit = policy.review.confirmation_limits.get(subject.currency or "")
@@ -71,5 +78,6 @@ def _place(policy: Policy, subject: Subject | Case, account: str | None, risk: f
         hard_stop=hard_stop,
         amount=subject.amount,
         size=round(float(subject.amount / limit), 8) if subject.amount and limit else 0.0,
-        party=party_key(subject.customer, account),
+        party=party_key(subject.customer, alert.account if alert else None),
+        team=team_for(policy.review.teams, alert, subject) if alert else "",
     )

@@ -7,7 +7,7 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from review.models import Need, QueueItem
+from review.models import OPEN_NEEDS, Need, QueueItem
 from review.queue.selectors import ORDERS, claimed, open_to
 from review.search.cases import matching
 from review.search.indexing import ready_to_search
@@ -19,7 +19,9 @@ VIEWS = {
     "overdue": "Overdue",
     "confirm": "To confirm",
     "blind": "Blind review",
+    "quality": "Quality check",
 }
+GENERAL = "-"  # in a URL, the queue of no team
 
 
 def choice(label: str, choices: Any, anything: str = "Any") -> forms.ChoiceField:
@@ -78,14 +80,25 @@ class QueueFilter(CaseSearch):
     view = forms.ChoiceField(choices=VIEWS, required=False, widget=forms.HiddenInput)
     order = choice("Order by", [("amount", "Amount"), ("due", "Due time")], "Risk, amount, due time")
     unclaimed = forms.BooleanField(required=False)
-    hard_stop = forms.BooleanField(label="Hard stops", required=False)
+    hard_stop = forms.BooleanField(label="Mandatory review", required=False)
+    team = forms.CharField(max_length=60, required=False, widget=forms.HiddenInput)
+
+    def offer_teams(self, names: list[str]) -> None:
+        if names:
+            choices = [("", "Any"), (GENERAL, "General"), *((name, name) for name in names)]
+            self.fields["team"].widget = forms.Select(choices=choices)
+
+    @property
+    def of_team(self) -> Q:
+        team = self.value("team")
+        return Q(team="" if team == GENERAL else team) if team else Q()
 
     @property
     def ordering(self) -> tuple[str, ...]:
         return ORDERS[self.value("order") or "risk"]
 
     def items(self, user: User) -> QuerySet[QueueItem]:
-        items = view_of(self.value("view") or "open", user).filter(self.search("case__"))
+        items = view_of(self.value("view") or "open", user).filter(self.search("case__"), self.of_team)
         items = items.filter(**self.given(min_risk="risk__gte", min_amount="amount__gte", hard_stop="hard_stop"))
         return (items.exclude(claimed()) if self.value("unclaimed") else items).order_by(*self.ordering)
 
@@ -96,9 +109,11 @@ def view_of(view: str, user: User) -> QuerySet[QueueItem]:
         case "mine":
             return items.filter(claimed(), claimed_by=user.username)
         case "overdue":
-            return items.filter(need=Need.DECISION, due_at__lt=timezone.now())
+            return items.filter(need__in=OPEN_NEEDS, due_at__lt=timezone.now())
         case "confirm":
             return items.filter(need=Need.CONFIRMATION)
         case "blind":
             return open_to(user, Need.BLIND_REVIEW)
+        case "quality":
+            return items.filter(need=Need.QUALITY_CHECK)
     return items.filter(need=Need.DECISION)

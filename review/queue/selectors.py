@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from cases.models import ApiKey, Scope
 from review.models import Need, QueueItem
-from sentry_site.accounts.roles import Permission
+from sentry_site.accounts.roles import GRANTS, Permission
 from sentry_site.models import User
 
 ORDERS = {
@@ -47,6 +47,12 @@ def is_blind(user: User, case_id: UUID) -> bool:
 
 def claimed() -> Q:
     return Q(claimed_until__gt=timezone.now())
+
+
+def colleagues_with(permission: Permission) -> QuerySet[User, str]:
+    roles = [role for role, granted in GRANTS.items() if permission in granted]
+    users = User.objects.filter(is_active=True, roles__overlap=roles)
+    return users.order_by("username").values_list("username", flat=True)
 
 
 def bounded_count(rows: QuerySet[Any]) -> str:

@@ -3,25 +3,23 @@
 from uuid import UUID
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.urls import reverse
-from django.utils.html import format_html
 
 from agents.catalogue.typology import typology_choices
+from cases.ledger.rows import Role
 from cases.lifecycle.findings import Specialist
-from cases.models import Status
+from cases.models import Case
 from review.actions import claims, decisions
+from review.actions.guards import is_waiting
 from review.actions.notes import add_note
 from review.actions.reanalysis import ask_specialists
 from review.events import Action
 from review.queue.filters import QueueFilter
 from review.views.form_responses import changed, cleaned, go_to, posted
+from review.views.queue import in_list, move_on, skip_to_next
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
 from sentry_site.models import User
-
-SKIPS_REMEMBERED = 100
 
 
 class Reasoned(forms.Form):
@@ -30,6 +28,7 @@ class Reasoned(forms.Form):
 
 class Typed(Reasoned):
     typology = forms.ChoiceField(choices=typology_choices, required=False)
+    role = forms.TypedChoiceField(choices=[(one, one) for one in Role], coerce=Role, empty_value=None, required=False)
 
 
 class Judged(Typed):
@@ -39,6 +38,10 @@ class Judged(Typed):
 class Seconded(Reasoned):
     action = forms.ChoiceField(choices=[("confirm", "Confirm"), ("return", "Send back")])
     proposal = forms.IntegerField(required=False)
+
+
+class Checked(Reasoned):
+    action = forms.ChoiceField(choices=[("agree", "Agree"), ("disagree", "Disagree")])
 
 
 class Asked(forms.Form):
@@ -52,17 +55,10 @@ class Assigned(forms.Form):
 
 @requires(Permission.DECIDE_CASES)
 @posted
-def take_next(request: UserRequest) -> HttpResponse:
-    return _next(request)
-
-
-@requires(Permission.DECIDE_CASES)
-@posted
 def skip(request: UserRequest, case_id: UUID) -> HttpResponse:
     if QueueFilter({"view": "mine"}).items(request.user).filter(pk=case_id).exists():
         claims.release_case(case_id=case_id, reviewer=request.user)
-    request.session["skipped"] = [*request.session.get("skipped", []), str(case_id)][-SKIPS_REMEMBERED:]
-    return _next(request)
+    return skip_to_next(request, case_id)
 
 
 @requires(Permission.DECIDE_CASES)
@@ -89,10 +85,17 @@ def assign(request: UserRequest, case_id: UUID) -> HttpResponse:
 
 @requires(Permission.DECIDE_CASES)
 @posted
+def route(request: UserRequest, case_id: UUID) -> HttpResponse:
+    team = request.POST.get("team", "")
+    claims.route_case(case_id=case_id, team=team, reviewer=request.user)
+    return _stay(request, case_id, f"Moved to {team or 'the general queue'}.")
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
 def decide(request: UserRequest, case_id: UUID) -> HttpResponse:
     case = decisions.decide_case(case_id=case_id, reviewer=request.user, **cleaned(Judged(request.POST)))
-    result = "awaits a second person" if case.status == Status.IN_REVIEW else f"was {case.status}"
-    return _move_on(request, case_id, f"{case} {result}.")
+    return _move_on(request, case_id, _result(case))
 
 
 @requires(Permission.SUPERVISE_REVIEW)
@@ -101,7 +104,7 @@ def confirm(request: UserRequest, case_id: UUID) -> HttpResponse:
     said = cleaned(Seconded(request.POST))
     if said["action"] == "return":
         decisions.return_proposal(case_id=case_id, reviewer=request.user, reason=said["reason"])
-        return _move_on(request, case_id, "The case is back in the queue.", view="confirm")
+        return _move_on(request, case_id, "The case is back with whoever proposed the decision.", view="confirm")
     decisions.confirm_decision(case_id=case_id, reviewer=request.user, remark=said["reason"], proposal=said["proposal"])
     return _move_on(request, case_id, "The decision is confirmed.", view="confirm")
 
@@ -112,6 +115,16 @@ def review_blind(request: UserRequest, case_id: UUID) -> HttpResponse:
     agrees = decisions.review_sample(case_id=case_id, reviewer=request.user, **cleaned(Judged(request.POST)))
     message = f"Recorded. You {'agree' if agrees else 'disagree'} with the automatic verdict, which stands."
     return _move_on(request, case_id, message, view="blind")
+
+
+@requires(Permission.SUPERVISE_REVIEW)
+@posted
+def check_quality(request: UserRequest, case_id: UUID) -> HttpResponse:
+    said = cleaned(Checked(request.POST))
+    agrees = said["action"] == "agree"
+    decisions.check_quality(case_id=case_id, agrees=agrees, reason=said["reason"], reviewer=request.user)
+    message = "Recorded." if agrees else "Recorded. The decision stands unless you reopen the case."
+    return _move_on(request, case_id, message, view="quality")
 
 
 @requires(Permission.DECIDE_CASES)
@@ -125,7 +138,7 @@ def unblind(request: UserRequest, case_id: UUID) -> HttpResponse:
 @posted
 def override(request: UserRequest, case_id: UUID) -> HttpResponse:
     case = decisions.override_verdict(case_id=case_id, reviewer=request.user, **cleaned(Typed(request.POST)))
-    return _stay(request, case_id, f"{case} was {case.status}." if case.closed_at else "A second person must confirm.")
+    return _stay(request, case_id, _result(case))
 
 
 @requires(Permission.SUPERVISE_REVIEW)
@@ -152,10 +165,8 @@ def note(request: UserRequest, case_id: UUID) -> HttpResponse:
     return _stay(request, case_id)
 
 
-def _url(request: UserRequest, case_id: UUID | None) -> str:
-    query = request.GET.copy()
-    query.pop("cursor", None)
-    return reverse("review:case", args=[case_id], query=query) if case_id else reverse("review:queue", query=query)
+def _url(request: UserRequest, case_id: UUID) -> str:
+    return in_list(request, "review:case", case_id)
 
 
 def _stay(request: UserRequest, case_id: UUID, message: str = "") -> HttpResponse:
@@ -163,21 +174,10 @@ def _stay(request: UserRequest, case_id: UUID, message: str = "") -> HttpRespons
 
 
 def _move_on(request: UserRequest, case_id: UUID, message: str, *, view: str = "") -> HttpResponse:
-    if "stay" in request.POST:
-        messages.success(request, message)
-        return go_to(request, _url(request, case_id))
-    back = '{} <a href="{}" data-key="b" data-key-label="Back to the last case">Go back</a>'
-    messages.success(request, format_html(back, message, _url(request, case_id)))
-    return _next(request, view)
+    return move_on(request, _url(request, case_id), message, view=view)
 
 
-def _next(request: UserRequest, view: str = "") -> HttpResponse:
-    filters = QueueFilter(request.GET.dict() | ({"view": view} if view else {}))
-    waiting = filters.items(request.user).exclude(barred__contains=[request.user.username])
-    case_id = claims.take_next(among=waiting.exclude(pk__in=request.session.get("skipped", [])), reviewer=request.user)
-    if case_id is None:
-        skipped = request.session.pop("skipped", None)
-        messages.info(
-            request, f"No more cases in this list are free to take{', but for any you skipped' if skipped else ''}."
-        )
-    return go_to(request, _url(request, case_id))
+def _result(case: Case) -> str:
+    if is_waiting(case):
+        return f"{case} awaits a second person."
+    return f"{case} was closed as {Action.closing_as(case.status).conclusion}."

@@ -5,39 +5,50 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Q
+from django.db.models import Count, OuterRef, Q, Subquery
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from agents.catalogue.typology import typology_choices
+from agents.catalogue.typology import typologies
 from cases.evidence.display import show_evidence
 from cases.exports.lists import log_export
+from cases.ledger.rows import Role
 from cases.lifecycle.events import FindingMade
 from cases.lifecycle.findings import Specialist
 from cases.log.payloads import P
-from cases.models import Case, Status
+from cases.models import Case, Status, Stream
 from review.actions.decisions import needs_confirmation
-from review.actions.guards import ReviewError, item_of
+from review.actions.guards import ReviewError, is_waiting, item_of
 from review.actions.notes import ATTACHMENT_LIMIT_MB, content_of
 from review.audit import verify_trail
 from review.audit.export import export_trail
 from review.casework.case_file import CaseFile
+from review.casework.listing import listing_of
+from review.casework.notes import note_page
 from review.events import FileAttached
 from review.models import Need
-from review.queue.selectors import blind_to, open_to, permission_for
+from review.queue.selectors import blind_to, colleagues_with, open_to, permission_for
+from review.queue.teams import team_names
 from review.search.cases import cases_of
 from review.views.form_responses import posted, refusable
 from sentry_site.accounts.access import UserRequest, requires
-from sentry_site.accounts.roles import GRANTS, Permission
+from sentry_site.accounts.roles import Permission
 from sentry_site.models import User
 from sentry_site.presentation.responses import download
 from sentry_site.presentation.slots import Panel, Slot, panels_for, render_panels
 
+TRACE_LENGTH = 60
+
 
 def open_file(request: UserRequest, case_id: UUID) -> CaseFile:
-    cases = Case.objects.select_related("item").annotate(blind=blind_to(request.user))
-    case: Any = get_object_or_404(cases, id=case_id)
-    return CaseFile(case, case.blind)
+    length = Stream.objects.filter(id=OuterRef("id")).values("length")
+    cases = Case.objects.select_related("item").annotate(blind=blind_to(request.user), length=Subquery(length))
+    return file_of(get_object_or_404(cases, id=case_id))
+
+
+def file_of(opened: Any) -> CaseFile:
+    """Of a case that `open_file` read."""
+    return CaseFile(opened, opened.blind, opened.length)
 
 
 @requires(Permission.VIEW_CASES)
@@ -50,7 +61,10 @@ def page(request: UserRequest, case_id: UUID) -> HttpResponse:
         "panels": [] if file.blind else render_panels(request, Slot.CASE_SIDE, file.case),
         "history": _history(file, request.user),
         "specialists": list(Specialist),
-        "typologies": typology_choices(),
+        "typologies": sorted(typologies().values(), key=lambda one: one.title),
+        "roles": list(Role),
+        "notes": None if file.blind else note_page([case_id], None),
+        "trace": file.events[-TRACE_LENGTH:],
         "attachment_limit": ATTACHMENT_LIMIT_MB,
         **_standing(file, request.user),
     }
@@ -72,15 +86,33 @@ def reason(request: UserRequest, case_id: UUID, sequence: int, index: int) -> Ht
     if index >= len(finding.reasons):
         raise Http404
     cause = finding.reasons[index]
-    pieces = [show_evidence(file.evidence[ref], cited=cause.rows) for ref in cause.evidence if ref in file.evidence]
-    return render(request, "review/reason.html", {"finding": finding, "reason": cause, "pieces": pieces})
+    records = [file.evidence[ref] for ref in cause.evidence if ref in file.evidence]
+    position = max((record.position for record in records), default=file.position)
+    context = {
+        "file": file,
+        "finding": finding,
+        "reason": cause,
+        "accounts": file.accounts,
+        "listing": listing_of(cause.rows, accounts=file.accounts, position=position, page=request.GET.get("page")),
+        "pieces": [show_evidence(record, cited=cause.rows) for record in records],
+    }
+    return render(request, "review/reason.html", context)
 
 
 @requires(Permission.VIEW_CASES)
 def evidence(request: UserRequest, case_id: UUID, ref: str) -> HttpResponse:
-    if (recorded := open_file(request, case_id).evidence.get(ref)) is None:
+    file = open_file(request, case_id)
+    if (recorded := file.evidence.get(ref)) is None:
         raise Http404
-    return render(request, "review/reason.html", {"pieces": [show_evidence(recorded)]})
+    pieces = [show_evidence(recorded, page=request.GET.get("page"))]
+    return render(request, "review/reason.html", {"file": file, "pieces": pieces})
+
+
+@requires(Permission.VIEW_CASES)
+def notes(request: UserRequest, case_id: UUID) -> HttpResponse:
+    if open_file(request, case_id).blind:
+        raise Http404
+    return render(request, "review/notes_page.html", {"notes": note_page([case_id], request.GET.get("page"))})
 
 
 @requires(Permission.VIEW_CASES)
@@ -130,16 +162,17 @@ def _history(file: CaseFile, user: User) -> dict[str, int]:
 def _standing(file: CaseFile, user: User) -> dict[str, Any]:
     """Where the case stands in the queue, and what this user can do about it."""
     item = item_of(file.case)
-    if not user.can(Permission.DECIDE_CASES):
-        return {"item": item}
-    standing = {"item": item, "large": not file.blind and needs_confirmation([(file.case.amount, file.case.currency)])}
-    if item is None:
+    standing: dict[str, Any] = {"item": item, "waiting": is_waiting(file.case)}
+    if item is None or not user.can(Permission.DECIDE_CASES):
         return standing
     need, free = Need(item.need), item.holder in (None, user.username)
-    roles = [role for role, granted in GRANTS.items() if permission_for(need) in granted]
-    colleagues = User.objects.filter(is_active=True, roles__overlap=roles).exclude(username__in=item.barred)
+    fit = open_to(user, need).filter(pk=item.pk).exists()
     return standing | {
-        "may_act": free and open_to(user, need).filter(pk=item.pk).exists(),
-        "may_hand_over": free or user.can(Permission.SUPERVISE_REVIEW),
-        "colleagues": colleagues.order_by("username").values_list("username", flat=True),
+        "large": not file.blind and needs_confirmation([(file.case.amount, file.case.currency)]),
+        # The form stays while a colleague holds the case, so that a reason begun in ignorance has somewhere to go.
+        "may_judge": fit,
+        "may_claim": fit and free,
+        "may_hand_over": user.can(permission_for(need)) and (free or user.can(Permission.SUPERVISE_REVIEW)),
+        "colleagues": colleagues_with(permission_for(need)).exclude(username__in=item.barred),
+        "teams": team_names(),
     }

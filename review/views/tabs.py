@@ -1,5 +1,6 @@
 """The tabs under a case's findings."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -14,13 +15,14 @@ from agents.evidence.identity import PROFILE
 from cases.log.payloads import decode
 from cases.models import Case, Event
 from review.audit.export import public_key
-from review.casework.activity import NAMED_TRANSACTIONS, activity_charts
+from review.casework.activity import activity_charts
 from review.casework.case_file import CaseFile
+from review.casework.listing import listing_of
 from review.casework.neighbourhood import Neighbourhood, neighbourhood_of
 from review.casework.precedents import precedents_of
 from review.queue.filters import Filter
 from review.search.cases import cases_of
-from review.views.case import open_file
+from review.views.case import file_of, open_file
 from review.views.transactions import table_context
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
@@ -28,7 +30,6 @@ from sentry_site.presentation.graphs import Node, draw_network
 from sentry_site.presentation.slots import Panel, Slot, add_panel
 
 CASES_SHOWN = 25
-ROWS_SHOWN = 100
 
 
 class NetworkFilter(Filter):
@@ -47,60 +48,65 @@ class NetworkFilter(Filter):
         return neighbourhood_of(file, days=self.value("days") or 30, cards=bool(self.value("cards")))
 
 
-def _file(case: Any) -> CaseFile:
-    return CaseFile(case, case.blind)
-
-
 def _activity(request: UserRequest, case: Case) -> dict[str, Any]:
-    file = _file(case)
-    query: dict[str, Any] = {"account": file.accounts, "case": case.id, "until": timezone.localdate(case.raised_at)}
+    file = file_of(case)
+    query: dict[str, Any] = {"case": case.id, "until": timezone.localdate(case.raised_at)}
     return {
         "charts": activity_charts(file.accounts, case.raised_at, position=file.position, mark="Alert"),
-        **table_context(QueryDict(urlencode(query, doseq=True)), file),
+        **table_context(QueryDict(urlencode(query)), {"accounts": file.accounts, "file": file}),
     }
 
 
 def _network(request: UserRequest, case: Case) -> dict[str, Any]:
-    file = _file(case)
-    chosen = request.GET if "days" in request.GET else None
-    filters = NetworkFilter(
-        chosen or {"days": 30, "cards": bool(file.transaction and file.transaction.channel == "card")}
-    )
+    file = file_of(case)
+    chosen, alerted = request.GET if "days" in request.GET else None, file.transaction
+    filters = NetworkFilter(chosen or {"days": 30, "cards": bool(alerted and alerted.channel == "card")})
     given, url = filters.given(days="days", cards="cards"), reverse("review:node", args=[case.id])
+    around = filters.neighbourhood(file)
+    marked = [*filter(None, (alerted.from_account, alerted.to_account))] if alerted else []
+    captions = dict.fromkeys(marked, "In the alert") | dict.fromkeys(file.accounts, "Same customer")
+    network = around.network(
+        centre=file.accounts,
+        captions=captions | {case.account: "Customer"},
+        marked=marked,
+        named=bool(filters.value("named")),
+    )
     graph = draw_network(
-        filters.neighbourhood(file).network(named=bool(filters.value("named"))),
+        network,
         column_limit=None if filters.value("unfold") else 10,
         link=lambda node: f"{url}?{urlencode(node._asdict() | given)}",
     )
-    return {"graph": graph, "filters": filters}
+    return {"graph": graph, "graph_centre": "Customer", "filters": filters, "left_out": around.flows_left_out}
 
 
 @requires(Permission.VIEW_CASES)
 def node(request: UserRequest, case_id: UUID) -> HttpResponse:
-    """The rows behind one node of the graph."""
     file = open_file(request, case_id)
-    chosen = Node(request.GET.get("kind", ""), request.GET.get("key", ""))
     around = NetworkFilter(request.GET).neighbourhood(file)
-    movements, sharers = around.movements_of(chosen), around.sharers_of(chosen)
-    ids = [row.id for row in sorted(movements, key=lambda row: row.occurred_at, reverse=True)[:ROWS_SHOWN]]
-    context = {
-        "node": chosen,
-        "sharers": sharers,
-        "count": len(movements),
-        "entries": NAMED_TRANSACTIONS.one(file.position, ids=ids).rows,
-        "file": file,
-    }
-    if chosen.kind == "account" and (movements or sharers):
-        context["profile"] = PROFILE.one(file.position, account=chosen.key, as_of=timezone.now()).rows[0]
-    return render(request, "review/node.html", context)
+    return render(request, "review/node.html", node_context(request, around, file.accounts) | {"file": file})
+
+
+def node_in(request: UserRequest) -> Node:
+    return Node(*(request.GET.get(name, "").replace("\0", "") for name in Node._fields))
+
+
+def node_context(request: UserRequest, around: Neighbourhood, own: Sequence[str]) -> dict[str, Any]:
+    """The rows behind one node of a graph. In and out are the node's own, or for cash, those of the `own` accounts."""
+    chosen = node_in(request)
+    sides = [chosen.key] if chosen.kind == "account" else own
+    listing = listing_of(around.rows_of(chosen), accounts=sides, position=around.position, page=request.GET.get("page"))
+    context: dict[str, Any] = {"node": chosen, "sharers": around.sharers_of(chosen), "listing": listing}
+    if chosen.kind == "account":
+        context["profile"] = PROFILE.one(around.position, account=chosen.key, as_of=timezone.now()).rows[0]
+    return context
 
 
 def _precedents(request: UserRequest, case: Case) -> dict[str, Any]:
-    return {"precedents": precedents_of(_file(case))}
+    return {"precedents": precedents_of(file_of(case))}
 
 
 def _other_cases(request: UserRequest, case: Case) -> dict[str, Any]:
-    file = _file(case)
+    file = file_of(case)
     others = cases_of(request.user, file.profile.customer, file.accounts).exclude(id=case.id)
     return {
         "file": file,
@@ -123,7 +129,7 @@ def add_tabs() -> None:
     tabs = [
         ("Activity", "activity", _activity, True),
         ("Network", "network", _network, True),
-        ("Precedents", "precedents", _precedents, False),
+        ("Similar cases", "precedents", _precedents, False),
         ("Other cases", "other_cases", _other_cases, True),
         ("Audit trail", "trail", _trail, False),
     ]

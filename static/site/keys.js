@@ -1,10 +1,13 @@
 // Keyboard shortcuts. data-key="a" or data-key="g q" clicks an element, or focuses a field.
 // j and k move among the elements marked data-row. Ctrl+Enter sends the form that is being typed in.
+// A letter that is no shortcut shows that the user takes themselves to be typing. It goes to a box, and so does what
+// follows it, which would otherwise run as shortcuts.
 
 import { FIELDS, requestFor } from "./swaps.js";
 
 const help = document.getElementById("shortcuts");
 const enabled = document.getElementById("shortcuts-on");
+const stray = document.getElementById("stray-words");
 let prefix = "";
 
 enabled.checked = localStorage.shortcuts !== "off";
@@ -35,7 +38,7 @@ document.addEventListener("keydown", (event) => {
   prefix = usable("[data-key]").some((element) => element.dataset.key.startsWith(`${pressed} `)) ? `${pressed} ` : "";
   if (prefix) return;
   if (pressed === "j" || pressed === "k") return moveRow(pressed === "j" ? 1 : -1);
-  if (boundTo(pressed)) event.preventDefault();
+  if (boundTo(pressed) || isStray(pressed)) event.preventDefault();
   if (!event.repeat) act(pressed);
 });
 
@@ -46,14 +49,38 @@ function boundTo(pressed) {
 }
 
 function act(pressed) {
+  if (document.activeElement.matches("textarea")) return type(document.activeElement, pressed);
   if (document.activeElement.matches(FIELDS)) return;
   const match = boundTo(pressed);
   // A key that is pressed while its part of the page loads is meant for what is coming, not for what is going.
   const request = requestFor(match);
   if (request) request.addEventListener("loadend", () => setTimeout(act, 0, pressed));
   else if (match?.matches(FIELDS)) match.focus();
-  else match?.click();
+  else if (match) match.click();
+  else if (isStray(pressed)) {
+    stray.parentElement.hidden = false;
+    stray.focus();
+    type(stray, pressed);
+  }
 }
+
+// An open dialog has only its own few keys, none of which does harm.
+const isStray = (pressed) => stray && /\p{L}/u.test(pressed) && !document.querySelector("dialog[open]");
+
+function type(box, pressed) {
+  box.value += pressed.replace(/^(.) /, "$1");
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+function dismissStray() {
+  stray.value = "";
+  type(stray, "");
+  stray.parentElement.hidden = true;
+}
+
+stray?.addEventListener("keydown", ({ key }) => key === "Escape" && dismissStray());
+stray?.addEventListener("blur", () => stray.value.length < 2 && dismissStray());
+stray?.parentElement.querySelector("button").addEventListener("click", dismissStray);
 
 function labelOf(element) {
   const text = [...element.childNodes].filter((node) => node.nodeName !== "KBD").map((node) => node.textContent);

@@ -2,6 +2,7 @@
 
 import "./downloads.js";
 import "./keys.js";
+import { restoreDrafts } from "./drafts.js";
 import { prepareViewers } from "./graph.js";
 import { follow } from "./live.js";
 import { prepareMessages } from "./messages.js";
@@ -45,6 +46,7 @@ document.addEventListener("htmx:afterSettle", prepareNew);
 function prepareNew() {
   prepareViewers();
   prepareMessages();
+  restoreDrafts();
   for (const element of document.querySelectorAll("[data-live]:not([data-connection])")) {
     element.dataset.connection = "opening";
     follow(element);

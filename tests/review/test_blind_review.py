@@ -56,7 +56,7 @@ def test_findings_evidence_and_trail_are_closed_to_a_blind_reviewer(reviewer, au
     load(transactions=[*steady_history("steady"), usual])
     [case] = investigate(alert("steady", transaction=usual["id"]))
     blind, sighted = browsing(reviewer), browsing(auditor)
-    pattern = rf"/cases/{case.id}/(?:reasons/\d+/\d+|evidence/\w+|tabs/audit-trail|tabs/precedents)"
+    pattern = rf"/cases/{case.id}/(?:reasons/\d+/\d+|evidence/\w+|tabs/audit-trail|tabs/similar-cases)"
     urls = re.findall(pattern, sighted.get(case.get_absolute_url()).text)
     assert len(urls) > 6
     assert {(sighted.get(url).status_code, blind.get(url).status_code) for url in urls} == {(200, 404)}

@@ -75,7 +75,7 @@ def test_a_reviewer_signs_in_watches_the_trace_arrive_and_decides(page, user):
     held.update(due_at=timezone.now())
     jobs.wake(intake.INVESTIGATE)
     expect(trace.last).to_contain_text("Queued for review")
-    page.get_by_role("radio", name="Decline").click()
+    page.get_by_role("radio", name=re.compile("^Suspicious")).click()
     page.keyboard.type("Structuring")
 
     seen = len(read(case.id))
@@ -88,7 +88,7 @@ def test_a_reviewer_signs_in_watches_the_trace_arrive_and_decides(page, user):
 
     expect(page.locator("#reason")).to_be_focused()
     page.get_by_role("button", name="Save", exact=True).click()
-    expect(page.locator("#decision")).to_contain_text("Suspicious by a reviewer")
+    expect(page.locator("#decision")).to_contain_text("Closed by a reviewer")
     assert (read(case.id)[-1].actor, read(case.id)[-1].payload.reason) == (user.actor, "Structuring")
 
 
@@ -105,7 +105,7 @@ def test_five_cases_are_cleared_from_the_keyboard_alone(page, sign_in, user):
         if number == 0:
             assert serious_findings(page) == []
             press("j"), press("Enter")
-            expect(page.locator("#drawer tr.marked")).to_have_count(8)
+            expect(page.locator("#drawer .transactions tbody tr")).to_have_count(8)
             assert serious_findings(page) == []
             press("Escape")
             expect(page.locator("#drawer")).to_be_hidden()
@@ -153,7 +153,7 @@ def test_a_refused_decision_says_why_and_keeps_what_was_typed(page, sign_in, use
     page.keyboard.press("a"), page.keyboard.insert_text("Too late")
     decide(case, user)
     page.keyboard.press("Control+Enter")
-    expect(page.get_by_role("alert")).to_contain_text("has already been decided")
+    expect(page.locator(".toast.error")).to_contain_text("has already been decided")
     expect(page.locator("#reason")).to_have_value("Too late")
     console_errors[:] = [error for error in console_errors if "409" not in error]
 

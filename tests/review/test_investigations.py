@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import pytest
 from django.core.exceptions import PermissionDenied
 
@@ -20,22 +18,6 @@ from sentry_site.models import User
 from tests.ledgers import ago, load, payment
 from tests.review.cases import LARGE, decide, fresh, judged, pointing_to, sampled
 from tests.review.test_decisions import at_once
-
-
-@pytest.fixture
-def ring(db):
-    """Two mules take money from strangers and from each other, and pass it to one collector."""
-    first = [payment("victim-1", "mule-1", 900, ago(3), "p2p"), payment("mule-1", "mule-2", 850, ago(2), "p2p")]
-    second = [payment("victim-2", "mule-2", 700, ago(3), "p2p"), payment("mule-2", "collector", 1500, ago(1))]
-    load(
-        customers=[{"id": "M1", "name": "Mia One"}, {"id": "M2", "name": "Max Two"}],
-        accounts=[{"id": "mule-1", "customer": "M1"}, {"id": "mule-2", "customer": "M2"}],
-        transactions=[*first, *second],
-    )
-    return SimpleNamespace(
-        first=pointing_to("p2p_mule", first, account="mule-1", customer="M1"),
-        second=pointing_to("p2p_mule", [first[1], *second], account="mule-2", customer="M2"),
-    )
 
 
 def opened(user, *cases):

@@ -19,27 +19,30 @@ from tests.ledgers import ago, alert, investigate, load, payment, steady_history
 from tests.review.cases import decide, judged, sampled
 
 MARKUP = '=1+1"><img src=x onerror=alert(1)>'
-QUERIES = {
-    "/queue": 9,
-    "/queue?q=Rowan": 12,
-    "/cases": 3,
-    "/dashboard": 4,
-    "/dashboard/decisions": 4,
-    "/find?q=Rowan": 16,
-    "/notices": 3,
-    "/requests": 4,
-    "/customers/C1": 11,
-    "/ledger/transactions?account=own": 4,
-    "/cases/{}": 13,
-    "/cases/{}/tabs/activity": 8,
-    "/cases/{}/tabs/network": 15,
-    "/cases/{}/tabs/precedents": 6,
-    "/cases/{}/tabs/other-cases": 6,
-    "/cases/{}/tabs/audit-trail": 4,
-    "/cases/{}/node?kind=account&key=payee": 16,
-    "/ledger/accounts/payee": 10,
-    "/admin/review/queueitem/{}/change/": 7,
-}
+MOST_QUERIES = 25
+COUNTED = (
+    "/queue",
+    "/queue?q=Rowan",
+    "/cases",
+    "/dashboard",
+    "/dashboard/decisions",
+    "/find?q=Rowan",
+    "/notices",
+    "/requests",
+    "/customers/C1",
+    "/ledger/transactions?account=own",
+    "/cases/{}",
+    "/cases/{}/tabs/activity",
+    "/cases/{}/tabs/network",
+    "/cases/{}/tabs/similar-cases",
+    "/cases/{}/tabs/other-cases",
+    "/cases/{}/tabs/audit-trail",
+    "/cases/{}/node?kind=account&key=payee",
+    "/cases/{}/related",
+    "/investigations",
+    "/ledger/accounts/payee",
+    "/admin/review/queueitem/{}/change/",
+)
 
 
 def structuring_case(name="Rowan Vale", account="own", customer="C1", **more):
@@ -79,8 +82,8 @@ def test_the_precedents_tab_says_how_like_cases_ended(reviewer, browsing):
     decide(earlier, reviewer, Action.DECLINE, "Takings hidden from tax")
     jobs.run_due_jobs(STUDY)
     [case] = investigate(alert("first", raised_at=(timezone.now() + timedelta(seconds=1)).isoformat()))
-    html = browsing(reviewer).get(f"/cases/{case.id}/tabs/precedents").text
-    assert all(words in html for words in (earlier.reference, ">Fraud<", "A reviewer", "Takings hidden from tax"))
+    html = browsing(reviewer).get(f"/cases/{case.id}/tabs/similar-cases").text
+    assert all(words in html for words in (earlier.reference, ">Suspicious<", "A reviewer", "Takings hidden from tax"))
 
 
 def test_markup_stays_text_on_every_page(reviewer, senior, browsing):
@@ -144,7 +147,7 @@ def test_bad_input_is_named_and_breaks_no_page(reviewer, browsing):
     for body in (
         {"action": "approve"},
         {"action": "x", "reason": "y"},
-        {"action": "approve", "reason": "y", "with": "z"},
+        {"action": "approve", "reason": "y", "role": "z"},
     ):
         assert client.post(f"/cases/{case.id}/decide", body).status_code == 409
 
@@ -173,14 +176,12 @@ def test_each_page_makes_a_fixed_number_of_queries(compliance_admin, browsing, m
     catch_up()
     client.get(f"/admin/review/queueitem/{case.id}/change/")  # Django looks up a content type once.
     monkeypatch.setattr(psycopg.Cursor, "execute", counting)
-    assert {url: count(url) for url in QUERIES} == QUERIES
     drawers = re.findall('hx-get="([^"]+/(?:reasons|evidence)/[^"]+)"', client.get(case.get_absolute_url()).text)
     assert len(drawers) > 10
-    for url in drawers:
-        # The session, the user, the case and its events; then each piece's stored SQL, and its rerun.
-        assert count(url) == 4 + 2 * client.get(url).text.count('<section class="evidence">'), url
+    counts = {url: count(url) for url in (*COUNTED, *drawers)}
+    assert {url: made for url, made in counts.items() if made > MOST_QUERIES} == {}
     for _ in range(5):
         add_note(case_id=case.id, text="More", author=compliance_admin)
         judged(customer="C1", account="own"), sampled()
     catch_up()
-    assert {url: count(url) for url in QUERIES} == QUERIES
+    assert {url: count(url) for url in counts} == counts

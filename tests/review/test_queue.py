@@ -9,12 +9,13 @@ from cases.accounts import users
 from cases.models import Case, Decision
 from review.actions.claims import assign_case, claim_case, release_case, take_next
 from review.actions.guards import ReviewError
+from review.investigations.gathering import open_investigation
 from review.queue.filters import QueueFilter
-from review.queue.grouping import grouped_page
+from review.queue.matters import matter_page
 from review.queue.selectors import ORDERS
 from sentry_site.db.paging import page_of
 from tests.ledgers import ago, load, payment
-from tests.review.cases import decide, fresh, judged
+from tests.review.cases import LARGE, decide, fresh, judged
 
 
 def listed(user, **filters):
@@ -112,29 +113,44 @@ def test_take_next_leaves_a_customer_to_whoever_has_started_on_them(reviewer, co
 
 
 @pytest.mark.parametrize("order", ORDERS)
-@pytest.mark.parametrize("size", [2, 4])
-def test_a_customers_cases_stand_together_whichever_page_each_would_be_on(reviewer, monkeypatch, order, size):
-    monkeypatch.setattr("review.queue.grouping.page_of", partial(page_of, size=size))
-    monkeypatch.setattr("review.queue.grouping.PAGE_SIZE", size)
+def test_each_matter_stands_once_whichever_page_its_other_cases_would_be_on(reviewer, monkeypatch, order):
     pick = random.Random(4).choice
-    for number in range(11):
-        judged(risk=pick([50, 70]), amount=pick([10, 333]), customer=f"C{number % 5}")
-    filters, expected, seen, cursor = QueueFilter({"order": order}), {}, [], None
+    for number in range(17):
+        judged(risk=pick([50, 70]), amount=pick([10, 333]), customer=f"C{number % 7}")
+    ring = Case.objects.filter(customer__in=["C1", "C4"]).values_list("id", flat=True)
+    open_investigation(case_ids=list(ring), investigator=reviewer)
+    filters, expected = QueueFilter({"order": order}), {}
     for case in listed(reviewer, order=order):
-        expected.setdefault(case.customer, []).append(case)
-    while cursor or not seen:
-        page = grouped_page(filters.items(reviewer), filters.ordering, cursor)
-        assert sum(len(group.items) for group in page.rows[:-1]) < size
-        seen, cursor = seen + [[item.case for item in group.items] for group in page.rows], page.next
-    assert seen == list(expected.values())
+        expected.setdefault(case.customer.replace("C4", "C1"), []).append(case)
+    for size, batch in ((2, 3), (4, 1), (50, 200)):
+        monkeypatch.setattr("review.queue.matters.PAGE_SIZE", size)
+        monkeypatch.setattr("review.queue.matters.READ_AT_ONCE", batch)
+        seen, cursor = [], None
+        while cursor or not seen:
+            page = matter_page(filters.items(reviewer), filters.ordering, cursor)
+            seen, cursor = seen + [(matter.item.case, matter.cases) for matter in page.rows], page.next
+        assert seen == [(cases[0], len(cases)) for cases in expected.values()]
 
 
-def test_a_long_group_links_to_the_rest_of_its_cases(reviewer, browsing):
+def test_a_customers_row_links_to_all_their_cases(reviewer, browsing):
     client, references = browsing(reviewer), [judged(risk=90 - n, customer="C&1").reference for n in range(7)]
     html = client.get("/queue").text
-    assert [one for one in references if one in html] == references[:5]
-    rest = client.get("/queue" + re.search('href="([^"]+)">and 2 more', html)[1]).text
+    assert [one for one in references if one in html] == references[:1]
+    rest = client.get("/queue" + re.search('href="([^"]+)">first of 7 cases', html)[1]).text
     assert all(one in rest for one in references)
+
+
+def test_the_next_case_of_an_investigation_opens_the_investigation(reviewer, browsing):
+    cases, other, client = [judged(risk=90), judged(risk=80)], judged(risk=10), browsing(reviewer)
+    url = open_investigation(case_ids=[case.id for case in cases], investigator=reviewer).get_absolute_url()
+    assert client.post("/queue/next").url == url
+    assert client.post(f"{url}/skip").url == other.get_absolute_url()
+
+
+def test_a_late_confirmation_is_overdue(reviewer, later):
+    case = decide(judged(amount=LARGE), reviewer)
+    with later(hours=49):
+        assert listed(reviewer, view="overdue") == [case]
 
 
 def test_a_common_name_hides_none_of_those_who_have_it(reviewer, monkeypatch):

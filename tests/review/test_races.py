@@ -61,10 +61,10 @@ def test_a_live_refresh_leaves_alone_what_is_being_filled_in(page, case):
     expect(page.locator("#colleagues")).to_have_value(colleague)
     page.get_by_role("button", name="Cancel").click()
 
-    page.get_by_role("radio", name="Decline").click()
+    page.get_by_role("radio", name=re.compile("^Suspicious")).click()
     page.keyboard.type("Half a")
     claim_case(case_id=case.id, reviewer=person())
-    expect(page.get_by_role("alert")).to_contain_text("Somebody else")
+    expect(page.locator("#warnings")).to_contain_text("is working on this case")
     page.keyboard.type(" reason")
     expect(page.locator("#reason")).to_have_value("Half a reason")
 

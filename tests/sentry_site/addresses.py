@@ -18,12 +18,14 @@ from cases.models import Case, Webhook
 from cases.webhooks.endpoints import send_test
 from evaluation.models import RunCase
 from review.actions.notes import add_note
+from review.investigations import gathering
 from review.models import Notice
 from review.requests.actions import ask
 from sar.knowledge.documents import install_shipped
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
 from tests.ledgers import load
+from tests.review.cases import judged
 from tests.sar import stories
 from tests.sar.desk import Desk, sentence_with, set_institution
 
@@ -55,6 +57,8 @@ def fill_product():
     attached = read(case.id)[-1]
     colleague = User.objects.create_user("asked", roles=[Role.REVIEWER]).username
     asked = ask(subject=case, asked_of=colleague, question="Why?", due_on=timezone.localdate(), reviewer=admin)
+    gathered = gathering.open_investigation(case_ids=[judged(account=case.account).id], investigator=admin)
+    gathering.add_note(investigation_id=gathered.id, text="", author=admin, file=SimpleUploadedFile("a.txt", b"A"))
     load(rates=[{"day": "2026-01-01", "currency": "EUR", "to_currency": "USD", "rate": "1.1"}])
     create_key(name="filler", actor=admin.actor)
     send_test(webhook=Webhook.objects.create(name="filler", topics=[]), actor=admin.actor)
@@ -81,6 +85,8 @@ def fill_product():
             "index": 0,
             "ref": read_kind(EvidenceRead, [case.id])[0].payload.evidence.ref,
             "files/:sequence": attached.sequence,
+            "investigation_id": gathered.id,
+            "attachments/:sequence": read(gathered.id)[-1].sequence,
             "customer_id": case.customer,
             "account_id": case.account,
             "upload_id": uploads.receive(file=SimpleUploadedFile("a.csv", b"a,b\n1,2\n"), actor=admin.actor).id,

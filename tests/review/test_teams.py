@@ -1,0 +1,100 @@
+"""Teams' queues, and the quality check of people's decisions."""
+
+from decimal import Decimal
+from unittest.mock import patch
+
+import pytest
+from msgspec.structs import replace
+
+from agents.policy.policy import Team
+from agents.policy.versions import activate_policy, active_policy, propose_policy
+from cases.log.reading import read
+from cases.log.verifying import verify
+from cases.models import Outcome, Status
+from review.actions import decisions
+from review.actions.claims import route_case
+from review.actions.guards import ReviewError
+from review.events import Action
+from review.investigations.deciding import decide_investigation
+from review.investigations.gathering import open_investigation
+from review.models import Need, QueueItem
+from sentry_site.accounts.roles import Role
+from tests.review.cases import LARGE, decide, fresh, judged
+from tests.review.test_queue import listed
+
+
+@pytest.fixture
+def teams(user_with, colleague):
+    policy = active_policy().policy
+    teams = (
+        Team(name="Legal", sources=("legal_process",), members=(colleague.username.upper(),)),
+        Team(name="Large cash", rules=("cash", "Structuring"), from_amount=Decimal(5_000), currency="USD"),
+        Team(name="Large cash", from_amount=Decimal(700_000), currency="JPY"),
+        Team(name="By hand"),
+    )
+    policy = replace(policy, review=replace(policy.review, teams=teams))
+    proposed = propose_policy(policy=policy, note="Teams.", admin=user_with(Role.COMPLIANCE_ADMIN))
+    activate_policy(version=proposed.version, admin=user_with(Role.COMPLIANCE_ADMIN))
+
+
+def drawn():
+    return patch("review.queue.admission.draw", lambda: 0.0)
+
+
+def test_a_case_goes_to_the_first_team_whose_every_condition_it_meets(teams, reviewer):
+    expected = {
+        judged(source="legal_process", rule="Cash", amount=9_000): "Legal",
+        judged(rule="Cash", amount=5_000): "Large cash",
+        judged(amount=700_000, currency="JPY"): "Large cash",
+        judged(rule="Cash", amount=4_999): "",
+        judged(rule="Cash", amount=9_000, currency="JPY"): "",
+    }
+    assert {case: case.item.team for case in expected} == expected
+    assert [len(listed(reviewer, team=team)) for team in ("Legal", "Large cash", "-", "")] == [1, 2, 2, 5]
+
+
+def test_take_next_leaves_a_teams_cases_to_its_members_unless_asked(teams, reviewer, colleague, browsing):
+    legal, other = judged(source="legal_process", risk=90), judged(source="legal_process", risk=80)
+    assert browsing(reviewer).post("/queue/next").url == "/queue"
+    assert browsing(colleague).post("/queue/next").url == legal.get_absolute_url()
+    assert browsing(reviewer).post("/queue/next?team=Legal").url == f"{other.get_absolute_url()}?team=Legal"
+
+
+def test_a_case_is_moved_to_a_team_that_exists(teams, reviewer):
+    case = judged()
+    with pytest.raises(ReviewError, match="no such team"):
+        route_case(case_id=case.id, team="Nobody", reviewer=reviewer)
+    route_case(case_id=case.id, team="By hand", reviewer=reviewer)
+    assert (listed(reviewer, team="By hand"), verify().problems) == ([case], [])
+
+
+def test_a_team_with_an_amount_needs_its_currency():
+    with pytest.raises(ValueError, match="amount and its currency"):
+        Team(name="Large", from_amount=Decimal(1))
+
+
+def test_a_drawn_decision_is_checked_by_a_senior_who_had_no_part_in_it(reviewer, senior, user_with, api):
+    case = decide(judged(amount=LARGE), reviewer, Action.DECLINE)
+    with drawn():
+        decisions.confirm_decision(case_id=case.id, reviewer=senior)
+    assert (fresh(case).status, listed(senior, view="quality"), listed(senior)) == (Status.DECLINED, [case], [])
+    for user in (reviewer, senior):
+        with pytest.raises(ReviewError, match="had no part"):
+            decisions.check_quality(case_id=case.id, agrees=True, reason="Fine", reviewer=user)
+    checker = user_with(Role.SENIOR_REVIEWER)
+    decisions.check_quality(case_id=case.id, agrees=False, reason="The reason says nothing", reviewer=checker)
+    checked = read(case.id)[-1].payload
+    assert (checked.decided_by, checked.agrees, fresh(case).status) == (reviewer.username, False, Status.DECLINED)
+    assert (QueueItem.objects.count(), Outcome.objects.count(), verify().problems) == (0, 1, [])
+
+
+def test_an_investigation_is_drawn_once_and_a_reopening_ends_the_check(reviewer, senior):
+    investigation = open_investigation(case_ids=[judged().id, judged().id], investigator=reviewer)
+    with drawn():
+        decide_investigation(
+            investigation_id=investigation.id, action=Action.APPROVE, reason="A family", investigator=reviewer
+        )
+        alone = decide(judged(), reviewer)
+    assert QueueItem.objects.filter(need=Need.QUALITY_CHECK).count() == 2
+    decisions.reopen_case(case_id=alone.id, reason="Wrong", reviewer=senior)
+    assert fresh(alone).item.need == Need.DECISION

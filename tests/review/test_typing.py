@@ -1,0 +1,93 @@
+"""Nothing typed is lost, and nothing typed runs as a shortcut."""
+
+import re
+from uuid import uuid4
+
+import pytest
+from django.contrib.sessions.models import Session
+from playwright.sync_api import expect
+
+from cases.models import Case, Status
+from review.actions.claims import claim_case, release_case
+from tests.accessibility import serious_findings
+from tests.review.cases import decide
+from tests.review.test_browser import escalated
+from tests.review.test_races import person
+
+SENTENCE = "nothing odd and documented"
+
+
+@pytest.fixture
+def cases(page, sign_in):
+    """Two cases in one list, with the first open and unclaimed."""
+    found = escalated(rule := uuid4().hex, 2)
+    page.user = person()
+    sign_in(page.user)
+    page.goto(f"{found[0].get_absolute_url()}?rule={rule}")
+    expect(page.locator("#transactions")).to_be_visible()
+    expect(page.locator("[data-connection=open]")).to_have_count(1)
+    return found
+
+
+def statuses(cases):
+    return [Case.objects.get(id=case.id).status for case in cases]
+
+
+def test_a_reason_for_a_case_that_a_colleague_took_is_kept_and_decides_nothing(page, cases, console_errors):
+    page.mouse.wheel(0, 2000)
+    claim_case(case_id=cases[0].id, reviewer=(colleague := person()))
+    expect(page.locator("#warnings")).to_contain_text(f"{colleague.username} is working")
+    page.keyboard.type(f"a{SENTENCE}"), page.keyboard.press("Control+Enter")
+    expect(page.locator(".toast.error")).to_contain_text("is claimed by")
+    expect(page.locator("#warnings")).to_be_in_viewport()
+    expect(page.locator("#reason")).to_have_value(SENTENCE)
+    assert statuses(cases) == [Status.IN_REVIEW] * 2
+
+    release_case(case_id=cases[0].id, reviewer=colleague)
+    page.get_by_role("button", name="Claim").click()
+    expect(page.locator(".toast.error")).to_have_count(0)
+    console_errors[:] = [error for error in console_errors if "409" not in error]
+
+
+def test_words_with_no_field_to_go_to_run_as_no_shortcuts(page, cases):
+    url = page.url
+    decide(cases[0], person())
+    expect(page.locator("#decision")).to_contain_text("Closed by a reviewer")
+    page.keyboard.type(f"a{SENTENCE}"), page.keyboard.press("Control+Enter")
+    expect(page.get_by_label("That key does nothing here")).to_have_value(f"a{SENTENCE}")
+    assert (page.url, statuses(cases)[1], serious_findings(page)) == (url, Status.IN_REVIEW, [])
+    page.keyboard.press("Escape")
+    with page.expect_navigation(url=re.compile(str(cases[1].id))):
+        page.keyboard.press("n")
+
+
+def test_drafts_outlive_moving_on_a_reload_and_the_idle_sign_out(page, cases, sign_in, client, console_errors):
+    press, url, note, reason = page.keyboard.press, page.url, page.get_by_label("Write a note"), page.locator("#reason")
+    press("m"), page.keyboard.type("Half a note"), press("Escape")
+    press("d"), page.keyboard.type("Half a reason"), press("Escape")
+    with page.expect_navigation():
+        press("n")
+    expect(reason).to_have_value("")
+    page.get_by_role("link", name="Return to it").click()
+    expect(reason).to_have_value("Half a reason")
+    page.reload()
+    expect(reason).to_have_value("Half a reason")
+
+    Session.objects.filter(session_key=client.session.session_key).delete()
+    with page.expect_navigation(url=re.compile("/accounts/login")):
+        press("d"), press("Control+Enter")
+    client.cookies.clear()
+    sign_in(page.user)
+    page.goto(url)
+    expect(reason).to_have_value("Half a reason")
+    with page.expect_navigation():
+        press("d"), press("Control+Enter")
+    page.goto(url)
+    expect(note).to_have_value("Half a note")
+    assert (statuses(cases)[0], "Half a reason" in page.evaluate("sessionStorage.drafts")) == (Status.DECLINED, False)
+
+    client.cookies.clear()
+    sign_in(person())
+    page.goto(url)
+    assert page.evaluate("sessionStorage.drafts") == "{}"
+    console_errors[:] = [error for error in console_errors if "403" not in error]
