@@ -1,11 +1,6 @@
 from django import template
 
-from agents.catalogue.typology import typologies
+from agents.catalogue.typology import typology_title
 
 register = template.Library()
-
-
-@register.filter
-def typology_title(code: str) -> str:
-    """A reported outcome may name a typology of the bank's own."""
-    return typologies()[code].title if code in typologies() else code.replace("_", " ").capitalize()
+register.filter("typology_title", typology_title)

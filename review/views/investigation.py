@@ -30,6 +30,7 @@ from review.investigations.selectors import current, streams_of
 from review.models import Investigation, Membership, Need, Stage
 from review.queue.filters import Filter, choice
 from review.queue.selectors import colleagues_with
+from review.search.cases import investigations_matching
 from review.views.case import open_file
 from review.views.form_responses import refusable
 from review.views.tabs import node_context
@@ -48,15 +49,15 @@ MOST_EXPANDED = 20
 
 class InvestigationFilter(Filter):
     q = forms.CharField(
-        label="Title", max_length=200, required=False, widget=forms.SearchInput({"size": 27, "data-key": "f"})
+        label="Search", max_length=200, required=False, widget=forms.SearchInput({"size": 27, "data-key": "f"})
     )
     stage = choice("Status", [one for one in Stage.choices if one[0] != Stage.MERGED])
     action = choice("Decision", [(action.value, action.conclusion.capitalize()) for action in Action])
     mine = forms.BooleanField(required=False)
 
     def investigations(self, username: str) -> QuerySet[Investigation]:
-        found = Investigation.objects.exclude(stage=Stage.MERGED)
-        found = found.filter(**self.given(q="title__icontains", stage="stage", action="action"))
+        found = investigations_matching(text) if (text := self.value("q")) else Investigation.objects.all()
+        found = found.exclude(stage=Stage.MERGED).filter(**self.given(stage="stage", action="action"))
         return found.filter(Q(owner=username) if self.value("mine") else Q())
 
 

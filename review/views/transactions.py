@@ -1,5 +1,6 @@
 """The table of transactions on the case and customer pages, and its export."""
 
+import json
 from typing import Any
 
 from django import forms
@@ -81,7 +82,8 @@ def table(request: UserRequest) -> HttpResponse:
 def export(request: UserRequest) -> HttpResponse:
     filters, accounts = TransactionFilter(request.POST), subject_of(request, request.POST)["accounts"]
     rows = statement(accounts, filters.conditions, position=current_position(), size=EXPORT_LIMIT + 1).rows
-    columns = {name: name for name in Entry.__struct_fields__}
+    columns: dict[str, Any] = {name: name for name in Entry.__struct_fields__}
+    columns["attributes"] = lambda entry: json.dumps(entry.attributes, ensure_ascii=False) if entry.attributes else None
     return export_list(request, "transactions", rows, columns, filters=filters, most=EXPORT_LIMIT)
 
 

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from cases.models import Case, Status
 from review.actions.claims import claim_case, release_case
 from tests.accessibility import serious_findings
+from tests.ledgers import load
 from tests.review.cases import decide
 from tests.review.test_browser import escalated
 from tests.review.test_races import person
@@ -91,3 +92,23 @@ def test_drafts_outlive_moving_on_a_reload_and_the_idle_sign_out(page, cases, si
     page.goto(url)
     assert page.evaluate("sessionStorage.drafts") == "{}"
     console_errors[:] = [error for error in console_errors if "403" not in error]
+
+
+def test_a_case_is_opened_by_hand_for_a_customer_found_by_name(page, sign_in, tmp_path):
+    name = f"Zoë {uuid4().hex}"
+    load(customers=[{"id": name, "name": name}], accounts=[{"id": f"own {name}", "customer": name}])
+    (letter := tmp_path / "subpoena.txt").write_text("A subpoena")
+    sign_in(person())
+    page.goto("/cases/new")
+    page.get_by_label("Legal process").check()
+    page.get_by_label("Customer or account").fill(name.replace("ë", "e"))
+    expect(page.locator("#account-choices input")).to_be_checked()
+    page.get_by_label("What is known").fill("Records were demanded.")
+    page.get_by_label("Files").set_input_files(letter)
+    assert serious_findings(page) == []
+    page.screenshot(path="/tmp/inv-shots/new.png")
+    page.get_by_role("button", name="Open the case").dblclick()
+    expect(page.locator("#notes")).to_contain_text("subpoena.txt")
+    expect(page.locator("#summary")).to_contain_text("Records were demanded.")
+    expect(page.locator("#decide")).to_be_visible()
+    assert Case.objects.filter(account=f"own {name}").count() == 1
