@@ -8,6 +8,7 @@ import { FIELDS, requestFor } from "./swaps.js";
 const help = document.getElementById("shortcuts");
 const enabled = document.getElementById("shortcuts-on");
 const stray = document.getElementById("stray-words");
+const waiting = [];
 let prefix = "";
 
 enabled.checked = localStorage.shortcuts !== "off";
@@ -37,9 +38,10 @@ document.addEventListener("keydown", (event) => {
   const pressed = prefix + key;
   prefix = usable("[data-key]").some((element) => element.dataset.key.startsWith(`${pressed} `)) ? `${pressed} ` : "";
   if (prefix) return;
-  if (pressed === "j" || pressed === "k") return moveRow(pressed === "j" ? 1 : -1);
-  if (boundTo(pressed) || isStray(pressed)) event.preventDefault();
-  if (!event.repeat) act(pressed);
+  if (!waiting.length && (pressed === "j" || pressed === "k")) return moveRow(pressed === "j" ? 1 : -1);
+  if (!waiting.length && pressed === " ") return;
+  event.preventDefault();
+  if (!event.repeat && waiting.push(pressed) === 1) actInTurn();
 });
 
 function boundTo(pressed) {
@@ -48,14 +50,22 @@ function boundTo(pressed) {
   return matches.find((element) => element.closest("tr")?.contains(document.activeElement) ?? true);
 }
 
+// A key that is pressed while its part of the page loads is meant for what is coming, not for what is going.
+// The keys after it wait their turn, since they may be the words that it makes room for.
+function actInTurn() {
+  while (waiting.length) {
+    const typing = document.activeElement.matches(FIELDS);
+    const request = !typing && requestFor(boundTo(waiting[0]));
+    if (request) return request.addEventListener("loadend", () => setTimeout(actInTurn));
+    const pressed = waiting.shift();
+    if (!typing) act(pressed);
+    else if (document.activeElement.matches("textarea")) type(document.activeElement, pressed);
+  }
+}
+
 function act(pressed) {
-  if (document.activeElement.matches("textarea")) return type(document.activeElement, pressed);
-  if (document.activeElement.matches(FIELDS)) return;
   const match = boundTo(pressed);
-  // A key that is pressed while its part of the page loads is meant for what is coming, not for what is going.
-  const request = requestFor(match);
-  if (request) request.addEventListener("loadend", () => setTimeout(act, 0, pressed));
-  else if (match?.matches(FIELDS)) match.focus();
+  if (match?.matches(FIELDS)) match.focus();
   else if (match) match.click();
   else if (isStray(pressed)) {
     stray.parentElement.hidden = false;

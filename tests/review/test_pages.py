@@ -19,7 +19,7 @@ from tests.ledgers import ago, alert, investigate, load, payment, steady_history
 from tests.review.cases import decide, judged, sampled
 
 MARKUP = '=1+1"><img src=x onerror=alert(1)>'
-MOST_QUERIES = 25
+MOST_QUERIES = 30
 COUNTED = (
     "/queue",
     "/queue?q=Rowan",

@@ -106,7 +106,6 @@ def test_a_case_is_opened_by_hand_for_a_customer_found_by_name(page, sign_in, tm
     page.get_by_label("What is known").fill("Records were demanded.")
     page.get_by_label("Files").set_input_files(letter)
     assert serious_findings(page) == []
-    page.screenshot(path="/tmp/inv-shots/new.png")
     page.get_by_role("button", name="Open the case").dblclick()
     expect(page.locator("#notes")).to_contain_text("subpoena.txt")
     expect(page.locator("#summary")).to_contain_text("Records were demanded.")
