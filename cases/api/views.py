@@ -28,6 +28,7 @@ from cases.api.serializers import (
 from cases.api.submissions import read_list, read_rows, read_submission
 from cases.api.waiting import PendingResponse
 from cases.ledger.arrivals import unmonitored
+from cases.ledger.import_lock import beside_imports
 from cases.ledger.loading import ConflictError, loading
 from cases.ledger.tables import ACCOUNTS, CUSTOMERS, LINKS, OUTCOMES, RELATIONS, TRANSACTIONS, Table
 from cases.lifecycle import intake
@@ -79,6 +80,7 @@ class Cases(KeyView):
         request=takes(schemas.SUBMISSION),
         responses={200: CaseDetailSerializer, 202: AcceptedSerializer, **ERRORS},
     )
+    @beside_imports
     def post(self, request: Request) -> Response:
         """Submits one alert. It is safe to repeat. Reusing an id for different content is answered with 409.
 
@@ -106,6 +108,7 @@ class Batch(KeyView):
             **ERRORS,
         },
     )
+    @beside_imports
     def post(self, request: Request) -> Response:
         """Submits up to 1,000 alerts. Each gets a result, in order: `{"id", "status"}` or `{"error"}`."""
         results: dict[int, object] = {}
@@ -152,6 +155,7 @@ class Rows(KeyView):
     scopes = {"POST": Scope.SUBMIT}
     table: ClassVar[Table[Any]]
 
+    @beside_imports
     def post(self, request: Request) -> Response:
         """Adds a list of rows, all or none. A row that is already there is counted as repeated."""
         rows = read_rows(self.table, request.data)

@@ -2,34 +2,34 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 from django.db.models import Exists, OuterRef
 
 from cases.importing.events import IMPORT_STREAM, FileResult, FilesImported
 from cases.importing.formats.detection import open_reading
 from cases.importing.formats.reading import Reading, Record
+from cases.importing.history import PastImport, keep_lines, standing_imports_of
 from cases.importing.options import Options
 from cases.importing.problems import BadRows, ImportRefused, Rejection, about
-from cases.importing.rejections import good_rows
-from cases.importing.transfers.counterparts import Counterparts, wait_for_other_statements
-from cases.ledger.loading import Added, Conflict, ConflictError, OpenLoad, loading
-from cases.ledger.rows import AlertRow, Row
-from cases.ledger.tables import ACCOUNTS, ALERTS, ENTRIES, TABLES
+from cases.importing.storing import CORRECT, Stored, Storing
+from cases.importing.withdrawal import withdraw
+from cases.ledger.loading import OpenLoad, loading
+from cases.ledger.rows import AlertRow
+from cases.ledger.tables import ALERTS, TABLES
 from cases.lifecycle import intake
-from cases.log.writing import record
-from cases.models import Alert, Outcome
+from cases.log.writing import Entry, append, record
+from cases.models import Alert, Outcome, Repeat
 
 RECORDS_BETWEEN_REPORTS = 4096
 CASES_AT_ONCE = 2_000
-CORRECT = (
-    "Give --correct to store them as corrections, which leaves earlier evidence reproducible, "
-    "or --skip-bad-rows to keep what is stored. Two rows of one import cannot correct each other. "
-    "If the bank's ids are not unique, leave them out with --map 'COLUMN='."
-)
+REPLACED = "The same file was imported anew."
+REPLACE = "Give --again replace to withdraw that import and store this one"
 
+Again = Literal["replace", "add"]
+"""What to do with a file that was imported before, and now reads otherwise."""
 Progress = Callable[[str, int, int], None]
 """Called with the step at hand, the bytes read so far and the bytes in all."""
 
@@ -38,7 +38,11 @@ Progress = Callable[[str, int, int], None]
 class ImportResult:
     files: list[FileResult] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
+    left_out: list[Rejection] = field(default_factory=list)
     passed_over: list[Path] = field(default_factory=list)
+    withdrawn: list[str] = field(default_factory=list)
+    number: int | None = None
+    """What the import is known by. Where the same files are imported again and add nothing, it has none."""
     cases_opened: int = 0
     position: int = 0
     """The load's place in the ledger, or 0 where nothing was new."""
@@ -54,6 +58,7 @@ def import_paths(
     options: Options | None = None,
     skip_bad_rows: bool = False,
     correct: bool = False,
+    again: Again | None = None,
     progress: Progress = lambda step, done, total: None,
 ) -> ImportResult:
     """Imports files and folders. Raises ImportRefused, and stores nothing, unless all of them can be stored.
@@ -68,20 +73,31 @@ def import_paths(
     readings.sort(key=lambda reading: list(TABLES).index(reading.table.name))
     result = ImportResult(passed_over=passed_over)
     meter = _Meter(progress, sum(reading.source.size for reading in readings))
-    with loading(source=", ".join(reading.source.name for reading in readings), actor=actor, history=history) as load:
-        if any(reading.is_bank_file for reading in readings):
-            wait_for_other_statements()
-        while readings:
+    names, digests = [one.source.name for one in readings], [one.source.sha256() for one in readings]
+    with loading(source=", ".join(names), actor=actor, history=history, is_import=True) as load:
+        earlier = {digest: standing_imports_of(digest) for digest in digests}
+        notices = _withdraw_earlier(load, earlier, result, actor=actor) if again == "replace" else []
+        for digest in digests:
             reading = readings.pop(0)  # Each holds caches, which can go once it is stored.
+            storing = Storing(reading, load, skip_bad_rows=skip_bad_rows, correct=correct)
             with about(reading.source.path):
-                _store(reading, meter.records(reading), load, result, skip_bad_rows=skip_bad_rows, correct=correct)
+                stored = _store(storing, meter.records(reading), digest, [] if again else earlier[digest])
+            result.files.append(stored.result)
+            result.rejections += stored.rejections
+            result.left_out += reading.left_out
         if open_cases and any(file.table == ALERTS.name for file in result.files):
             progress("Opening cases", meter.total, meter.total)
             for alerts in _alerts_without_outcome(load):
                 result.cases_opened += intake.open_cases(alerts, actor=actor, synthetic=synthetic)
-        if load.changed:
-            imported = FilesImported(load=load.id, files=result.files, cases_opened=result.cases_opened)
-            record(IMPORT_STREAM, imported, actor=actor)
+        if load.changed or not all(earlier.values()):
+            keep_lines(load.id, rejected=result.rejections, left_out=result.left_out)
+            imported = FilesImported(
+                load=load.id, files=result.files, cases_opened=result.cases_opened, history=history
+            )
+            result.number = record(IMPORT_STREAM, imported, actor=actor).sequence
+        else:
+            Repeat.objects.filter(load=load.id).delete()
+        append(notices)
     result.position = load.position
     return result
 
@@ -103,43 +119,40 @@ def find_files(paths: Iterable[Path | str]) -> tuple[list[Path], list[Path]]:
     return files, passed_over
 
 
-def _store(
-    reading: Reading,
-    records: Iterable[Record],
-    load: OpenLoad,
-    result: ImportResult,
-    *,
-    skip_bad_rows: bool,
-    correct: bool,
-) -> None:
-    rejections: list[Rejection] = []
-    rows = good_rows(reading, records, rejections, skip_bad_rows=skip_bad_rows)
-    counterparts = Counterparts(load, corrections=correct)
-    add: Callable[..., Added] = partial(load.add, corrections=correct, skip_conflicts=True)
+def _withdraw_earlier(
+    load: OpenLoad, earlier: dict[str, list[PastImport]], result: ImportResult, *, actor: str
+) -> list[Entry]:
+    notices = []
+    for _, past in sorted({past.number: past for imports in earlier.values() for past in imports}.items()):
+        if others := [file.name for file in past.stored.files if file.sha256 not in earlier]:
+            raise ImportRefused(
+                f"Import {past.number} also holds {', '.join(others)}, which would be withdrawn with it. "
+                "Import those again too, or withdraw it first."
+            )
+        withdrawn, entries = withdraw(load, past, actor=actor, reason=REPLACED, is_replaced=True)
+        result.withdrawn.append(withdrawn.describe())
+        notices += entries
+    return notices
+
+
+def _store(storing: Storing, records: Iterable[Record], digest: str, earlier: list[PastImport]) -> Stored:
+    """Refuses a file that would stand in the ledger twice, because other options give its rows other ids."""
     try:
-        added = add(ENTRIES, rows, sift=counterparts.set_aside) if reading.is_bank_file else add(reading.table, rows)
-    except ConflictError as error:
-        raise BadRows(_located(reading, error.conflicts), CORRECT) from error
-    if conflicts := added.conflicts + counterparts.conflicts:
-        rejections += _located(reading, conflicts)
-        if not skip_bad_rows:
-            raise BadRows(rejections, CORRECT)
-    load.add_missing(ACCOUNTS, reading.bookkeeper.accounts())
-    result.rejections += rejections
-    result.files.append(
-        FileResult(
-            name=reading.source.name,
-            sha256=reading.source.sha256(),
-            format=reading.format,
-            table=reading.table.name,
-            new=added.new,
-            paired=counterparts.new,
-            revised=added.revised + counterparts.revised,
-            repeated=added.repeated + counterparts.repeated,
-            skipped=len(rejections),
-            notes=[*reading.notes, *counterparts.notes()],
+        stored = storing.store(records, digest)
+    except BadRows as error:
+        if not earlier or error.advice != CORRECT:
+            raise
+        advice = f"This file was read otherwise in import {earlier[0].number}. {REPLACE}. {CORRECT}"
+        raise BadRows(error.rejections, advice) from error
+    now = stored.result
+    found_again = now.held - now.new + stored.conflicts + storing.reading.bookkeeper.fees_alone
+    held_before = [file.held for past in earlier for file in past.stored.files if file.sha256 == digest]
+    if now.new and held_before and found_again < min(held_before):
+        raise ImportRefused(
+            f"it is the file of import {earlier[0].number}, and read in this way it would be stored a second time. "
+            f"{REPLACE}. Give --again add to keep both"
         )
-    )
+    return stored
 
 
 def _alerts_without_outcome(load: OpenLoad) -> Iterator[list[AlertRow]]:
@@ -153,22 +166,6 @@ def _alerts_without_outcome(load: OpenLoad) -> Iterator[list[AlertRow]]:
     rows = (AlertRow(**row) for row in alerts.values(*ALERTS.columns).iterator(CASES_AT_ONCE))
     while batch := list(islice(rows, CASES_AT_ONCE)):
         yield batch
-
-
-def _located(reading: Reading, conflicts: list[Conflict]) -> list[Rejection]:
-    """Reads the file again for the lines of conflicting rows, which is cheaper than keeping every row's line."""
-    wanted = {conflict.id for conflict in conflicts}
-    lines: dict[str, list[int]] = {}
-    for line, row in open_reading(reading.source.path, reading.options).records():
-        if isinstance(row, Row) and row.id in wanted:
-            lines.setdefault(row.id, []).append(line)
-    rejections = []
-    for conflict in conflicts:
-        *earlier, line = lines[conflict.id]
-        where = f"also stands on line {earlier[0]}" if earlier else "is already stored"
-        cause = f"id {conflict.id} {where} with another {', '.join(conflict.columns)}"
-        rejections.append(Rejection(reading.source.name, line, ", ".join(conflict.columns), cause))
-    return sorted(rejections, key=lambda rejection: rejection.line)
 
 
 @dataclass

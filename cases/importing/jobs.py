@@ -41,6 +41,7 @@ def _outcome(upload: Upload, job: ImportJob) -> dict[str, Any]:
                 skip_bad_rows=job.skip_bad_rows,
                 correct=job.correct,
                 history=job.history,
+                again=job.again,
                 progress=partial(progress.report, str(upload.id)),
             )
     except BadRows as error:
@@ -54,9 +55,9 @@ def _outcome(upload: Upload, job: ImportJob) -> dict[str, Any]:
     upload.parts.all().delete()
     return {
         "state": UploadState.IMPORTED,
-        "result": msgspec.to_builtins(result.files[0]),
+        "result": msgspec.to_builtins(result.files[0]) | {"number": result.number},
         "cases_opened": result.cases_opened,
-        "rejections": list(map(asdict, result.rejections)),
+        "rejections": [] if result.number else list(map(asdict, result.rejections)),
     }
 
 

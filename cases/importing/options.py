@@ -23,8 +23,17 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     negative: Literal["reversal", "unsigned"] | None = None
     encoding: str | None = None
     sheet: str | None = None
+    channels: dict[str, str] = {}
+    """The channel of each of the bank's type codes, where recognition is not enough."""
+    own: str | None = None
+    """Which accounts are the bank's own: all, senders, receivers, none, or those at the bank with this code."""
+    fees: Literal["added", "included"] | None = None
+    keep_columns: bool = False
+    include: tuple[int, ...] = ()
+    """Lines to import that would be left out or questioned."""
 
     def over(self, saved: "Options") -> "Options":
         """These options, with a saved mapping filling what they leave open."""
-        given = msgspec.to_builtins(self) | {"columns": saved.columns | self.columns}
+        given = msgspec.to_builtins(self)
+        given |= {"columns": saved.columns | self.columns, "channels": saved.channels | self.channels}
         return msgspec.structs.replace(saved, **given)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from cases.importing.formats.reading import Reading, Record
-from cases.importing.problems import BadRows, Rejection
+from cases.importing.problems import BadLine, BadRows, Rejection
 from cases.ledger.rows import Row, RowError
 
 MOST_REJECTIONS = 100_000
-MEND = "Mend them, or give --skip-bad-rows to import the rest. --rejects FILE lists them all."
-TOO_MANY = f"Reading stopped at {MOST_REJECTIONS:,} bad rows. Check the options and the columns with --preview."
+FIX = "Fix them, or give --skip-bad-rows to import the rest. Give --rejects FILE to list them all."
+TOO_MANY = f"Reading stopped at {MOST_REJECTIONS:,} bad rows. Check the options and the columns in a preview."
 
 
 def good_rows(
@@ -22,9 +22,11 @@ def good_rows(
                 raise BadRows(rejections, TOO_MANY)
         else:
             yield row
+    rejections.sort(key=lambda one: one.line)
     if rejections and not skip_bad_rows:
-        raise BadRows(rejections, MEND)
+        raise BadRows(rejections, FIX)
 
 
 def rejection(reading: Reading, line: int, error: RowError) -> Rejection:
-    return Rejection(reading.source.name, line, ", ".join(error.problems), "; ".join(error.problems.values()))
+    text = error.text if isinstance(error, BadLine) else ""
+    return Rejection.of(reading.source.name, line, ", ".join(error.problems), "; ".join(error.problems.values()), text)

@@ -1,12 +1,7 @@
 """Working memory that spills to a nameless file, so that a file of any length is read in the same space."""
 
 import sqlite3
-from collections.abc import Iterator
 from functools import cached_property
-
-import msgspec
-
-from cases.ledger.rows import AccountRow
 
 KEYS_IN_MEMORY = 1_000_000
 CACHE_KILOBYTES = 32_000
@@ -21,8 +16,7 @@ class Scratch:
         database = sqlite3.connect("", check_same_thread=False)  # Threads take turns with a reading.
         database.executescript(
             f"""PRAGMA journal_mode = OFF; PRAGMA cache_size = -{CACHE_KILOBYTES};
-            CREATE TABLE seen (key TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID;
-            CREATE TABLE account (id TEXT PRIMARY KEY, row BLOB) WITHOUT ROWID"""
+            CREATE TABLE seen (key TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID"""
         )
         return database
 
@@ -35,13 +29,3 @@ class Scratch:
             return 1
         self._database.execute("UPDATE seen SET times = times + 1 WHERE key = ?", [key])
         return self._database.execute("SELECT times FROM seen WHERE key = ?", [key]).fetchone()[0]
-
-    def remember(self, account: AccountRow) -> None:
-        """Keeps the first that is said of each account."""
-        self._database.execute(
-            "INSERT OR IGNORE INTO account VALUES (?, ?)", [account.id, msgspec.json.encode(account)]
-        )
-
-    def accounts(self) -> Iterator[AccountRow]:
-        for (row,) in self._database.execute("SELECT row FROM account"):
-            yield msgspec.json.decode(row, type=AccountRow)

@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 from uuid import UUID
 
 import msgspec
@@ -32,6 +33,7 @@ class ImportJob(msgspec.Struct, frozen=True):
     skip_bad_rows: bool
     correct: bool
     history: bool = False
+    again: Literal["replace", "add"] | None = None
 
 
 @transaction.atomic
@@ -53,13 +55,11 @@ def options_of(upload: Upload) -> Options:
 
 
 @transaction.atomic
-def start_import(
-    *, upload: Upload, actor: str, skip_bad_rows: bool = False, correct: bool = False, history: bool = False
-) -> None:
+def start_import(job: ImportJob) -> None:
     """A second click finds the upload already importing, and does nothing."""
-    editable = Upload.objects.filter(id=upload.id, state__in=EDITABLE)
+    editable = Upload.objects.filter(id=job.upload, state__in=EDITABLE)
     if editable.update(state=UploadState.IMPORTING, refusal="", rejections=[]):
-        jobs.enqueue(IMPORT, [ImportJob(upload.id, actor, skip_bad_rows, correct, history)])
+        jobs.enqueue(IMPORT, [job])
 
 
 def discard(*, upload: Upload) -> None:

@@ -19,14 +19,14 @@ WITH traced AS (
         coalesce(o.account, a.account, t.from_account, t.to_account) AS account,
         t.from_account, t.to_account
     FROM cases_untracedoutcome waiting
-    JOIN cases_outcome o ON o.id = waiting.id
+    CROSS JOIN LATERAL (SELECT * FROM cases_outcome WHERE id = waiting.id ORDER BY version DESC LIMIT 1) o
     LEFT JOIN LATERAL (SELECT * FROM cases_alert WHERE id = o.alert ORDER BY version DESC LIMIT 1) a ON true
     LEFT JOIN LATERAL (
         SELECT * FROM cases_transaction
         WHERE id = coalesce(o.transaction, a.transaction) AND (a.id IS NULL OR occurred_at <= a.raised_at)
         ORDER BY version DESC LIMIT 1
     ) t ON true
-    WHERE coalesce(o.account, a.id, t.id) IS NOT NULL
+    WHERE coalesce(o.account, a.id, t.id) IS NOT NULL AND a.withdrawn IS NOT TRUE AND t.withdrawn IS NOT TRUE
     FOR UPDATE OF waiting SKIP LOCKED
 ), done AS (
     DELETE FROM cases_untracedoutcome WHERE id IN (SELECT id FROM traced)
@@ -34,7 +34,8 @@ WITH traced AS (
 INSERT INTO cases_label
     (id, version, load_id, known_at, fraud, about, account, counterparty, transaction, occurred_at, amount, currency,
      source, role)
-SELECT id, 1, %s, known_at, fraud, about, account,
+SELECT id, (SELECT coalesce(max(version), 0) + 1 FROM cases_label WHERE id = traced.id), %s,
+    known_at, fraud, about, account,
     CASE WHEN account = from_account THEN to_account WHEN account = to_account THEN from_account END,
     transaction, occurred_at, amount, currency, source, role
 FROM traced ORDER BY account

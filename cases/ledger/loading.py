@@ -1,7 +1,7 @@
 """Adding rows to the ledger. Rows are stored once, changes become versions, and a load is whole or absent."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,14 +9,19 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import IntegrityError, transaction
 
 from cases.ledger.arrivals import Arrival, announce
+from cases.ledger.copying import copy_rows
+from cases.ledger.import_lock import GIVE_WAY, gives_way, wait_for_other_imports
 from cases.ledger.labels import trace_outcomes
 from cases.ledger.tables import OUTCOMES, R, Table
+from cases.models.ledger import WithdrawableRow
 from sentry_site.db import sql
 
 POSITION_LOCK = 7_001
+# As a position, it shows the ledger with the rows of the caller's own open load.
+NOW = 2**63 - 1
 STAGE_ABOVE_ROWS = 5_000
 ANALYSE_ABOVE_ROWS = 500
 BATCH_ROWS = 100_000
@@ -64,8 +69,13 @@ class _Incoming:
 class OpenLoad:
     """A load that has not yet taken its position, so that no evidence can see its rows."""
 
-    def __init__(self) -> None:
-        [(self.id,)] = sql.execute("SELECT nextval('cases_load_id_seq')")
+    def __init__(self, *, is_import: bool = False) -> None:
+        if is_import:
+            wait_for_other_imports()
+        patience = GIVE_WAY if gives_way.get() else "NULL"
+        [(self.id, _)] = sql.execute(f"SELECT nextval('cases_load_id_seq'), {patience}")
+        self.is_import = is_import
+        self._overlapping: set[str] = {OUTCOMES.name}
         self.position = 0
         self.changed = False
         self.stored: Counter[str] = Counter()
@@ -78,6 +88,7 @@ class OpenLoad:
         corrections: bool = False,
         skip_conflicts: bool = False,
         sift: Callable[[list[R]], list[R]] = list,
+        batch_rows: int | None = None,
     ) -> Added:
         """Stores the rows that are new. A changed fact raises ConflictError, unless it is corrected or skipped.
 
@@ -85,18 +96,23 @@ class OpenLoad:
         """
         new = revised = count = 0
         conflicts: list[Conflict] = []
-        for batch in map(sift, _batches(rows)):
+        for batch in map(sift, _batches(rows, min(batch_rows or BATCH_ROWS, BATCH_ROWS))):
+            if self._copy_if_all_new(table, batch):
+                new, count = new + len(batch), count + len(batch)
+                continue
             incoming = self._receive(table, batch)
             inserted = self._insert_new(incoming)
             if inserted < len(batch):
                 versions, refused = self._revise(incoming, allowed=table.is_profile or corrections)
                 revised, conflicts = revised + versions, conflicts + refused
+                self.note_repeats(table, {row.id for row in batch} - {conflict.id for conflict in refused})
             if len(conflicts) >= MOST_CONFLICTS:
                 raise ConflictError(table, conflicts)
             if table is OUTCOMES and inserted:
                 incoming.execute(
                     f"""INSERT INTO cases_untracedoutcome SELECT DISTINCT o.id FROM {incoming.relation} i
-                    JOIN cases_outcome o ON o.id = i.id AND o.load_id = %(load)s ON CONFLICT DO NOTHING"""
+                    JOIN cases_outcome o ON o.id = i.id AND o.load_id = %(load)s AND NOT o.withdrawn
+                    ON CONFLICT DO NOTHING"""
                 )
             new, count = new + inserted, count + len(batch)
         if conflicts and not skip_conflicts:
@@ -110,8 +126,32 @@ class OpenLoad:
 
     def add_missing(self, table: Table[R], rows: Iterable[R]) -> None:
         """Stores the rows whose id is not taken. What is only mentioned in passing never replaces what is on record."""
-        for batch in _batches(rows):
+        for batch in _batches(rows, BATCH_ROWS):
             self._count(table, self._insert_new(self._receive(table, batch)))
+
+    def restate(self, table: Table[R], rows: list[R]) -> None:
+        """Stores each row as its id's next version. It is for a caller that has judged the change itself."""
+        if rows:
+            stored, columns, incoming = (
+                table.model._meta.db_table,
+                sql.column_list(table.stored),
+                self._receive(table, rows),
+            )
+            incoming.execute(
+                f"""INSERT INTO {stored} ({columns}, version, load_id)
+                SELECT {columns}, (SELECT max(version) + 1 FROM {stored} WHERE id = i.id), %(load)s
+                FROM {incoming.relation} i ON CONFLICT DO NOTHING"""
+            )
+            self._count(table, len(rows))
+
+    def note_repeats(self, table: Table[R], ids: Collection[str]) -> None:
+        """Records that an import holds these rows too, so that they outlast the withdrawal of the first."""
+        if self.is_import and ids:
+            sql.execute(
+                """INSERT INTO cases_repeat (load, "table", ids)
+                VALUES (%s, %s, ARRAY(SELECT json_array_elements_text(%s::json)))""",
+                [self.id, table.name, sql.as_json(ids)],
+            )
 
     def trace_outcomes(self) -> None:
         self.changed = trace_outcomes(load_id=self.id) > 0 or self.changed
@@ -121,28 +161,47 @@ class OpenLoad:
             self.changed = True
             self.stored[table.name] += stored
 
+    def _copy_if_all_new(self, table: Table[R], rows: list[R]) -> bool:
+        """A plain COPY costs half of what staging does. Once it has met a stored id, it is not tried again."""
+        if len(rows) <= STAGE_ABOVE_ROWS or table.name in self._overlapping:
+            return False
+        first = attrgetter(table.storage_order[0])
+        try:
+            with transaction.atomic():
+                ordered = sorted(rows, key=lambda row: first(row) or "")
+                copy_rows(table.model._meta.db_table, table, ordered, {"version": 1, "load_id": self.id})
+        except IntegrityError:
+            self._overlapping.add(table.name)
+            return False
+        return True
+
     def _receive(self, table: Table[R], rows: list[R]) -> _Incoming:
         stored = table.model._meta.db_table
         if len(rows) <= STAGE_ABOVE_ROWS:
             relation = f"json_populate_recordset(NULL::{stored}, %(rows)s::json)"
             return _Incoming(table, relation, {"load": self.id, "rows": sql.as_json(rows)})
-        columns = table.row.__struct_fields__
+        columns = table.stored
         sql.execute("DROP TABLE IF EXISTS pg_temp.incoming", prepare=False)
         sql.execute(
             f"CREATE TEMP TABLE incoming ON COMMIT DROP AS SELECT {sql.column_list(columns)} FROM {stored} LIMIT 0",
             prepare=False,
         )
-        types = {field.column: str(field.db_type(connection)) for field in table.model._meta.concrete_fields}
-        sql.copy("incoming", columns, map(attrgetter(*columns), rows), types=[types[name] for name in columns])
+        copy_rows("incoming", table, rows, {})
         return _Incoming(table, "incoming", {"load": self.id})
 
     def _insert_new(self, incoming: _Incoming) -> int:
         table = incoming.table
-        columns = sql.column_list(table.row.__struct_fields__)
+        stored, columns = table.model._meta.db_table, sql.column_list(table.stored)
+        version = "1"
+        if issubclass(table.model, WithdrawableRow):
+            # A row that was withdrawn is new again. Most tables have no second versions, which is seen once.
+            version = f"""CASE WHEN (SELECT max(version) FROM {stored} WHERE version > 1) IS NULL THEN 1 ELSE coalesce(
+                (SELECT CASE WHEN withdrawn THEN version + 1 END FROM {stored} WHERE id = i.id
+                ORDER BY version DESC LIMIT 1), 1) END"""
         statement = f"""
-            INSERT INTO {table.model._meta.db_table} ({columns}, version, load_id)
-            SELECT {columns}, 1, %(load)s FROM {incoming.relation} ORDER BY {sql.column_list(table.storage_order)}
-            ON CONFLICT DO NOTHING"""
+            INSERT INTO {stored} ({columns}, version, load_id)
+            SELECT {columns}, {version}, %(load)s FROM {incoming.relation} i
+            ORDER BY {sql.column_list(table.storage_order)} ON CONFLICT DO NOTHING"""
         return sql.execute(statement, incoming.parameters, prepare="rows" in incoming.parameters).rowcount
 
     def _revise(self, incoming: _Incoming, *, allowed: bool) -> tuple[int, list[Conflict]]:
@@ -151,7 +210,7 @@ class OpenLoad:
         changed = _changed_rows(incoming, correcting=allowed)
         # Two different rows under one id in one load conflict whatever is allowed: nothing says which is right.
         refused = "load_id = %(load)s" if allowed else "NOT settles"
-        columns = sql.column_list(table.row.__struct_fields__)
+        columns = sql.column_list(table.stored)
         while found := incoming.execute(
             f"SELECT id, differences, {refused} FROM ({changed}) c ORDER BY 3 DESC, 1"
         ).fetchall():
@@ -165,16 +224,16 @@ class OpenLoad:
         return revised, [Conflict(row_id, differences) for row_id, differences, _ in found]
 
 
-def _batches(rows: Iterable[R]) -> Iterator[list[R]]:
+def _batches(rows: Iterable[R], size: int) -> Iterator[list[R]]:
     """Rows that stream are read on another thread, a batch ahead, so that parsing and storing each have a core."""
     if isinstance(rows, list):
         yield from filter(None, [rows])
         return
     stream = iter(rows)
-    batch = list(islice(stream, BATCH_ROWS))
+    batch = list(islice(stream, size))
     with ThreadPoolExecutor(1) as reader:
         while batch:
-            ahead = reader.submit(list[R], islice(stream, BATCH_ROWS))
+            ahead = reader.submit(list[R], islice(stream, size))
             yield batch
             batch = ahead.result()
 
@@ -182,7 +241,7 @@ def _batches(rows: Iterable[R]) -> Iterator[list[R]]:
 def _changed_rows(incoming: _Incoming, *, correcting: bool) -> str:
     """SQL for the incoming rows that differ from what is stored, as they would be stored."""
     table = incoming.table
-    stored, columns = table.model._meta.db_table, table.row.__struct_fields__
+    stored, columns = table.model._meta.db_table, table.stored
     # What a profile leaves out is not known, so it never erases what was known, such as a sanctions flag.
     values = {c: f'coalesce(i."{c}", latest."{c}")' if table.is_profile else f'i."{c}"' for c in columns}
     facts = [column for column in columns if column not in table.hints]
@@ -219,15 +278,19 @@ def _seen_before(table: Table[Any], facts: list[str]) -> str:
     """SQL for whether a row matches a version since corrected, and so is only an old file imported again."""
     agrees = {c: f'i."{c}" IS NOT DISTINCT FROM old."{c}"' for c in facts}
     agrees |= {c: f'(i."{c}" = coalesce(old."{c}", latest."{c}")) IS NOT FALSE' for c in table.details}
-    return f"""EXISTS (SELECT FROM {table.model._meta.db_table} old
+    stored = table.model._meta.db_table
+    if issubclass(table.model, WithdrawableRow):
+        since_withdrawn = f"NOT EXISTS (SELECT FROM {stored} WHERE id = i.id AND version >= old.version AND withdrawn)"
+        agrees["withdrawn"] = since_withdrawn
+    return f"""EXISTS (SELECT FROM {stored} old
         WHERE old.id = i.id AND old.version < latest.version AND {" AND ".join(agrees.values())})"""
 
 
 @contextmanager
-def loading(*, source: str, actor: str, history: bool = False) -> Iterator[OpenLoad]:
+def loading(*, source: str, actor: str, history: bool = False, is_import: bool = False) -> Iterator[OpenLoad]:
     """Opens a load in a transaction. Do the rest of the work inside it: other loads wait from its end to commit."""
     with transaction.atomic():
-        load = OpenLoad()
+        load = OpenLoad(is_import=is_import)
         yield load
         if load.stored:
             announce(Arrival(load.id, load.stored, history))

@@ -117,6 +117,19 @@ class EntryRow(TransactionRow, kw_only=True):
     """The account whose statement it stands in, where it names the other account too."""
     end_to_end: str | None = None
     remittance: str | None = None
+    entry: str | None = None
+    """The key under which another message about the same payment looks for it."""
+
+    # The rest serves the import alone, and is not stored.
+    own_account: str | None = None
+    customer: str | None = None
+    undoes: str | None = None
+    """On a return, the first payment's reference. It is empty where only the accounts and the amount can find it."""
+    lacks_parties: bool = False
+    """Whether a return names only the banks, so that its accounts must come from the first payment."""
+    whole: Decimal | None = None
+    """On the first row of a batch entry, the amount of all of it."""
+    is_part: bool = False
 
 
 class CounterpartRow(Row, kw_only=True):
@@ -129,6 +142,7 @@ class CounterpartRow(Row, kw_only=True):
     amount: Annotated[Decimal, values.AMOUNT]
     currency: Currency
     memo: LongText
+    entry: str | None = None
 
     @classmethod
     def of(cls, entry: EntryRow, transaction: str) -> Self:

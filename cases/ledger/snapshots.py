@@ -13,14 +13,20 @@ def _loaded(row: str) -> str:
 
 
 def snapshot_function(name: str, table: str) -> RunSQL:
-    return RunSQL(
-        f"""
-        CREATE FUNCTION {name}(bigint) RETURNS SETOF {table} LANGUAGE sql STABLE AS $$
+    return RunSQL(_definition(name, table), f"DROP FUNCTION {name}")
+
+
+def hiding_withdrawn(name: str, table: str) -> RunSQL:
+    """For a table with a `withdrawn` column. A row whose latest version is so marked is not shown."""
+    return RunSQL(_definition(name, table, "AND NOT r.withdrawn"), _definition(name, table))
+
+
+def _definition(name: str, table: str, condition: str = "") -> str:
+    return f"""
+        CREATE OR REPLACE FUNCTION {name}(bigint) RETURNS SETOF {table} LANGUAGE sql STABLE AS $$
             SELECT r.* FROM {table} r
             WHERE {_loaded("r")} AND (
                 (SELECT max(version) FROM {table} WHERE version > 1) IS NULL
                 OR (SELECT max(version) FROM {table} newer WHERE newer.id = r.id AND {_loaded("newer")}) = r.version
-            )
-        $$""",
-        f"DROP FUNCTION {name}",
-    )
+            ) {condition}
+        $$"""

@@ -1,7 +1,7 @@
 """The dataset tables. The API and every importer validate rows here, and nowhere else."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -68,6 +68,22 @@ class Table(Generic[R]):
         return () if self.is_profile else (*self.row.later_columns, *self.derived)
 
     @cached_property
+    def stored(self) -> tuple[str, ...]:
+        """The row's fields that the model has columns for."""
+        names = {field.name for field in self.model._meta.concrete_fields}
+        return tuple(name for name in self.row.__struct_fields__ if name in names)
+
+    def from_stored(self, selected: Sequence[Any]) -> R:
+        """The row whose stored columns a query selected, in their order."""
+        columns = dict(zip(self.stored, selected, strict=True))
+        if isinstance(columns.get("attributes"), str):
+            columns["attributes"] = json.loads(columns["attributes"])
+        return self.row(**columns)
+
+    def facts(self, row: R) -> list[Any]:
+        return [getattr(row, name) for name in self.stored if name not in self.hints]
+
+    @cached_property
     def columns(self) -> dict[str, Column]:
         types = get_type_hints(self.row, include_extras=True)
         return {
@@ -98,10 +114,10 @@ ENTRIES = Table(
     rows.EntryRow,
     models.Transaction,
     storage_order=TRANSACTIONS.storage_order,
-    hints=("statement", "end_to_end", "remittance"),
+    hints=("statement", "end_to_end", "remittance", "entry"),
     derived=("channel", "from_country", "to_country"),
 )
-COUNTERPARTS = Table("counterparts", rows.CounterpartRow, models.Counterpart)
+COUNTERPARTS = Table("counterparts", rows.CounterpartRow, models.Counterpart, hints=("entry",))
 ALERTS = Table("alerts", rows.AlertRow, models.Alert)
 OUTCOMES = Table("outcomes", rows.OutcomeRow, models.Outcome)
 LINKS = Table("links", rows.LinkRow, models.Link, storage_order=("account", "id"))

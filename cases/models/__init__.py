@@ -15,6 +15,7 @@ from cases.models.ledger import Load as Load
 from cases.models.ledger import Outcome as Outcome
 from cases.models.ledger import Rate as Rate
 from cases.models.ledger import Relation as Relation
+from cases.models.ledger import Repeat as Repeat
 from cases.models.ledger import Transaction as Transaction
 from cases.models.ledger import UntracedOutcome as UntracedOutcome
 from cases.models.log import Checkpoint as Checkpoint
@@ -22,6 +23,7 @@ from cases.models.log import Event as Event
 from cases.models.log import EvidenceQuery as EvidenceQuery
 from cases.models.log import LoggedFinding as LoggedFinding
 from cases.models.log import Stream as Stream
+from cases.models.upload import ImportLine as ImportLine
 from cases.models.upload import SavedMapping as SavedMapping
 from cases.models.upload import Upload as Upload
 from cases.models.upload import UploadPart as UploadPart

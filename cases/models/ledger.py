@@ -1,5 +1,6 @@
 """The ledger: facts, append-only, keyed by id and version. Read it through `cases.evidence`."""
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now, Upper
@@ -37,7 +38,27 @@ class LedgerRow(models.Model):
         return self.id
 
 
-class Transaction(LedgerRow):
+class WithdrawableRow(LedgerRow):
+    """A row that an import can bring, and so that its withdrawal can take back. See `cases.ledger.withdrawing`."""
+
+    withdrawn = models.BooleanField(db_default=False, help_text="From this version on, snapshots leave the row out")
+
+    class Meta(LedgerRow.Meta):
+        abstract = True
+
+
+class Repeat(models.Model):
+    """Rows that an import held, and that were stored already."""
+
+    load = models.BigIntegerField(db_index=True)
+    table = models.TextField()
+    ids = ArrayField(models.TextField())
+
+    def __str__(self) -> str:
+        return f"Repeats of load {self.load}"
+
+
+class Transaction(WithdrawableRow):
     occurred_at = models.DateTimeField()
     from_account = IdentifierField(null=True)
     to_account = IdentifierField(null=True)
@@ -63,6 +84,8 @@ class Transaction(LedgerRow):
     statement = IdentifierField(null=True)
     end_to_end = models.TextField(null=True)
     remittance = models.TextField(null=True)
+    # The key by which another message about the same payment finds it. See `cases.importing.transfers`.
+    entry = IdentifierField(null=True)
 
     class Meta(LedgerRow.Meta):
         indexes = [
@@ -75,6 +98,7 @@ class Transaction(LedgerRow):
                 fields=["conductor", "occurred_at"], condition=Q(conductor__isnull=False), name="transaction_conductor"
             ),
             models.Index(Upper("reference"), condition=Q(reference__isnull=False), name="transaction_reference"),
+            models.Index(fields=["entry"], condition=Q(entry__isnull=False), name="transaction_entry"),
             # Monitoring reads each load's rows once.
             models.Index(fields=["load"], name="transaction_load"),
         ]
@@ -86,7 +110,7 @@ class Transaction(LedgerRow):
         ]
 
 
-class Counterpart(LedgerRow):
+class Counterpart(WithdrawableRow):
     """A statement's entry for a transfer that the other account's statement had already made a transaction."""
 
     transaction = IdentifierField()
@@ -96,16 +120,18 @@ class Counterpart(LedgerRow):
     amount = MoneyField()
     currency = models.TextField()
     memo = models.TextField(null=True)
+    entry = IdentifierField(null=True)
 
     class Meta(LedgerRow.Meta):
         indexes = [
             *LedgerRow.Meta.indexes,
             models.Index(fields=["transaction"], name="counterpart_transaction"),
             models.Index(fields=["load"], name="counterpart_load"),
+            models.Index(fields=["entry"], condition=Q(entry__isnull=False), name="counterpart_entry"),
         ]
 
 
-class Alert(LedgerRow):
+class Alert(WithdrawableRow):
     raised_at = models.DateTimeField()
     account = IdentifierField()
     transaction = IdentifierField(null=True)
@@ -125,7 +151,7 @@ class Alert(LedgerRow):
         indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["transaction"], name="alert_transaction")]
 
 
-class Outcome(LedgerRow):
+class Outcome(WithdrawableRow):
     known_at = models.DateTimeField()
     label = models.TextField()
     alert = IdentifierField(null=True)
@@ -146,7 +172,7 @@ class Outcome(LedgerRow):
         constraints = [models.CheckConstraint(condition=Q(label__in=["fraud", "legitimate"]), name="outcome_label")]
 
 
-class Label(LedgerRow):
+class Label(WithdrawableRow):
     """An outcome, under the same id, traced to the accounts it concerns. See `cases.ledger.labels`."""
 
     known_at = models.DateTimeField()
@@ -181,7 +207,7 @@ class UntracedOutcome(models.Model):
         return self.id
 
 
-class Link(LedgerRow):
+class Link(WithdrawableRow):
     account = IdentifierField()
     kind = IdentifierField()
     value = IdentifierField()
@@ -196,7 +222,7 @@ class Link(LedgerRow):
         ]
 
 
-class Account(LedgerRow):
+class Account(WithdrawableRow):
     customer = IdentifierField(null=True)
     holder = models.TextField(null=True)
     institution = models.TextField(null=True)
@@ -213,7 +239,7 @@ class Account(LedgerRow):
         ]
 
 
-class Customer(LedgerRow):
+class Customer(WithdrawableRow):
     name = models.TextField()
     kind = models.TextField(null=True)
     born_on = models.DateField(null=True)
@@ -236,7 +262,7 @@ class Customer(LedgerRow):
         indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["load"], name="customer_load")]
 
 
-class Relation(LedgerRow):
+class Relation(WithdrawableRow):
     """Somebody who is a customer's owner, joint holder, signer, attorney or relative."""
 
     customer = IdentifierField()
@@ -256,7 +282,7 @@ class Relation(LedgerRow):
         ]
 
 
-class Rate(LedgerRow):
+class Rate(WithdrawableRow):
     """On `day`, one unit of `currency` was worth `rate` units of `to_currency`."""
 
     day = models.DateField()

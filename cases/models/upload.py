@@ -45,6 +45,21 @@ class UploadPart(models.Model):
         return f"Part {self.id}"
 
 
+class ImportLine(models.Model):
+    """A line of an imported file that was rejected, or left out as no data. The import's event has the counts."""
+
+    load = models.BigIntegerField(db_index=True)
+    is_rejected = models.BooleanField()
+    file = models.TextField()
+    line = models.IntegerField()
+    column = models.TextField()
+    cause = models.TextField()
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
 class SavedMapping(models.Model):
     """The options that suit one bank's export, under a name."""
 

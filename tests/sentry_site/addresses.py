@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from django.contrib.admin import site
 from django.contrib.admindocs.views import simplify_regex
@@ -12,6 +14,7 @@ from django.utils import timezone
 from agents.models import ModelUsage
 from cases.accounts.api_keys import create_key
 from cases.importing import uploads
+from cases.importing.importer import import_paths
 from cases.lifecycle.events import EvidenceRead, FindingMade
 from cases.log.reading import read, read_kind
 from cases.models import Case, Webhook
@@ -60,6 +63,9 @@ def fill_product():
     gathered = gathering.open_investigation(case_ids=[judged(account=case.account).id], investigator=admin)
     gathering.add_note(investigation_id=gathered.id, text="", author=admin, file=SimpleUploadedFile("a.txt", b"A"))
     load(rates=[{"day": "2026-01-01", "currency": "EUR", "to_currency": "USD", "rate": "1.1"}])
+    with TemporaryDirectory() as folder:
+        path = uploads.write_file(Path(folder), "accounts.csv", [b"id\nimported\n"])
+        imported = import_paths([path], actor=admin.actor)
     create_key(name="filler", actor=admin.actor)
     send_test(webhook=Webhook.objects.create(name="filler", topics=[]), actor=admin.actor)
     ModelUsage.objects.create(day=timezone.localdate(), purpose="cases")
@@ -89,6 +95,7 @@ def fill_product():
             "attachments/:sequence": read(gathered.id)[-1].sequence,
             "customer_id": case.customer,
             "account_id": case.account,
+            "history/:number": imported.number,
             "upload_id": uploads.receive(file=SimpleUploadedFile("a.csv", b"a,b\n1,2\n"), actor=admin.actor).id,
             "report_id": report.id,
             "key": sentence_with(report, "cash").key,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, permutations
 
 from cases.importing.columns import vocabulary
@@ -37,7 +38,11 @@ class Contents:
             return "counterparty" if field == "account" and header in (*EITHER_PARTY, "accountnumber") else field
         if field in ("time", "currency") and all(DATE_LIKE.search(value) for value in values):
             return "occurred_at"
-        if field == "type" and _mostly(lambda value: key(value) in vocabulary.DIRECTIONS, values):
+        # A payment's method may be "credit" or "debit" too, which says nothing of the way that it went.
+        is_method = "method" in header or header.startswith("payment")
+        if field == "account" and self.lists_card_takings and vocabulary.speaks_of_cards(self.headers[position]):
+            return ""
+        if field == "type" and not is_method and _mostly(lambda value: key(value) in vocabulary.DIRECTIONS, values):
             return "direction"
         if header == "info" and not all(key(value) in vocabulary.STATUSES for value in values):
             return "memo"
@@ -48,6 +53,10 @@ class Contents:
         if field == "account" and "counterparty" not in named and self._is_of_other_party(position, named, values):
             return "counterparty"
         return field
+
+    @cached_property
+    def lists_card_takings(self) -> bool:
+        return lists_card_takings(self.headers)
 
     def _is_of_other_party(self, position: int, named: list[str], values: list[str]) -> bool:
         """The statement's own account is in every row, does not vary, and agrees with the title."""
@@ -73,10 +82,16 @@ class Contents:
         if "amount" in missing:
             found["amount"] = self._amounts(free)
         amounts = [value for at in (fields | found).get("amount", []) for value in filled(self.sample, at)]
+        unnamed = {at: values for at, values in free.items() if self.headers[at].startswith("#")}
         if amounts and "direction" not in fields and not any(re.search("[-−(]", amount) for amount in amounts):
-            found["direction"] = _distinct(free, _are_directions)
+            # Under a header that is not understood, "debit" and "credit" may well be kinds of card or of account.
+            telling = {
+                at: values
+                for at, values in free.items()
+                if at in unnamed or not ({*map(key, values)} & {"debit", "credit"} or "card" in key(self.headers[at]))
+            }
+            found["direction"] = _distinct(telling, _are_directions)
         if "currency" not in fields:
-            unnamed = {at: values for at, values in free.items() if self.headers[at].startswith("#")}
             found["currency"] = _distinct(unnamed, lambda values: all(map(currency_in, values)))
         found = {field: positions for field, positions in found.items() if len(positions) == 1}
         if missing and "memo" not in fields and found.keys() >= set(missing):
@@ -96,6 +111,11 @@ class Contents:
         cents = {at: list(map(_cents, values)) for at, values in sums.items()} if len(sums) < 10 else {}
         balances = {at for at, other in permutations(cents, 2) if _moves_by(cents[at], cents[other])}
         return [at for at in sums if at not in balances]
+
+
+def lists_card_takings(headers: list[str]) -> bool:
+    """Whether the cards in a table are those of a merchant's customers."""
+    return any(map(vocabulary.describes_payers_card, headers)) and not any("merchant" in key(one) for one in headers)
 
 
 def filled(sample: list[Line], position: int) -> list[str]:

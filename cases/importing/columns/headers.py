@@ -1,13 +1,14 @@
 """Finding a table's header row, and recognising which dataset table it holds and what each column means."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
 from cases.importing.columns import vocabulary
-from cases.importing.columns.contents import Contents, Fields, filled, holds_data
+from cases.importing.columns.amount_columns import choose_account_side
+from cases.importing.columns.contents import Contents, Fields, filled, holds_data, lists_card_takings
 from cases.importing.columns.titles import iban_in_title
 from cases.importing.columns.vocabulary import key
 from cases.importing.formats.text_tables import Grid, Line
@@ -18,6 +19,9 @@ from cases.ledger.tables import TABLES, TRANSACTIONS, Table
 
 HEADER_WITHIN_ROWS = 40
 AMOUNT_FIELDS = ("amount", "debit", "credit")
+ATTRIBUTE = "attribute"
+OF_MANY_COLUMNS = ("memo", ATTRIBUTE)
+BARE_NAMES = {"name", "naam", "namn", "navn", "nimi"}
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,48 @@ class Layout:
     def is_bank_file(self) -> bool:
         return self.table is TRANSACTIONS and not self.is_dataset
 
+    @cached_property
+    def lists_card_takings(self) -> bool:
+        return lists_card_takings(self.headers)
+
+    @property
+    def is_no_table(self) -> bool:
+        """Whether no header is recognised, and the lines do not even split alike."""
+        fitting = sum(len(cells) == len(self.headers) for _, cells in self.sample)
+        is_ragged = len(self.headers) < 2 or 3 * fitting < 2 * len(self.sample) or not self.sample
+        return bool(self.missing) and is_ragged and self.fields.keys() <= set(self.inferred)
+
+    def lists_own_accounts(self, options: Options) -> bool:
+        """Whether a table of accounts with no customer ids holds the bank's own, and is no list of payees."""
+        if options.own:
+            return options.own != "none"
+        if "customer" in self.fields:
+            return not self.is_dataset and not self.sampled(self.fields["customer"][0])
+        is_bare = self.is_dataset and self.fields.keys() <= {"id", "holder", "country"}
+        return "holder" in self.fields and "institution" not in self.fields and not is_bare
+
+    @property
+    def bare_name(self) -> int | None:
+        """The position of a column that is called only "Name", and so may be anybody's."""
+        return next((at for at, header in enumerate(self.headers) if key(header) in BARE_NAMES), None)
+
+    def name_in_doubt(self, options: Options) -> str | None:
+        """The header of a bare name that stays the same within each account, as a holder's would."""
+        if (at := self.bare_name) is None or self.field(at) != "counterparty_name" or "holder" in self.fields:
+            return None
+        if "counterparty_name" in options.columns.values() or "counterparty" in self.fields:
+            return None
+        names: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for _, cells in self.sample:
+            names[self.cell(cells, "account")][self.cell(cells, "counterparty_name")] += 1
+        usual = sum(count for one in names.values() for name, count in one.most_common(1) if name)
+        return self.headers[at] if len(self.sample) > 1 and usual >= 0.8 * len(self.sample) else None
+
+    def unused(self) -> list[int]:
+        """A column with a header counts though its first rows are empty."""
+        free = (at for at in range(len(self.headers)) if not self.field(at))
+        return [at for at in free if self.sampled(at) or not self.headers[at].startswith("#")]
+
     def cell(self, cells: list[str], field: str) -> str:
         return " ".join(cells[at] for at in self.fields.get(field, []) if at < len(cells)).strip()
 
@@ -62,7 +108,8 @@ class Layout:
 
 def fields_of(table: Table[Any]) -> list[str]:
     """Everything that a column may be mapped to."""
-    return [*vocabulary.STATEMENT_FIELDS, "channel", "reference"] if table is TRANSACTIONS else list(table.columns)
+    fields = [*vocabulary.STATEMENT_FIELDS, "channel", "reference"] if table is TRANSACTIONS else list(table.columns)
+    return [*fields, ATTRIBUTE] if "attributes" in table.columns else fields
 
 
 def find_layout(grids: list[Grid], table: Table[Any] | None, options: Options) -> Layout:
@@ -112,17 +159,27 @@ def _lay_out(grid: Grid, sample: list[Line], named: Table[Any] | None, options: 
             if memo := [position for position in fields.pop("memo", []) if position != at]:
                 fields["memo"] = memo
             fields.setdefault("reference", [at])
-        fields = {field: _own_first(field, fields[field], headers) for field in fields if field in table.columns}
+        kept = {ATTRIBUTE: fields[ATTRIBUTE]} if ATTRIBUTE in fields else {}
+        fields = {field: _own_first(field, fields[field], headers) for field in fields if field in table.columns} | kept
     elif table is TRANSACTIONS:
+        fields = choose_account_side(fields, headers, set(options.columns.values()))
         inferred = contents.infer(fields, _missing(table, fields), set(map(key, options.columns)))
-    return Layout(grid, table, line, headers, fields | inferred, below, sample[:row], list(inferred))
+    layout = Layout(grid, table, line, headers, fields | inferred, below, sample[:row], list(inferred))
+    if options.keep_columns and ATTRIBUTE in fields_of(table):
+        left_out = {key(header) for header, field in options.columns.items() if not field}
+        if rest := [at for at in layout.unused() if not {key(headers[at]), str(at + 1)} & left_out]:
+            layout.fields[ATTRIBUTE] = sorted([*fields.get(ATTRIBUTE, []), *rest])
+    return layout
 
 
 def _fit(table: Table[Any], fields: Fields, headers: list[str]) -> float:
     """Anything that is not clearly another table is taken for transactions, whose needs are then named."""
     if table is not TRANSACTIONS and (_missing(table, fields) or 2 * len(fields) <= len(headers)):
         return -1
-    return len(fields) + sum(key(headers[positions[0]]) == key(field) for field, positions in fields.items()) / 2
+    lacking = table is TRANSACTIONS and not fields.keys() & {*AMOUNT_FIELDS, "account_amount"}
+    return (
+        len(fields) - lacking + sum(key(headers[positions[0]]) == key(field) for field, positions in fields.items()) / 2
+    )
 
 
 def _missing(table: Table[Any], fields: Fields) -> list[str]:
@@ -151,7 +208,7 @@ def _meanings(table: Table[Any]) -> dict[str, tuple[int, str]]:
         name: (rank, field)
         for field in fields_of(table)
         for rank, name in enumerate(vocabulary.header_names(table.name, field))
-        if field != "reference"
+        if field not in ("reference", ATTRIBUTE)
     }
 
 
@@ -189,7 +246,7 @@ def _recognise(
     chosen = {field for rank, _, field in ranked if rank < 0}
     for rank, position, field in sorted(ranked):
         if field in fields_of(table) and (
-            field not in fields or (field == "memo" and (rank < 0 or field not in chosen))
+            field not in fields or (field in OF_MANY_COLUMNS and (rank < 0 or field not in chosen))
         ):
             fields[field] = sorted([*fields.get(field, []), position])
     return fields

@@ -9,7 +9,7 @@ from cases.models import SavedMapping
 
 def save_mapping(*, name: str, headers: list[str], options: Options) -> None:
     # The next statement from this bank may well be another account's.
-    kept = msgspec.to_builtins(msgspec.structs.replace(options, account=None))
+    kept = msgspec.to_builtins(msgspec.structs.replace(options, account=None, include=()))
     SavedMapping.objects.update_or_create(name=name, defaults={"headers": headers, "options": kept})
 
 

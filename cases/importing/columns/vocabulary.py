@@ -43,6 +43,10 @@ def channel_of(kind: str) -> str | None:
     return next((channel for channel, found_in in _CHANNELS.items() if found_in(kind)), None)
 
 
+def speaks_of_cash(description: str) -> bool:
+    return _names_cash(description) or _starts_with_cash(description) or _is_only_cash(description)
+
+
 @lru_cache(maxsize=1 << 8)
 def status_of(text: str) -> str | None:
     return STATUSES.get(key(text))
@@ -52,7 +56,12 @@ STATEMENT_FIELDS = list(_WORDS["headers"]["transactions"])
 DIRECTIONS = _meanings("direction")
 STATUSES = _meanings("status")
 _CHANNELS = {channel: _finder(listed) for channel, listed in _WORDS["channel"].items()}
-speaks_of_cash = _finder(_WORDS["phrases"]["cash"])
+may_be_cash = _finder(f"{_WORDS['phrases']['cash']},{_WORDS['phrases']['cash_hint']}")
+may_mean_cash = _finder(f"{_WORDS['phrases']['cash_hint']},{_WORDS['phrases']['cash_code_hint']}")
+_names_cash = _finder(_WORDS["phrases"]["cash"])
+_starts_with_cash = _finder(_WORDS["phrases"]["cash_start"], "^[^a-z]*(?:{})(?![a-z])")
+_is_only_cash = _finder(_WORDS["phrases"]["cash_alone"], "^[^a-z]*(?:{})[^a-z]*$")
+describes_payers_card = _finder(_WORDS["phrases"]["payers_card"])
 speaks_of_cards = _finder(_WORDS["phrases"]["card"])
 speaks_of_repayment = _finder(_WORDS["phrases"]["repayment"])
 is_purchase = _finder(_WORDS["phrases"]["purchase"], "^(?:{})$")
@@ -60,6 +69,8 @@ is_annotation = _finder(_WORDS["phrases"]["annotation"], "^(?:{})$")
 is_no_amount = _finder(_WORDS["phrases"]["no_amount"])
 is_no_movement = _finder(_WORDS["phrases"]["no_movement"], "^(?:{})$")
 is_summary = _finder(_WORDS["phrases"]["summary"], "^[^a-z]*(?:{})[^a-z]*$")
-is_total = _finder(_WORDS["phrases"]["total"], "^[^a-z]*(?:{})(?![a-z])")
+# A shop may be called Total Wine, so only words about totals may follow.
+_AFTER_TOTAL = "|".join(word.strip() for word in _WORDS["phrases"]["after_total"].split(","))
+is_total = _finder(_WORDS["phrases"]["total"], "^[^a-z]*(?:{})(?: (?:" + _AFTER_TOTAL + "))*[^a-z]*$")
 # Nothing but a date may follow, or a payment could hide behind the words.
 is_balance = _finder(_WORDS["phrases"]["balance"], "^#?(?:{})(?: as of| on| at| am| vom| per| au| al)?[^a-z]*$")

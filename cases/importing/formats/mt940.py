@@ -8,7 +8,7 @@ from decimal import Decimal
 from cases.importing.columns.titles import ibans_in
 from cases.importing.formats.mt940_entries import read_entry
 from cases.importing.formats.reading import PENDING, Reading, Record
-from cases.importing.problems import ImportRefused
+from cases.importing.problems import BadLine, ImportRefused
 from cases.importing.transfers.payments import Payment
 from cases.importing.values.cells import tidy
 from cases.ledger.rows import RowError
@@ -49,10 +49,10 @@ class Mt940Reading(Reading):
                 statement.currency = text[:3]
             elif tag in ("60", "62"):
                 self._balance(statement, tag, text)
-            elif tag == "61" and EXPECTED.match(text):
-                self.leave_out(line, PENDING)
             elif tag == "61":
-                yield line, self._entry(statement, text)
+                self.read += 1
+                if not (EXPECTED.match(text) and self.leaves_out(line, PENDING, text)):
+                    yield line, self._entry(statement, text)
         self._check_closed(statement)
 
     def _fields(self) -> Iterator[tuple[int, str, str]]:
@@ -77,7 +77,7 @@ class Mt940Reading(Reading):
         try:
             payment = read_entry(text, account=account, currency=currency)
         except RowError as error:
-            return error
+            return BadLine(error.problems, f":61:{text}")
         statement.movement += payment.amount
         return payment
 

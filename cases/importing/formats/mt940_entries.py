@@ -1,21 +1,18 @@
 """One MT940 entry: its :61: line, and the details that each bank structures in its own way."""
 
-import logging
 import re
-from datetime import datetime
-from typing import Any, NamedTuple
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import NamedTuple
 
 import mt940
 from msgspec.structs import replace
 
 from cases.importing.columns.titles import ibans_in
-from cases.importing.transfers.payments import NOBODY, Party, Payment, memo_of
+from cases.importing.transfers.payments import NOBODY, Party, Payment, memo_of, names_of, reference_of
 from cases.importing.values.cells import account_number
-from cases.importing.values.dates import full_year
+from cases.importing.values.dates import short_date
 from cases.ledger.rows import RowError
-
-# The package logs the text of a field that it cannot parse, and that is a customer's data.
-logging.getLogger("mt940").setLevel(logging.CRITICAL)
 
 CHANNELS = {"CHK": "check", "DDT": "ach", "STO": "ach"}
 # The German business transaction codes at the start of a structured :86: field.
@@ -38,15 +35,18 @@ class Details(NamedTuple):
     remittance: str | None = None
     end_to_end: str | None = None
     channel: str | None = None
+    code: str | None = None
+    others: str = ""
 
 
 def read_entry(text: str, *, account: str, currency: str) -> Payment:
     """`text` is what follows :61:, with the entry's :86: and :NS: fields."""
     head, *texts = DETAILS_TAG.split(text)
     line, _, supplement = AMOUNT.sub(r"\1\2,", head.strip()).partition("\n")
-    entry = _parse_line(line)
-    is_debit = entry["status"].upper() in ("D", "RC")
-    reference, day, details = entry["customer_reference"], entry["date"], "\n".join(texts).strip()
+    entry, day, amount = _parse_line(line)
+    mark, kind = entry["status"].upper(), (entry["id"] or "")[1:]
+    is_debit = mark in ("D", "RC")
+    reference, details = entry["customer_reference"], "\n".join(texts).strip()
     if details[:3].isdigit() and (found := SUBFIELD.match(details, 3)):
         read = _numbered(details, found[1])
     else:
@@ -59,8 +59,8 @@ def read_entry(text: str, *, account: str, currency: str) -> Payment:
     if not other.is_named() and (found := re.fullmatch(r"(?=.{15} \S)(P?\d{9,10}|NONREF) +(.+)", reference)):
         other = Party(None if found[1] == "NONREF" else found[1], found[2])
     return Payment(
-        time=datetime.fromisoformat(f"{full_year(f'{day.year % 100:02}')}-{day.month:02}-{day.day:02}"),
-        amount=entry["amount"].amount.copy_sign(-1 if is_debit else 1),
+        time=day,
+        amount=amount.copy_negate() if is_debit else amount,
         currency=currency,
         sender=other,
         receiver=Party(account),
@@ -68,21 +68,32 @@ def read_entry(text: str, *, account: str, currency: str) -> Payment:
         is_entry=True,
         end_to_end=read.end_to_end,
         remittance=read.remittance or reference,
-        channel=read.channel or CHANNELS.get((entry["id"] or "")[1:]),
-        memo=memo_of("Reversal:" if entry["status"][0] in "Rr" else None, read.words, supplement),
+        code=read.code or kind or None,
+        channel=read.channel or CHANNELS.get(kind),
+        memo=memo_of("Reversal:" if mark[0] == "R" else None, read.words, supplement),
+        details={"other_parties": read.others, "reference": reference_of(reference) if kind == "CHK" else None},
+        marks={"undoes": reference_of(read.end_to_end)} if mark[0] == "R" or kind == "RTI" else None,
     )
 
 
-def _parse_line(line: str) -> dict[str, Any]:
+def _parse_line(line: str) -> tuple[re.Match[str], datetime, Decimal]:
+    """The booking date is optional, has no year and is not used, so one such as 30 February does not fail."""
     try:
-        # The booking date is optional, has no year and is not used, so one such as 30 February must not fail.
-        parts = _ENTRY.parse(_SETTINGS, line) | {"entry_day": None}
-        entry: dict[str, Any] = _ENTRY(_SETTINGS, mt940.processors.date_fixup_pre_processor(_SETTINGS, _ENTRY, parts))
-    except (RuntimeError, ValueError, ArithmeticError):
+        if not (entry := _ENTRY.re.match(line)):
+            raise ValueError
+        day, amount = _value_date(line[:6]), Decimal(entry["amount"].replace(",", "."))
+    except (ValueError, ArithmeticError):
         raise RowError({":61:": "is not a valid field: check its date, its D or C mark and its amount"}) from None
     if not entry["id"] and re.match(r"[.\d]", entry["customer_reference"]):
         raise RowError({":61:": "must have an amount with a decimal comma and no thousands marks"})
-    return entry
+    return entry, day, amount
+
+
+def _value_date(text: str) -> datetime:
+    """Banks that count 30 days to each month date interest on 30 February."""
+    if text[2:4] == "02" and text[4:] > "28":
+        return short_date(f"{text[:2]}0301") - timedelta(days=1)
+    return short_date(text)
 
 
 def _numbered(details: str, separator: str) -> Details:
@@ -97,11 +108,13 @@ def _numbered(details: str, separator: str) -> Details:
         account = f"{bank}/{account}"  # As :25: writes a German account, which is unique only within its bank.
     words = ("applicant_name", "posting_text", "purpose", "additional_purpose", "end_to_end_reference")
     return Details(
-        Party(account or None, found.get("applicant_name"), institution=bank),
+        Party(account or None, found.get("applicant_name"), bank=bank),
         memo_of(*map(found.get, (*words, "deviate_applicant", "deviate_recipient"))),
         found.get("purpose"),
         found.get("end_to_end_reference"),
         GERMAN_CHANNELS.get(details[:3]),
+        details[:3],
+        names_of(found.get("deviate_applicant"), found.get("deviate_recipient")),
     )
 
 
@@ -117,11 +130,12 @@ def _coded(details: str, *, role: str) -> Details:
         # On a return only the first payment's role is named, and it is still the other party's.
         if word not in ("/NAME/", "/IBAN/") or party == role or role not in joined:
             found.setdefault(word, value)
-    account, _, name, *_ = f"{found.get('/CNTP/', '')}//".split("/")
+    account, bank, name, *_ = f"{found.get('/CNTP/', '')}//".split("/")
     name = name or (found.get("/NAME/") or found.get(role, "")).strip("/").partition("/")[0]
     return Details(
-        Party(account_number(account or found.get("/IBAN/", "").strip("/")) or None, name or None),
+        Party(account_number(account or found.get("/IBAN/", "").strip("/")) or None, name or None, bank=bank or None),
         joined,
         re.sub("^(USTD|STRD/CUR)/", "", found.get("/REMI/", "")).strip("/"),
         found.get("/EREF/", "").strip("/"),
+        others=names_of(*(found.get(word, "").strip("/") for word in ("/ULTB/", "/ULTC/", "/ULTD/"))),
     )

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, time
@@ -20,13 +21,15 @@ DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 200
 MOST_COLUMNS = 1_000
 NO_JSON = ("#", "//", "```")  # A comment, or the fence of a code block.
+DAY = re.compile(r'\s*"?\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}(?:[T ][-+\d:.Z]+)?"?\s*')
+DAY_OR_SUM = re.compile(r"\d[-/.]\w{1,3}[-/.]\d|\d[.,]\d\d\b")
 BEFORE_AN_ITEM = re.compile(r"\s*[\[,]\s*")
 
 Line = tuple[int, list[str]]
 
 
 class Unreadable(list[str]):
-    """A line that is no row at all. It holds the cause."""
+    """A line that is no row at all. It holds the cause, and may hold the line's text."""
 
 
 @dataclass(frozen=True)
@@ -48,24 +51,50 @@ def csv_grids(source: Source) -> list[Grid]:
 
 
 def csv_rows(source: Source, delimiter: str) -> Iterator[Line]:
-    # Strictly, since an unclosed quote would otherwise swallow the rows after it.
+    """A stray quotation mark costs its own line alone. The lines that it would swallow are read again."""
     read = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
-    end, text = 0, ""
-    reader = read(((text := line) for line in source.lines()), strict=True)
+    lines, again, taken = source.lines(), deque[str](), list[str]()
+
+    def feed() -> Iterator[str]:
+        while again:
+            taken.append(again.popleft())
+            yield taken[-1]
+        for text in lines:
+            taken.append(text)
+            yield text
+
+    line, previous = 1, list[str]()
     while True:
         try:
-            for cells in reader:
-                yield end + 1, cells
-                end = reader.line_num
-            return
-        except csv.Error as error:
-            if reader.line_num == end + 1 and not text.count('"') % 2 and len(text) < csv.field_size_limit():
-                # Some banks do not escape the quotation marks within a value.
-                yield end + 1, next(read([text]))
+            for cells in read(feed(), strict=True):
+                if len(taken) > 1 and _swallows_rows(taken, delimiter, previous if len(previous) > 1 else cells):
+                    break
+                yield line, cells
+                line, previous = line + len(taken), cells if len(cells) > 1 else previous
+                taken.clear()
             else:
-                cause = f"has a stray quotation mark or an overlong value, which runs to line {reader.line_num}"
-                yield end + 1, Unreadable([f"{cause} ({error})"])
-            end = reader.line_num
+                return
+        except csv.Error:
+            pass
+        first, *swallowed = taken
+        if len(first) >= csv.field_size_limit():
+            yield line, Unreadable(["has an overlong value", first])
+        elif swallowed or first.count('"') % 2:
+            yield line, Unreadable(["has a stray quotation mark", first.rstrip("\n")])
+        else:
+            yield line, next(read([first]))  # Some banks do not escape the quotation marks within a value.
+        again.extendleft(reversed(swallowed))
+        taken.clear()
+        line += 1
+
+
+def _swallows_rows(lines: list[str], delimiter: str, model: list[str]) -> bool:
+    """A value with a line break parts one row's cells between its lines. Here they look like rows of their own."""
+    rows = [text.split(delimiter) for text in lines]
+    dated = {at for cells in (model, rows[0]) for at, cell in enumerate(cells) if DAY.fullmatch(cell)}
+    has_own_date = any(len(cells) > max(at, 1) and DAY.fullmatch(cells[at]) for cells in rows[1:] for at in dated)
+    whole = [cells for cells in rows if len(cells) >= max(len(model), 2) and any(map(DAY_OR_SUM.search, cells))]
+    return has_own_date or len(whole) > 1
 
 
 def as_text(value: object) -> str:

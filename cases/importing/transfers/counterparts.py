@@ -4,42 +4,34 @@ from collections.abc import Iterator
 from itertools import islice
 
 from cases.importing.transfers.pairing import SETTLEMENT, Pairs, movement, other_account, pair
-from cases.ledger.loading import Conflict, OpenLoad
+from cases.ledger.loading import NOW, Conflict, OpenLoad
 from cases.ledger.rows import CounterpartRow, EntryRow
-from cases.ledger.tables import COUNTERPARTS
+from cases.ledger.tables import COUNTERPARTS, ENTRIES
 from sentry_site.db import sql
 from sentry_site.presentation.wording import plural
 
-STATEMENTS_LOCK = 7_004
 PAIRS_NAMED = 10
-COLUMNS = EntryRow.__struct_fields__
 
 WITH_STATEMENTS = """
 SELECT account FROM json_array_elements_text(%s::json) asked (account),
     LATERAL (SELECT FROM cases_transaction WHERE statement = account COLLATE "C" LIMIT 1) one
 """
 # Each id that is taken, with the transaction that it is the counterpart of.
-KNOWN = """
+KNOWN = f"""
 SELECT asked.id, known.transaction FROM json_array_elements_text(%s::json) asked (id), LATERAL (
-    SELECT transaction FROM cases_counterpart WHERE id = asked.id COLLATE "C"
-    UNION ALL SELECT NULL FROM cases_transaction WHERE id = asked.id COLLATE "C" LIMIT 1
+    SELECT transaction FROM counterparts_at({NOW}) WHERE id = asked.id COLLATE "C"
+    UNION ALL SELECT NULL FROM transactions_at({NOW}) WHERE id = asked.id COLLATE "C" LIMIT 1
 ) known
 """
 UNPAIRED = f"""
-SELECT {sql.column_list(COLUMNS)} FROM cases_transaction t
+SELECT {sql.column_list(ENTRIES.stored)} FROM transactions_at({NOW}) t
 WHERE statement = ANY (%(others)s) AND occurred_at BETWEEN %(first)s AND %(last)s
   AND (from_account, to_account, amount, currency) IN (
       SELECT m ->> 0, m ->> 1, (m ->> 2)::numeric, m ->> 3 FROM jsonb_array_elements(%(movements)s::jsonb) m
   )
-  AND NOT EXISTS (SELECT FROM cases_counterpart WHERE transaction = t.id)
-  AND NOT EXISTS (SELECT FROM cases_transaction WHERE id = t.id AND version > t.version AND version > 1)
+  AND NOT EXISTS (SELECT FROM counterparts_at({NOW}) WHERE transaction = t.id)
 ORDER BY id
 """
-
-
-def wait_for_other_statements() -> None:
-    """Two imports at once would not see each other's entries, and would both store a transfer."""
-    sql.lock(STATEMENTS_LOCK)
 
 
 class Counterparts:
@@ -58,6 +50,7 @@ class Counterparts:
             return rows
         counterparts = [CounterpartRow.of(row, transactions[row.id]) for row in rows if row.id in transactions]
         added = self.load.add(COUNTERPARTS, counterparts, corrections=self.corrections, skip_conflicts=True)
+        self.load.note_repeats(ENTRIES, list(transactions.values()))
         self.new += added.new
         self.revised += added.revised
         self.repeated += added.repeated
@@ -107,7 +100,7 @@ def _unpaired(fresh: list[EntryRow], accounts: set[str]) -> list[EntryRow]:
         "movements": sql.as_json(set(map(movement, fresh))),
     }
     rows = sql.execute(UNPAIRED, parameters, prepare=False)
-    return [EntryRow.from_columns(row) for row in rows]
+    return list(map(ENTRIES.from_stored, rows))
 
 
 def _listed(pairs: dict[str, str], verb: str, count: int) -> str:

@@ -18,11 +18,13 @@ from cases.importing.values import dates
 from cases.importing.values.amounts import Amounts, currency_in
 from cases.importing.values.dates import Dates
 from cases.ledger.tables import Column
+from sentry_site.presentation.spreadsheets import inert
 
 NOT_KNOWN = frozenset({"N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-", "--"})
 INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
-MONEY_FIELDS = ("amount", "debit", "credit", "balance", "expected_monthly_volume", "rate", "distance_km")
+QUOTED_FORMULA = re.compile(r"'+\s*[-=+@]")
+MONEY_FIELDS = ("amount", "debit", "credit", "balance", "expected_monthly_volume", "rate", "distance_km", "share")
 DATE_FIELDS = ("occurred_at", "raised_at", "known_at", "seen_at", "opened_at", "born_on", "day")
 
 
@@ -31,6 +33,15 @@ def tidy(text: str) -> str:
     if not text.isprintable():
         text = INVISIBLE.sub("", text).replace("\xa0", " ").replace("\u202f", " ")
     return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
+
+
+def quoted(text: str) -> str:
+    """Text that a spreadsheet will not run, and that `revived` gives back as it was."""
+    return f"'{text}" if QUOTED_FORMULA.match(text) else inert(text)
+
+
+def revived(text: str) -> str:
+    return text[1:] if text[:1] == "'" and QUOTED_FORMULA.match(text) else text
 
 
 def known(text: str) -> str:
@@ -93,7 +104,9 @@ class Spelling:
         # The dataset format has a decimal point, but a spreadsheet that saves it with semicolons may not.
         is_standard = layout.is_dataset and layout.grid.delimiter in (",", None)
         self.amounts = Amounts(
-            stated=options.decimal, usual="point" if is_standard else None, survey=partial(self._survey, MONEY_FIELDS)
+            stated=options.decimal,
+            usual="point" if is_standard else None,
+            survey=lambda: (text for _, text in self._survey(MONEY_FIELDS)),
         )
 
     def of(self, column: Column) -> Callable[[str], str]:
@@ -129,11 +142,11 @@ class Spelling:
             raise ValueError("names a currency of its own")
         return f"{number:f}"
 
-    def _survey(self, fields: tuple[str, ...]) -> Iterator[str]:
+    def _survey(self, fields: tuple[str, ...]) -> Iterator[tuple[int, str]]:
         positions = [position for field in fields for position in self.layout.fields.get(field, [])]
         for line, cells in self.layout.grid.rows():
             if line > self.layout.header_line:
-                yield from (cells[position] for position in positions if position < len(cells))
+                yield from ((line, cells[position]) for position in positions if position < len(cells))
 
 
 def in_zone(time: datetime, zone: tzinfo | None) -> datetime:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
@@ -27,13 +28,18 @@ ZONE_HOURS = {
     **{"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "SGT": 8, "HKT": 8, "AEST": 10, "AEDT": 11},
 }
 ENOUGH_SURVEYED = 5_000
+# A few dates that disagree with ten times as many are slips, and are rejected by themselves.
+MAJORITY = 10
+FEW_TELLING = 2
+SCATTER = 5
+ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 UNKNOWN = "is not a date in any known spelling"
 
 
 class Dates:
     """Reads one file's dates. Where 03/04/2026 could be either of two days, the file's other dates decide."""
 
-    def __init__(self, *, stated: DateOrder | None, survey: Callable[[], Iterator[str]]) -> None:
+    def __init__(self, *, stated: DateOrder | None, survey: Callable[[], Iterator[tuple[int, str]]]) -> None:
         self.stated, self.survey = stated, survey
         self._day = lru_cache(maxsize=1 << 14)(self._choose_day)
 
@@ -75,15 +81,42 @@ class Dates:
 
     @cached_property
     def _orders_in_use(self) -> set[DateOrder]:
-        """The orders in which every date of the file can be read."""
-        orders: set[DateOrder] = {"dmy", "mdy", "ymd"}
-        for count, text in enumerate(self.survey()):
-            if len(orders) < 2 and count > ENOUGH_SURVEYED:
+        """The orders in which the file's dates can be read."""
+        fitting: Counter[frozenset[DateOrder]] = Counter()
+        days: defaultdict[DateOrder, set[date]] = defaultdict(set)
+        telling: dict[date, tuple[int, str]] = {}
+        for count, (line, text) in enumerate(self.survey()):
+            if len(telling) > FEW_TELLING and count > ENOUGH_SURVEYED:
                 break  # A later date in another order is rejected by itself.
             found = USUAL.fullmatch(text) or SPELLED.fullmatch(_normal(text))
-            if found and (readings := _readings(*found.group(1, 2, 3, 4))) and None not in readings:
-                orders.intersection_update(readings)
+            readings = _readings(*found.group(1, 2, 3, 4)) if found else {}
+            if read := {order: day for order, day in readings.items() if order}:
+                fitting[frozenset(read)] += 1
+                if len(read) == 1:
+                    telling.setdefault(*read.values(), (line, text))
+                else:
+                    for order, day in read.items():
+                        days[order].add(day)
+        misfits = {order: sum(count for fit, count in fitting.items() if order not in fit) for order in ORDERS}
+        fewest, next_fewest, _ = sorted(misfits.values())
+        orders = {order for order in ORDERS if misfits[order] == fewest and fewest * MAJORITY <= next_fewest}
+        if len(orders) == 1 and 0 < len(telling) <= FEW_TELLING:
+            _question_slip(*orders, days, *min(telling.values()))
         return orders
+
+
+def _question_slip(order: DateOrder, days: dict[DateOrder, set[date]], line: int, text: str) -> None:
+    """One mistyped date must not turn five days of December into the first five months."""
+    other: DateOrder = "mdy" if order == "dmy" else "dmy"
+    if "." in text[:3] or len(days.get(order, ())) < 2 or other not in days:
+        return
+    scattered, close = ((max(days[one]) - min(days[one])).days for one in (order, other))
+    if scattered > SCATTER * close:
+        raise ImportRefused(
+            f"the date {text} on line {line} may be mistyped. In its order the other dates scatter over {scattered} "
+            f"days, and in the other order they lie within {close + 1}. "
+            f"Give --date-order {other} or --date-order {order}"
+        )
 
 
 def _normal(text: str) -> str:
@@ -119,6 +152,14 @@ def _readings(
         with suppress(ValueError, KeyError):
             readings[order] = date(full_year(year), int(month) if month.isdigit() else _months()[key(month)], int(day))
     return readings
+
+
+@lru_cache(maxsize=1 << 12)
+def short_date(text: str) -> datetime:
+    """The midnight of a day written YYMMDD, as banks' messages do."""
+    if not re.fullmatch("[0-9]{6}", text):
+        raise ValueError(UNKNOWN)
+    return datetime.fromisoformat(f"{full_year(text[:2])}-{text[2:4]}-{text[4:]}")
 
 
 def full_year(year: str) -> int:

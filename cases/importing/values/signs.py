@@ -11,7 +11,7 @@ from typing import Any
 from cases.importing.columns import vocabulary
 from cases.importing.columns.headers import AMOUNT_FIELDS, Layout
 from cases.importing.formats.reading import Reading
-from cases.importing.problems import ImportRefused, LeftOut
+from cases.importing.problems import ImportRefused
 from cases.importing.values.amounts import Amounts
 from cases.ledger.rows import RowError
 
@@ -68,11 +68,20 @@ class Signs:
         return vocabulary.speaks_of_cards(self.layout.header("counterparty_name"))
 
     @cached_property
+    def is_by_card(self) -> bool:
+        return self.pays_merchants or self.layout.lists_card_takings
+
+    @cached_property
     def positive(self) -> str:
         """Which way a positive amount flows. A bank account's statement and a card's say opposite things."""
         if self.options.positive:
             return self.options.positive
-        if self._counts[None, False] < self._counts[None, True]:
+        if self._counts[None, False] < self._counts[None, True] and not self.layout.lists_card_takings:
+            return "in"
+        if self.layout.lists_card_takings:
+            self.reading.note(
+                "The cards are the payers', so positive amounts are money in. Give --positive out if not."
+            )
             return "in"
         has_negatives = any(amount < 0 for _, amount in self._surveyed())
         is_card = any(map(vocabulary.speaks_of_cards, self.layout.headers))
@@ -85,8 +94,9 @@ class Signs:
         if "balance" in self.layout.fields:
             if not has_negatives and self._balance_falls():
                 raise ImportRefused(
-                    "no amount has a sign, but the balance falls by some of them. Name the column that tells debits "
-                    "from credits with --map 'COLUMN=direction', or give --positive out if all are debits"
+                    "no amount has a sign, but the balance falls by some of them. "
+                    "Give --map 'COLUMN=direction' for the column that tells debits from credits. "
+                    "Give --positive out if all are debits"
                 )
             return "in"
         if charges or self._counts[None, False] == self._counts[None, True]:
@@ -99,7 +109,7 @@ class Signs:
         amounts = "".join(self.layout.sampled(self.layout.fields["amount"][0])).upper()
         if not (has_negatives or "+" in amounts or "CR" in amounts):
             raise ImportRefused(f"no amount has a sign, so nothing says which way the money went. {POSITIVE_OPTIONS}")
-        self.reading.note("Positive amounts are read as money in. For a card's charges, give --positive out.")
+        self.reading.note("Positive amounts are read as money in. Give --positive out for a card's charges.")
         return "in"
 
     def _signs_of_charges(self) -> set[str]:
@@ -148,10 +158,12 @@ class Signs:
 
     def _read(self, rows: Iterable[list[str]]) -> Iterator[tuple[str | None, Decimal, list[str]]]:
         for row in rows:
-            with suppress(RowError, LeftOut):
+            with suppress(RowError):
                 values = self.values_of(row + [""] * len(self.layout.headers))
                 field, amount, _ = self.written(values)
-                yield _side(field, values), amount, row
+                is_noise = (kind := values.get("type")) and not kind.moves_money
+                if not is_noise and values.get("status") != "pending":
+                    yield _side(field, values), amount, row
 
 
 def _side(field: str, values: Values) -> str | None:

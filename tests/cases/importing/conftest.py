@@ -5,6 +5,11 @@ from types import SimpleNamespace
 import pytest
 from django.core.management import call_command
 
+from cases.importing.importer import import_paths
+from cases.importing.options import Options
+from cases.ledger.loading import current_position
+from sentry_site.db import sql
+
 
 @pytest.fixture
 def file(tmp_path):
@@ -14,6 +19,32 @@ def file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def store(file):
+    """Imports some text, or a file. Keywords that are no flags of the import are its options."""
+
+    def run(content, name="export.csv", **given):
+        flags = {flag: given.pop(flag) for flag in ("skip_bad_rows", "correct", "again") if flag in given}
+        path = file(content, name) if isinstance(content, str | bytes) else content
+        result = import_paths([path], actor="system:tests", options=Options(**given), **flags)
+        [one] = result.files
+        assert one.read + one.further_rows == one.held + one.skipped + one.not_data
+        return result
+
+    return run
+
+
+@pytest.fixture
+def ledger():
+    """Some columns of a table's rows, as they stand now or at a position."""
+
+    def select(columns, table="transactions", at=None):
+        rows = sql.execute(f"SELECT {columns} FROM {table}_at(%s) ORDER BY {columns}", [at or current_position()])
+        return [row if len(row) > 1 else row[0] for row in rows]
+
+    return select
 
 
 @pytest.fixture
@@ -30,6 +61,6 @@ def preview(file):
             for row in rows
             if "occurred_at" in row
         ]
-        return SimpleNamespace(rows=rows, flows=flows, notes=err.getvalue())
+        return SimpleNamespace(rows=rows, flows=flows, text=out.getvalue(), notes=err.getvalue())
 
     return run

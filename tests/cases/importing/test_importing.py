@@ -119,7 +119,12 @@ def test_a_named_party_becomes_an_account_but_never_replaces_one(file):
     load(accounts=[{"id": "KNOWN", "holder": "On Record"}])
     rows = "2026-03-04,KNOWN,Other Spelling,-1\n2026-03-04,NEW,Oak Traders,-1\n"
     run(file(f"Date,Counterparty account,Payee,Amount\n{rows}"), options=OURS)
-    assert sorted(Account.objects.values_list("id", "holder")) == [("KNOWN", "On Record"), ("NEW", "Oak Traders")]
+    assert sorted(Account.objects.values_list("id", "holder", "customer")) == [
+        ("KNOWN", "On Record", None),
+        ("ME", None, "ME"),
+        ("NEW", "Oak Traders", None),
+    ]
+    assert sorted(Transaction.objects.values_list("to_name", flat=True)) == ["Oak Traders", "Other Spelling"]
 
 
 def test_a_card_number_is_never_stored_and_still_joins(file):

@@ -61,7 +61,7 @@ def test_a_transfer_in_both_statements_is_stored_once_in_either_order(run, debit
 def test_one_file_with_both_accounts_pairs_as_its_preview_shows(run, preview, monkeypatch):
     rows = debit(4) * 2 + credit(4) * 2
     seen = preview(HEADER + rows, "--currency", "EUR")
-    assert "the other side of a transfer in this file: lines 4, 5" in seen.notes
+    assert len(seen.rows) == 2
     monkeypatch.setattr(loading, "BATCH_ROWS", 3)
     assert (run(rows).paired, run(credit(4) * 2).repeated) == (2, 2)
     assert {row["id"] for row in seen.rows} == set(Transaction.objects.values_list("id", flat=True))

@@ -57,7 +57,7 @@ def test_a_returned_payment_flows_back_from_the_party_it_went_to(preview):
 def test_a_pending_entry_is_left_out_and_reported(preview):
     seen = preview(camt(entry(5, "DBIT", more="<Sts>PDNG</Sts>")))
     assert seen.rows == []
-    assert "pending, not yet booked: line 3" in seen.notes
+    assert "pending, with no id to tie it to its booking: line 3" in seen.notes
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_a_pending_entry_is_left_out_and_reported(preview):
         (camt(entry(5, "DBIT"), entry("5,5", "DBIT")), "line 4, column Amt"),
         (camt(entry(5, "")), "CRDT or DBIT"),
         ("<a>" * 200, "nested"),
-        ("<Document><CstmrCdtTrfInitn/></Document>", "no camt"),
+        ("<Document><CstmrCdtTrfInitn/></Document>", "format is unknown"),
     ],
 )
 def test_faulty_xml_is_refused_with_its_cause(preview, content, cause):
@@ -100,10 +100,10 @@ def test_camt_dialects_give_the_same_entry(preview, content):
 
 
 def test_a_long_statement_keeps_its_lines_and_reports_other_messages(preview):
-    content = camt(*[entry(1, "CRDT", more="\n" * 200)] * 400, closing=500) + "\n<PmtRtr><A>1</A></PmtRtr>"
+    content = camt(*[entry(1, "CRDT", more="\n" * 200)] * 400, closing=500) + "\n<FICdtTrf><A>1</A></FICdtTrf>"
     seen = preview(content)
     assert len(seen.rows) == 400
-    assert seen.notes == f"Left out as a return (pacs.004), which is not read: line {content.count(chr(10)) + 1}.\n"
+    assert f"(pacs.009), which is not read: line {content.count(chr(10)) + 1}.\n" in seen.notes
 
 
 def test_a_credit_transfer_takes_its_day_from_the_group_header(preview):
@@ -139,7 +139,7 @@ def test_mt940_reversals_keep_their_sign_and_twins_stay_two(preview):
         ("1999-12-31", "", OWN, "5", "EUR"),
         *[("1999-12-31", OWN, "", "2.50", "EUR")] * 2,
     ]
-    assert seen.notes == ""
+    assert "disagree" not in seen.notes
     assert "Closing" not in seen.rows[-1]["memo"]
 
 

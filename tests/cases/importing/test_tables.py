@@ -30,7 +30,7 @@ SAME_AS_CLEAN = {
     '2026-03-04,Café Noël,"(1,234.50)"\n'
     ",,\n2026-03-25, Salary ,€20.00\nTotal,,-1214.50\nThank you for banking with us\n",
     "german": "Buchungstag;Valuta;Verwendungszweck;Umsatz;Soll/Haben\n04.03.26;05.03.26;Café Noël;1.234,50;S\n"
-    "25.03.26;26.03.26;Salary;20,00;H\n31.03.26;;Endsaldo;5,00;H\n",
+    "25.03.26;26.03.26;Salary;20,00;H\n01.03.26;;Anfangssaldo;1.219,50;H\n31.03.26;;Endsaldo;5,00;H\n",
     "french": "Date opération;Libellé;Débit;Crédit\n04/03/2026;Café Noël;-1\u202f234,50 €;\n"
     "25/03/2026;Salary;;+20,00 €\n",
     "dutch": 'Datum,Mededelingen,Af Bij,Bedrag (EUR)\n20260304,Café Noël,Af,"1234,50"\n20260325,Salary,Bij,"20,00"\n',
@@ -126,7 +126,7 @@ def test_an_account_is_taken_from_the_title(preview):
     content = "IBAN;DE89 3704 0044 0532 0130 00\n\nBuchung;Betrag;Waehrung\n04.03.2026;-4,00;EUR\noffen;-1,00;EUR\n"
     seen = preview(content)
     assert seen.flows == [("2026-03-04", "DE89370400440532013000", "", "4.00", "EUR")]
-    assert "pending, not yet booked: line 5" in seen.notes
+    assert "pending, with no date: line 5" in seen.notes
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_running_balances_are_checked_in_either_order(preview):
         ("T2,2026-03-04,A,B,5 EUR,USD", "another currency"),
         ("T2,2026-03-04,A,B,1,234.50,USD", "7 values for 6 columns"),
         ("T2,2026-03-04,1.23457E+15,B,5,USD", "rounded by a spreadsheet"),
-        ('T2,2026-03-04,"A,B,5,USD\nT3,2026-03-04,A,B,5,USD', "line 3: has a stray quotation mark"),
+        ('T2,2026-03-04,"A,B,5,USD\nT1,2026-03-04,A,B,5,USD', "line 3: has a stray quotation mark"),
         (",2026-03-04,A,B,5,USD", "column id: is required"),
         ("T1,2026-03-04,A,B,6,USD", "T1 stands earlier"),
         ("Total,2026-03-04,A,B,lots,USD", "line 3"),

@@ -1,3 +1,4 @@
+import re
 from uuid import uuid4
 
 import pytest
@@ -36,7 +37,7 @@ def send(client, content=EXPORT):
 def act(client, url, action, **more):
     client.post(f"{url}/act", SETTLED | {"action": action} | more)
     jobs.run_due_jobs(uploads.IMPORT)
-    return client.get(url).text
+    return client.get(url, follow=True).text
 
 
 def test_a_refused_upload_offers_its_bad_rows_and_can_be_imported_without_them(admin):
@@ -70,6 +71,35 @@ def test_a_saved_mapping_serves_the_next_file_and_the_command_but_not_for_the_ac
     assert "Set “Account”" in page
     call_command("import_data", file(EXPORT), "--mapping", "Oak Bank", "--account", "B", "--skip-bad-rows")
     assert Transaction.objects.get().from_account == "B"
+
+
+def test_no_page_names_an_option_of_the_command(admin):
+    url = send(admin, b"Date,Text,Amount,Status,Desk\n03/04/2026,a,-5,odd,1\n03/05/2026,b,-5,paid,2\n").url
+    pages = [admin.get(url).text, act(admin, url, "import", header=[])]
+    pages += [act(admin, url, "import", header=[], skip_bad_rows="on"), admin.get("/imports").text]
+    assert "Imported without 1 row" in pages[2]
+    assert [re.findall(r"--[a-z]+", page) for page in pages] == [[]] * 4
+
+
+def test_a_type_code_and_a_name_column_are_confirmed_and_saved(admin):
+    content = b"Date,Name,Type,Amount\n2026-03-04,Ada Oak,D7,+9500\n2026-03-05,Ada Oak,D7,+9400\n"
+    url = send(admin, content).url
+    assert "Whose name is in the column Name?" in admin.get(url).text
+    answers = {"header": ["Name"], "field": ["holder"], "recognised": ["ask"]}
+    assert ">D7</label>" in act(admin, url, "preview", **answers)
+    act(admin, url, "save", name="Oak", code=["D7"], code_channel=["cash"], code_shown=["none"], **answers)
+    page = admin.get(send(admin, content).url).text
+    assert "Using the saved mapping Oak" in page
+    assert 'name="code_channel" value="cash"' in page
+
+
+def test_the_history_keeps_the_rejected_rows_and_withdraws_once(admin):
+    act(admin, send(admin).url, "import", skip_bad_rows="on")
+    Upload.objects.all().delete()
+    assert "05/06/2026;Fuel;lots" in admin.get("/imports/history/1/lines.csv").text
+    answers = [admin.post("/imports/history/1/withdraw", {"reason": "Wrong account"}, follow=True).text for _ in "12"]
+    assert "2 rows removed" in answers[0]
+    assert "already been withdrawn" in answers[1]
 
 
 def test_an_upload_over_the_limit_is_refused(admin, settings):
@@ -107,5 +137,5 @@ def test_a_user_corrects_the_mapping_and_imports_in_the_browser(product, page, s
     page.keyboard.press("Tab")
     expect(page.get_by_role("cell", name="9100.00")).to_be_visible()
     page.get_by_role("button", name="Import", exact=True).click()
-    expect(page.get_by_role("button", name="Scan for alerts")).to_be_visible()
+    expect(page.get_by_role("link", name="See the cases")).to_be_visible()
     assert Transaction.objects.filter(to_account=account, channel="cash").count() == 8
