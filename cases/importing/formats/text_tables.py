@@ -67,7 +67,7 @@ def csv_rows(source: Source, delimiter: str) -> Iterator[Line]:
     while True:
         try:
             for cells in read(feed(), strict=True):
-                if len(taken) > 1 and _swallows_rows(taken, delimiter, previous if len(previous) > 1 else cells):
+                if len(taken) > 1 and _swallows_rows(taken, delimiter, previous or cells, len(cells)):
                     break
                 yield line, cells
                 line, previous = line + len(taken), cells if len(cells) > 1 else previous
@@ -88,12 +88,14 @@ def csv_rows(source: Source, delimiter: str) -> Iterator[Line]:
         line += 1
 
 
-def _swallows_rows(lines: list[str], delimiter: str, model: list[str]) -> bool:
+def _swallows_rows(lines: list[str], delimiter: str, model: list[str], width: int) -> bool:
     """A value with a line break parts one row's cells between its lines. Here they look like rows of their own."""
     rows = [text.split(delimiter) for text in lines]
     dated = {at for cells in (model, rows[0]) for at, cell in enumerate(cells) if DAY.fullmatch(cell)}
     has_own_date = any(len(cells) > max(at, 1) and DAY.fullmatch(cells[at]) for cells in rows[1:] for at in dated)
-    whole = [cells for cells in rows if len(cells) >= max(len(model), 2) and any(map(DAY_OR_SUM.search, cells))]
+    whole = [
+        cells for cells in rows if len(cells) >= max(min(len(model), width), 2) and any(map(DAY_OR_SUM.search, cells))
+    ]
     return has_own_date or len(whole) > 1
 
 
