@@ -53,7 +53,7 @@ def _forms(text: str) -> list[str]:
     if "(" not in text and ";" not in text:
         return [text]
     outside = _BRACKETED.sub(" ", text)
-    inside = [] if _LATIN.search(outside) else _BRACKETED.findall(text)
+    inside = [] if _LATIN.search(outside) else list(filter(_LATIN.search, _BRACKETED.findall(text)))
     return list(dict.fromkeys([text, *(form for part in [outside, *inside] for form in part.split(";"))]))
 
 

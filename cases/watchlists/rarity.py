@@ -5,14 +5,21 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from cases.watchlists.names import ListedName
-from cases.watchlists.words import PAYMENT_WORDS, TRADE_WORDS, dictionary_words, personal_names
+from cases.watchlists.words import (
+    PAYMENT_WORDS,
+    TRADE_WORDS,
+    dictionary_words,
+    personal_names,
+    trigrams_of,
+    usual_trigrams,
+)
 
 # What a word earns. A rare word earns a point for each letter, within RARE.
 INITIAL, VERY_COMMON, COMMON, RARE = 1, 2, 3, range(3, 11)
 LONG_WORD_LETTERS = 8  # from which an everyday word earns one more
 # A word is very common in this many of the list's entries, and common in this many of its people.
 VERY_COMMON_ENTRIES, COMMON_PEOPLE = 40, 10
-FAMILIAR_LOCALES = 2
+FAMILIAR_LOCALES = 3
 
 
 class Rarity:
@@ -24,7 +31,7 @@ class Rarity:
             own = list(group)
             self._entries.update({word for name in own for word in name.words})
             self._people.update({word for name in own if name.is_person for word in name.words})
-        self._names, self._dictionary = personal_names(), dictionary_words()
+        self._names, self._dictionary, self._trigrams = personal_names(), dictionary_words(), usual_trigrams()
         # Maduro is an everyday word, and yet a rare surname.
         self._in_people = {word: self._points(word, self.is_personal_name(word)) for word in self._people}
         self._in_others = {word: self._points(word, self.is_ordinary(word)) for word in self._entries}
@@ -48,6 +55,10 @@ class Rarity:
 
     def is_ordinary(self, word: str) -> bool:
         return self.is_personal_name(word) or self.is_everyday(word)
+
+    def reads_as_a_word(self, word: str) -> bool:
+        """Brands do, and most slips of the fingers do not."""
+        return self.is_ordinary(word) or self._trigrams.issuperset(trigrams_of(word))
 
     def is_everyday(self, word: str) -> bool:
         return word in self._dictionary or word in TRADE_WORDS or word in PAYMENT_WORDS

@@ -11,6 +11,7 @@ from rapidfuzz.distance import Hamming
 from cases.watchlists.names import ListedName
 from cases.watchlists.pairing import LETTERS_OF_A_CUT_WORD, LETTERS_OF_A_SHORT_WORD, Pair, Pairing, Spelling
 from cases.watchlists.rarity import Rarity
+from cases.watchlists.spellings import is_syllabic
 from cases.watchlists.words import (
     CONNECTIVES,
     FILLERS,
@@ -29,12 +30,12 @@ SLIP, FURTHER_SLIP = 1, 2
 OTHER_WORD = 6  # a slip that gives a name in its own right, as Mario for Maria
 MIDDLE_NAME = 1
 ADDED_WORD = 2
-LONGER_NAME = 1
+LONGER_NAME, PERSONS_NAME = 1, 4  # the second where a name of one word stands next to a person's
 CONTRADICTION = 4
-WEAK_ALIAS = 2
+WEAK_ALIAS = 3
 
 LETTERS_OF_A_CUT_NAME, LETTERS_OF_A_SHORT_FORM = 22, 9
-LETTERS_FOR_A_SLIP = 4
+LETTERS_FOR_A_SLIP, LETTERS_OF_A_LONG_WORD = 4, 9
 # Short names lie so close together that a changed letter makes another: Tesco is no slip for Teaco.
 LETTERS_OF_A_SHORT_NAME = 5
 
@@ -136,8 +137,15 @@ def _is_other_word(pair: Pair, pairing: Pairing, rarity: Rarity) -> bool:
         return False  # Two letters swapped are a slip of the fingers, whatever they spell.
     if _is_too_short_for_a_slip(name, listed) and (Hamming.distance(written, listed) == 1 or len(written) == 1):
         return True
+    if len(name.significant) == 1 and listed not in FILLERS and len(listed) < LETTERS_OF_A_LONG_WORD:
+        # Haribo is no slip for Caribo, nor Jarritos for Tarritos S.A. With the S.A. it would be.
+        if len(name.words) > 1:
+            return len(pairing.listed) < len(name.words) or rarity.is_ordinary(written)
+        return rarity.reads_as_a_word(written)
     if name.is_person:
-        return listed not in FILLERS and pair.spelling is Spelling.MISSPELT and rarity.is_familiar_name(written)
+        # Chinese and Korean names are syllables, and nearly every syllable is somebody's name.
+        is_name = rarity.is_personal_name if is_syllabic(name.words) else rarity.is_familiar_name
+        return listed not in FILLERS and pair.spelling is Spelling.MISSPELT and is_name(written)
     if len(name.significant) == 1:
         return listed not in FILLERS and rarity.is_ordinary(written)
     is_meant = rarity.is_familiar_name(written) or rarity.is_everyday(written)
@@ -169,7 +177,9 @@ def _for_completeness(
         cost = rarity.of_words_in(name)[name.words[at]] if at in name.essential else MIDDLE_NAME
         yield Step(-cost, f"without “{name.words[at]}”")
     yield from (Step(-ADDED_WORD, f"“{word}” added") for word in within)
-    yield from (Step(-LONGER_NAME, f"next to “{word}”") for word in beside)
+    for word in beside:
+        is_persons = len(name.significant) == 1 and rarity.is_personal_name(word) and not rarity.is_everyday(word)
+        yield Step(-PERSONS_NAME if is_persons else -LONGER_NAME, f"next to “{word}”")
     if not missing:
         yield Step(NOTHING_MISSING, "nothing missing")
     if not missing and not is_added_to:

@@ -23,6 +23,10 @@ def sound_of(word: str) -> str:
     return _DOUBLED.sub(r"\1", _VOWELS.sub("a", consonants)) + ending
 
 
+def is_syllabic(words: Iterable[str]) -> bool:
+    return all(len(_VOWELS.findall(word)) == 1 for word in words)
+
+
 class Spellings:
     def __init__(self, words: Iterable[str], joined: Iterable[str]) -> None:
         """`joined` are neighbouring words run together, as a slip on the space between them leaves them."""

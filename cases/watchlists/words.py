@@ -13,6 +13,7 @@ Words = tuple[str, ...]
 # Of about 1.6 billion words of English, and 0.7 billion of Spanish.
 LEAST_USES = 300
 DICTIONARIES = ("en", "es")
+LEAST_WORDS_WITH_A_TRIGRAM = 20
 
 _APOSTROPHES_AND_DOTS = re.compile(r"['`]|(?<=\b[a-z])\.(?=[a-z]\b)")
 _SPELT_OUT = re.compile(r"\b[a-z](?: [a-z]\b){2,}")
@@ -43,7 +44,7 @@ LEGAL_FORMS = _set(
     """
     ab ag anonima ao as bhd bv ca cia cjsc co compania cv doo eirl eood est fz fzc fzco fze gmbh inc joint jsc kg
     kgaa liability limitada llc llp lp ltd ltda nv oao ohg ojsc ood ooo oy pao pjsc plc pt pte pty pvt rl sa sac sal
-    sarl sas sca scs sdn se sirketi sl sociedad spa sro srl sti stock wll zao
+    sarl sas sca scs sdn se sirketi sl sociedad societe spa sro srl sti stock wll zao
     """
 ) | {form[:cut] for form in _LONG_FORMS for cut in range(4, len(form) + 1)}
 
@@ -63,12 +64,12 @@ TRADE_WORDS = _set(
     committee construcciones construction constructora consulting council credit development distribuciones
     distribuidora distribution electric electronic electronics energy engineering enterprise enterprises
     establishment exchange export exports factory finance financial first foundation fund fundacion gas general
-    global group grupo holding holdings hotel import importaciones imports industrial industrias industries industry
-    inmobiliaria institute insurance internacional international inversiones investment investments logistics
-    management manufacturing marine maritime market media motors nacional national network office oil organisation
-    organization partners petroleum products properties relief research resources restaurant service services
-    servicios shipping shop society solutions sons store supply systems technologies technology trade traders
-    trading transport transportes travel trust union united ventures world
+    generale global group grupo holding holdings hotel import importaciones imports industrial industrias industries
+    industry inmobiliaria institute insurance internacional international inversiones investment investments
+    logistics management manufacturing marine maritime market media motors nacional national network office oil
+    organisation organization partners petroleum products properties relief research resources restaurant service
+    services servicios shipping shop society solutions sons store supply systems technologies technology trade
+    traders trading transport transportes travel trust union united ventures world
     """
 )
 
@@ -116,6 +117,18 @@ def personal_names() -> Counter[str]:
         names = {name for values in lists if isinstance(values, tuple | list | dict) for name in values}
         locales_with.update(set(words_of(" , ".join(name for name in names if isinstance(name, str)))))
     return locales_with
+
+
+@cache
+def usual_trigrams() -> frozenset[str]:
+    known = dictionary_words() | {name for name, locales in personal_names().items() if locales > 1}
+    counts = Counter(trigram for word in known for trigram in trigrams_of(word))
+    return frozenset(trigram for trigram, count in counts.items() if count >= LEAST_WORDS_WITH_A_TRIGRAM)
+
+
+def trigrams_of(word: str) -> list[str]:
+    marked = f"^{word}$"
+    return [marked[at : at + 3] for at in range(len(word))]
 
 
 @cache

@@ -161,4 +161,6 @@ def test_few_ordinary_names_hit_the_full_lists(public):
         faker.seed_instance(7)
     names = {make() for faker in fakers for make in (faker.name, faker.company) for _ in range(400)}
     assert sum(bool(public[0].matches(name)) for name in names) / len(names) <= 0.002
-    assert not any(map(public[0].matches, ["Tesco", "Visa", "TD Bank", "Cisco", "National Bank of Canada"]))
+    assert not any(
+        map(public[0].matches, ["Tesco", "Visa", "TD Bank", "Haribo", "Jarritos", "National Bank of Canada"])
+    )
