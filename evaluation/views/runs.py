@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from cases.exports.lists import Columns, export_list
 from cases.lifecycle.events import FindingMade, VerdictReached
 from cases.models import Decision
 from evaluation.backtesting import runs
@@ -20,6 +21,18 @@ from sentry_site.accounts.roles import Permission
 from sentry_site.presentation.responses import download
 
 ANY = [("", "Any")]
+RUN_COLUMNS: Columns = {
+    "run": "id",
+    "made_at": "made_at",
+    **{name: f"report.setting.{name}" for name in ("source", "policy", "scoring")},
+    "alerts": "report.overall.cases",
+    **{name: f"report.overall.{name}.share" for name in ("escalated", "missed", "wrongly_declined")},
+    "average_precision": "report.ranking.average_precision",
+}
+CASE_COLUMNS: Columns = {
+    name: name
+    for name in ("alert", "label", "decision", "risk", "confidence", "category", "difficulty", "rule", "headline")
+}
 
 
 class NewRunForm(forms.Form):
@@ -49,8 +62,9 @@ def _index(request: UserRequest, form: NewRunForm, status: int = 200) -> HttpRes
 
 
 @requires(Permission.VIEW_GOVERNANCE)
-@require_safe
 def index(request: UserRequest) -> HttpResponse:
+    if request.method == "POST":
+        return export_list(request, "evaluations", Run.objects.order_by("-id"), RUN_COLUMNS)
     return _index(request, NewRunForm())
 
 
@@ -82,11 +96,13 @@ def export(request: UserRequest, run_id: int, suffix: str) -> HttpResponse:
 
 
 @requires(Permission.VIEW_GOVERNANCE)
-@require_safe
 def cases(request: UserRequest, run_id: int) -> HttpResponse:
     run, form = get_object_or_404(Run, pk=run_id), CaseFilterForm(request.GET)
     found = runs.cases_of(run, **form.cleaned_data) if form.is_valid() else run.cases.none()
-    page = Paginator(found.order_by("-risk", "alert"), 50).get_page(request.GET.get("page"))
+    found = found.order_by("-risk", "alert")
+    if request.method == "POST":
+        return export_list(request, f"cases of evaluation {run.pk}", found.defer("trace"), CASE_COLUMNS, filters=form)
+    page = Paginator(found, 50).get_page(request.GET.get("page"))
     return render(request, "evaluation/cases.html", {"run": run, "form": form, "page": page, "kept": runs.KEPT_RUNS})
 
 

@@ -110,6 +110,9 @@ class MonthlyReport:
     def is_partial(self) -> bool:
         return self.as_of < self.period.end
 
+    def synthetic(self) -> int:
+        return Case.objects.filter(synthetic=True, **self.period.lookups("decided_at")).count()
+
     def investigations(self) -> dict[str, int]:
         closed = [event.payload.action for event in recorded(self._events(Q(kind=Decided.kind)))]
         opened = self._events(Q(kind=Opened.kind)).count()

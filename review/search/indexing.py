@@ -1,5 +1,7 @@
 """Keeps the search terms up with the ledger. It follows the loads by position, so storing rows costs nothing more."""
 
+import time
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -12,6 +14,7 @@ LOADS_AT_ONCE = 5_000
 TERMS_AT_ONCE = 10_000
 # A search first indexes what has just arrived, unless that would keep it waiting.
 ROWS_WHILE_SEARCHING = 5_000
+PATIENCE_SECONDS = 2
 LONGEST_TEXT = 300
 
 TABLES = ("cases_customer", "cases_account", "cases_relation", "cases_link", "cases_transaction")
@@ -79,7 +82,7 @@ WHERE account IN (SELECT id FROM cases_account WHERE load_id = ANY(%(loads)s))
 
 def catch_up() -> None:
     """Indexes every load that waits, unless another process is at it."""
-    while _index_some(wait=False):
+    while _pending() and _index_some():
         pass
 
 
@@ -94,7 +97,12 @@ def ready_to_search() -> bool:
     )
     if waiting > ROWS_WHILE_SEARCHING or len(loads) == LOADS_AT_ONCE:
         return False
-    _index_some(wait=True)
+    # Another process that is at it has nearly finished, unless it is making the whole index anew.
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not _index_some():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(PATIENCE_SECONDS / 40)
     return True
 
 
@@ -126,13 +134,11 @@ def _pending() -> list[tuple[int, int]]:
 
 
 @transaction.atomic
-def _index_some(*, wait: bool) -> bool:
-    if wait:
-        sql.lock(INDEX_LOCK)
-    elif sql.execute("SELECT pg_try_advisory_xact_lock(%s)", [INDEX_LOCK]).fetchone() != (True,):
-        return False
-    if not (pending := _pending()):
-        return False
+def _index_some() -> bool:
+    """Indexes the earliest loads that wait. It returns False, having done nothing, while another process indexes."""
+    [(locked,)] = sql.execute("SELECT pg_try_advisory_xact_lock(%s)", [INDEX_LOCK])
+    if not locked or not (pending := _pending()):
+        return locked
     scope = {"loads": [load for load, _ in pending], "position": pending[-1][1]}
     sql.execute(FOLLOW_HOLDERS, scope, prepare=False)
     found = sql.execute(NEW_TERMS, scope, prepare=False)
