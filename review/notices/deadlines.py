@@ -10,7 +10,8 @@ from django.utils import timezone
 from agents.policy.versions import active_policy
 from review.actions.claims import DUE_SOON
 from review.models import OPEN_NEEDS, InformationRequest, Notice, QueueItem, RequestState, Topic
-from review.notices.sending import Message, notify, users_who_can
+from review.notices.sending import Message, notify
+from review.queue.selectors import colleagues_with
 from sentry_site.accounts.roles import Permission
 from sentry_site.presentation.wording import moment, plural
 
@@ -60,9 +61,9 @@ def cases_due() -> Iterator[Message]:
 def backlog_overdue() -> Iterator[Message]:
     """To supervisors, once a day, since an overdue case may be with nobody."""
     if overdue := QueueItem.objects.filter(need__in=OPEN_NEEDS, due_at__lt=timezone.now()).count():
-        for user in users_who_can(Permission.SUPERVISE_REVIEW):
+        for supervisor in colleagues_with(Permission.SUPERVISE_REVIEW):
             yield Message(
-                to=user.username,
+                to=supervisor,
                 topic=Topic.DEADLINE,
                 text=f"The queue has {plural(overdue, 'overdue case')}.",
                 url="/cases?waiting=overdue",

@@ -10,7 +10,7 @@ from django.utils import timezone
 from cases import jobs
 from review.models import EmailState, Notice, Topic
 from review.notices.jobs import EMAIL
-from sentry_site.accounts.roles import GRANTS, Permission
+from sentry_site.accounts.roles import Permission
 from sentry_site.db import sql
 from sentry_site.models import User
 
@@ -52,11 +52,6 @@ def notify(messages: Iterable[Message]) -> None:
 def notices_of(user: User) -> QuerySet[Notice]:
     """Somebody who has lost a role no longer sees what it was told."""
     return user.notices.filter(permission__in=user.granted)
-
-
-def users_who_can(permission: Permission) -> QuerySet[User]:
-    roles = [role for role, granted in GRANTS.items() if permission in granted]
-    return User.objects.filter(is_active=True, roles__overlap=roles).order_by("username")
 
 
 def _email_state(user: User, message: Message) -> EmailState:

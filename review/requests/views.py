@@ -14,9 +14,8 @@ from cases.exports.lists import Columns, export_list
 from cases.models import Case
 from review.investigations.selectors import streams_of
 from review.models import InformationRequest, Investigation, RequestState
-from review.notices.sending import users_who_can
 from review.queue.filters import Filter, choice
-from review.queue.selectors import bounded_count
+from review.queue.selectors import bounded_count, colleagues_with
 from review.requests import actions
 from review.views.form_responses import changed, cleaned, posted
 from sentry_site.accounts.access import UserRequest, requires
@@ -104,7 +103,7 @@ def card(request: UserRequest, subject: actions.Subject) -> dict[str, Any] | Non
         "subject": subject,
         "requests": requests,
         "can_ask": can_ask,
-        "colleagues": users_who_can(Permission.DECIDE_CASES).exclude(pk=request.user.pk),
+        "colleagues": colleagues_with(Permission.DECIDE_CASES).exclude(pk=request.user.pk),
         "today": timezone.localdate(),
         "usual_due": timezone.localdate() + USUAL_WAIT,
     }

@@ -13,7 +13,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from agents.catalogue.typology import typologies
+from agents.catalogue.typology import typologies, typology_title
+from cases.exports.lists import Columns, export_list
 from cases.ledger.rows import Role
 from cases.log.reading import recorded
 from cases.models import Event, Status
@@ -45,6 +46,17 @@ from sentry_site.presentation.slots import Slot, render_panels
 ORDER = ("-opened_at", "-id")
 CASES_ON_A_PAGE = 50
 MOST_EXPANDED = 20
+COLUMNS: Columns = {
+    "investigation": "id",
+    "title": "title",
+    "typology": lambda one: one.typology and typology_title(one.typology),
+    "cases": lambda one: one.cases or 0,
+    "parties": "party_keys",
+    "with": "owner",
+    "status": lambda one: one.get_stage_display(),
+    "decision": lambda one: Action(one.action).conclusion if one.stage == Stage.CLOSED else None,
+    **{name: name for name in ("reason", "opened_at", "closed_at")},
+}
 
 
 class InvestigationFilter(Filter):
@@ -67,6 +79,8 @@ def investigations(request: UserRequest) -> HttpResponse:
     members = Membership.objects.filter(investigation=OuterRef("id")).values("investigation")
     rows = filters.investigations(request.user.username).defer("transactions", "stored_parties")
     rows = rows.annotate(cases=Subquery(members.annotate(count=Count("*")).values("count")))
+    if request.method == "POST":
+        return export_list(request, "investigations", rows.order_by(*ORDER), COLUMNS, filters=filters)
     context = {"filters": filters, "page": page_of(rows, ORDER, request.GET.get("cursor"))}
     return render(request, "review/investigations.html", context)
 

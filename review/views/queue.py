@@ -1,5 +1,7 @@
 """The queue, and moving through it. URLs carry its filters, so that "next" stays in the reviewer's list."""
 
+from collections.abc import Callable
+from operator import attrgetter
 from uuid import UUID
 
 from django.contrib import messages
@@ -9,8 +11,9 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.html import format_html
 
+from cases.exports.lists import Columns, export_list
 from review.actions import claims
-from review.models import QueueItem
+from review.models import Need, QueueItem
 from review.queue.filters import VIEWS, QueueFilter, view_of
 from review.queue.matters import case_page, matter_page
 from review.queue.selectors import bounded_count, claimed
@@ -22,9 +25,28 @@ from sentry_site.accounts.roles import Permission
 SKIPS_REMEMBERED = 100
 
 
+def _unless_blind(path: str) -> Callable[[QueueItem], object]:
+    return lambda item: None if item.need == Need.BLIND_REVIEW else attrgetter(path)(item)
+
+
+COLUMNS: Columns = {
+    "case": "case_id",
+    "investigation": "investigation_id",
+    "need": lambda item: item.get_need_display(),
+    **{name: f"case.{name}" for name in ("alert", "rule", "customer", "customer_name", "account")},
+    **{name: _unless_blind(f"case.{name}") for name in ("risk", "amount", "currency", "headline")},
+    "mandatory_review": _unless_blind("case.hard_stop"),
+    **{name: name for name in ("queued_at", "due_at", "overdue", "team")},
+    "with": "holder",
+}
+
+
 @requires(Permission.VIEW_CASES)
 def queue(request: UserRequest) -> HttpResponse:
     filters, teams = QueueFilter(request.GET), team_names()
+    if request.method == "POST":
+        items = filters.items(request.user).select_related("case")
+        return export_list(request, "queue", items, COLUMNS, filters=filters)
     filters.offer_teams(teams)
     # A search is how a customer's further cases are reached.
     paged = case_page if filters.value("q") else matter_page

@@ -10,7 +10,8 @@ from cases.log.reading import read_kind
 from cases.log.writing import reacts
 from review.models import Topic
 from review.notices.deadlines import reminders
-from review.notices.sending import Message, notify, users_who_can
+from review.notices.sending import Message, notify
+from review.queue.selectors import colleagues_with
 from sar.models import Report
 from sar.models.report import WARNING_DAYS
 from sar.reports.deadlines import open_reports
@@ -31,12 +32,12 @@ def report_returned(events: list[Recorded[Returned]]) -> None:
 @reminders
 def reports_due() -> Iterator[Message]:
     """To all who could file, since a report belongs to nobody in particular."""
-    officers = list(users_who_can(Permission.WRITE_REPORTS))
+    officers = list(colleagues_with(Permission.WRITE_REPORTS))
     for report in open_reports().filter(due_on__lte=timezone.localdate() + timedelta(WARNING_DAYS)):
         state = "is overdue" if report.days_left < 0 else "is due today" if report.days_left == 0 else "is due soon"
         text = f"Report {report.reference} {state}: its deadline is {report.due_on.day} {report.due_on:%b %Y}."
         for officer in officers:
-            yield _message(report, officer.username, Topic.DEADLINE, text, f"{state} {report.due_on}")
+            yield _message(report, officer, Topic.DEADLINE, text, f"{state} {report.due_on}")
 
 
 def _message(report: Report, to: str, topic: Topic, text: str, cause: str, by: str = "") -> Message:

@@ -4,6 +4,7 @@ from cases.accounts.api_keys import ACCESS_STREAM
 from cases.exports import lists
 from cases.log.reading import read
 from cases.models import Decision
+from review.investigations.gathering import open_investigation
 from sentry_site.db.paging import PAGE_SIZE
 from tests.review.cases import decide, judged, sampled
 from tests.review.lists import exported
@@ -22,9 +23,9 @@ def test_an_export_holds_every_page_of_the_filtered_list_and_is_logged(reviewer,
 
 def test_text_is_inert_in_every_export(compliance_admin, user_with, browsing):
     decide(judged(account="-2+3"), compliance_admin, reason=FORMULA)
-    judged(account="@own")
+    open_investigation(case_ids=[judged(account="@own").id], title="=1+1", investigator=compliance_admin)
     user_with(name="+plus")
-    for url in ("/cases", "/dashboard/decisions", "/exports/admin/sentry_site/user"):
+    for url in ("/queue", "/cases", "/investigations", "/dashboard/decisions", "/exports/admin/sentry_site/user"):
         cells = [cell for row in exported(browsing(compliance_admin), url) for cell in row.values()]
         assert any(cell.startswith("'") for cell in cells), url
         assert not any(cell.startswith(tuple("=+-@")) for cell in cells), url
@@ -36,6 +37,8 @@ def test_an_export_gives_no_blind_verdict_away(reviewer, browsing):
     for row in exported(browsing(reviewer), "/cases"):
         assert {row[name] for name in ("verdict", "risk", "amount", "headline", "closed_at")} == {""}
         assert row["status"] == "In blind review"
+    queued = exported(browsing(reviewer), "/queue?view=blind")
+    assert [row["risk"] + row["amount"] + row["headline"] for row in queued] == ["", ""]
     assert exported(browsing(reviewer), "/cases?decision=auto_approve") == []
 
 

@@ -15,6 +15,7 @@ from review.actions.notes import add_note
 from review.events import Action
 from review.search.indexing import catch_up
 from sentry_site.presentation import slots
+from sentry_site.presentation.navigation import links_for
 from tests.ledgers import ago, alert, investigate, load, payment, steady_history, structured_cash
 from tests.review.cases import decide, judged, sampled
 
@@ -185,3 +186,8 @@ def test_each_page_makes_a_fixed_number_of_queries(compliance_admin, browsing, m
         judged(customer="C1", account="own"), sampled()
     catch_up()
     assert {url: count(url) for url in counts} == counts
+
+
+def test_no_two_links_at_the_top_share_a_key(compliance_admin):
+    keys = [link.key for link in links_for(compliance_admin) if link.key]
+    assert len(keys) == len(set(keys))

@@ -26,7 +26,7 @@ def test_a_notice_leads_to_a_case_where_information_is_asked_for_and_recorded(pa
     with page.expect_navigation(url=re.compile(str(case.id))):
         page.get_by_role("link", name="assigned case").click()
     card = page.locator("#panel-requests-for-information")
-    page.keyboard.press("e")
+    page.keyboard.press("q")
     expect(card.get_by_label("Ask")).to_be_focused()
     page.keyboard.type("The Elm branch")
     card.get_by_label("Question").fill("Who came in?")

@@ -20,7 +20,7 @@ from tests.ledgers import investigate
 from tests.review.lists import monthly_report
 from tests.sar import stories
 
-LISTS = ["/cases", "/notices", "/requests", "/dashboard/decisions"]
+LISTS = ["/queue", "/investigations", "/cases", "/notices", "/requests", "/dashboard/decisions"]
 
 
 def signed_in(user):
@@ -40,7 +40,7 @@ def test_a_report_shows_nowhere_in_search_notices_or_exports(desk, user_with, se
 
     def seen(reference):
         texts = (case.customer_name, case.account, case.reference, investigation.reference, reference, "31000000000001")
-        urls = [*LISTS, *(f"{path}?q={text}" for text in texts for path in ("/find", "/cases"))]
+        urls = [*LISTS, *(f"{path}?q={text}" for text in texts for path in ("/find", "/cases", "/investigations"))]
         pages = [*urls, "/notices/unread", "/dashboard", f"/customers/{case.customer}"]
         answers = [client.get(url).text for client in clients for url in pages]
         answers += [client.post(url).text for client in clients for url in urls]

@@ -32,7 +32,7 @@ PUBLIC = {
     "accounts/oidc/<provider_id>/login/callback/",
     "accounts/oidc/cancelled/",
 }
-LISTS = {"cases", "dashboard/decisions", "requests"}
+LISTS = {"queue", "investigations", "cases", "dashboard/decisions", "requests"}
 
 
 def walk(patterns, prefix=""):
