@@ -6,7 +6,8 @@ from django.db.models import Max, QuerySet, Value
 from django.http import HttpRequest
 
 from agents.admin.policy_form import PolicyForm
-from agents.admin.policy_layout import Row, Setting, differences, groups_of, shown, values_of
+from agents.admin.policy_layout import Row, Setting, differences, groups_of, shown, signal_groups, values_of
+from agents.learning.promotion import retired_by
 from agents.models import PolicyVersion
 from agents.policy.replaying import replay_policy
 from agents.policy.versions import (
@@ -15,6 +16,7 @@ from agents.policy.versions import (
     active_policy,
     policy_of,
     propose_policy,
+    why_not_activate,
     withdraw_policy,
 )
 from cases.admin.history import history_of
@@ -60,10 +62,23 @@ def readable(setting: Setting, values: Row) -> str | list[list[str]]:
     return shown(setting, value)
 
 
+def propose(request: UserRequest, data: Data) -> Done:
+    if not differences(active_policy().policy, data["policy"]):
+        raise PolicyError("This is the same as the policy in force. Change something first.")
+    row = propose_policy(policy=data["policy"], note=data["note"], admin=request.user)
+    return Done(f"Version {row.version} awaits a second admin.", subject=row)
+
+
+def activation(row: Any) -> Data:
+    older = PolicyVersion.objects.filter(version__gt=row.in_force, version__lt=row.version, withdrawn_by__isnull=True)
+    ended = list(older.order_by("version").values_list("version", flat=True))
+    return comparison(row) | {"ended": ended, "retired": retired_by(policy_of(row.version))}
+
+
 @admin.register(PolicyVersion)
 class PolicyAdmin(ReadOnlyAdmin[PolicyVersion]):
     section = Section.POLICY
-    about = "Every threshold, weight and country list. One admin proposes a version, and another activates it."
+    about = "Every threshold, list and signal parameter. One admin proposes a version, and another activates it."
     refusals = (PolicyError,)
     change_form_template = "admin/agents/policy.html"
     list_display = ["number", "state", "note", "proposed_by", "proposed", "activated_by", "activated"]
@@ -81,6 +96,9 @@ class PolicyAdmin(ReadOnlyAdmin[PolicyVersion]):
         sections = [(group, [(each, readable(each, values)) for each in group.settings]) for group in groups_of()]
         return {
             "sections": sections,
+            "signals": [
+                (group, [(each, readable(each, values)) for each in group.settings]) for group in signal_groups()
+            ],
             "is_open": is_open(row),
             **comparison(row),
             **replay(request, row),
@@ -107,14 +125,16 @@ class PolicyAdmin(ReadOnlyAdmin[PolicyVersion]):
         template="admin/agents/propose.html",
     )
     def add(self, request: UserRequest, row: None, data: Data) -> Done:
-        return self._propose(request, data)
+        return propose(request, data)
 
     @operation(
         "Activate",
         "Every case investigated from now on is decided under this version.",
         form=ActivationForm,
         when=is_open,
-        initial=comparison,
+        barred=why_not_activate,
+        initial=activation,
+        overwrites=False,
         template="admin/agents/activate.html",
     )
     def activate(self, request: UserRequest, row: PolicyVersion, data: Data) -> Done:
@@ -134,10 +154,4 @@ class PolicyAdmin(ReadOnlyAdmin[PolicyVersion]):
         template="admin/agents/propose.html",
     )
     def revise(self, request: UserRequest, row: PolicyVersion, data: Data) -> Done:
-        return self._propose(request, data)
-
-    def _propose(self, request: UserRequest, data: Data) -> Done:
-        if not differences(active_policy().policy, data["policy"]):
-            raise PolicyError("This is the same as the policy in force. Change something first.")
-        row = propose_policy(policy=data["policy"], note=data["note"], admin=request.user)
-        return Done(f"Version {row.version} awaits a second admin.", subject=row)
+        return propose(request, data)

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from enum import Enum
-from functools import reduce
+from functools import cache, reduce
 from operator import getitem
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from django.utils.text import capfirst
 from msgspec import inspect
 
-from agents.policy.policy import Policy
+from agents.catalogue.signal import signal_classes, with_every_parameter
+from agents.policy.policy import Policy, about
 
 SEQUENCES = (inspect.VarTupleType, inspect.ListType)
 Row = dict[str, Any]
@@ -54,7 +55,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Group:
+class SettingGroup:
     heading: Setting
     settings: list[Setting]
 
@@ -80,12 +81,27 @@ def setting_of(kind: inspect.Type, path: tuple[str, ...]) -> Setting:
     return Setting(path, title, notes.get("description", ""), kind, optional, notes)
 
 
-def groups_of(policy: type[msgspec.Struct] = Policy) -> list[Group]:
+def groups_of(policy: type[msgspec.Struct] = Policy) -> list[SettingGroup]:
+    """The sections of the policy, but for those that have pages of their own."""
     sections = _children(setting_of(inspect.type_info(policy), ("policy",)), ())
-    return [Group(section, list(_leaves(section))) for section in sections]
+    return [SettingGroup(section, list(_leaves(section))) for section in sections if "own_pages" not in section.extra]
+
+
+@cache
+def signal_group(code: str) -> SettingGroup:
+    signal = signal_classes()[code]
+    kind = inspect.type_info(Annotated[signal.settings_type(), about(signal.title, signal.purpose())])
+    heading = setting_of(kind, ("signals", code))
+    return SettingGroup(heading, list(_leaves(heading)))
+
+
+def signal_groups() -> list[SettingGroup]:
+    return sorted(map(signal_group, signal_classes()), key=lambda group: group.heading.title)
 
 
 def values_of(policy: msgspec.Struct) -> Row:
+    if isinstance(policy, Policy):
+        policy = with_every_parameter(policy)
     return msgspec.to_builtins(policy, builtin_types=(Decimal, date))
 
 
@@ -110,7 +126,7 @@ def differences(before: msgspec.Struct, after: msgspec.Struct) -> list[Differenc
     old, new = values_of(before), values_of(after)
     return [
         Difference(group.heading.title, *change)
-        for group in groups_of(type(after))
+        for group in (*groups_of(type(after)), *(signal_groups() if isinstance(after, Policy) else ()))
         for setting in group.settings
         for change in _changes(setting, setting.title, setting.value_in(old), setting.value_in(new))
     ]

@@ -1,21 +1,27 @@
 """A customer's transactions, arranged as the detectors need them. Detectors are pure functions of this."""
 
-from bisect import bisect_left
+import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
 from operator import attrgetter
+from typing import TypeVar
 
-from agents.evidence.activity import Movement
-from agents.policy.policy import Detection
+from agents.evidence.activity import Movement, Payment
+from agents.policy.policy import Detection, Explanations
+
+M = TypeVar("M", bound=Movement)
 
 when = attrgetter("occurred_at")
 DAY = timedelta(days=1)
 MONTH = timedelta(days=30)
-DOLLARS_IN_A_CASH_THRESHOLD = 10_000
+# A payment that is waiting for the verdict is judged as if it had been made.
+MOVING = ("completed", "pending")
+EARLIER_PERIODS = 5
 
 
 @dataclass(frozen=True)
@@ -23,97 +29,170 @@ class Activity:
     """Rows from `start` to `end` are under review, and earlier rows are the baseline. `rows` are oldest first."""
 
     accounts: Collection[str]
-    rows: Sequence[Movement]
+    rows: Sequence[Payment]
     start: datetime
     end: datetime
     settings: Detection
+    explanations: Explanations = field(default_factory=Explanations)
+    rates: Mapping[str, float] = field(default_factory=dict)  # dollars in a unit, where `settings` does not say
     # False where the volume is far above what the customer declared: going on for months does not excuse that.
     trusts_baseline: bool = True
+    # The activity that this is a stretch of, whose lists need then only be sliced.
+    whole: "Activity | None" = None
+
+    def stretch(self, first: datetime, start: datetime, end: datetime) -> "Activity":
+        """The rows from `first` through `end`, under review from `start`."""
+        whole = self.whole or self
+        rows = between(self.rows, first, end)
+        return replace(self, rows=rows, start=start, end=end, whole=None if whole.reversals else whole)
 
     @cached_property
-    def debits(self) -> list[Movement]:
-        """Completed payments to others. Moves between the customer's own accounts are neither debits nor credits."""
-        own = self.accounts
-        return [row for row in self.rows if row.to_account not in own and row.status == "completed"]
+    def reversals(self) -> dict[str, Payment]:
+        """The rows that undo another, by that one's id."""
+        return {} if self.whole else {row.reverses: row for row in self.rows if row.reverses and row.status in MOVING}
 
     @cached_property
-    def credits(self) -> list[Movement]:
-        own = self.accounts
-        return [row for row in self.rows if row.from_account not in own and row.status == "completed"]
+    def moved(self) -> Sequence[Payment]:
+        """The rows whose money moved and stayed. One that was undone in full is left out, with what undid it."""
+        rows = [row for row in self.rows if row.status in MOVING]
+        if reversals := self.reversals:
+            partly = {row.id for row in rows if row.id in reversals and reversals[row.id].amount < row.amount}
+            undone = reversals.keys() - partly
+            return [row for row in rows if row.id not in undone and row.reverses not in undone]
+        return rows
 
     @cached_property
-    def transfers_out(self) -> list[Movement]:
+    def debits(self) -> Sequence[Payment]:
+        """Payments to others. Moves between the customer's own accounts are neither debits nor credits."""
+        if self.whole:
+            return self._part_of(self.whole.debits)
+        return [row for row in self.moved if row.to_account not in self.accounts]
+
+    @cached_property
+    def credits(self) -> Sequence[Payment]:
+        if self.whole:
+            return self._part_of(self.whole.credits)
+        return [row for row in self.moved if row.from_account not in self.accounts]
+
+    @cached_property
+    def transfers_out(self) -> Sequence[Payment]:
         """Debits that move money on, as buying ordinary goods by card does not."""
-        cash_like = {code for code, weight in self.settings.category_weights.items() if weight >= 0.8}
-        return [row for row in self.debits if row.channel != "card" or row.mcc in cash_like]
+        if self.whole:
+            return self._part_of(self.whole.transfers_out)
+        return [row for row in self.debits if row.channel != "card" or row.mcc in self.settings.cash_like]
 
     @cached_property
-    def transfers_in(self) -> list[Movement]:
+    def transfers_in(self) -> Sequence[Payment]:
+        if self.whole:
+            return self._part_of(self.whole.transfers_in)
         return [row for row in self.credits if row.channel != "card"]
 
-    def recent(self, rows: Sequence[Movement]) -> Sequence[Movement]:
+    @cached_property
+    def cash_in(self) -> Sequence[Payment]:
+        return [row for row in self.transfers_in if row.channel == "cash"]
+
+    @cached_property
+    def cash_out(self) -> Sequence[Payment]:
+        return [row for row in self.transfers_out if row.channel == "cash"]
+
+    @cached_property
+    def unusual_in(self) -> list[Payment]:
+        """Transfers in, under review, that are neither small nor routine."""
+        return self.unusual(self.recent(self.transfers_in), dollars=self.settings.small_transfer)
+
+    @cached_property
+    def unusual_out(self) -> list[Payment]:
+        return self.unusual(self.recent(self.transfers_out), dollars=self.settings.small_transfer)
+
+    def _part_of(self, rows: Sequence[Payment]) -> Sequence[Payment]:
+        return between(rows, self.rows[0].occurred_at, self.rows[-1].occurred_at) if self.rows else []
+
+    def recent(self, rows: Sequence[M]) -> Sequence[M]:
         return since(rows, self.start)
 
-    def baseline(self, rows: Sequence[Movement]) -> Sequence[Movement]:
+    def baseline(self, rows: Sequence[M]) -> Sequence[M]:
         return before(rows, self.start)
+
+    def is_outgoing(self, row: Movement) -> bool:
+        return row.from_account in self.accounts
 
     def counterparty(self, row: Movement) -> str | None:
         return row.from_account if row.to_account in self.accounts else row.to_account
 
+    def party(self, row: Payment) -> str | None:
+        """The far side's account, or its name where a statement gives no more."""
+        return self.counterparty(row) or (None if row.channel == "cash" else row.party_name)
+
+    def by_party(self, rows: Iterable[Payment]) -> dict[str, list[Payment]]:
+        groups = defaultdict(list)
+        for row in rows:
+            if party := self.party(row):
+                groups[party].append(row)
+        return groups
+
     def size(self, amount: Decimal, currency: str) -> float | None:
         """Roughly how many dollars' worth a sum is, to tell small from large. It converts nothing that is shown."""
-        threshold = self.settings.cash_thresholds.get(currency)
-        return float(amount / threshold) * DOLLARS_IN_A_CASH_THRESHOLD if threshold else None
+        unit = self.settings.dollars_in_a_unit.get(currency) or self.rates.get(currency)
+        return float(amount) * unit if unit else None
+
+    def dollars(self, row: Movement) -> float:
+        """A sum in a currency of unknown scale is never dismissed as small."""
+        unit = self.settings.dollars_in_a_unit.get(row.currency) or self.rates.get(row.currency)
+        return float(row.amount) * unit if unit else math.inf
 
     def at_least(self, row: Movement, dollars: float) -> bool:
-        """A sum in a currency of unknown scale is never dismissed as small."""
-        size = self.size(row.amount, row.currency)
-        return size is None or size >= dollars
+        return self.dollars(row) >= dollars
 
-    def is_routine(self, row: Movement) -> bool:
+    def worth(self, rows: Iterable[Movement]) -> float:
+        """The rows' sum in dollars' worth, of those whose scale is known."""
+        return sum([dollars for dollars in map(self.dollars, rows) if dollars < math.inf])
+
+    def is_routine(self, row: Payment) -> bool:
         """Whether the baseline shows dealings of this size, in this direction, with the same counterparty."""
-        amounts = self._baseline_amounts.get((row.from_account in self.accounts, self.counterparty(row), row.currency))
-        if not (amounts and self.trusts_baseline) or (
-            len(amounts) < 2 and self.start - self.rows[0].occurred_at > 2 * MONTH
-        ):
-            return False
-        return row.amount <= max(amounts) * Decimal("1.6")
+        limit = self._routine_limits.get((row.from_account in self.accounts, self.party(row), row.currency))
+        return limit is not None and row.amount <= limit
 
-    def unusual(self, rows: Iterable[Movement], *, dollars: float = 0) -> list[Movement]:
-        return [row for row in rows if self.at_least(row, dollars) and not self.is_routine(row)]
+    def unusual(self, rows: Iterable[Payment], *, dollars: float = 0) -> list[Payment]:
+        return [row for row in rows if self.dollars(row) >= dollars and not self.is_routine(row)]
 
     def earlier_periods(self) -> list["Activity"]:
         """The periods before this one, latest first, each with no baseline: for asking whether a pattern is a habit."""
         length, end = self.end - self.start, self.start
         periods: list[Activity] = []
-        while self.rows and length and end > self.rows[0].occurred_at and len(periods) < 5:
-            periods.append(
-                Activity(self.accounts, since(before(self.rows, end), end - length), end - length, end, self.settings)
-            )
+        while self.rows and length and end > self.rows[0].occurred_at and len(periods) < EARLIER_PERIODS:
+            periods.append(self.stretch(end - length, end - length, end - timedelta.resolution))
             end -= length
         return periods
 
     @cached_property
-    def _baseline_amounts(self) -> dict[tuple[bool, str | None, str], list[Decimal]]:
+    def _routine_limits(self) -> dict[tuple[bool, str | None, str], Decimal]:
+        if not (self.trusts_baseline and self.rows):
+            return {}
         amounts = defaultdict(list)
-        for row in self.baseline(self.transfers_out):
-            amounts[True, row.to_account, row.currency].append(row.amount)
-        for row in self.baseline(self.transfers_in):
-            amounts[False, row.from_account, row.currency].append(row.amount)
-        return amounts
+        for outgoing, rows in ((True, self.transfers_out), (False, self.transfers_in)):
+            for row in self.baseline(rows):
+                amounts[outgoing, self.party(row), row.currency].append(row.amount)
+        # Once is no routine, unless the baseline is too short to show a second time.
+        least = 2 if self.start - self.rows[0].occurred_at > 2 * MONTH else 1
+        multiple = Decimal(str(self.explanations.routine_multiple))
+        return {key: max(earlier) * multiple for key, earlier in amounts.items() if len(earlier) >= least}
 
 
-def since(rows: Sequence[Movement], time: datetime) -> Sequence[Movement]:
+def since(rows: Sequence[M], time: datetime) -> Sequence[M]:
     return rows[bisect_left(rows, time, key=when) :]
 
 
-def before(rows: Sequence[Movement], time: datetime) -> Sequence[Movement]:
+def before(rows: Sequence[M], time: datetime) -> Sequence[M]:
     return rows[: bisect_left(rows, time, key=when)]
 
 
-def leading_up(rows: Sequence[Movement], time: datetime, window: timedelta) -> Sequence[Movement]:
+def between(rows: Sequence[M], first: datetime, last: datetime) -> Sequence[M]:
+    return rows[bisect_left(rows, first, key=when) : bisect_right(rows, last, key=when)]
+
+
+def leading_up(rows: Sequence[M], time: datetime, window: timedelta) -> Sequence[M]:
     """The rows in the window that ends at that time, and includes it."""
-    return before(since(rows, time - window), time + timedelta.resolution)
+    return between(rows, time - window, time)
 
 
 def total(rows: Iterable[Movement]) -> Decimal:
@@ -121,7 +200,7 @@ def total(rows: Iterable[Movement]) -> Decimal:
     return sum([row.amount for row in rows], Decimal())
 
 
-def by_currency(rows: Iterable[Movement]) -> dict[str, list[Movement]]:
+def by_currency(rows: Iterable[M]) -> dict[str, list[M]]:
     groups = defaultdict(list)
     for row in rows:
         groups[row.currency].append(row)
@@ -132,7 +211,7 @@ def span(rows: Sequence[Movement]) -> timedelta:
     return rows[-1].occurred_at - rows[0].occurred_at
 
 
-def busiest(rows: Sequence[Movement], window: timedelta) -> Sequence[Movement]:
+def busiest(rows: Sequence[M], window: timedelta) -> Sequence[M]:
     """The most rows that fall within one window; of equals, the latest."""
     first = best_first = best_end = 0
     for end, row in enumerate(rows, 1):
@@ -145,3 +224,8 @@ def busiest(rows: Sequence[Movement], window: timedelta) -> Sequence[Movement]:
 
 def crosses_border(row: Movement) -> bool:
     return bool(row.from_country and row.to_country and row.from_country != row.to_country)
+
+
+def in_order(rows: Iterable[M]) -> list[M]:
+    """Each row once, oldest first."""
+    return sorted({row.id: row for row in rows}.values(), key=attrgetter("occurred_at", "id"))

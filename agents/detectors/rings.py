@@ -2,17 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import networkx as nx
 
 from agents.evidence.network import Sharer
 
-# How much sharing one of these says, when only two customers do.
-KIND_WEIGHTS = {"device": 0.8, "card": 0.8, "phone": 0.8, "email": 0.8, "address": 0.45, "ip": 0.2}
 SUBJECT = ("subject", "")
-WEAKEST_TIE = 0.18
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,7 @@ class Member:
         return {row.kind for row in self.rows}
 
 
-def find_ring(sharers: Sequence[Sharer], hub: int) -> list[Member]:
+def find_ring(sharers: Sequence[Sharer], hub: int, ties: Mapping[str, float]) -> list[Member]:
     """The customers tied to the subject, the closest first. The more that share an identifier, the less it ties."""
     users = defaultdict(list)
     for row in sharers:
@@ -36,13 +33,12 @@ def find_ring(sharers: Sequence[Sharer], hub: int) -> list[Member]:
     for identifier, rows in users.items():
         if len(rows) <= hub:
             customers = len({row.customer or row.id for row in rows})
-            graph.add_edge(SUBJECT, identifier, rarity=KIND_WEIGHTS[identifier[0]] / (1 + math.log(customers) / 2))
+            graph.add_edge(SUBJECT, identifier, rarity=ties[identifier[0]] / (1 + math.log(customers) / 2))
             graph.add_edges_from((identifier, ("customer", row.customer or row.id), {"row": row}) for row in rows)
     members = []
     for node in graph:
         if node[0] == "customer":
             shared = sorted(nx.common_neighbors(graph, SUBJECT, node))
             tie = 1 - math.prod(1 - graph.edges[SUBJECT, identifier]["rarity"] for identifier in shared)
-            if tie >= WEAKEST_TIE:
-                members.append(Member([graph.edges[node, identifier]["row"] for identifier in shared], tie))
+            members.append(Member([graph.edges[node, identifier]["row"] for identifier in shared], tie))
     return sorted(members, key=lambda member: (-member.tie, member.rows[0].id))

@@ -1,6 +1,7 @@
 """Evidence about the accounts around a customer. Every expansion is bounded, and stops at hubs."""
 
 from datetime import datetime
+from decimal import Decimal
 
 import msgspec
 
@@ -8,7 +9,7 @@ from agents.evidence.activity import COLUMNS, Movement, totals
 from cases.evidence.query import Query
 
 TRAIL_HOPS = 14
-TRAIL_ROWS = 300
+TRAIL_ROWS = 1000
 HOP_DAYS = 30
 # Fees and skims shrink a sum as it moves, and it may be topped up a little.
 LEAST_SHARE_PASSED, MOST_SHARE_PASSED = 0.7, 1.15
@@ -124,3 +125,71 @@ def _trail(name: str, title: str, *, onward: bool) -> Query[Movement]:
 
 ONWARD_TRAIL = _trail("onward_trail", "Where like sums went next, hop by hop", onward=True)
 SOURCE_TRAIL = _trail("source_trail", "Where like sums came from, hop by hop", onward=False)
+
+
+class GroupCash(Movement, gc=False, eq=False):
+    cash_before: Decimal
+
+
+GROUP_CASH = Query(
+    "group_cash",
+    "Cash paid into the accounts of related customers, or by the same people, "
+    "with each account's cash the month before",
+    f"""
+    SELECT {COLUMNS}, (
+        SELECT coalesce(sum(amount), 0) FROM transactions_at(:position) earlier
+        WHERE earlier.to_account = cash.to_account AND earlier.channel = 'cash' AND earlier.currency = cash.currency
+          AND earlier.occurred_at BETWEEN :since - interval '60 days' AND :since - interval '30 days'
+    ) AS cash_before
+    FROM (
+        SELECT t.* FROM accounts_at(:position) account, LATERAL (
+            SELECT * FROM transactions_at(:position)
+            WHERE to_account = account.id AND occurred_at BETWEEN :since AND :as_of OFFSET 0
+        ) t
+        WHERE account.customer = ANY (:customers)
+        UNION
+        SELECT * FROM transactions_at(:position)
+        WHERE conductor = ANY (:conductors) AND occurred_at BETWEEN :since AND :as_of
+    ) cash
+    WHERE channel = 'cash' AND status = 'completed' AND to_account <> ALL (:accounts)
+    ORDER BY occurred_at, id
+    """,
+    {
+        "customers": "text[]",
+        "conductors": "text[]",
+        "accounts": "text[]",
+        "since": "timestamptz",
+        "as_of": "timestamptz",
+    },
+    GroupCash,
+    totals,
+)
+
+
+class Feeder(msgspec.Struct, gc=False):
+    id: str
+    account: str
+    collected: Decimal
+
+
+FEEDERS = Query(
+    "feeders",
+    "What each sender had just received from payers who were new to them",
+    """
+    SELECT sent.id, sent.from_account AS account, (
+        SELECT coalesce(sum(amount), 0) FROM transactions_at(:position) got
+        WHERE got.to_account = sent.from_account AND got.currency = sent.currency AND got.status = 'completed'
+          AND got.occurred_at BETWEEN sent.occurred_at - :days * interval '1 day' AND sent.occurred_at
+          AND got.from_account IS NOT NULL AND got.channel IS DISTINCT FROM 'card'
+          AND NOT EXISTS (
+              SELECT FROM transactions_at(:position) earlier
+              WHERE earlier.to_account = got.to_account AND earlier.from_account = got.from_account
+                AND earlier.occurred_at < got.occurred_at - :days * interval '1 day'
+          )
+    ) AS collected
+    FROM transactions_at(:position) sent WHERE sent.id = ANY (:transactions)
+    ORDER BY sent.id
+    """,
+    {"transactions": "text[]", "days": "float"},
+    Feeder,
+)

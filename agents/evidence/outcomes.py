@@ -19,6 +19,7 @@ class KnownOutcome(msgspec.Struct, gc=False):
     occurred_at: datetime | None
     amount: Decimal | None
     currency: str | None
+    role: str | None  # of `account`, where a person has said
 
 
 def _counts(rows: list[Any]) -> dict[str, Any]:
@@ -31,11 +32,14 @@ def _outcomes(name: str, title: str, *, condition: str, limit: int) -> Query[Kno
          ORDER BY known_at DESC, id LIMIT {limit})"""
 
     sql = f"""
-    SELECT DISTINCT label.id, known_at, fraud, about, label.account, counterparty, occurred_at, amount, currency
+    SELECT DISTINCT label.id, known_at, fraud, about, label.account, counterparty, occurred_at, amount, currency,
+        role
     FROM unnest(:accounts) AS asked (account), LATERAL (
         {side("account")}
         UNION ALL
         {side("counterparty")}
+        UNION ALL  -- What was found of the account itself is never crowded out.
+        SELECT * FROM labels_at(:position) WHERE about = 'account ' || asked.account AND known_at <= :as_of{condition}
     ) label
     -- The latest word on a thing stands, and fraud wins a tie.
     WHERE label.id = (

@@ -1,1 +1,1 @@
-"""Raising alerts from imported activity, for an institution that has no monitor upstream."""
+"""Raising alerts from the ledger: as rows arrive, in a look-back, and in a backtest, all on the same code."""

@@ -7,8 +7,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from agents.monitoring.jobs import SCAN, Request
-from agents.monitoring.scanning import SCAN_STREAM
+from agents.monitoring.events import SCAN_STREAM
+from agents.monitoring.jobs import SCAN, ScanRequest
 from cases import jobs
 from cases.jobs import progress
 from cases.log.reading import recorded
@@ -32,7 +32,7 @@ def scan_page(request: UserRequest) -> HttpResponse:
     running = Job.objects.filter(kind=SCAN).first()
     if form.is_valid():
         if not running:
-            jobs.enqueue(SCAN, [Request(uuid4(), request.user.actor, form.cleaned_data["since"])])
+            jobs.enqueue(SCAN, [ScanRequest(uuid4(), request.user.actor, form.cleaned_data["since"])])
         return redirect("agents:scan")
     events = Event.objects.filter(stream_id=SCAN_STREAM).order_by("-sequence")
     context = {

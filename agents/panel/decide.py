@@ -2,18 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 
+from agents.catalogue.signal import fact_of, title_of
+from agents.catalogue.typology import typologies
 from agents.learning.explaining import explain
 from agents.learning.model import EVEN_ODDS, NOTHING_LEARNED, Learned, Thresholds
 from agents.policy.policy import Decisions, Policy
 from agents.specialists.scorecard import noisy_or
-from cases.lifecycle.findings import Finding, FindingState, Ground, Specialist, Verdict
+from cases.lifecycle.findings import Finding, FindingState, Ground, Reason, Specialist, Verdict
 from cases.models import Decision
-from sentry_site.presentation.wording import listed, percentage
+from sentry_site.presentation.wording import percentage
 
-LEAST_CONTRADICTING_PRECEDENTS = 5
+OWN_ALERT = Ground(
+    "own_alert", "Monitoring raised it after the money had moved, so it is never declined: a person decides."
+)
+NO_APPROVALS = Ground("approval_off", "The policy has switched automatic approval off.")
+LAUNDERING = Ground(
+    "laundering", "Stopping the payment does not end a suspicion of laundering, so a person gets it too."
+)
 
 
-def decide(findings: Sequence[Finding], policy: Policy, learned: Learned = NOTHING_LEARNED) -> Verdict:
+def decide(
+    findings: Sequence[Finding], policy: Policy, learned: Learned = NOTHING_LEARNED, *, may_decline: bool = True
+) -> Verdict:
     # An abstention is left out: it is no vote for either side.
     reported = [finding for finding in findings if finding.state is FindingState.REPORTED]
     risks = [finding.risk or 0 for finding in reported]
@@ -24,19 +34,25 @@ def decide(findings: Sequence[Finding], policy: Policy, learned: Learned = NOTHI
         explanation = explain(score, findings)
     else:
         # A low score in one category does not offset a high one in another.
-        risk = 100 * noisy_or(one / 100 for one in risks)
+        risk = 100 * noisy_or(reason.weight for reason in _one_for_each_fact(reported))
         confidence = noisy_or(finding.confidence or 0 for finding in reported)
         decision, grounds = _by_starting_rules(reported, risk, confidence, policy.decisions)
         if why := learned.suspended.get(decision):
             decision, grounds = Decision.ESCALATE, [Ground("over_budget", why)]
         explanation = []
+    if decision == Decision.AUTO_APPROVE and not policy.decisions.approves:
+        decision, grounds = Decision.ESCALATE, [NO_APPROVALS]
+    if decision != Decision.AUTO_APPROVE and not may_decline:
+        decision, grounds = Decision.ESCALATE, [OWN_ALERT]
     if stops := list(_stops(findings)):
         decision, grounds = Decision.ESCALATE, stops + (grounds if decision == Decision.ESCALATE else [])
+    needs_person = decision == Decision.AUTO_DECLINE and _shows_laundering(findings, policy.decisions)
     return Verdict(
         decision=decision,
         risk=risk,
         confidence=round(confidence, 4),
-        grounds=grounds + explanation,
+        grounds=[*grounds, *([LAUNDERING] if needs_person else []), *explanation],
+        needs_person=needs_person,
         hard_stop=any(ground.code == "hard_stop" for ground in grounds),
         spread=round(max(risks) - min(risks), 2) if risks else 0.0,
     )
@@ -44,11 +60,12 @@ def decide(findings: Sequence[Finding], policy: Policy, learned: Learned = NOTHI
 
 def thresholds(policy: Policy, learned: Learned) -> Thresholds:
     """The risks beyond which `decide` may close a case, on its own scale. None where it may not."""
+    approve_below = policy.decisions.approve_below if policy.decisions.approves else 0
     if learned.model:
         below, above = learned.model_thresholds(policy.budgets)
-        return Thresholds(min(below or 0, policy.decisions.approve_below) or None, above)
+        return Thresholds(min(below or 0, approve_below) or None, above)
     return Thresholds(
-        None if Decision.AUTO_APPROVE in learned.suspended else policy.decisions.approve_below,
+        None if Decision.AUTO_APPROVE in learned.suspended else approve_below or None,
         None if Decision.AUTO_DECLINE in learned.suspended else policy.decisions.decline_from,
     )
 
@@ -71,7 +88,7 @@ def _by_model(
         return decision, [Ground("high_risk", f"{said} is above {limits.decline_above:.3g}, which {kept}.")]
     if learned.model_thresholds(budgets).decision(risk) == Decision.AUTO_APPROVE:
         text = f"{said} is not below the policy's {policy.decisions.approve_below:g}."
-        return decision, [Ground("uncertain", text)]
+        return decision, [Ground("uncertain", text) if policy.decisions.approves else NO_APPROVALS]
     own = learned.model.thresholds(budgets)
     if limit := learned.limits.get(own.decision(risk)):
         return decision, [Ground("over_budget", f"{said} decides nothing. {limit.why}")]
@@ -84,18 +101,43 @@ def _by_model(
 
 def _stops(findings: Sequence[Finding]) -> Iterator[Ground]:
     for finding in findings:
-        yield from (Ground("hard_stop", f"Hard stop: {reason.text}") for reason in finding.reasons if reason.hard_stop)
+        yield from (
+            Ground("hard_stop", f"Mandatory review: {reason.text}") for reason in finding.reasons if reason.hard_stop
+        )
         if finding.state is FindingState.FAILED:
             yield Ground("specialist_failed", f"The {finding.specialist.label.lower()} specialist failed.")
+
+
+def _one_for_each_fact(findings: Sequence[Finding]) -> list[Reason]:
+    """The strongest first. Two specialists that tell of the same fact count once."""
+    reasons = sorted((one for finding in findings for one in finding.reasons if one.weight), key=lambda one: one.weight)
+    return sorted({fact_of(one.code): one for one in reasons}.values(), key=lambda one: -one.weight)
+
+
+def _separate(reasons: Sequence[Reason]) -> list[Reason]:
+    """Those that corroborate each other. One that only retells the rows of a stronger one is the same flow of money."""
+    separate: list[Reason] = []
+    for reason in reasons:
+        if all({*reason.rows}.isdisjoint(stronger.rows) for stronger in separate):
+            separate.append(reason)
+    return separate
+
+
+def _shows_laundering(findings: Sequence[Finding], rules: Decisions) -> bool:
+    strong = {
+        one.code
+        for finding in findings
+        for one in finding.reasons
+        if 100 * finding.signals.get(one.code, 0) >= rules.corroborating_risk
+    }
+    return any(one.laundering and not strong.isdisjoint(one.signals) for one in typologies().values())
 
 
 def _by_starting_rules(
     reported: Sequence[Finding], risk: float, confidence: float, rules: Decisions
 ) -> tuple[Decision, list[Ground]]:
     declining, doubts = risk >= rules.decline_from, []
-    signals = [
-        reason for finding in reported for reason in finding.reasons if 100 * reason.weight >= rules.corroborating_risk
-    ]
+    signals = _separate([one for one in _one_for_each_fact(reported) if 100 * one.weight >= rules.corroborating_risk])
     if risk >= rules.approve_below and len(signals) == 1:
         which = "." if signals[0].hard_stop else f": {signals[0].text}"
         doubts.append(Ground("lone_signal", f"One signal stands alone, with nothing to corroborate it{which}"))
@@ -117,7 +159,7 @@ def _by_starting_rules(
     if doubts:
         return Decision.ESCALATE, doubts
     if declining:
-        names = listed([reason.code.replace("_", " ") for reason in signals])
+        names = "; ".join(title_of(reason.code) for reason in signals)
         text = (
             f"A risk of {risk:.1f} reaches the policy's {rules.decline_from:g}, "
             f"on {len(signals)} separate signals: {names}."
@@ -129,7 +171,7 @@ def _by_starting_rules(
 
 def _contradicting_precedent(reported: Sequence[Finding], rules: Decisions) -> list[Ground]:
     precedent = next((finding for finding in reported if finding.specialist is Specialist.PRECEDENT), None)
-    if precedent is None or precedent.signals.get("precedents", 0) < LEAST_CONTRADICTING_PRECEDENTS:
+    if precedent is None or precedent.signals.get("precedents", 0) < rules.contradicting_precedents:
         return []
     others = 100 * noisy_or((finding.risk or 0) / 100 for finding in reported if finding is not precedent)
     fraud_share = precedent.signals.get("precedent_fraud_share", 0)

@@ -1,28 +1,50 @@
-"""The evidence gathered on one alert. It is read for many alerts at once, and each piece only once."""
+"""The evidence gathered on one alert."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from agents.detectors.activity import MONTH, Activity, leading_up, total, when
-from agents.evidence.activity import ALERT_TRANSACTION, CASH_AND_LARGEST, HISTORY, HISTORY_ROWS, Movement
-from agents.evidence.identity import IDENTIFIERS, PROFILE, Identifier, Profile
-from agents.evidence.network import COUNTERPARTY, SHARERS
+from agents.catalogue.signal import Signal, Tuned, tuned
+from agents.detectors.activity import DAY, MONTH, Activity, between, in_order, leading_up, total
+from agents.evidence.activity import (
+    ALERT_TRANSACTION,
+    BUSY_BASELINE,
+    BUSY_PERIOD,
+    HISTORY,
+    HISTORY_DAYS,
+    HISTORY_ROWS,
+    LAST_ACTIVITY,
+    RATES,
+    Payment,
+)
+from agents.evidence.identity import IDENTIFIERS, PROFILE, RELATIONS, Identifier, Profile
 from agents.policy.policy import Policy
 from cases.evidence.query import Evidence, Query
 from cases.ledger.rows import AlertRow
 from cases.lifecycle.findings import Finding, Specialist
 
 R = TypeVar("R")
-Parameters = Mapping[str, Any]
+S = TypeVar("S", bound=Signal)
 
-# A thief's device is linked to the account too, by the time the alert is raised.
-SETTLED_AFTER = timedelta(days=5)
-IDENTIFIERS_FOLLOWED = 30
-BASELINE_SAMPLE = "baseline_sample"
+HISTORIES = (HISTORY.name, BUSY_PERIOD.name, BUSY_BASELINE.name)
+
+
+class Concern(NamedTuple):
+    """What a signal found, at its full weight and with the rows themselves."""
+
+    code: str
+    weight: float
+    text: str
+    cites: Sequence[str]
+    rows: Sequence[Any]
+    hard_stop: bool
+
+    @property
+    def payments(self) -> list[Payment]:
+        return [row for row in self.rows if isinstance(row, Payment)]
 
 
 @dataclass(eq=False)
@@ -33,25 +55,88 @@ class Dossier:
     until: datetime
     position: int
     policy: Policy
+    # A replay sees the customer as they were known at the alert. A live case sees all that is known of them.
+    is_replay: bool = False
     evidence: dict[str, Evidence[Any]] = field(default_factory=dict)
     read_by: dict[str, list[Specialist]] = field(default_factory=dict)
     findings: dict[Specialist, Finding] = field(default_factory=dict)
+    concerns: list[Concern] = field(default_factory=list)
+    # The alert's time, or that of a later transaction that it names or carries.
+    raised_at: datetime = field(init=False)
+    _found: dict[Any, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.raised_at = self.alert.raised_at
+        self.reach(self.alert.carried_until)
+
+    def reach(self, time: datetime | None) -> None:
+        """Clocks differ, so a payment may be dated after its own alert."""
+        if time and time > self.raised_at:
+            self.raised_at, self.until = time, max(self.until, time)
+
+    def at(self, row: Payment) -> "Dossier":
+        """The same customer as they stood just after one of these rows, with no more reading."""
+        time = row.occurred_at
+        account = row.from_account if row.from_account in self.activity.accounts else row.to_account
+        alert = AlertRow(id=row.id, raised_at=time, account=str(account), transaction=row.id, is_own=True)
+        timeless = (PROFILE.name, RELATIONS.name, RATES.name, *HISTORIES)
+        evidence = {name: self.evidence[name] for name in timeless if name in self.evidence}
+        then = Dossier(alert, time, self.position, self.policy, self.is_replay, evidence)
+        then.transaction, then.signals, then.accounts, then.is_busy = row, self.signals, self.accounts, False
+        then.as_read = self.as_read.stretch(then.horizon, then.review_start, time)
+        return then
+
+    @cached_property
+    def signals(self) -> Tuned:
+        return tuned(self.policy)
+
+    def signal(self, kind: type[S]) -> S:
+        signal = self.signals.all[kind.code]
+        assert isinstance(signal, kind)
+        return signal
+
+    def once(self, find: Callable[["Dossier"], R]) -> R:
+        """What a detector finds, worked out once however many signals ask."""
+        if find not in self._found:
+            self._found[find] = find(self)
+        return self._found[find]
 
     def rows(self, query: Query[R]) -> list[R]:
         """The rows of evidence that has been read; none if there was no cause to read it."""
         return found.rows if (found := self.evidence.get(query.name)) else []
 
-    @property
-    def raised_at(self) -> datetime:
-        return self.alert.raised_at
+    @cached_property
+    def focus(self) -> datetime:
+        """When the activity took place that the alert is about, which may be weeks before the alert."""
+        if self.transaction:
+            return min(self.raised_at, self.transaction.occurred_at + DAY)
+        last_used = next((row.last_used for row in self.rows(LAST_ACTIVITY) if row.last_used), self.raised_at)
+        return min(self.raised_at, last_used + DAY)
 
-    @property
+    @cached_property
     def review_start(self) -> datetime:
-        return self.raised_at - timedelta(days=self.policy.detection.review_days)
+        return min(self.focus, self.alert.raised_at) - self.policy.detection.review_days * DAY
 
     @property
     def review_end(self) -> datetime:
         return min(self.until, self.raised_at + MONTH)
+
+    @property
+    def question_start(self) -> datetime:
+        """The oldest activity that the alert may be about: before the review, for a late alert or what it carries."""
+        late = timedelta() if self.alert.transaction else self.policy.detection.late_days * DAY
+        return min(self.review_start - late, self.alert.carried_from or self.review_start)
+
+    @property
+    def horizon(self) -> datetime:
+        """The history is read from here."""
+        review = self.policy.detection.review_days * DAY
+        return min(self.review_start + review - HISTORY_DAYS * DAY, self.question_start)
+
+    @property
+    def known_since(self) -> datetime:
+        """From when the history shows what the customer did, and what they did not."""
+        return max(self.profile.first_activity or self.raised_at, self.horizon)
 
     @property
     def profile(self) -> Profile:
@@ -62,49 +147,71 @@ class Dossier:
         return [self.alert.account, *self.profile.other_accounts]
 
     @cached_property
-    def transaction(self) -> Movement | None:
+    def transaction(self) -> Payment | None:
         """The transaction that the alert names, if the ledger had it and it is this customer's."""
         return next(
             (row for row in self.rows(ALERT_TRANSACTION) if {row.from_account, row.to_account} & {*self.accounts}), None
         )
 
     @cached_property
+    def in_question(self) -> list[Payment]:
+        """The rows that the alert is about: those it names or carries. If it names none, all that it may mean."""
+        rows, alert = self.as_read.rows, self.alert
+        if self.transaction is None:
+            return list(between(rows, self.question_start, self.review_end))
+        carried = (
+            between(rows, alert.carried_from, alert.carried_until) if alert.carried_from and alert.carried_until else []
+        )
+        return in_order([*carried, self.transaction])
+
+    @cached_property
     def history_names(self) -> list[str]:
-        return [name for name in (HISTORY.name, BASELINE_SAMPLE, CASH_AND_LARGEST.name) if name in self.evidence]
+        return [name for name in HISTORIES if name in self.evidence]
 
     @cached_property
     def is_busy(self) -> bool:
-        """Whether the history was cut short."""
+        """Whether one look did not take in the whole history."""
         rows = self.rows(HISTORY)
         if len(rows) < HISTORY_ROWS:
             return False
+        own = {*self.accounts}
         sides = Counter(
-            (row.from_account, True) if row.from_account in self.accounts else (row.to_account, False) for row in rows
+            (row.from_account, True) if row.from_account in own else (row.to_account, False) for row in rows
         )
         return max(sides.values()) >= HISTORY_ROWS
 
     @cached_property
     def activity(self) -> Activity:
-        return self._as_read if self.within_profile else replace(self._as_read, trusts_baseline=False)
+        return self.as_read if self.within_profile else replace(self.as_read, trusts_baseline=False)
 
     @cached_property
-    def _as_read(self) -> Activity:
-        rows = self.rows(HISTORY)[::-1]
+    def history(self) -> list[Payment]:
         if self.is_busy:
-            merged = {row.id: row for name in self.history_names for row in self.evidence[name].rows}
-            rows = sorted(merged.values(), key=lambda row: (when(row), row.id))
-        return Activity(frozenset(self.accounts), rows, self.review_start, self.review_end, self.policy.detection)
+            return in_order([*self.rows(BUSY_BASELINE), *self.rows(HISTORY), *self.rows(BUSY_PERIOD)])
+        return self.rows(HISTORY)[::-1]
+
+    @cached_property
+    def as_read(self) -> Activity:
+        policy, known = self.policy, self.policy.detection.dollars_in_a_unit
+        rates = {}
+        for row in self.rows(RATES):
+            if row.to_currency in known:
+                rates[row.currency] = float(row.rate) * known[row.to_currency]
+            elif row.currency in known:
+                rates[row.to_currency] = known[row.currency] / float(row.rate)
+        period = self.review_start, self.review_end
+        return Activity(frozenset(self.accounts), self.history, *period, policy.detection, policy.explanations, rates)
 
     @cached_property
     def currency(self) -> str | None:
-        """The currency that the customer mostly uses, which a declared volume is taken to be in."""
-        currencies = [row.currency for row in self._as_read.rows]
-        return max(sorted(set(currencies)), key=currencies.count, default=None)
+        """The currency of the expected activity: as recorded, or else the one that the customer mostly uses."""
+        currencies = [row.currency for row in self.as_read.rows]
+        return self.profile.volume_currency or max(sorted(set(currencies)), key=currencies.count, default=None)
 
     @cached_property
-    def month_of_activity(self) -> list[Movement]:
-        """The last 30 days' credits or debits in that currency, whichever come to more."""
-        sides = (leading_up(rows, self.raised_at, MONTH) for rows in (self._as_read.credits, self._as_read.debits))
+    def month_of_activity(self) -> list[Payment]:
+        """The 30 days' credits or debits in that currency, whichever come to more."""
+        sides = (leading_up(rows, self.focus, MONTH) for rows in (self.as_read.credits, self.as_read.debits))
         return max(([row for row in rows if row.currency == self.currency] for rows in sides), key=total)
 
     @cached_property
@@ -120,19 +227,13 @@ class Dossier:
     @cached_property
     def other_party(self) -> str | None:
         """The far side of the alert's transaction."""
-        party = self.activity.counterparty(self.transaction) if self.transaction else None
+        party = self.as_read.counterparty(self.transaction) if self.transaction else None
         return None if party in self.accounts else party
 
-    @cached_property
-    def pays_own_name(self) -> bool:
-        """Whether the alert's payment went to an outside account that is held in the customer's name."""
-        holders = [row.holder.casefold().split() for row in self.rows(COUNTERPARTY) if row.holder]
-        outgoing = self.transaction is not None and self.transaction.from_account in self.accounts
-        return outgoing and (self.profile.name or "").casefold().split() in holders
-
     def name_of(self, account: str | None) -> str:
-        holder = next((row.holder for row in self.rows(COUNTERPARTY) if row.id == account), None)
-        return f"{holder} ({account})" if holder else str(account)
+        """The holder's name, where one of the customer's payments or the ledger gives it."""
+        rows = (row for row in reversed(self.as_read.rows) if row.party_name)
+        return next((str(row.party_name) for row in rows if self.as_read.counterparty(row) == account), str(account))
 
     def identifier(self, kind: str, value: str | None) -> Identifier | None:
         return next((row for row in self.rows(IDENTIFIERS) if (row.kind, row.value) == (kind, value)), None)
@@ -140,65 +241,4 @@ class Dossier:
     def is_settled(self, kind: str, value: str | None) -> bool:
         """Whether the customer was using this device or address well before the alert."""
         known = self.identifier(kind, value)
-        return known is not None and self.raised_at - known.first_seen >= SETTLED_AFTER
-
-
-@dataclass(frozen=True)
-class Reader:
-    """One specialist's access to the evidence layer, for a batch of dossiers at one ledger position."""
-
-    specialist: Specialist
-    dossiers: Sequence[Dossier]
-
-    def read(self, query: Query[Any], parameters: Callable[[Dossier], Parameters | None], *, name: str = "") -> None:
-        """Runs the query, as of each alert, for every dossier that lacks it and gives it parameters."""
-        name = name or query.name
-        wanted = [(one, given) for one in self.dossiers if name not in one.evidence and (given := parameters(one))]
-        subjects = [{"as_of": one.until, **given} for one, given in wanted]
-        for (one, _), evidence in zip(wanted, query.run(subjects, self.dossiers[0].position), strict=True):
-            one.evidence[name] = evidence
-        for one in self.dossiers:
-            if name in one.evidence and self.specialist not in (readers := one.read_by.setdefault(name, [])):
-                readers.append(self.specialist)
-
-    def read_subject(self) -> None:
-        self.read(PROFILE, lambda one: {"account": one.alert.account})
-        self.read(
-            ALERT_TRANSACTION, lambda one: {"transaction": one.alert.transaction} if one.alert.transaction else None
-        )
-
-    def read_activity(self) -> None:
-        self.read(HISTORY, lambda one: {"accounts": one.accounts, "as_of": one.review_end})
-        self.read(
-            CASH_AND_LARGEST, lambda one: {"accounts": one.accounts, "as_of": one.review_end} if one.is_busy else None
-        )
-        self.read(
-            HISTORY,
-            lambda one: {"accounts": one.accounts, "as_of": one.review_start} if one.is_busy else None,
-            name=BASELINE_SAMPLE,
-        )
-
-    def read_counterparty(self, wanted: Callable[[Dossier], object]) -> None:
-        self.read(COUNTERPARTY, lambda one: {"account": one.other_party} if one.other_party and wanted(one) else None)
-
-    def read_identifiers(self) -> None:
-        self.read(IDENTIFIERS, lambda one: {"accounts": one.accounts})
-
-    def read_sharers(self) -> None:
-        self.read_identifiers()
-        self.read(SHARERS, _identifiers_to_follow)
-
-
-def _identifiers_to_follow(dossier: Dossier) -> Parameters | None:
-    seen = [("device", dossier.alert.device), ("ip", dossier.alert.ip)]
-    # Addresses on the internet are many and say little, so they come last.
-    seen += sorted(((row.kind, row.value) for row in dossier.rows(IDENTIFIERS)), key=lambda pair: pair[0] == "ip")
-    if not (followed := [pair for pair in dict.fromkeys(seen) if pair[1]][:IDENTIFIERS_FOLLOWED]):
-        return None
-    kinds, values = zip(*followed, strict=True)
-    return {
-        "kinds": kinds,
-        "values": values,
-        "accounts": dossier.accounts,
-        "hub": dossier.policy.detection.hub_accounts,
-    }
+        return known is not None and self.raised_at - known.first_seen >= self.policy.detection.settled_days * DAY

@@ -8,7 +8,8 @@ from uuid import UUID
 
 from django.db import InterfaceError, OperationalError, connection, transaction
 
-from agents.panel.dossier import Dossier, Reader
+from agents.panel.dossier import Dossier
+from agents.panel.reader import Reader
 from agents.policy.policy import Policy
 from agents.specialists import identity, network, pattern, precedent
 from cases.evidence.query import plan_for_lookups
@@ -37,11 +38,19 @@ MEASURERS = (Specialist.PATTERN, Specialist.IDENTITY, Specialist.NETWORK)
 
 @transaction.atomic(savepoint=False)
 def investigate(
-    alerts: Sequence[AlertRow], policy: Policy, position: int, specialists: Sequence[Specialist] = tuple(METHODS)
+    alerts: Sequence[AlertRow],
+    policy: Policy,
+    position: int,
+    specialists: Sequence[Specialist] = tuple(METHODS),
+    *,
+    replay: bool = False,
 ) -> list[Dossier]:
-    """A dossier for each alert, with its evidence and findings, as of when it was raised."""
+    """A dossier for each alert, with its evidence and findings, as of when it was raised.
+
+    A `replay` does not see versions of a customer that were known only later.
+    """
     plan_for_lookups()
-    dossiers = [Dossier(alert, alert.raised_at, position, policy) for alert in alerts]
+    dossiers = [Dossier(alert, alert.raised_at, position, policy, is_replay=replay) for alert in alerts]
     for specialist in specialists:
         consult(specialist, dossiers)
     return dossiers
@@ -74,10 +83,16 @@ def failure(specialist: Specialist, why: str) -> Finding:
 
 
 def logged_measurements(cases: Iterable[UUID]) -> dict[UUID, list[Finding]]:
-    """What the measuring specialists found for each case's verdict: no second look, and no language model's finding."""
+    return logged_findings(cases, MEASURERS)
+
+
+def logged_findings(
+    cases: Iterable[UUID], specialists: Sequence[Specialist] = tuple(METHODS)
+) -> dict[UUID, list[Finding]]:
+    """What the specialists found for each case's verdict: no second look, and no language model's finding."""
     logged = defaultdict(list)
     for event in read_kind(FindingMade, cases):
         finding = event.payload.finding
-        if event.payload.question is None and finding.mode is Mode.RULES and finding.specialist in MEASURERS:
+        if event.payload.question is None and finding.mode is Mode.RULES and finding.specialist in specialists:
             logged[event.stream].append(finding)
     return dict(logged)

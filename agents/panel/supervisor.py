@@ -9,6 +9,7 @@ from agents.evidence.identity import PROFILE
 from agents.learning.model import Thresholds
 from agents.learning.versions import learned
 from agents.panel.decide import decide, thresholds
+from agents.panel.declines import with_reportable_totals
 from agents.panel.dossier import Dossier
 from agents.policy.versions import Versioned, active_policy
 from cases.lifecycle.events import EvidenceRead, FindingMade, VerdictReached
@@ -16,6 +17,7 @@ from cases.lifecycle.findings import Finding, Specialist, Subject
 from cases.lifecycle.intake import case_id
 from cases.log.payloads import Payload
 from cases.log.writing import Entry
+from sentry_site import VERSION
 
 SUPERVISOR = "agent:supervisor"
 BATCH = 100
@@ -31,7 +33,8 @@ def in_force() -> Versioned:
 
 def closings(dossiers: Sequence[Dossier], active: Versioned, consult: ModelsPart | None) -> list[list[Payload]]:
     """For each case, the events that follow its findings: the verdict alone, unless a language model has a part."""
-    concluded = [(dossier, conclude(dossier, active)) for dossier in dossiers]
+    verdicts = with_reportable_totals([(dossier, conclude(dossier, active)) for dossier in dossiers])
+    concluded = list(zip(dossiers, verdicts, strict=True))
     if consult:
         return consult(concluded, thresholds(active.policy, active.learned))
     return [[verdict] for _, verdict in concluded]
@@ -40,11 +43,12 @@ def closings(dossiers: Sequence[Dossier], active: Versioned, consult: ModelsPart
 def conclude(dossier: Dossier, active: Versioned) -> VerdictReached:
     findings = list(dossier.findings.values())
     return VerdictReached(
-        verdict=decide(findings, active.policy, active.learned),
+        verdict=decide(findings, active.policy, active.learned, may_decline=not dossier.alert.is_own),
         subject=_subject(dossier),
         headline=_headline(findings),
         policy_version=active.version,
         model_version=active.learned.model_version,
+        product_version=VERSION,
     )
 
 
@@ -65,7 +69,7 @@ def specialist_entries(dossier: Dossier, specialist: Specialist, *, question: st
 def _headline(findings: Sequence[Finding]) -> str:
     reasons = [reason for finding in findings for reason in finding.reasons]
     strongest = max(
-        reasons, key=lambda reason: (reason.hard_stop, reason.weight >= 0.2 and reason.weight, reason.clears)
+        reasons, key=lambda reason: (reason.hard_stop, reason.weight if reason.weight >= 0.2 else 0, reason.clears)
     )
     return strongest.text
 
@@ -74,7 +78,9 @@ def _subject(dossier: Dossier) -> Subject:
     if not dossier.rows(PROFILE):
         return Subject()
     profile = dossier.profile
-    rows = [dossier.transaction] if dossier.transaction else _flagged_rows(dossier)
+    named: list[Movement] = [dossier.transaction] if dossier.transaction else []
+    # Monitoring's own alert names only the last row of a pattern.
+    rows = named if named and not dossier.alert.is_own else _flagged_rows(dossier) or named
     return Subject(
         customer=profile.customer,
         customer_name=profile.name,
@@ -86,10 +92,16 @@ def _subject(dossier: Dossier) -> Subject:
 def _flagged_rows(dossier: Dossier) -> list[Movement]:
     """Of the rows that the findings point to, the largest group in one direction and one currency."""
     activity = dossier.activity
-    named = {row for finding in dossier.findings.values() for reason in finding.reasons for row in reason.rows}
+    named = {
+        row
+        for finding in dossier.findings.values()
+        for reason in finding.reasons
+        if not reason.clears
+        for row in reason.rows
+    }
     groups = [
         group
         for side in (activity.credits, activity.debits)
-        for group in by_currency(row for row in activity.recent(side) if row.id in named).values()
+        for group in by_currency(row for row in side if row.id in named).values()
     ]
     return max(groups, key=lambda rows: activity.size(total(rows), rows[0].currency) or 0, default=[])

@@ -26,6 +26,28 @@ CASH_THRESHOLDS = {
     for currency in currencies.split()
 }
 DOLLAR_COINS = ("USDT", "USDC", "DAI")
+# About ten thousand US dollars, in currencies for which the policy starts with no threshold. It tells small from large.
+TEN_THOUSAND_DOLLARS = {
+    currency: amount
+    for amount, currencies in {
+        3_500: "KWD BHD OMR",
+        10_000: " ".join(DOLLAR_COINS),
+        18_000: "BGN",
+        40_000: "QAR PEN MYR RON",
+        240_000: "CZK",
+        330_000: "THB TWD",
+        420_000: "TRY UAH",
+        500_000: "EGP",
+        1_300_000: "KES ISK BDT",
+        3_000_000: "PKR HUF",
+        9_000_000: "CLP",
+        15_000_000: "NGN",
+        40_000_000: "COP",
+        160_000_000: "IDR",
+        250_000_000: "VND",
+    }.items()
+    for currency in currencies.split()
+}
 
 
 def multiples_of_cash_threshold(times: int) -> dict[str, Decimal]:
@@ -58,6 +80,7 @@ CATEGORIES = {
     "4814": (0.3, "telecommunications or top-ups"),
     "6011": (0.3, "cash from a machine"),
 }
+CRYPTO_CATEGORY = "6051"
 CATEGORY_WEIGHTS = {code: weight for code, (weight, _) in CATEGORIES.items()}
 
 
@@ -68,6 +91,30 @@ def category_name(code: str) -> str:
 FATF_LISTS_AS_OF = date(2026, 10, 30)
 FATF_CALL_FOR_ACTION = ("IR", "KP", "MM")
 FATF_INCREASED_MONITORING = tuple("AO BA BO CM HT IQ KE KW LA LB NP PG SS SY VE VG VN YE".split())  # noqa: SIM905
+
+EMBARGOES_AS_OF = date(2025, 7, 1)
+EMBARGOED = ("CU", "IR", "KP")
+SYRIA_EMBARGO_ENDED = date(2025, 6, 30)
+
+
+def listed(words: str) -> tuple[str, ...]:
+    return tuple(word.strip() for word in words.split(","))
+
+
+BUSINESS_WORDS = listed(
+    "llc, inc, ltd, limited, corp, corporation, co, company, plc, gmbh, sa, lp, llp, pllc, pc, group, holdings, trust, "
+    "bank, credit union, services, service, partners, associates, enterprises, industries, supply, trading, market, "
+    "store, shop, center, centre, church, club, fund, foundation, association, department, city, county, state, "
+    "properties, management, solutions, systems, international, global, capital, financial, exchange, sons"
+)
+LIFE_EVENT_WORDS = listed(
+    "title, escrow, closing, mortgage, realty, real estate, estate, law, attorneys, legal, motors, motor, auto, "
+    "automotive, toyota, ford, honda, chevrolet, subaru, nissan, dealership, university, college, academy, school, "
+    "tuition, bursar, treasury, treas, irs, tax, revenue, insurance, life, mutual, annuity, retirement, pension, "
+    "hospital, medical, clinic, dental, health, care, senior, assisted living, funeral, roofing, construction, "
+    "builders, remodeling, plumbing, heating, contracting, contractors, travel, cruises, resort, villa, wedding, "
+    "catering, apartments, property, properties, loan, lending"
+)
 
 
 def is_country(code: str) -> bool:

@@ -3,7 +3,8 @@
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
-from typing import Annotated
+from functools import cached_property
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, field
@@ -31,9 +32,20 @@ class Section(msgspec.Struct, frozen=True, kw_only=True):
     """Every value is stored, so that a change of default never changes a policy already made."""
 
 
+Words = tuple[Annotated[str, Meta(min_length=2)], ...]
+Dollars = Annotated[float, Meta(ge=0, le=1_000_000_000)]
+Multiple = Annotated[float, Meta(ge=1, le=100)]
+DOLLARS_IN_A_CASH_THRESHOLD = 10_000
+
+
 class Decisions(Section, frozen=True, kw_only=True):
+    approves: Annotated[
+        bool,
+        about("Approve automatically", "Switched off, no case is approved without a person, whatever scores it."),
+    ] = True
     approve_below: Annotated[
-        Risk, about("Approve below", "A case with a lower combined risk may be approved automatically.")
+        Risk,
+        about("Approve below", "A case with a lower risk may be approved. A promoted model may set a lower limit."),
     ] = 30
     decline_from: Annotated[
         Risk, about("Decline from", "A case with this combined risk or more may be declined automatically.")
@@ -51,6 +63,17 @@ class Decisions(Section, frozen=True, kw_only=True):
         Share,
         about("Contradicting precedent", "Escalate when this share of close precedents ended the other way."),
     ] = 0.8
+    contradicting_precedents: Annotated[
+        Count, about("Precedents needed", "Fewer close precedents than this contradict nothing.")
+    ] = 5
+    reportable_total: Annotated[
+        Dollars,
+        about(
+            "Declines that reach a person",
+            "Once the declined cases of a customer or a ring come to this many dollars' worth, a person gets them too.",
+        ),
+    ] = 5_000
+    reportable_days: Annotated[Annotated[int, Meta(ge=1, le=730)], about("Declines are added over", "Days.")] = 180
 
     def __post_init__(self) -> None:
         if self.approve_below > self.decline_from:
@@ -75,21 +98,51 @@ class Budgets(Section, frozen=True, kw_only=True):
     ] = 0.9
 
 
+class Embargo(Section, frozen=True, kw_only=True):
+    name: Annotated[str, Meta(min_length=1)]
+    countries: tuple[Country, ...]
+    as_of: date
+    since: date | None = None
+    until: date | None = None
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.until < self.since:
+            raise ValueError(f"The country list {self.name} ends before it starts")
+
+    def holds(self, country: str | None, day: date) -> bool:
+        return country in self.countries and (self.since or day) <= day <= (self.until or day)
+
+
+class CountryList(Embargo, frozen=True, kw_only=True):
+    weight: Share
+
+
+EMBARGOES = (
+    Embargo(name="OFAC comprehensive sanctions", countries=defaults.EMBARGOED, as_of=defaults.EMBARGOES_AS_OF),
+    Embargo(name="OFAC Syria", countries=("SY",), as_of=defaults.EMBARGOES_AS_OF, until=defaults.SYRIA_EMBARGO_ENDED),
+)
+
+
 class HardStops(Section, frozen=True, kw_only=True):
     approval_limits: Annotated[
         Amounts,
         about("Approval limits", "A larger transaction is never approved automatically. One for each currency."),
     ] = field(default_factory=lambda: defaults.multiples_of_cash_threshold(25))
     sanctions_words: Annotated[
-        tuple[Annotated[str, Meta(min_length=2)], ...],
-        about("Sanctions words", "A KYC flag that contains one of these is a hard stop."),
+        Words, about("Sanctions words", "A KYC flag that contains one of these forces a review.")
     ] = ("sanction", "ofac", "sdn")
+    embargoes: Annotated[
+        tuple[Embargo, ...],
+        about(
+            "Embargoed countries", "Any dealing with one forces a review. “As of” is when you last checked the list."
+        ),
+    ] = EMBARGOES
 
     def sanctions_among(self, flags: list[str]) -> list[str]:
         return [flag for flag in flags if any(word.casefold() in flag.casefold() for word in self.sanctions_words)]
 
 
-class Detection(Section, frozen=True, kw_only=True):
+class Detection(Section, frozen=True, kw_only=True, dict=True):
     cash_thresholds: Annotated[
         Amounts,
         about(
@@ -105,51 +158,144 @@ class Detection(Section, frozen=True, kw_only=True):
         Days,
         about("Days under review", "Activity in these days before an alert is judged; older activity is its baseline."),
     ] = 30
-    unusual_multiple: Annotated[
-        float,
-        Meta(ge=1.5, le=100),
-        about("Unusual amount", "An amount is unusual from this multiple of the account's median."),
-    ] = 3.0
     profile_multiple: Annotated[
         float,
         Meta(ge=1, le=100),
         about("Above profile", "Volume counts from this multiple of the declared monthly volume."),
     ] = 2.0
-    dormant_days: Annotated[Days, about("Dormant after", "Days without activity.")] = 60
     new_account_days: Annotated[Days, about("New account", "Days since it was opened.")] = 90
-    burst_attempts: Annotated[Count, about("Card-testing burst", "Small or declined card attempts in a day.")] = 3
-    fan_counterparties: Annotated[
-        Count, about("Fan-in and fan-out", "New counterparties in the days under review.")
-    ] = 4
     pass_through_hours: Annotated[
         int,
         Meta(ge=1, le=720),
         about("Pass-through", "Money that leaves within these hours of arriving has passed through."),
     ] = 96
-    far_km: Annotated[float, Meta(gt=0), about("Far from home", "Kilometres.")] = 500
     hub_accounts: Annotated[
         Count, about("Hub", "An identifier or counterparty shared by more accounts than this links none of them.")
     ] = 30
+    late_days: Annotated[
+        Annotated[int, Meta(ge=0, le=150)],
+        about("Late alerts", "An alert that names no transaction may be about activity up to this many days older."),
+    ] = 90
+    most_rows: Annotated[
+        Annotated[int, Meta(ge=1_000, le=200_000)],
+        about("Most rows read", "A case with more transactions than this in question goes to a person."),
+    ] = 20_000
+    settled_days: Annotated[
+        Days, about("Own device after", "Days of use. A thief's device is linked to the account too, but lately.")
+    ] = 5
+    cash_like_weight: Annotated[
+        Share, about("Cash-like purchases", "A card payment in a category of this weight moves money on.")
+    ] = 0.8
+    small_transfer: Annotated[Dollars, about("Small transfer", "Flows ignore sums under this, in dollars' worth.")] = 60
+    notable_transfer: Annotated[
+        Dollars, about("Notable transfer", "Money is followed from this sum, in dollars' worth.")
+    ] = 700
+    elder_age: Annotated[Annotated[int, Meta(ge=50, le=100)], about("Elderly from", "Years of age.")] = 65
+    business_words: Annotated[
+        Words, about("Business words", "A name that holds one of these is not a private person's.")
+    ] = defaults.BUSINESS_WORDS
 
     def __post_init__(self) -> None:
         if any(amount <= 0 for amount in self.cash_thresholds.values()):
             raise ValueError("A cash-reporting threshold must be above zero")
 
+    @cached_property
+    def dollars_in_a_unit(self) -> dict[str, float]:
+        """Roughly, to tell small from large. It converts nothing that is shown."""
+        amounts = defaults.TEN_THOUSAND_DOLLARS | self.cash_thresholds
+        return {currency: DOLLARS_IN_A_CASH_THRESHOLD / float(amount) for currency, amount in amounts.items()}
 
-class CountryList(Section, frozen=True, kw_only=True):
-    name: Annotated[str, Meta(min_length=1)]
-    countries: tuple[Country, ...]
-    weight: Share
-    as_of: date
-    since: date | None = None
-    until: date | None = None
+    @cached_property
+    def cash_like(self) -> set[str]:
+        return {code for code, weight in self.category_weights.items() if weight >= self.cash_like_weight}
 
-    def __post_init__(self) -> None:
-        if self.since and self.until and self.until < self.since:
-            raise ValueError(f"The country list {self.name} ends before it starts")
 
-    def holds(self, country: str | None, day: date) -> bool:
-        return country in self.countries and (self.since or day) <= day <= (self.until or day)
+class Explanations(Section, frozen=True, kw_only=True):
+    routine_multiple: Annotated[
+        Multiple, about("Routine payment", "Up to this multiple of the largest in the baseline with the same party.")
+    ] = 1.6
+    habit_scale: Annotated[
+        Share, about("Habit", "A pattern is a habit if earlier periods show it at this share of today's size.")
+    ] = 0.45
+    habit_periods: Annotated[
+        Annotated[int, Meta(ge=1, le=5)], about("Periods that make a habit", "Earlier periods that must show it.")
+    ] = 2
+    habit_volume: Annotated[
+        Multiple, about("One period is enough", "While volume is within this multiple of the expected activity.")
+    ] = 1.3
+    own_name: Annotated[
+        Share, about("Own name", "What is left of a concern about a payment to the customer's name at another bank.")
+    ] = 0.3
+    own_device: Annotated[
+        Share, about("Own device", "What is left of a concern about a purchase from the customer's own device.")
+    ] = 0.4
+    family: Annotated[Share, about("Family", "What is left where the other party is a relation.")] = 0.5
+    life_event: Annotated[
+        Share, about("Life event", "What is left where the other party's trade explains a large payment.")
+    ] = 0.45
+    life_event_words: Annotated[
+        Words, about("Life-event trades", "A name that holds one of these explains a large payment.")
+    ] = defaults.LIFE_EVENT_WORDS
+    established: Annotated[
+        Share, about("Established payee", "What is left where many others have long paid the same payee.")
+    ] = 0.6
+    established_payers: Annotated[Count, about("Payers of an established payee", "Different recent payers.")] = 4
+    alerted_side: Annotated[
+        Share, about("Blame on the alerted side", "Of a fraudulent payment, where nobody has said who the victim was.")
+    ] = 0.5
+    other_side: Annotated[Share, about("Blame on the other side", "The side that pays is more often the victim.")] = 0.8
+    fades_from: Annotated[
+        Dollars, about("Explanations fade from", "Above this sum, in dollars' worth, a name or a device explains less.")
+    ] = 10_000
+    fades_by: Annotated[Dollars, about("Explanations fade by", "From this sum they explain nothing.")] = 150_000
+
+    def faded(self, left: float, dollars: float) -> float:
+        """What is left of a concern about this sum, of which `left` would be left if the sum were small."""
+        if dollars >= self.fades_by:
+            return 1
+        return left + (1 - left) * max(dollars - self.fades_from, 0) / max(self.fades_by - self.fades_from, 1)
+
+
+class Confidence(Section, frozen=True, kw_only=True):
+    from_history: Annotated[Share, about("From history", "What a long, full history gives.")] = 0.9
+    half_history_rows: Annotated[Count, about("Half from history", "Transactions that give half of that.")] = 3
+    full_history_days: Annotated[Days, about("Full history", "Days. A shorter one gives less.")] = 45
+    from_a_day: Annotated[Share, about("From one day", "The share of it that a single day gives.")] = 0.2
+    from_small_sums: Annotated[Share, about("From small sums", "What a short history of only small sums gives.")] = 0.4
+    small_sum: Annotated[Dollars, about("Small sum", "Under this, in dollars' worth.")] = 300
+    from_identity: Annotated[Share, about("From identity", "With device, place, KYC and age all known.")] = 0.6
+    from_transfers: Annotated[Share, about("From the network", "What many transfers give.")] = 0.35
+    half_transfers: Annotated[Count, about("Half from the network", "Transfers that give half of that.")] = 10
+    from_precedents: Annotated[Share, about("From similar cases", "What many that agree give.")] = 0.6
+    half_precedents: Annotated[Count, about("Half from similar cases", "Cases that give half of that.")] = 3
+    from_concern: Annotated[Share, about("From a concern", "A specialist is at least this share of its risk sure.")] = (
+        0.85
+    )
+
+
+class Monitoring(Section, frozen=True, kw_only=True):
+    warm_up_days: Annotated[
+        Days, about("Warm-up", "Until the ledger holds this many days of a customer, everybody looks new to them.")
+    ] = 45
+    warm_up_weight: Annotated[
+        Share, about("Weight during warm-up", "Until then, what is merely new raises an alert only from this weight.")
+    ] = 0.65
+    open_days: Annotated[
+        Annotated[int, Meta(ge=1, le=365)],
+        about("Activity joins a case for", "Days after its alert, while it is open. Later activity gets a new case."),
+    ] = 90
+    renewal_size: Annotated[
+        Dollars,
+        about(
+            "News after a closed case",
+            "A pattern that a closed case saw is raised again once it has doubled, "
+            "or grown by this many dollars' worth.",
+        ),
+    ] = 5_000
+    quiet_hours: Annotated[
+        Annotated[int, Meta(ge=1, le=2160)],
+        about("Quiet feed", "The feed counts as quiet after these hours without a transaction."),
+    ] = 72
 
 
 class Team(Section, frozen=True, kw_only=True):
@@ -271,8 +417,17 @@ class Policy(Section, frozen=True, kw_only=True):
             ("The errors you accept. A model's thresholds follow from them, and the starting rules are held to them."),
         ),
     ] = Budgets()
-    hard_stops: Annotated[HardStops, about("Hard stops", "What is never approved automatically.")] = HardStops()
+    hard_stops: Annotated[HardStops, about("Mandatory reviews", "What is never approved automatically.")] = HardStops()
     detection: Annotated[Detection, about("Detection", "What the specialists look for.")] = Detection()
+    explanations: Annotated[
+        Explanations, about("Innocent explanations", "Each weakens a concern in proportion, and none ends the look.")
+    ] = Explanations()
+    confidence: Annotated[
+        Confidence, about("Confidence", "How sure each specialist is that it would have seen a concern.")
+    ] = Confidence()
+    monitoring: Annotated[Monitoring, about("Monitoring", "How arriving transactions become alerts.")] = Monitoring()
+    # By signal and parameter. Their types are declared by the signals, and each signal has its own page.
+    signals: Annotated[dict[str, dict[str, Any]], Meta(extra={"own_pages": True})] = {}
     country_lists: Annotated[
         tuple[CountryList, ...],
         about(

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 from uuid import uuid4
 
 import msgspec
 from django.db import transaction
 from django.db.models import Max
 
+from agents.catalogue.signal import with_every_parameter
 from agents.learning.model import NOTHING_LEARNED, Learned
 from agents.models import PolicyVersion
 from agents.policy.policy import Policy
 from cases.accounts.second_person import doubt_about
-from cases.log.payloads import Payload, Recorded, event_kind
+from cases.log.payloads import Payload, Recorded, decode, event_kind
 from cases.log.projections import projects, reduces
 from cases.log.writing import record
 from sentry_site.accounts.access import require
@@ -35,7 +37,7 @@ class Versioned:
     learned: Learned = NOTHING_LEARNED  # see `agents.panel.supervisor.in_force`
 
 
-@event_kind("policy.proposed")
+@event_kind("policy.proposed", 2)
 class PolicyProposed(Payload, frozen=True, kw_only=True):
     number: int
     policy: Policy
@@ -43,6 +45,28 @@ class PolicyProposed(Payload, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         return f"Policy version {self.number} was proposed: {self.note}"
+
+
+@event_kind("policy.proposed")
+class PolicyProposedBeforeSignals(Payload, frozen=True, kw_only=True):
+    """Some of what are now signals' parameters stood under "detection"."""
+
+    number: int
+    policy: dict[str, Any]
+    note: str
+
+    def upgrade(self) -> PolicyProposed:
+        detection = self.policy["detection"]
+        signals = {
+            "unusual_amount": {"median_multiple": detection["unusual_multiple"]},
+            "dormant": {"idle": detection["dormant_days"]},
+            "card_testing": {"attempts": detection["burst_attempts"]},
+            "fan_in": {"senders": detection["fan_counterparties"]},
+            "fan_out": {"payees": detection["fan_counterparties"]},
+            "far_from_home": {"kilometres": min(detection["far_km"], 100_000)},
+        }
+        policy = msgspec.json.decode(msgspec.json.encode(self.policy | {"signals": signals}), type=Policy)
+        return PolicyProposed(number=self.number, policy=policy, note=self.note)
 
 
 @event_kind("policy.activated")
@@ -86,36 +110,48 @@ def active_policy() -> Versioned:
         with transaction.atomic():
             sql.lock(POLICY_LOCK)
             if _active() is None:
-                row = _propose(Policy(), "The starting policy.", SYSTEM)
+                row = _propose(with_every_parameter(Policy()), "The starting policy.", SYSTEM)
                 record(row.id, PolicyActivated(number=row.version), actor=SYSTEM)
         return active_policy()
     return active
 
 
 def policy_of(version: int) -> Policy:
-    [(payload,)] = sql.execute(f"{_PROPOSALS} WHERE v.version = %s", [version])
-    return _versioned(payload).policy
+    [row] = sql.execute(f"{_PROPOSALS} WHERE v.version = %s", [version])
+    return _versioned(*row).policy
+
+
+def validated(policy: Policy) -> Policy:
+    """The policy as it would be stored, with every signal's parameters."""
+    try:
+        return with_every_parameter(msgspec.json.decode(msgspec.json.encode(policy), type=Policy))
+    except msgspec.ValidationError as error:
+        raise PolicyError(str(error)) from error
+
+
+def propose_policy(*, policy: Policy, note: str, admin: User) -> PolicyVersion:
+    require(admin, Permission.GOVERN)
+    return record_proposal(policy=policy, note=note, actor=admin.actor)
 
 
 @transaction.atomic
-def propose_policy(*, policy: Policy, note: str, admin: User) -> PolicyVersion:
-    require(admin, Permission.GOVERN)
+def record_proposal(*, policy: Policy, note: str, actor: str) -> PolicyVersion:
     active_policy()
     sql.lock(POLICY_LOCK)
-    try:
-        checked = msgspec.json.decode(msgspec.json.encode(policy), type=Policy)
-    except msgspec.ValidationError as error:
-        raise PolicyError(str(error)) from error
-    return _propose(checked, note, admin.actor)
+    return _propose(validated(policy), note, actor)
+
+
+def why_not_activate(admin: User, row: PolicyVersion) -> str | None:
+    if row.proposed_by == admin.actor:
+        return "You proposed this version, so another admin must activate it."
+    return doubt_about(admin.actor, [row.proposed_by])
 
 
 @transaction.atomic
 def activate_policy(*, version: int, admin: User, replacing: int | None = None) -> None:
     """`replacing` is the version that the admin compared it with."""
     row = _open_proposal(version, admin)
-    if row.proposed_by == admin.actor:
-        raise PolicyError("A policy must be activated by another admin than the one who proposed it.")
-    if doubt := doubt_about(admin.actor, [row.proposed_by]):
+    if doubt := why_not_activate(admin, row):
         raise PolicyError(doubt)
     if replacing not in (None, active_policy().version):
         raise PolicyError("Another version was activated meanwhile. Read what changes again before you confirm.")
@@ -138,17 +174,21 @@ def _open_proposal(version: int, admin: User) -> PolicyVersion:
     return row
 
 
-_PROPOSALS = "SELECT e.payload FROM agents_policyversion v JOIN cases_event e ON e.stream_id = v.id AND e.sequence = 1"
+_PROPOSALS = (
+    "SELECT e.version, e.payload FROM agents_policyversion v JOIN cases_event e ON e.stream_id = "
+    "v.id AND e.sequence = 1"
+)
 
 
 def _active() -> Versioned | None:
     row = sql.execute(f"{_PROPOSALS} WHERE v.activated_at IS NOT NULL ORDER BY v.version DESC LIMIT 1").fetchone()
-    return _versioned(row[0]) if row else None
+    return _versioned(*row) if row else None
 
 
 @lru_cache(maxsize=16)
-def _versioned(payload: str) -> Versioned:
-    proposal = msgspec.json.decode(payload, type=PolicyProposed)
+def _versioned(version: int, payload: str) -> Versioned:
+    proposal = decode(PolicyProposed.kind, version, payload)
+    assert isinstance(proposal, PolicyProposed)
     return Versioned(proposal.number, proposal.policy)
 
 

@@ -139,7 +139,7 @@ def _findings_at_the_time(alerts: Sequence[AlertRow], policy: Policy, position: 
         if case not in logged:
             by_position[seen.get(case, position)].append(alert)
     for then, own in by_position.items():
-        for dossier in run.investigate(own, policy, then, run.MEASURERS):
+        for dossier in run.investigate(own, policy, then, run.MEASURERS, replay=True):
             findings[dossier.alert.id] = list(dossier.findings.values())
     return {
         alert: found

@@ -1,6 +1,7 @@
 """Screening a case's customer and everyone around them, for the identity specialist."""
 
-from agents.panel.dossier import Dossier, Reader
+from agents.panel.dossier import Dossier
+from agents.panel.reader import Reader
 from agents.screening.evidence import PARTIES, PAYMENTS
 from agents.screening.hits import Found, Screened, find_hits, payment_parameters, status_parameters
 from agents.screening.screener import Screener, figures_of

@@ -1,47 +1,48 @@
 """The precedent specialist: how did cases like this one end?"""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
 
+from agents.catalogue.signal import Likeness, signal_classes
 from agents.evidence.precedents import PRECEDENTS
-from agents.panel.dossier import Dossier, Parameters, Reader
-from agents.specialists.scorecard import Scorecard, ramp
+from agents.panel.dossier import Dossier
+from agents.panel.reader import Parameters, Reader
+from agents.signals.precedent.precedent_fraud import PrecedentFraud
+from agents.specialists.scorecard import Scorecard
 from cases.lifecycle.findings import Finding, Specialist, signals_of
-from sentry_site.presentation.wording import plural
 
-CLOSE = 0.45
-LEAST_PRECEDENTS = 3
-
-# Each dimension is the largest of some signals. All are measurements of behaviour: no text, id or score goes in.
-DIMENSIONS = (
-    ("card",),
-    ("cash", "structuring", "cash_trade"),
-    ("incoming",),
-    ("unusual_amount", "large_without_history"),
-    ("card_testing", "declines", "cash_out", "velocity"),
-    ("structuring",),
-    ("rapid_movement",),
-    ("fan_in", "fan_out"),
-    ("layering", "cycle", "round_trip"),
-    ("new_device", "contact_changed"),
-    ("ring", "shared_device", "thin_ring"),
-    ("account_in_fraud",),
-    ("party_in_fraud", "fraud_shares_identifier", "fraud_counterparty"),
-    ("proxy", "emulator", "impossible_travel", "far_from_home"),
-    ("kyc_status", "kyc_flags", "new_account"),
-    ("new_payee", "spree", "dormant"),
-    ("category", "hard_to_follow"),
-    ("above_profile",),
-    ("listed_country",),
-)
+# Stored precedents were placed by these scales, so they are part of the format and no matter of policy.
+MEASURES = {
+    Likeness.CARD: ["card"],
+    Likeness.CASH: ["cash", "structuring", "cash_trade"],
+    Likeness.INCOMING: ["incoming"],
+}
+HABITS = ("usual_turnover", "usual_fan_in", "usual_fan_out", "cash_trade", "recurring", "own_accounts", "repaid")
 SHAPE_DIMENSIONS = 13
-EXPLANATIONS = ("usual_turnover", "usual_fan_in", "usual_fan_out", "cash_trade", "recurring", "own_accounts", "repaid")
+
+
+@cache
+def _dimensions() -> dict[str, list[Likeness]]:
+    found = defaultdict(list)
+    for likeness in Likeness:
+        for code in (
+            *MEASURES.get(likeness, ()),
+            *(code for code, one in signal_classes().items() if one.likeness is likeness),
+        ):
+            found[code].append(likeness)
+    return dict(found)
 
 
 def behaviour(signals: Mapping[str, float]) -> list[float]:
-    vector = [max([signals.get(name, 0) for name in names]) for names in DIMENSIONS]
+    """Each dimension is the largest of some signals. All measure behaviour: no text, id or score goes in."""
+    vector, dimensions = [0.0] * len(Likeness), _dimensions()
+    for code in dimensions.keys() & signals.keys():
+        for likeness in dimensions[code]:
+            vector[likeness] = max(vector[likeness], signals[code])
     vector += [
-        0.4 * max([signals.get(name, 0) for name in EXPLANATIONS]),
+        0.4 * max([signals.get(name, 0) for name in HABITS]),
         0.2 * signals.get("known_device", 0),
         0.3 * math.log10(1 + signals.get("amount", 0)),
         0.5 * math.log10(1 + signals.get("amount_ratio", 1)),
@@ -66,16 +67,12 @@ def _search(dossier: Dossier) -> Parameters:
 
 def assess(dossier: Dossier) -> Finding:
     card = Scorecard(Specialist.PRECEDENT, dossier)
-    close = [row for row in dossier.rows(PRECEDENTS) if row.distance <= CLOSE]
-    if len(close) < LEAST_PRECEDENTS:
-        return card.abstain(f"Fewer than {LEAST_PRECEDENTS} like cases had a known outcome at the time.")
-    frauds = sum(row.fraud for row in close)
-    share = frauds / len(close)
-    card.measure(precedents=len(close), precedent_fraud_share=share, precedent_distance=close[0].distance)
-    text = f"Of the {plural(len(close), 'closest case')} with a known outcome, {frauds or 'none'} ended as fraud."
-    if frauds:
-        weight = ramp(share, (0, 0), (0.3, 0.12), (1, 0.7)) * len(close) / (len(close) + 2)
-        card.concern("precedent_fraud", weight, text, [PRECEDENTS], close)
-    else:
-        card.clear("precedent_clean", text, [PRECEDENTS], close)
-    return card.report(0.6 * len(close) / (len(close) + 3) * abs(2 * share - 1))
+    for signal in dossier.signals.of[Specialist.PRECEDENT]:
+        signal.judge(card)
+    if not card.has_reasons:
+        return card.abstain(
+            f"Fewer than {dossier.signal(PrecedentFraud).least} like cases had a known outcome at the time."
+        )
+    settings, close = dossier.policy.confidence, card.signals.get("precedents", 0)
+    agreement = abs(2 * card.signals.get("precedent_fraud_share", 0) - 1)
+    return card.report(settings.from_precedents * close / (close + settings.half_precedents) * agreement)

@@ -5,7 +5,7 @@ from cases.ledger.rows import Role
 TYPOLOGY = Typology(
     code="account_takeover",
     title="Account takeover",
-    signals=("new_device", "contact_changed", "impossible_travel", "emulator"),
+    signals=("takeover", "new_device", "contact_changed", "impossible_travel", "emulator"),
     customer_role=Role.VICTIM,
     payee_role=Role.SUBJECT,
     codes=(Code(920, key_term="account takeover fraud"), *FRAUD_BY_CHANNEL, ELDER),

@@ -5,7 +5,7 @@ from cases.ledger.rows import Role
 TYPOLOGY = Typology(
     code="business_email_compromise",
     title="Business email compromise",
-    signals=("lookalike_payee",),
+    signals=("lookalike_payee", "first_large_wire"),
     customer_role=Role.VICTIM,
     payee_role=Role.SUBJECT,
     codes=(Code(3999, text="Business email compromise", key_term="BEC FRAUD"), *FRAUD_BY_CHANNEL),

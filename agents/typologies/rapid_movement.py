@@ -5,7 +5,7 @@ from cases.ledger.rows import Role
 TYPOLOGY = Typology(
     code="rapid_movement",
     title="Rapid movement",
-    signals=("rapid_movement", "hard_to_follow"),
+    signals=("rapid_movement", "hard_to_follow", "cash_sent_on"),
     customer_role=Role.SUBJECT,
     laundering=True,
     codes=(Code(925), *LAUNDERING),

@@ -5,17 +5,19 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import islice
 from operator import attrgetter
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from msgspec.structs import replace
 
 from cases.ledger.arrivals import Arrival, announce
 from cases.ledger.copying import copy_rows
 from cases.ledger.import_lock import GIVE_WAY, gives_way, wait_for_other_imports
 from cases.ledger.labels import trace_outcomes
-from cases.ledger.tables import OUTCOMES, R, Table
+from cases.ledger.tables import CUSTOMERS, OUTCOMES, R, Table
 from cases.models.ledger import WithdrawableRow
 from sentry_site.db import sql
 
@@ -26,6 +28,7 @@ STAGE_ABOVE_ROWS = 5_000
 ANALYSE_ABOVE_ROWS = 500
 BATCH_ROWS = 100_000
 MOST_CONFLICTS = 100_000
+ALWAYS = datetime(1900, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,7 @@ class OpenLoad:
             if self._copy_if_all_new(table, batch):
                 new, count = new + len(batch), count + len(batch)
                 continue
-            incoming = self._receive(table, batch)
+            incoming = self._receive(table, _dated(batch) if table is CUSTOMERS else batch)
             inserted = self._insert_new(incoming)
             if inserted < len(batch):
                 versions, refused = self._revise(incoming, allowed=table.is_profile or corrections)
@@ -209,7 +212,7 @@ class OpenLoad:
         table, revised = incoming.table, 0
         changed = _changed_rows(incoming, correcting=allowed)
         # Two different rows under one id in one load conflict whatever is allowed: nothing says which is right.
-        refused = "load_id = %(load)s" if allowed else "NOT settles"
+        refused = "load_id = %(load)s AND NOT is_later" if allowed else "NOT settles"
         columns = sql.column_list(table.stored)
         while found := incoming.execute(
             f"SELECT id, differences, {refused} FROM ({changed}) c ORDER BY 3 DESC, 1"
@@ -219,7 +222,7 @@ class OpenLoad:
             revised += incoming.execute(
                 f"""INSERT INTO {table.model._meta.db_table} ({columns}, version, load_id)
                 SELECT {columns}, version + 1, %(load)s FROM ({changed}) c WHERE NOT {refused}
-                ORDER BY id ON CONFLICT DO NOTHING"""
+                ORDER BY {sql.column_list(table.storage_order)} ON CONFLICT DO NOTHING"""
             ).rowcount
         return revised, [Conflict(row_id, differences) for row_id, differences, _ in found]
 
@@ -238,12 +241,25 @@ def _batches(rows: Iterable[R], size: int) -> Iterator[list[R]]:
             batch = ahead.result()
 
 
+def _dated(customers: list[Any]) -> list[Any]:
+    """Beside versions of a customer that say when they were known, one that does not was known from the start."""
+    dated = {row.id for row in customers if row.known_at}
+    return [replace(row, known_at=ALWAYS) if row.id in dated and not row.known_at else row for row in customers]
+
+
 def _changed_rows(incoming: _Incoming, *, correcting: bool) -> str:
     """SQL for the incoming rows that differ from what is stored, as they would be stored."""
     table = incoming.table
     stored, columns = table.model._meta.db_table, table.stored
     # What a profile leaves out is not known, so it never erases what was known, such as a sanctions flag.
     values = {c: f'coalesce(i."{c}", latest."{c}")' if table.is_profile else f'i."{c}"' for c in columns}
+    is_later = "false"
+    if table is CUSTOMERS:
+        # A version that was known earlier never replaces a later one, and only fills its gaps.
+        is_later = "(i.known_at > latest.known_at) IS TRUE"
+        values = {
+            c: f'coalesce(CASE WHEN i.known_at < latest.known_at THEN latest."{c}" END, {values[c]})' for c in columns
+        }
     facts = [column for column in columns if column not in table.hints]
     if not correcting:
         values |= {c: f'coalesce(i."{c}", latest."{c}")' for c in table.details}
@@ -258,7 +274,7 @@ def _changed_rows(incoming: _Incoming, *, correcting: bool) -> str:
         settles += f" OR latest.status = 'pending' AND {same} AND (i.status <> 'pending' OR latest.load_id <> %(load)s)"
     return f"""
         SELECT {", ".join(f'{value} AS "{c}"' for c, value in values.items())}, latest.version, latest.load_id,
-            array_remove(ARRAY[{differences}], NULL) AS differences, {settles} AS settles
+            array_remove(ARRAY[{differences}], NULL) AS differences, {settles} AS settles, {is_later} AS is_later
         FROM {incoming.relation} i,
             LATERAL (SELECT * FROM {stored} WHERE id = i.id ORDER BY version DESC LIMIT 1) latest
         WHERE ({", ".join(values[c] for c in facts)}) IS DISTINCT FROM ({sql.column_list(facts, "latest.")})

@@ -149,8 +149,8 @@ class CounterpartRow(Row, kw_only=True):
         return msgspec.convert(msgspec.structs.asdict(entry) | {"transaction": transaction}, cls)
 
 
-class AlertRow(Row, kw_only=True):
-    later_columns = ("source", "note", "attributes")
+class AlertRow(Row, kw_only=True, omit_defaults=True):
+    later_columns = ("source", "note", "attributes", "carried_from", "carried_until", "is_own")
 
     raised_at: Time
     account: AccountId
@@ -166,6 +166,10 @@ class AlertRow(Row, kw_only=True):
     source: Annotated[str | None, choice(*SOURCES)] = None
     note: LongText = None
     attributes: Attributes = None
+    # The product's own words, never columns: the span of the rows that came with it, and whether monitoring raised it.
+    carried_from: datetime | None = None
+    carried_until: datetime | None = None
+    is_own: bool | None = None
 
 
 class OutcomeRow(Row, kw_only=True):

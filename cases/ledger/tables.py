@@ -118,11 +118,11 @@ ENTRIES = Table(
     derived=("channel", "from_country", "to_country"),
 )
 COUNTERPARTS = Table("counterparts", rows.CounterpartRow, models.Counterpart, hints=("entry",))
-ALERTS = Table("alerts", rows.AlertRow, models.Alert)
+ALERTS = Table("alerts", rows.AlertRow, models.Alert, hints=("carried_from", "carried_until"))
 OUTCOMES = Table("outcomes", rows.OutcomeRow, models.Outcome)
 LINKS = Table("links", rows.LinkRow, models.Link, storage_order=("account", "id"))
 ACCOUNTS = Table("accounts", rows.AccountRow, models.Account, is_profile=True)
-CUSTOMERS = Table("customers", rows.CustomerRow, models.Customer, is_profile=True)
+CUSTOMERS = Table("customers", rows.CustomerRow, models.Customer, is_profile=True, storage_order=("id", "known_at"))
 RELATIONS = Table("relations", rows.RelationRow, models.Relation, is_profile=True)
 RATES = Table("rates", rows.RateRow, models.Rate, is_profile=True)
 

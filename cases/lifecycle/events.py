@@ -1,12 +1,14 @@
 """The events of a case up to its verdict, and the reducers that keep the Case table."""
 
+from datetime import datetime
+
 from cases.evidence.query import EvidenceRecord
 from cases.ledger.rows import AlertRow
 from cases.lifecycle.findings import Finding, FindingState, Mode, Specialist, Subject, Verdict
 from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects, reduces
 from cases.models import Case, Decision, Status
-from sentry_site.presentation.wording import plural
+from sentry_site.presentation.wording import day, plural
 
 STATUS_AFTER = {
     Decision.AUTO_APPROVE: Status.APPROVED,
@@ -63,6 +65,7 @@ class VerdictReached(Payload, frozen=True, kw_only=True):
     headline: str
     policy_version: int
     model_version: int | None = None
+    product_version: str = "0.1.0"  # the release that recorded none
     mode: Mode = Mode.RULES
 
     def describe(self) -> str:
@@ -71,6 +74,20 @@ class VerdictReached(Payload, frozen=True, kw_only=True):
             f"{verdict.decision.label} at risk {verdict.risk:.0f} and confidence {verdict.confidence:.0%}, with the "
             f"scores {verdict.spread:.0f} points apart. {' '.join(ground.text for ground in verdict.grounds)}"
         )
+
+
+@event_kind("case.activity_joined")
+class ActivityJoined(Payload, frozen=True, kw_only=True):
+    """Monitoring found more on the customer while the case was open. Fresh findings follow it."""
+
+    until: datetime
+    signals: list[str]
+    rows: list[str]
+    text: str
+    hard_stop: bool = False
+
+    def describe(self) -> str:
+        return f"Monitoring added the activity up to {day(self.until)}. {self.text}"
 
 
 @projects(Case, CaseOpened)
@@ -93,8 +110,13 @@ def open_case(case: Case | None, event: Recorded[CaseOpened]) -> Case:
 def apply_verdict(case: Case, event: Recorded[VerdictReached]) -> None:
     verdict, subject = event.payload.verdict, event.payload.subject
     case.decision, case.decided_at, case.headline = verdict.decision, event.at, event.payload.headline
-    case.risk, case.confidence, case.hard_stop = verdict.risk, verdict.confidence, verdict.hard_stop
+    case.risk, case.confidence, case.hard_stop = verdict.risk, verdict.confidence, case.hard_stop or verdict.hard_stop
     case.customer, case.customer_name = subject.customer, subject.customer_name
     case.amount, case.currency = subject.amount, subject.currency
     case.status = STATUS_AFTER[verdict.decision]
     case.closed_at = None if verdict.decision == Decision.ESCALATE else event.at
+
+
+@reduces(Case, ActivityJoined)
+def apply_joined_activity(case: Case, event: Recorded[ActivityJoined]) -> None:
+    case.hard_stop = case.hard_stop or event.payload.hard_stop

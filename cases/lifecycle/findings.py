@@ -40,7 +40,7 @@ class Reason(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     clears: bool = False
     hard_stop: bool = False
     evidence: list[str] = []  # the `ref` of each EvidenceRecord cited
-    rows: list[str] = []  # ids of the rows meant, where they are not all of the evidence; the first 60
+    rows: list[str] = []  # ids of the rows meant, where they are not all of the evidence
 
 
 class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -49,7 +49,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     risk: float | None = None  # 0 to 100; None unless reported
     confidence: float | None = None  # 0 to 1
     reasons: list[Reason] = []  # the strongest first; for an abstention or a failure, its cause
-    signals: dict[str, float] = {}  # measurements; one that is absent is zero or not known
+    signals: dict[str, float] = {}  # measurements; one that is absent is not known, or a signal that did not fire
     mode: Mode = Mode.RULES
 
 
@@ -66,6 +66,7 @@ class Verdict(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     confidence: float
     grounds: list[Ground]
     hard_stop: bool = False
+    needs_person: bool = False  # declined, which stops the payment but does not end the matter
     spread: float = 0.0  # highest less lowest reported risk; a diagnostic that decides nothing
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -11,9 +11,10 @@ import msgspec
 
 from cases import jobs
 from cases.ledger.loading import ConflictError, OpenLoad, loading
-from cases.ledger.rows import AlertRow, Row, content_id
+from cases.ledger.rows import AlertRow, CustomerRow, Row, TransactionRow, content_id
 from cases.ledger.tables import ACCOUNTS, ALERTS, CUSTOMERS, LINKS, RELATIONS, TRANSACTIONS, Table
 from cases.lifecycle.events import CaseOpened
+from cases.lifecycle.profiles import inline_profiles
 from cases.log.writing import Entry, append, lock_streams
 from cases.models import Case, Status
 
@@ -27,6 +28,13 @@ HELD_BACK = timedelta(seconds=2)
 class Submission:
     alert: AlertRow
     inline: dict[Table[Any], list[Row]] = field(default_factory=dict)
+
+    @cached_property
+    def stored_alert(self) -> AlertRow:
+        """The alert with the span of the transactions that it carries, all of which the panel judges."""
+        if times := [row.occurred_at for row in self.inline.get(TRANSACTIONS, []) if isinstance(row, TransactionRow)]:
+            return msgspec.structs.replace(self.alert, carried_from=min(times), carried_until=max(times))
+        return self.alert
 
     @property
     def digest(self) -> str:
@@ -99,7 +107,7 @@ def _submit_together(
             raise _ChangedAlertError
     with loading(source="API", actor=actor) as load:
         # Storing an alert waits for a concurrent twin to commit, so an alert that is new has no case.
-        added = load.add(ALERTS, [submission.alert for submission in unique.values()])
+        added = load.add(ALERTS, [submission.stored_alert for submission in unique.values()])
         existing = _lock_cases(list(unique)) if added.repeated else {}
         if any(case.submission_digest != unique[key].digest for key, case in existing.items()):
             raise _ChangedAlertError
@@ -110,7 +118,14 @@ def _submit_together(
 
 
 def _add_inline_rows(load: OpenLoad, submissions: list[Submission]) -> None:
-    for table in INLINE_TABLES:
+    profiles = [
+        (one.alert.raised_at, row)
+        for one in submissions
+        for row in one.inline.get(CUSTOMERS, [])
+        if isinstance(row, CustomerRow)
+    ]
+    load.add(CUSTOMERS, inline_profiles(profiles))
+    for table in INLINE_TABLES[1:]:
         # Alerts on one account tend to bring the same history, which need be sent to the database only once.
         rows = {msgspec.msgpack.encode(row): row for one in submissions for row in one.inline.get(table, [])}
         load.add(table, list(rows.values()))
@@ -124,12 +139,12 @@ def _lock_cases(ids: list[UUID]) -> dict[UUID, Case]:
 def _open(submissions: dict[UUID, Submission], *, actor: str, synthetic: bool, waited_for: bool = False) -> None:
     append(
         [
-            Entry(key, CaseOpened(alert=one.alert, submission_digest=one.digest, synthetic=synthetic), actor)
+            Entry(key, CaseOpened(alert=one.stored_alert, submission_digest=one.digest, synthetic=synthetic), actor)
             for key, one in submissions.items()
         ]
     )
     delay = HELD_BACK if waited_for else timedelta()
-    jobs.enqueue(INVESTIGATE, [one.alert for one in submissions.values()], delay=delay)
+    jobs.enqueue(INVESTIGATE, [one.stored_alert for one in submissions.values()], delay=delay)
 
 
 def _refusal(error: Exception) -> Refused:

@@ -146,6 +146,9 @@ class Alert(WithdrawableRow):
     source = models.TextField(null=True)
     note = models.TextField(null=True)
     attributes = models.JSONField(null=True)
+    carried_from = models.DateTimeField(null=True)
+    carried_until = models.DateTimeField(null=True)
+    is_own = models.BooleanField(null=True)
 
     class Meta(LedgerRow.Meta):
         indexes = [*LedgerRow.Meta.indexes, models.Index(fields=["transaction"], name="alert_transaction")]
@@ -168,6 +171,7 @@ class Outcome(WithdrawableRow):
             models.Index(fields=["alert"], name="outcome_alert"),
             models.Index(fields=["transaction"], name="outcome_transaction"),
             models.Index(fields=["alert"], condition=Q(source="sample"), name="outcome_sample"),
+            models.Index(fields=["load"], condition=Q(label="fraud"), name="outcome_fraud_load"),
         ]
         constraints = [models.CheckConstraint(condition=Q(label__in=["fraud", "legitimate"]), name="outcome_label")]
 

@@ -1,20 +1,14 @@
 """Replaying a dataset's alerts through the production panel, in a scratch database."""
 
-import multiprocessing
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeVar
 
 import msgspec
-from django.db import connection
-from tqdm import tqdm
 
 from agents.llm.panel import replaying
 from agents.panel import run, supervisor
@@ -31,12 +25,14 @@ from cases.lifecycle.findings import Finding
 from cases.log.payloads import Payload
 from cases.models import Job, Label
 from evaluation.backtesting.learning import Timeline, learn
+from evaluation.backtesting.monitoring import monitored_alerts
+from evaluation.backtesting.parallel import BATCH, in_parallel
 from evaluation.backtesting.policies import NamedPolicy, policy_in_force
 from sentry_site.db import sql
 from sentry_site.runtime.scratch import scratch_database
 
-T = TypeVar("T")
-BATCH, MODEL_BATCH = 200, 40
+BEGINNING = datetime(1900, 1, 1, tzinfo=UTC)
+MODEL_BATCH = 40
 
 
 @dataclass(frozen=True)
@@ -63,22 +59,30 @@ def backtest(
     start: datetime | None = None,
     traces: bool = False,
     llm: LanguageModel | None = None,
+    monitor: bool = False,
 ) -> Iterator[Backtest]:
-    """Under the policy in force, or the one given. Read the results inside the block, while the database is there."""
+    """Under the policy in force, or the one given. Read the results inside the block, while the database is there.
+
+    With `monitor`, the alerts are those that monitoring raises on the ledger, and not the dataset's own.
+    """
     chosen = policy or policy_in_force()
     if llm:
         chosen = replace(chosen, policy=msgspec.structs.replace(chosen.policy, language_model=llm))
     with scratch_database():
         chosen.install()
-        import_paths([dataset], actor="system:backtest", open_cases=False)
-        alerts = _alerts_from(start)
+        import_paths([dataset], actor="system:backtest", open_cases=False, history=True)
+        alerts = [] if monitor else _alerts_from(start)
         last_alert = alerts[-1].raised_at if alerts else None
         _make_precedents(known_by=last_alert or start)
         timeline, scoring = learn(start, last_alert, chosen.policy.budgets)
+        if monitor:
+            alerts = monitored_alerts(Versioned(chosen.version, chosen.policy, timeline.at(start or BEGINNING)), start)
         replay = partial(
             _replay, policy=chosen, timeline=timeline, position=current_position(), traces=traces, llm=bool(llm)
         )
-        yield Backtest(chosen, timeline, scoring, _in_parallel(replay, alerts, "Replaying alerts", llm=bool(llm)))
+        # The limit on calls to a model is each process's own.
+        results = in_parallel(replay, alerts, "Replaying alerts", size=MODEL_BATCH if llm else BATCH, alone=bool(llm))
+        yield Backtest(chosen, timeline, scoring, results)
 
 
 def _make_precedents(known_by: datetime | None) -> None:
@@ -86,7 +90,7 @@ def _make_precedents(known_by: datetime | None) -> None:
     useful = {*Label.objects.filter(known_at__lte=known_by).values_list("id", flat=True)} if known_by else ()
     waiting = Job.objects.filter(kind=STUDY).values_list("id", "argument")
     jobs = [Claimed(pk, outcome, 1) for pk, outcome in waiting if outcome in useful]
-    for _ in _in_parallel(_study, jobs, "Studying outcomes"):
+    for _ in in_parallel(_study, jobs, "Studying outcomes"):
         pass
     sql.execute("ANALYZE agents_precedent, agents_example, cases_label, cases_load", prepare=False)
 
@@ -108,7 +112,7 @@ def _alerts_from(start: datetime | None) -> list[AlertRow]:
 def _replay(
     alerts: list[AlertRow], *, policy: NamedPolicy, timeline: Timeline, position: int, traces: bool, llm: bool
 ) -> list[Replayed]:
-    results, closings, dossiers = [], [], run.investigate(alerts, policy.policy, position)
+    results, closings, dossiers = [], [], run.investigate(alerts, policy.policy, position, replay=True)
     for learned, alike in groupby(dossiers, lambda dossier: timeline.at(dossier.alert.raised_at)):
         active = Versioned(policy.version, policy.policy, learned)
         closings += supervisor.closings(list(alike), active, replaying.replay if llm else None)
@@ -117,29 +121,3 @@ def _replay(
         trace = [entry.payload for entry in supervisor.entries_of(dossier, *closing)] if traces else []
         results.append(Replayed(dossier.alert, list(dossier.findings.values()), verdict, trace))
     return results
-
-
-def _in_parallel(
-    work: Callable[[list[Any]], list[T]], items: Sequence[Any], title: str, *, llm: bool = False
-) -> Iterator[T]:
-    """Does the work in batches on every core, and gives the results in order."""
-    size = MODEL_BATCH if llm else BATCH
-    batches = [list(items[first : first + size]) for first in range(0, len(items), size)]
-
-    def counted(results: Iterable[list[T]]) -> Iterator[T]:
-        with tqdm(total=len(items), desc=title, unit="", disable=None) as progress:
-            for batch in results:
-                progress.update(len(batch))
-                yield from batch
-
-    # The limit on calls to a model is each process's own.
-    if llm or len(batches) < 10:
-        yield from counted(map(work, batches))
-        return
-    # Forked children inherit the scratch database's settings, and must not inherit the open connection.
-    connection.close()
-    pool = ProcessPoolExecutor(min(os.cpu_count() or 1, 8), mp_context=multiprocessing.get_context("fork"))
-    try:
-        yield from counted(pool.map(work, batches))
-    finally:
-        pool.shutdown(cancel_futures=True)

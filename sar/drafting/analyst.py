@@ -8,8 +8,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from agents.evidence.activity import COLUMNS, Movement, totals
-from agents.panel.dossier import Dossier, Reader
+from agents.evidence.activity import COLUMNS, Movement, Payment, totals
+from agents.panel.dossier import Dossier
+from agents.panel.reader import Reader
 from agents.policy.policy import Policy
 from agents.policy.versions import active_policy, policy_of
 from cases.evidence.query import Evidence, Query
@@ -33,8 +34,8 @@ class DraftError(ValueError):
     """No draft can be made as asked. The message says why."""
 
 
-class Row(Movement, gc=False, eq=False):
-    memo: str | None
+class Row(Payment, gc=False, eq=False):
+    pass
 
 
 REVIEWED: Query[Row] = Query(

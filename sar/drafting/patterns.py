@@ -15,20 +15,21 @@ from functools import cached_property
 from statistics import median
 from typing import Any
 
-from agents.detectors import flows
 from agents.detectors.activity import DAY, MONTH, Activity, before, since
-from agents.detectors.cards import PROBE_DOLLARS, find_card_testing
-from agents.detectors.cash import find_structuring, is_cash_trade
-from agents.detectors.trails import trail_seeds
 from agents.evidence.activity import Movement
 from agents.evidence.identity import IDENTIFIERS
 from agents.evidence.network import ONWARD_TRAIL, SHARERS, SOURCE_TRAIL
-from agents.panel.dossier import Dossier, Reader
+from agents.panel.dossier import Dossier
+from agents.panel.reader import Reader
+from agents.signals.network.ring import Ring
 from agents.specialists import identity
-from agents.specialists.households import strangers
 from cases.evidence.query import Evidence
 from cases.lifecycle.findings import Specialist
 from cases.typologies import Typology
+from sar.drafting.detectors import flows
+from sar.drafting.detectors.cards import PROBE_DOLLARS, find_card_testing
+from sar.drafting.detectors.cash import find_structuring, is_cash_trade
+from sar.drafting.detectors.trails import trail_seeds
 from sar.drafting.transfers import FlowSearch, party_of, pattern_of, standing_orders
 from sar.reports.content import Pattern
 
@@ -110,7 +111,7 @@ class PatternSearch:
         merchants, whole = {row.to_account for row in found.probes}, self.whole
         cards = [row for row in whole.rows if row.channel == "card" and row.from_account in whole.accounts]
         days = Counter(row.occurred_at.date() for row in cards if row.to_account in merchants)
-        bursts = [row for row in cards if days[row.occurred_at.date()] >= activity.settings.burst_attempts]
+        bursts = [row for row in cards if days[row.occurred_at.date()] >= 3]
         # What is neither a trial nor a large purchase is the cardholder's own shopping.
         odd = [row for row in bursts if whole.at_least(row, LARGE_DOLLARS) or not whole.at_least(row, PROBE_DOLLARS)]
         rows = {*found.probes, *found.cash_outs, *odd}
@@ -127,7 +128,7 @@ class PatternSearch:
 
     def _synthetic_identity(self) -> Iterator[Pattern]:
         doubts = len(DOUBTFUL_IDENTITY & self.concerns.keys()) + ("new_account" in self.concerns)
-        ring = [member for member in strangers(self.dossier) if member.kinds - {"ip"}]
+        ring = [member for member in self.dossier.signal(Ring).strangers(self.dossier) if member.kinds - {"ip"}]
         if len(ring) >= 2 or (doubts >= 2 and (ring or "kyc_flags" in self.concerns)):
             spent = since(self.whole.debits, self.dossier.raised_at - 7 * DAY)
             if rows := [row for row in spent if self.whole.at_least(row, LARGE_DOLLARS)]:
@@ -138,7 +139,7 @@ class PatternSearch:
         cards = [row for row in whole.rows if row.channel == "card" and row.from_account in whole.accounts]
         if alerted and (row := next((row for row in cards if row.id == alerted.id), None)):
             usual = [one.amount for one in before(cards, row.occurred_at) if one.currency == row.currency]
-            odd = len(usual) >= 5 and row.amount >= median(usual) * Decimal(str(whole.settings.unusual_multiple))
+            odd = len(usual) >= 5 and row.amount >= median(usual) * Decimal(str(3))
             if odd and INTRUSION & self.concerns.keys():
                 yield pattern_of(Typology.CARD_FRAUD, "An outsize card payment from a doubtful session", [row])
 

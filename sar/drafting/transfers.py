@@ -7,12 +7,12 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from agents.detectors import flows
 from agents.detectors.activity import DAY, Activity, before, busiest, crosses_border, since, span, total, when
-from agents.detectors.trails import find_chains, find_cycles, handoffs
 from agents.evidence.activity import Movement
 from agents.specialists.scorecard import sums
 from cases.typologies import Typology
+from sar.drafting.detectors import flows
+from sar.drafting.detectors.trails import find_chains, find_cycles, handoffs
 from sar.reports.content import Pattern
 from sentry_site.presentation.wording import duration, plural
 
@@ -148,7 +148,7 @@ class FlowSearch:
         fed = (self._size([*fan.rows, *cash]) or 0) >= 0.5 * (
             self._size(self.activity.recent(self.activity.transfers_in)) or 0
         )
-        many = fan.counterparties >= 2 * self.activity.settings.fan_counterparties
+        many = fan.counterparties >= 2 * 4
         return {*fan.rows, *cash, *onward} if fed and (many or pooled) else set()
 
     def _dispersal(self) -> set[Movement]:
@@ -175,9 +175,7 @@ class FlowSearch:
 
         activity, size = self.activity, self._size(fan.rows)
         parties = {activity.counterparty(row) for row in busiest(fan.rows, 14 * DAY)}
-        if len(parties) < activity.settings.fan_counterparties or (
-            size is not None and size < 3 * flows.NOTABLE_DOLLARS
-        ):
+        if len(parties) < 4 or (size is not None and size < 3 * flows.NOTABLE_DOLLARS):
             return False
         return self.search.above_profile or flows.habit_periods(activity, fan.rows, rows_of) < 2
 

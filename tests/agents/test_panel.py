@@ -89,8 +89,8 @@ def test_a_first_million_in_crypto_on_a_grocery_account_is_never_approved(how):
     assert judge(rows, vendor={"device": "d"}, links=[link("a", "device", "d", 300)]).decision != "auto_approve"
 
 
-@pytest.mark.parametrize("row", [None, payment("x", "y", 5, ago(1)), payment("a", "shop-1", 50, ago(-1))])
-def test_an_alert_on_a_transaction_that_is_missing_foreign_or_later_is_never_approved(row):
+@pytest.mark.parametrize("row", [None, payment("x", "y", 5, ago(1))])
+def test_an_alert_on_a_transaction_that_is_missing_or_foreign_is_never_approved(row):
     load(transactions=[*steady_history("a"), *filter(None, [row])])
     [case] = investigate(alert("a", transaction=row["id"] if row else "missing"))
     assert (case.decision, "unknown_transaction" in reasons(case)) == ("escalate", True)
@@ -166,10 +166,10 @@ def test_an_identifier_that_everyone_shares_links_nobody():
     assert judge([groceries()], links=links).decision == "auto_approve"
 
 
-def test_collection_that_is_wired_abroad_is_declined():
+def test_collection_that_is_wired_abroad_is_one_flow_and_goes_to_a_person():
     rows = [payment(f"sender-{n}", "a", 900 + 13 * n, ago(hours=60 - 5 * n), "p2p") for n in range(9)]
     case = judge([*rows, payment("a", "abroad", 8200, ago(minutes=9), from_country="US", to_country="PA")])
-    assert case.decision == "auto_decline"
+    assert (case.decision, case.risk > 60) == ("escalate", True)
     assert {row["id"] for row in rows} <= set(reasons(case)["fan_in"].rows)
 
 
@@ -238,7 +238,7 @@ def test_layering_is_followed_both_ways_but_not_through_a_hub():
 
 
 def test_a_lone_signal_is_escalated_however_loud():
-    case = judge([groceries(), payment("far", "a", 60_000, ago(3), from_country="IR", to_country="US")][::-1])
+    case = judge([groceries(), payment("far", "a", 60_000, ago(3), from_country="MM", to_country="US")][::-1])
     assert (case.decision, case.risk >= 85, grounds(case)) == ("escalate", True, {"lone_signal"})
 
 
@@ -265,7 +265,7 @@ def test_payments_count_as_unreported_only_once_they_have_had_time_to_be_reporte
     case = judge([stolen, *usual, *later, groceries()], history=False, outcomes=outcomes)
     signals = findings(case)[Specialist.NETWORK].signals
     assert (signals["party_unreported"], signals["party_least_multiple"]) == (3, 10)
-    assert "party_ordinary_frauds" not in signals
+    assert signals["party_ordinary_frauds"] == 0
     assert "No fraud has been reported on 3 later payments" in reasons(case)["party_in_fraud"].text
 
 

@@ -31,7 +31,7 @@ class Filled(HTMLParser):
     def handle_starttag(self, tag, attrs):
         attrs = dict(attrs)
         if tag in ("select", "textarea"):
-            self.open = attrs["name"]
+            self.open = attrs.get("name")
         elif tag == "option" and "selected" in attrs:
             self.data.appendlist(self.open, attrs["value"])
         elif tag == "input" and "name" in attrs and (attrs["type"] != "checkbox" or "checked" in attrs):
@@ -85,9 +85,9 @@ def test_a_proposal_shows_its_changes_and_needs_a_second_admin(admins):
     assert [(each.setting, each.before, each.after) for each in page.context["differences"]] == [
         ("Approve below", f"{Policy().decisions.approve_below:g}", "22.5"),
         ("Approval limits: BTC", "", "0.123456789012345678 (new)"),
-        ("Country lists: Own list", "", "Countries: PA, KY; Weight: 0.5; As of: 2026-05-01; Since: 2026-06-01 (new)"),
+        ("Country lists: Own list", "", "Countries: PA, KY; As of: 2026-05-01; Since: 2026-06-01; Weight: 0.5 (new)"),
     ]
-    assert "another admin" in activate(first, 2).text
+    assert "another admin" in first.post(page_of(2, "activate"), {"replacing": 1}, follow=True).text
     assert active_policy().version == 1
     activate(second, 2)
     policy = active_policy().policy
@@ -101,7 +101,6 @@ def test_a_proposal_shows_its_changes_and_needs_a_second_admin(admins):
         ({"decisions-approve_below": "101"}, "less than or equal to 100"),
         ({"decisions-approve_below": "nan"}, "Enter a number"),
         ({"decisions-approve_below": "99"}, "must not be above the risk to decline from."),
-        ({"detection-far_km": "0"}, "greater than 0"),
         ({"detection-cash_thresholds-key": ["USD"], "detection-cash_thresholds-value": ["5"]}, "USD is given more"),
         ({"detection-cash_thresholds-key": ["XAU"], "detection-cash_thresholds-value": ["0"]}, "above zero"),
         ({"detection-category_weights-key": ["54"], "detection-category_weights-value": ["1"]}, "not a category code"),

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.django_db
 
 
 def history(account):
-    return HISTORY.one(current_position(), accounts=[account], as_of=NOW)
+    return HISTORY.one(current_position(), accounts=[account], since="-infinity", as_of=NOW)
 
 
 def test_loading_the_same_rows_again_changes_nothing():
@@ -53,7 +53,9 @@ def test_a_load_that_began_earlier_and_ended_later_is_not_seen_before_its_positi
         slow.add(TRANSACTIONS, [TRANSACTIONS.clean(payment("a", "slow", 1, ago(1)))])
         load(transactions=[payment("a", "quick", 2, ago(1))])
         position = current_position()
-    assert [row.to_account for row in HISTORY.one(position, accounts=["a"], as_of=NOW).rows] == ["quick"]
+    assert [row.to_account for row in HISTORY.one(position, accounts=["a"], since="-infinity", as_of=NOW).rows] == [
+        "quick"
+    ]
     assert len(history("a").rows) == 2
 
 

@@ -2,10 +2,11 @@
 
 import os
 import tempfile
-import tomllib
 from pathlib import Path
 
 import django
+
+from sentry_site import VERSION
 
 HERE = Path(__file__).parent
 
@@ -41,7 +42,6 @@ def fill():
 
 
 def main():
-    version = tomllib.loads((HERE.parents[1] / "pyproject.toml").read_text())["project"]["version"]
     with tempfile.TemporaryDirectory() as home:
         # The backup holds its home's secrets, so they must be made for it alone.
         for name in [name for name in os.environ if name.startswith(("SENTRYDESK_", "DATABASE_URL", "REDIS_URL"))]:
@@ -55,7 +55,7 @@ def main():
             schema.prepare()
             fill()
             back_up(written := Path(home) / "backup.zip")
-        (HERE / "stored" / f"{version}.zip").write_bytes(written.read_bytes())
+        (HERE / "stored" / f"{VERSION}.zip").write_bytes(written.read_bytes())
 
 
 if __name__ == "__main__":

@@ -59,7 +59,9 @@ def _resolved(verdict: Verdict, advice: AdviceGiven, policy: Policy, limits: Thr
         f"from {verdict.risk:.3g} to {risk:.3g}, within the move that the policy allows it."
     )
     grounds = [Ground("model_resolved", text)]
-    return replace(verdict, decision=advice.recommendation, risk=risk, confidence=round(confidence, 4), grounds=grounds)
+    resolved = replace(verdict, decision=advice.recommendation, risk=risk, confidence=round(confidence, 4))
+    # The rules had a doubt, so a decline on a model's word stops the payment and leaves the matter to a person.
+    return replace(resolved, grounds=grounds, needs_person=advice.recommendation == Decision.AUTO_DECLINE)
 
 
 def _raised(risk: float, move: float) -> float:

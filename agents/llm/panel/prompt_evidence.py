@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from agents.evidence.activity import DETAILS, Payment
 from agents.evidence.memos import MEMOS
 from agents.llm.conversation import plain_text
 from agents.llm.privacy.parties import learn_parties
@@ -19,11 +20,11 @@ Columns = dict[str, Any]
 
 # Text from a closed set, checked when it was loaded. Any column not named here or below is taken for an identifier.
 CODES = {"currency", "channel", "status", "mcc", "country", "from_country", "to_country", "ip_country"}
-CODES |= {"kind", "kyc_status", "source", "role", "strength"}
+CODES |= {"kind", "kyc_status", "source", "role", "strength", "risk_rating", "volume_currency", "account_country"}
 STAFF_TEXT = {"occupation", "kyc_flags", "rule"}
 KINDS = {
     **dict.fromkeys(("account", "from_account", "to_account", "counterparty", "other_accounts"), Kind.ACCOUNT),
-    **dict.fromkeys(("name", "holder", "aliases", "matched_name"), Kind.NAME),
+    **dict.fromkeys(("name", "holder", "aliases", "matched_name", "own_name", "party_name", "conductor"), Kind.NAME),
     "address": Kind.ADDRESS,
 }
 ROWS_SHOWN = 15
@@ -63,7 +64,9 @@ class Exhibits:
         return ", ".join(f"{column} {cell}" for column, cell in cells.items())
 
     def _cells(self, row: Any, wanted: Sequence[str] = ()) -> dict[str, str]:
-        values = _columns(row)
+        values = {
+            name: value for name, value in _columns(row).items() if not (isinstance(row, Payment) and name in DETAILS)
+        }
         if "amount" in values:
             del values["id"]
             if values["amount"] is not None:
@@ -114,6 +117,8 @@ def _identifiers(row: Any) -> Iterator[tuple[str, str]]:
     if columns.get("role") == "description":
         return  # A memo that was screened for names, and is not one.
     for column, value in columns.items():
+        if isinstance(row, Payment) and column in DETAILS and column not in KINDS:
+            continue  # never shown
         if column not in CODES and column not in STAFF_TEXT:
             yield from (
                 (column, one) for one in (value if isinstance(value, list) else [value]) if isinstance(one, str)

@@ -1,0 +1,122 @@
+"""Running the monitored signals at each moment of a customer's activity, as if its row had just arrived.
+
+Monitoring finds its alerts this way, and the panel finds what a late alert is about. What is found at a moment
+depends on nothing after it, so it does not matter how the rows were batched.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from agents.catalogue.signal import MonitoredSignal, NewRow
+from agents.detectors.activity import DAY, when
+from agents.evidence.activity import Payment
+from agents.evidence.identity import Profile
+from agents.panel.dossier import Concern, Dossier
+from agents.panel.reader import Reader
+from agents.policy.policy import Policy
+from agents.specialists.scorecard import Scorecard
+
+MOMENTS_AT_ONCE = 500
+# After this many moments in one day, a signal looks again only when their number doubles or a larger sum comes.
+LOOKS_A_DAY = 16
+
+
+class Moment(NamedTuple):
+    source: Dossier  # the one that was swept
+    dossier: Dossier  # as of the moment
+    rows: list[Payment]  # those of that very time
+    signals: list[MonitoredSignal]
+
+
+class Alarm(NamedTuple):
+    """A moment whose rows completed something that is worth an alert."""
+
+    moment: Moment
+    concerns: list[Concern]
+
+
+def woken_by(
+    row: Payment, *, outgoing: bool, dollars: float, profile: Profile, policy: Policy, among: Sequence[MonitoredSignal]
+) -> list[MonitoredSignal]:
+    is_transfer = row.channel != "card" or (outgoing and row.mcc in policy.detection.cash_like)
+    new = NewRow(row, outgoing, dollars, is_transfer, profile, policy)
+    return [signal for signal in among if signal.wakes(new)]
+
+
+def moments_of(dossier: Dossier, rows: Sequence[Payment], wanted: set[str] | None = None) -> Iterator[Moment]:
+    """The moments among these rows, oldest first, at which a signal wakes. With `wanted`, only those rows' moments."""
+    activity, signals = dossier.as_read, dossier.signals.monitored
+    for _, day in groupby(rows, lambda row: row.occurred_at.date()):
+        looks, largest = Counter[MonitoredSignal](), dict[MonitoredSignal, float]()
+        for _, group in groupby(day, when):
+            woken: dict[MonitoredSignal, Payment] = {}
+            together = [row for row in group if activity.counterparty(row) not in activity.accounts]
+            for row in together:
+                dollars, outgoing = activity.dollars(row), activity.is_outgoing(row)
+                for signal in woken_by(
+                    row,
+                    outgoing=outgoing,
+                    dollars=dollars,
+                    profile=dossier.profile,
+                    policy=dossier.policy,
+                    among=signals,
+                ):
+                    looks[signal] += 1
+                    if looks[signal] <= LOOKS_A_DAY or looks[signal].bit_count() == 1 or dollars > largest[signal]:
+                        woken[signal] = row
+                    largest[signal] = max(dollars, largest.get(signal, 0))
+            if woken and (wanted is None or any(row.id in wanted for row in together)):
+                yield Moment(dossier, dossier.at(max(woken.values(), key=activity.dollars)), together, list(woken))
+
+
+def alarms(moments: Iterable[Moment], *, read: bool = True) -> Iterator[Alarm]:
+    """Without `read`, the signals make do with the evidence that is already there."""
+    stream = iter(moments)
+    while batch := list(islice(stream, MOMENTS_AT_ONCE)):
+        batch = [one._replace(signals=[s for s in one.signals if s.may_fire(one.dossier)]) for one in batch]
+        if read:
+            _read_needs(batch)
+        for moment in batch:
+            if concerns := [concern for signal in moment.signals for concern in _alarming(signal, moment)]:
+                yield Alarm(moment, concerns)
+
+
+def _read_needs(moments: Sequence[Moment]) -> None:
+    for signal in dict.fromkeys(signal for moment in moments for signal in moment.signals if signal.needs):
+        reader = Reader(signal.specialist, [moment.dossier for moment in moments if signal in moment.signals])
+        for need in signal.needs:
+            need(reader)
+
+
+def _alarming(signal: MonitoredSignal, moment: Moment) -> Iterator[Concern]:
+    dossier = moment.dossier
+    signal.judge(card := Scorecard(signal.specialist, dossier))
+    if not card.concerns:
+        return
+    least = signal.alert_weight
+    if signal.needs_baseline and not _is_warm(dossier):
+        least = max(least, dossier.policy.monitoring.warm_up_weight)
+    activity, now = dossier.as_read, {row.id for row in moment.rows}
+    for concern in card.concerns:
+        if concern.weight >= least and (signal.is_standing or any(row.id in now for row in concern.rows)):
+            out = sum(activity.dollars(row) for row in concern.payments if activity.is_outgoing(row))
+            came = sum(activity.dollars(row) for row in concern.payments if not activity.is_outgoing(row))
+            if max(came, out) >= signal.alert_size:
+                yield concern
+
+
+def _is_warm(dossier: Dossier) -> bool:
+    """Whether the history shows what is usual. An account that the ledger has known from its opening hides nothing."""
+    warm_up, profile = dossier.policy.monitoring.warm_up_days * DAY, dossier.profile
+    if dossier.raised_at - dossier.known_since >= warm_up:
+        return True
+    return profile.opened_at is not None and dossier.known_since - profile.opened_at < warm_up
+
+
+def earlier_concerns(dossier: Dossier) -> list[Concern]:
+    """Of what would have raised an alert before the period under review, the strongest for each signal."""
+    rows = [row for row in dossier.in_question if row.occurred_at < dossier.review_start]
+    found = [concern for alarm in alarms(moments_of(dossier, rows), read=False) for concern in alarm.concerns]
+    return list({concern.code: concern for concern in sorted(found, key=lambda concern: concern.weight)}.values())

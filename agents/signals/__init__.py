@@ -1,0 +1,1 @@
+"""One file for each signal, under its specialist. See `agents.catalogue.signal`."""
