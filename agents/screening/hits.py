@@ -67,7 +67,7 @@ class Found:
 
     def paid_in(self, payments: Iterable[Payment]) -> list[Payment]:
         dealings = [party for party in self.parties if party.is_dealing]
-        wanted = {(party.account, text) for party in dealings for text in _texts(party) or [None]}
+        wanted = {(party.account, _text(party)) for party in dealings}
         return [one for one in payments if any((one.account, text) in wanted for text in [None, *one.texts])]
 
     def sentence(self, payments: Sequence[Payment]) -> str:
@@ -84,11 +84,11 @@ class Found:
         return " ".join(filter(None, sentences))
 
 
-def _texts(party: Party) -> list[str]:
-    """As the payments have it. A conductor may be given by id."""
+def _text(party: Party) -> str | None:
+    """As the payments have it, unless it is from the account's record. A conductor may be given by id."""
     if party.source not in ("payment", "text"):
-        return []
-    return [party.id if party.role == "conductor" else party.name]
+        return None
+    return party.id if party.role == "conductor" else party.name
 
 
 def matches_of(party: Party, screener: Screener) -> list[Match]:
@@ -167,8 +167,8 @@ def status_parameters(found: Sequence[Found]) -> dict[str, Any]:
 
 def payment_parameters(subject: Screened, found: Sequence[Found]) -> dict[str, Any]:
     dealings = [party for one in found for party in one.parties if party.is_dealing]
-    others = {party.account for party in dealings if party.account and not _texts(party)}
-    texts = {text for party in dealings for text in _texts(party)}
+    others = {party.account for party in dealings if party.account and not _text(party)}
+    texts = {text for party in dealings if (text := _text(party))}
     return subject.parameters() | {"others": sorted(others), "texts": sorted(texts)}
 
 

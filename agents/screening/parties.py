@@ -37,7 +37,7 @@ def judge_hits(card: Scorecard) -> None:
         return
     for found, status in zip(_hits(dossier), statuses, strict=True):
         payments = found.paid_in(dossier.rows(PAYMENTS))
-        text, cites = found.sentence(payments), [PAYMENTS, HITS, PARTIES] if payments else [HITS, PARTIES]
+        text, cites = found.sentence(payments), (PAYMENTS, HITS, PARTIES) if payments else (HITS, PARTIES)
         if status.is_cleared and status.decided_at:
             card.clear("watchlist_cleared", f"{text} A reviewer cleared it on {day(status.decided_at)}.", cites)
         else:

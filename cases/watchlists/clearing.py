@@ -19,7 +19,7 @@ from cases.lifecycle.events import EvidenceRead
 from cases.log.payloads import Recorded
 from cases.log.reading import read_kind, recorded
 from cases.log.writing import lock_streams, record
-from cases.models import Case, Event
+from cases.models import Case, Event, Status
 from cases.watchlists.events import ClearanceProposed, HitConfirmed, HitEvent, HitJudged, HitReopened
 from cases.watchlists.evidence import ENTRY, HITS, Entry, Hit, HitStatus, hit_parameters, recorded_hits
 from cases.watchlists.ranking import Strength
@@ -122,9 +122,10 @@ def _first_release_strength(hit: Hit, entry: Entry) -> Strength:
 
 def unresolved_hits(case_ids: Iterable[UUID]) -> str | None:
     """Why these cases cannot be closed as not suspicious, if a hit in one of them still awaits a person."""
-    for case_id in case_ids:
-        for one in hits_of(case_id):
-            where = f"the watchlist hit on “{one.hit.name[:80]}” in {Case(id=case_id)}"
+    # A later check of a case that is so closed already changes nothing of it.
+    for case in Case.objects.filter(id__in=list(case_ids)).exclude(status=Status.APPROVED).only("id"):
+        for one in hits_of(case.id):
+            where = f"the watchlist hit on “{one.hit.name[:80]}” in {case}"
             if one.state is State.OPEN:
                 return f"First clear or confirm {where}."
             if one.state is State.PROPOSED:
@@ -204,7 +205,11 @@ def _take_back(case_id: UUID, found: CaseHit, actor: str, reason: str) -> State:
 def _store(case_id: UUID, judged: HitJudged, clearance: str, customer: str | None, actor: str) -> None:
     row = ClearanceRow(
         id=clearance,
-        **judged.hit._asdict() | {"customer": customer},
+        customer=customer,
+        party=judged.hit.party,
+        name=judged.hit.name,
+        entry=judged.hit.entry,
+        entry_version=judged.hit.entry_version,
         stands=judged.cleared,
         reviewer=actor,
         reason=judged.reason,
