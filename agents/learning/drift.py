@@ -58,7 +58,7 @@ def decided_under_these_inputs(cases: Iterable[UUID], policy: Policy) -> list[UU
     return [
         event.stream
         for event in verdicts
-        if event.payload.policy_version in alike and getattr(event.payload, "product_version", VERSION) == VERSION
+        if event.payload.policy_version in alike and event.payload.product_version == VERSION
     ]
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from agents.catalogue.signal import title_of
 from agents.learning.model import Feature, Score
 from agents.learning.signal_words import WORDS, with_value
 from cases.lifecycle.findings import Finding, Ground, Specialist
@@ -37,4 +38,4 @@ def explain(score: Score, findings: Sequence[Finding]) -> list[Ground]:
 def _in_words(feature: Feature, finding: Finding) -> str:
     if feature.signal in WORDS:
         return with_value(feature.signal, finding.signals[feature.signal])
-    return f"its reason “{feature.signal.replace('_', ' ')}”"
+    return f"“{title_of(feature.signal)}”"

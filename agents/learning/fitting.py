@@ -14,6 +14,9 @@ from agents.learning.model import Feature, Learned, Model, Performance, feature_
 from agents.policy.policy import Budgets
 from cases.models import Decision
 
+# That model has seen the outcomes of past alerts, and its scores change meaning with each promotion.
+FROM_MONITORING_MODEL = {"learned_risk", "learned_pattern", "ordinary_traffic"}
+
 
 def fit(sample: Sample, *, inputs: str) -> tuple[Model, list[float]]:
     """A model with the tails that bound its errors, and each case's risk by trees that never saw it."""
@@ -23,6 +26,7 @@ def fit(sample: Sample, *, inputs: str) -> tuple[Model, list[float]]:
         for signals in signals_of_examples(cases)
         for specialist, measured in signals.items()
         for name in measured
+        if name not in FROM_MONITORING_MODEL
     }
     features = [Feature(*one) for one in sorted(named)]
     lessons = Lessons(

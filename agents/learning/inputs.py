@@ -4,6 +4,8 @@ from hashlib import sha256
 
 import msgspec
 
+from agents.catalogue.signal import fingerprint
+from agents.learning.model import Purpose
 from agents.policy.policy import Policy
 
 # Raise it in a release that changes what any measurement or weight means. Models are then retired, and examples
@@ -11,8 +13,10 @@ from agents.policy.policy import Policy
 MEANING = 2
 
 
-def inputs_of(policy: Policy) -> str:
-    return f"{MEANING}:{_digest(policy.detection)}"
+def inputs_of(policy: Policy, purpose: str = Purpose.VERDICTS) -> str:
+    if purpose == Purpose.MONITORING:
+        return f"{MEANING}:{_digest(policy.detection.cash_thresholds)}"
+    return f"{MEANING}:{fingerprint(policy)}"
 
 
 def rules_of(policy: Policy) -> str:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agents.learning.bounds import Tail
-from agents.policy.policy import Budgets
+from agents.policy.policy import Budgets, MonitoringModel, Policy
 from cases.lifecycle.findings import Finding, Reason, Specialist
 from cases.models import Decision
 from sentry_site.runtime.programs import prefix
@@ -35,6 +35,10 @@ def lightgbm() -> Any:
 class Purpose(StrEnum):
     VERDICTS = "verdicts"
     MONITORING = "monitoring"
+
+    @property
+    def unit(self) -> str:
+        return "case" if self is Purpose.VERDICTS else "transaction"
 
 
 class Feature(NamedTuple):
@@ -87,6 +91,35 @@ class Limit(msgspec.Struct, frozen=True):
     why: str
 
 
+class Alerting(msgspec.Struct, frozen=True):
+    """How a monitoring model's risks were spread over accounts, as evenly spaced quantiles."""
+
+    ordinary: list[float] = []  # all accounts, in the month before it was trained
+    fraudulent: list[float] = []  # accounts in reported fraud, by trees that had not seen it
+
+    def alert_above(self, rules: MonitoringModel) -> float | None:
+        if not (self.ordinary and rules.monthly_alerts):
+            return None
+        steps = len(self.ordinary) - 1
+        return max(self.ordinary[math.ceil(steps * (1 - rules.monthly_alerts / 1000))], rules.least_risk)
+
+    def close_below(self, policy: Policy) -> float:
+        """A model that is blind to some of the reported frauds closes little or nothing."""
+        affordable = self.fraudulent[int((len(self.fraudulent) - 1) * policy.budgets.missed_fraud)]
+        return min(affordable, policy.monitoring_model.close_below)
+
+    def monthly_alerts(self, above: float) -> float:
+        """For 1,000 accounts."""
+        return 1000 * _share(self.ordinary, above)
+
+    def caught(self, above: float) -> float:
+        return _share(self.fraudulent, above)
+
+
+def _share(quantiles: Sequence[float], above: float) -> float:
+    return sum(risk > above for risk in quantiles[1:]) / (len(quantiles) - 1)
+
+
 class Score(NamedTuple):
     risk: float
     contributions: dict[Feature, float]  # to the log-odds
@@ -107,6 +140,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True, eq=False):
     watched: list[Watched] = []
     # For each signal, the value that enough examples reached for the trees to have learnt from it.
     reached: dict[str, float] = {}
+    alerting: Alerting = Alerting()
 
     @cached_property
     def booster(self) -> Any:
@@ -121,7 +155,9 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True, eq=False):
         return [self.risk_of(one) for one in log_odds]
 
     def score(self, findings: Sequence[Finding]) -> Score:
-        row = feature_table(self.features, [signals_by_specialist(findings)])
+        return self.explained(feature_table(self.features, [signals_by_specialist(findings)]))
+
+    def explained(self, row: Any) -> Score:
         *parts, base = self.booster.predict(row, pred_contrib=True, num_threads=1)[0].tolist()
         return Score(self.risk_of(base + sum(parts)), dict(zip(self.features, parts, strict=True)))
 

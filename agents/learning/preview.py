@@ -5,7 +5,7 @@ from collections import Counter
 from django.utils import timezone
 
 from agents.learning.guard import model_limits
-from agents.learning.model import Learned
+from agents.learning.model import Alerting, Learned, Purpose
 from agents.learning.versions import ModelTrained, learned, training_of
 from agents.models import ModelVersion
 from agents.panel import run
@@ -23,6 +23,8 @@ REPLAYED_CASES = 200
 
 def what_would_change(version: ModelVersion) -> list[str]:
     training, policy, now = training_of(version.id), active_policy().policy, timezone.now()
+    if training.model.purpose is Purpose.MONITORING:
+        return what_it_would_raise(training.model.alerting, policy)
     limits = model_limits(training.model, now, policy.budgets, since=now)
     proposed = Learned(training.model, training.number, limits=limits)
     return [
@@ -31,6 +33,24 @@ def what_would_change(version: ModelVersion) -> list[str]:
         *_on_past_alerts(training),
         *_on_recent_cases(policy, proposed),
     ]
+
+
+def what_it_would_raise(alerting: Alerting, policy: Policy) -> list[str]:
+    above, below = alerting.alert_above(policy.monitoring_model), alerting.close_below(policy)
+    raises = "It will raise no alert."
+    if above is not None:
+        raises = (
+            f"It will raise an alert on a customer whose risk passes {above:.3g}. In the month before it was trained, "
+            f"{alerting.monthly_alerts(above):.0f} in 1,000 active accounts did, "
+            f"and so did {percentage(alerting.caught(above))} of the accounts in reported fraud."
+        )
+    closes = "It will close none of the rules' alerts."
+    if below and policy.decisions.approves:
+        closes = (
+            f"It will close monitoring's own alerts on flows of money below a risk of {below:.3g}, "
+            f"where {percentage(1 - alerting.caught(below))} of the accounts in reported fraud lay."
+        )
+    return [raises, closes]
 
 
 def _what_it_may_decide(policy: Policy, proposed: Learned) -> str:

@@ -9,7 +9,7 @@ from agents.learning.preview import what_would_change
 from agents.learning.training import audit_model
 from agents.learning.versions import (
     ACTOR,
-    SCORING_STREAM,
+    STREAMS,
     ModelPromoted,
     ModelRetired,
     PromotionProposed,
@@ -33,11 +33,11 @@ class PromotionError(ValueError):
 
 
 def stream_of(model: ModelVersion) -> UUID:
-    return SCORING_STREAM
+    return STREAMS[model.purpose]
 
 
 def is_outdated(model: ModelVersion, policy: Policy) -> bool:
-    return model.inputs != inputs_of(policy)
+    return model.inputs != inputs_of(policy, model.purpose)
 
 
 @transaction.atomic

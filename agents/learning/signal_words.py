@@ -1,4 +1,6 @@
-"""Signals in plain words. One that shares its name with a reason is explained by that reason's sentence."""
+"""Measurements in plain words. A signal of the catalogue has its own title."""
+
+from agents.catalogue.signal import title_of
 
 _OUTCOMES = {
     "outcomes": "known outcomes on {}",
@@ -12,13 +14,8 @@ _OUTCOMES = {
     "least_fraud": "the smallest recent fraud on {}",
     "streak": "frauds in a row on {}",
     "streak_days": "days since the unbroken run of fraud began on {}",
-    "streak_second_days": "days since the second fraud of the unbroken run on {}",
     "streak_pairs": "different parties to the unbroken run of fraud on {}",
     "streak_least": "the smallest fraud of the unbroken run on {}",
-    "streak_median": "the median fraud of the unbroken run on {}",
-    "burst_days": "days since the latest burst of fraud began on {}",
-    "fraud_share": "the share of fraud in the last fortnight's outcomes on {}",
-    "streak_first": "the first fraud of the unbroken run on {}",
 }
 
 _SPREAD = {
@@ -122,6 +119,9 @@ WORDS |= {
     "total_in": "the total received",
     "total_out": "the total paid",
     "usual_amount_size": "the account's usual amount",
+    "month_total": "the total over 30 days",
+    "week_total": "the total over a week",
+    "learned_risk": "the monitoring model's risk",
     "week_count": "payments in a week",
     "week_credits": "payments received in a week",
     "week_to_older": "this week's average amount, against the older baseline",
@@ -132,11 +132,15 @@ WORDS |= {
 
 
 def name_of(signal: str) -> str:
-    return WORDS.get(signal) or signal.replace("_", " ")
+    return WORDS.get(signal) or title_of(signal)
 
 
 def with_value(signal: str, value: float) -> str:
     words = name_of(signal)
     if words.startswith(("being", "having")):
-        return words
-    return f"{words} ({value:,.0f})" if abs(value) >= 100 else f"{words} ({value:.3g})"
+        return words if value else f"not {words}"
+    return f"{words} ({figure(value)})"
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

@@ -24,6 +24,7 @@ from agents.learning.versions import (
 )
 from agents.models import ModelVersion
 from agents.policy.versions import active_policy
+from cases.ledger.loading import current_position
 from cases.log.writing import record
 
 
@@ -36,6 +37,13 @@ def train_challenger(*, actor: str = ACTOR, now: datetime | None = None) -> Mode
     model, risks = fit(sample, inputs=inputs_of(policy))
     ours, theirs, number = beside_incumbent(model, sample, risks, policy.budgets, learned(policy))
     return log_model(model, actor=actor, performance=ours, incumbent=theirs, incumbent_number=number)
+
+
+def train_monitoring_challenger(*, actor: str = ACTOR, now: datetime | None = None) -> ModelVersion:
+    """The same, for the model that raises alerts."""
+    from agents.learning.traffic.fitting import fit
+
+    return log_model(fit(now or timezone.now(), active_policy().policy, current_position()), actor=actor)
 
 
 @transaction.atomic

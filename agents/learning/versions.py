@@ -6,7 +6,7 @@ from uuid import UUID
 import msgspec
 
 from agents.learning.inputs import inputs_of
-from agents.learning.model import Learned, Limit, Model, Performance
+from agents.learning.model import Learned, Limit, Model, Performance, Purpose
 from agents.models import ModelVersion, Scoring
 from agents.policy.policy import Policy
 from cases.log.payloads import Payload, Recorded, event_kind
@@ -17,7 +17,8 @@ from cases.models import Decision
 from sentry_site.db import sql
 
 ACTOR = "system:learning"
-SCORING_STREAM = UUID(int=5)
+SCORING_STREAM, MONITORING_MODEL_STREAM = UUID(int=5), UUID(int=55)
+STREAMS: dict[str, UUID] = {Purpose.VERDICTS: SCORING_STREAM, Purpose.MONITORING: MONITORING_MODEL_STREAM}
 
 
 @event_kind("model.trained")
@@ -30,8 +31,8 @@ class ModelTrained(Payload, frozen=True, kw_only=True):
     incumbent_number: int | None = None
 
     def describe(self) -> str:
-        period = self.model.trained_on
-        return f"Model {self.number} was trained on {period.cases:,} cases, {period.frauds:,} of them fraud."
+        period, unit = self.model.trained_on, self.model.purpose.unit
+        return f"Model {self.number} was trained on {period.cases:,} {unit}s, {period.frauds:,} of them fraud."
 
 
 @event_kind("scoring.promotion_proposed")
@@ -77,10 +78,8 @@ class ModelPromoted(Payload, frozen=True, kw_only=True):
     reason: str
 
     def describe(self) -> str:
-        return (
-            f"{f'Model {self.number} now scores' if self.model else 'The starting rules now score'} "
-            f"cases: {self.reason}"
-        )
+        change = f"Model {self.number} is now in use" if self.model else "The rules now work alone"
+        return f"{change}: {self.reason}"
 
 
 @event_kind("scoring.rules_limited")
@@ -150,6 +149,14 @@ def scoring_of(stream: UUID) -> Scoring:
 def locked_scoring(stream: UUID) -> Scoring:
     lock_streams({stream: "scoring"})
     return scoring_of(stream)
+
+
+def monitoring_model(policy: Policy) -> ModelTrained | None:
+    """The promoted one, unless its inputs have changed."""
+    model = scoring_of(MONITORING_MODEL_STREAM).model
+    if model and (training := training_of(model)).model.inputs == inputs_of(policy, Purpose.MONITORING):
+        return training
+    return None
 
 
 def learned(policy: Policy) -> Learned:

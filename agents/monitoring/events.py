@@ -16,6 +16,7 @@ class ScanFinished(Payload, frozen=True, kw_only=True):
     alerts: int
     product_version: str = "0.1.0"  # the release that recorded none
     model_version: int | None = None
+    monitoring_model_version: int | None = None
 
     def describe(self) -> str:
         period = f" from {day(self.since)}" if self.since else ""

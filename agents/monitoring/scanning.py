@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import Max, Min
 
 from agents.monitoring.events import SCAN_STREAM, ScanFinished
+from agents.monitoring.learned import monitor_in_force
 from agents.monitoring.raising import monitor
 from agents.monitoring.subjects import spans_of
 from agents.monitoring.watching import Watch, in_batches
@@ -24,11 +25,15 @@ def scan(
 ) -> ScanFinished:
     """Each batch is committed by itself, and what an interrupted scan raised is not raised again."""
     active, position = in_force(), current_position()
-    done = _scanned_up_to(active, since)
+    model = monitor_in_force(active.policy, position)
+    model_number = model.number if model else None
+    done = _scanned_up_to(active, model_number, since)
     loads = Load.objects.filter(position__gt=done, position__lte=position)
     ids = loads.aggregate(first=Min("id"), last=Max("id"))
     spans = spans_of(ids["first"], ids["last"], position, since) if ids["first"] else []
     watch = Watch(active, position, loads={*loads.values_list("id", flat=True)} if done else None, since=since)
+    if model and spans:
+        model.scorer.score_ahead(since, first_load=ids["first"])
     raised = looked_at = 0
     for batch in in_batches(spans):
         progress(looked_at, len(spans))
@@ -42,13 +47,18 @@ def scan(
         alerts=raised + rescreen(actor=actor),
         product_version=VERSION,
         model_version=active.learned.model_version,
+        monitoring_model_version=model_number,
     )
     return record(SCAN_STREAM, finished, actor=actor).payload
 
 
-def _scanned_up_to(active: Versioned, since: datetime | None) -> int:
+def _scanned_up_to(active: Versioned, monitoring_model: int | None, since: datetime | None) -> int:
     """The ledger position up to which an earlier scan has looked in just the same way."""
-    now = (active.version, VERSION, active.learned.model_version)
+    now = (active.version, VERSION, active.learned.model_version, monitoring_model)
     earlier = [event.payload for event in read_kind(ScanFinished, [SCAN_STREAM])]
-    alike = [one for one in earlier if (one.policy_version, one.product_version, one.model_version) == now]
+    alike = [
+        one
+        for one in earlier
+        if (one.policy_version, one.product_version, one.model_version, one.monitoring_model_version) == now
+    ]
     return max((one.position for one in alike if one.since is None or (since and one.since <= since)), default=0)

@@ -11,6 +11,7 @@ from agents.detectors.activity import (
 )
 from agents.evidence.activity import HISTORY, HISTORY_DAYS, OWN, Payment, payments
 from agents.evidence.identity import PROFILE, Profile
+from agents.monitoring.learned import monitor_in_force
 from agents.panel.dossier import Dossier
 from agents.panel.reader import Reader
 from agents.panel.sweep import woken_by
@@ -134,6 +135,8 @@ def spans_woken(loads: Collection[int], policy: Policy, position: int) -> list[S
     found = PROFILE.run([{"account": account, "sharing": True} for account in accounts], position)
     profiles = {account: one.rows[0] for account, one in zip(accounts, found, strict=True)}
     signals, units = tuned(policy).monitored, policy.detection.dollars_in_a_unit
+    monitor = monitor_in_force(policy, position)
+    notable = monitor.notable([row for _, row in sides]) if monitor else set()
     woken: dict[tuple[str | None, ...], list[tuple[datetime, str]]] = defaultdict(list)
     for account, row in sides:
         profile = profiles[account]
@@ -141,6 +144,7 @@ def spans_woken(loads: Collection[int], policy: Policy, position: int) -> list[S
         size = float(row.amount) * units[row.currency] if row.currency in units else None
         if is_theirs(profile, row) and (
             size is None
+            or row.id in notable
             or woken_by(row, outgoing=row.outgoing, dollars=size, profile=profile, policy=policy, among=signals)
         ):
             woken[(profile.customer,) if profile.customer else (None, account)].append((row.occurred_at, account))

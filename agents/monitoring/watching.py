@@ -10,6 +10,7 @@ from agents.detectors.activity import (
     DAY,
     since,
 )
+from agents.monitoring.learned import monitor_in_force, with_learned_alarms
 from agents.monitoring.subjects import Span, Stored, is_theirs, read_timelines
 from agents.panel.dossier import Dossier
 from agents.panel.sweep import Alarm, Moment, alarms, moments_of
@@ -56,6 +57,9 @@ def find_alarms(spans: Sequence[Span], watch: Watch) -> list[list[Alarm]]:
         new = new_rows[alarm.moment.source]
         if concerns := [one for one in alarm.concerns if any(row.id in new for row in (*one.rows, *alarm.moment.rows))]:
             found[alarm.moment.source].append(alarm._replace(concerns=concerns))
+    if monitor := monitor_in_force(watch.active.policy, watch.position):
+        arrived = {dossier: rows.values() for dossier, rows in new_rows.items()}
+        return list(with_learned_alarms(found, arrived, monitor).values())
     return list(found.values())
 
 

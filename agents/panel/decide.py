@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from agents.catalogue.signal import fact_of, title_of
+from agents.catalogue.signal import fact_of, title_of, tuned
 from agents.catalogue.typology import typologies
 from agents.learning.explaining import explain
 from agents.learning.model import EVEN_ODDS, NOTHING_LEARNED, Learned, Thresholds
@@ -37,6 +37,8 @@ def decide(
         risk = 100 * noisy_or(reason.weight for reason in _one_for_each_fact(reported))
         confidence = noisy_or(finding.confidence or 0 for finding in reported)
         decision, grounds = _by_starting_rules(reported, risk, confidence, policy.decisions)
+        if decision != Decision.AUTO_APPROVE and (closing := _by_monitoring_model(reported, policy)):
+            decision, grounds = Decision.AUTO_APPROVE, [closing]
         if why := learned.suspended.get(decision):
             decision, grounds = Decision.ESCALATE, [Ground("over_budget", why)]
         explanation = []
@@ -97,6 +99,18 @@ def _by_model(
         text = f"{said} decides nothing: there are too few outcomes to show that {way} would stay within the budget."
         return decision, [Ground("no_bound", text)]
     return decision, [Ground("uncertain", f"{said} is too high to approve and too low to decline.")]
+
+
+def _by_monitoring_model(reported: Sequence[Finding], policy: Policy) -> Ground | None:
+    """Its ground for closing, where it took the traffic for ordinary and what it cannot see is slight."""
+    reasons = [(finding, reason) for finding in reported for reason in finding.reasons]
+    if not (ordinary := next((reason for _, reason in reasons if reason.code == "ordinary_traffic"), None)):
+        return None
+    answered = tuned(policy).all["learned_pattern"].settings.answers  # type: ignore[attr-defined]
+    # A concern that lost its weight to a stronger one of the same fact counts in full here.
+    others = {one.code: finding.signals.get(one.code, 0) for finding, one in reasons if not one.clears}
+    risk = 100 * noisy_or(weight for code, weight in others.items() if code not in answered)
+    return Ground("ordinary_traffic", ordinary.text) if risk < policy.decisions.approve_below else None
 
 
 def _stops(findings: Sequence[Finding]) -> Iterator[Ground]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from agents.catalogue.signal import Signal, Tuned, tuned
 from agents.detectors.activity import DAY, MONTH, Activity, between, in_order, leading_up, total
@@ -25,6 +25,9 @@ from agents.policy.policy import Policy
 from cases.evidence.query import Evidence, Query
 from cases.ledger.rows import AlertRow
 from cases.lifecycle.findings import Finding, Specialist
+
+if TYPE_CHECKING:
+    from agents.learning.traffic.customers import Assessment
 
 R = TypeVar("R")
 S = TypeVar("S", bound=Signal)
@@ -61,6 +64,7 @@ class Dossier:
     read_by: dict[str, list[Specialist]] = field(default_factory=dict)
     findings: dict[Specialist, Finding] = field(default_factory=dict)
     concerns: list[Concern] = field(default_factory=list)
+    assessment: "Assessment | None" = None  # by the monitoring model
     # The alert's time, or that of a later transaction that it names or carries.
     raised_at: datetime = field(init=False)
     _found: dict[Any, Any] = field(default_factory=dict)

@@ -338,6 +338,18 @@ class Review(Section, frozen=True, kw_only=True):
     ] = ()
 
 
+class MonitoringModel(Section, frozen=True, kw_only=True):
+    monthly_alerts: Annotated[
+        int,
+        Meta(ge=0, le=500),
+        about("Alerts a month", "For 1,000 active accounts, at most, going by the month before it was trained."),
+    ] = 25
+    least_risk: Annotated[Risk, about("Least risk", "It raises no alert below this, whatever room is left.")] = 50
+    close_below: Annotated[
+        Risk, about("Close below", "It closes the rules' alerts on flows of money below this risk. 0 closes none.")
+    ] = 5
+
+
 class Routing(StrEnum):
     ESCALATIONS = "escalations"
     EVERY_CASE = "every_case"
@@ -436,6 +448,9 @@ class Policy(Section, frozen=True, kw_only=True):
             "“As of” is when a list was published. Without “since” and “until” it applies to every date.",
         ),
     ] = FATF_LISTS
+    monitoring_model: Annotated[
+        MonitoringModel, about("Monitoring model", "What a model of reported frauds may do, once it is promoted.")
+    ] = MonitoringModel()
     review: Annotated[Review, about("Review", "How people work the queue.")] = Review()
     language_model: Annotated[
         LanguageModel, about("Language model", "What a language model may do, where one is configured.")

@@ -65,8 +65,7 @@ def study(jobs: list[Claimed]) -> None:
     labelled = [Labelled._make((*row[:4], AlertRow.from_columns(row[4:]))) for row in rows]
     alerts, policy = list({one.alert.id: one.alert for one in labelled}.values()), active_policy().policy
     findings = _findings_at_the_time(alerts, policy, position)
-    examples = [_example(alert, findings[alert.id], policy) for alert in alerts if alert.id in findings]
-    sql.insert_new("agents_example", sorted(examples, key=itemgetter("alert")))
+    _store_examples(alerts, findings, policy)
     with loading(source="precedents", actor="agent:precedent") as load:
         precedents = [_precedent(one, findings[one.alert.id], load.id) for one in labelled if one.alert.id in findings]
         load.changed = sql.insert_new("agents_precedent", sorted(precedents, key=itemgetter("id"))) > 0
@@ -95,20 +94,23 @@ def remeasure(jobs: list[Claimed]) -> None:
     alerts = [AlertRow.from_columns(row) for row in rows]
     findings = _findings_at_the_time(alerts, policy, position)
     Example.objects.filter(alert__in=wanted).delete()
-    sql.insert_new("agents_example", [_example(one, findings[one.id], policy) for one in alerts if one.id in findings])
+    _store_examples(alerts, findings, policy)
+
+
+def _store_examples(alerts: Sequence[AlertRow], findings: dict[str, list[Finding]], policy: Policy) -> None:
+    made_under = {"inputs": inputs_of(policy), "rules": rules_of(policy), "product_version": VERSION}
+    examples = [_example(alert, findings[alert.id], policy) | made_under for alert in alerts if alert.id in findings]
+    sql.insert_new("agents_example", sorted(examples, key=itemgetter("alert")))
 
 
 def _example(alert: AlertRow, findings: list[Finding], policy: Policy) -> dict[str, Any]:
-    verdict = decide(findings, policy)
+    verdict = decide(findings, policy, may_decline=not alert.is_own)
     return {
         "alert": alert.id,
         "raised_at": alert.raised_at,
         "signals": sql.as_json(signals_by_specialist(findings)),
         "rules_decision": verdict.decision.value,
         "rules_risk": verdict.risk,
-        "inputs": inputs_of(policy),
-        "rules": rules_of(policy),
-        "product_version": VERSION,
     }
 
 

@@ -24,7 +24,7 @@ from cases.lifecycle.events import VerdictReached
 from cases.lifecycle.findings import Finding
 from cases.log.payloads import Payload
 from cases.models import Job, Label
-from evaluation.backtesting.learning import Timeline, learn
+from evaluation.backtesting.learning import Timeline, learn, learn_to_monitor
 from evaluation.backtesting.monitoring import monitored_alerts
 from evaluation.backtesting.parallel import BATCH, in_parallel
 from evaluation.backtesting.policies import NamedPolicy, policy_in_force
@@ -75,6 +75,8 @@ def backtest(
         last_alert = alerts[-1].raised_at if alerts else None
         _make_precedents(known_by=last_alert or start)
         timeline, scoring = learn(start, last_alert, chosen.policy.budgets)
+        if monitor and start:
+            scoring += f" {learn_to_monitor(start, chosen.policy)}"
         if monitor:
             alerts = monitored_alerts(Versioned(chosen.version, chosen.policy, timeline.at(start or BEGINNING)), start)
         replay = partial(

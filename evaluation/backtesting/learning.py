@@ -7,10 +7,12 @@ from datetime import UTC, datetime, time, timedelta
 from agents.learning.examples import TooFewOutcomesError
 from agents.learning.guard import broken_budgets, later_outcomes, risks_of, tightened
 from agents.learning.model import Learned
-from agents.learning.training import train_challenger
-from agents.learning.versions import training_of
+from agents.learning.preview import what_it_would_raise
+from agents.learning.training import train_challenger, train_monitoring_challenger
+from agents.learning.versions import ACTOR, MONITORING_MODEL_STREAM, ModelPromoted, training_of
 from agents.models import Precedent
-from agents.policy.policy import Budgets
+from agents.policy.policy import Budgets, Policy
+from cases.log.writing import record
 from sentry_site.presentation.wording import day, plural
 
 
@@ -38,6 +40,19 @@ def learn(start: datetime | None, last_alert: datetime | None, budgets: Budgets)
         if _restrictions(found) != _restrictions(timeline.at(now)):
             timeline.changes.append((now, found))
     return timeline, " ".join([scoring, *_guards_part(timeline)])
+
+
+def learn_to_monitor(start: datetime, policy: Policy) -> str:
+    """Trains and promotes a monitoring model, in the scratch database, and says what it will do."""
+    try:
+        version = train_monitoring_challenger(now=start)
+    except TooFewOutcomesError as error:
+        return str(error)
+    promotion = ModelPromoted(model=version.id, number=version.version, reason="Backtest")
+    record(MONITORING_MODEL_STREAM, promotion, actor=ACTOR)
+    model = training_of(version.id).model
+    fitted = f"A monitoring model was fitted on {plural(model.trained_on.frauds, 'transaction')} reported as fraud."
+    return " ".join([fitted, *what_it_would_raise(model.alerting, policy)])
 
 
 def _at_the_start(start: datetime | None, budgets: Budgets) -> tuple[Learned, str]:

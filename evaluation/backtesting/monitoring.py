@@ -5,6 +5,7 @@ from functools import partial
 
 from django.db import transaction
 
+from agents.monitoring.learned import monitor_in_force
 from agents.monitoring.subjects import Span, spans_of
 from agents.monitoring.triage import triage
 from agents.monitoring.watching import Watch, find_alarms, in_batches
@@ -19,6 +20,8 @@ from evaluation.backtesting.parallel import in_parallel
 def monitored_alerts(active: Versioned, start: datetime | None) -> list[AlertRow]:
     """The alerts of live monitoring, in order, at a desk where nobody closes a case."""
     watch = Watch(active, current_position(), since=start, replay=True)
+    if monitor := monitor_in_force(active.policy, watch.position):
+        monitor.scorer.score_ahead(start)
     last_load = Load.objects.order_by("id").values_list("id", flat=True).last() or 0
     batches = list(in_batches(spans_of(0, last_load, watch.position, start)))
     found = in_parallel(partial(_alerts_on, watch), batches, "Monitoring", size=1)

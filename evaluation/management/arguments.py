@@ -3,13 +3,16 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Mapping
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from django.conf import settings
 from django.core.management.base import CommandError
 
+from agents.policy.files import read_policy
 from agents.policy.policy import Authority, LanguageModel, Policy, Routing
+from agents.policy.versions import PolicyError
 from cases.ledger.values import parse_time
 from evaluation.backtesting.policies import NamedPolicy, policy_in_force
 
@@ -43,8 +46,19 @@ def add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument("--llm-tokens", type=positive, metavar="N", help="the run's own daily token budget")
 
 
-def chosen_policy(options: Mapping[str, Any]) -> NamedPolicy:
-    return policy_in_force()
+def add_policy_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--policy", type=Path, metavar="FILE", help="a file from export_policy (default: the policy in force)"
+    )
+
+
+def chosen_policy(path: Path | None) -> NamedPolicy:
+    if path is None:
+        return policy_in_force()
+    try:
+        return NamedPolicy(f"the policy in {path.name}", read_policy(path))
+    except PolicyError as error:
+        raise CommandError(str(error)) from error
 
 
 def model_rules(options: Mapping[str, Any], policy: Policy) -> LanguageModel | None:

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -128,6 +129,16 @@ def test_a_run_uses_the_policy_in_force_and_names_it(dataset, user_with):
     assert "under policy version 2" in printed
     assert "the budget of 0.04%" in printed
     assert not RunCase.objects.filter(decision="auto_approve").exists()
+
+
+def test_a_run_can_use_a_policy_file_and_refuses_a_bad_one(dataset, db, tmp_path):
+    call_command("export_policy", path := tmp_path / "strict.policy", stdout=io.StringIO())
+    path.write_text(re.sub(r"(approves\W+)true", r"\1false", path.read_text()))
+    call_command("backtest", dataset, "--policy", path, out=tmp_path / "out.csv", stderr=(said := io.StringIO()))
+    assert said.getvalue().startswith("Under the policy in strict.policy.")
+    assert "auto_approve" not in (tmp_path / "out.csv").read_text()
+    with pytest.raises(CommandError, match="missing"):
+        evaluate(dataset, "--policy", tmp_path / "missing")
 
 
 def test_the_page_queues_one_evaluation_at_a_time(client, compliance_admin):

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 from itertools import pairwise, takewhile
-from statistics import fmean, median
+from statistics import median
 
 from agents.detectors.activity import DAY
 from agents.evidence.identity import IDENTIFIERS
 from agents.evidence.network import COUNTERPARTY, SHARERS
 from agents.evidence.outcomes import NEARBY_FRAUD, PARTY_PAYMENTS, KnownOutcome, PartyPayment
+from agents.signals.pattern.unusual_amount import UnusualAmount
 from agents.specialists.scorecard import Scorecard
 
-LARGE_MULTIPLE = Decimal("2.5")
+# Frauds this far apart belong to different spells.
+SPELL_GAP = 30 * DAY
 
 
 def measure_outcomes(card: Scorecard, whose: str, outcomes: Sequence[KnownOutcome]) -> None:
@@ -26,7 +28,7 @@ def measure_outcomes(card: Scorecard, whose: str, outcomes: Sequence[KnownOutcom
     frauds, clean = [row for row in outcomes if row.fraud], [row for row in outcomes if not row.fraud]
     measures: dict[str, float | None] = {"outcomes": len(outcomes), "clean_days": days_ago(clean[0]) if clean else None}
     if frauds:
-        spell = _unbroken(frauds, 30)
+        spell = _latest_spell(frauds)
         amounts = [float(row.amount) for row in spell if row.amount is not None]
         measures |= {
             "frauds": len(frauds),
@@ -42,25 +44,18 @@ def measure_outcomes(card: Scorecard, whose: str, outcomes: Sequence[KnownOutcom
         measures |= {
             "streak": len(streak),
             "streak_days": days_ago(streak[-1]),
-            # The first may be a stolen card that only passed by. A second says more of when the trouble began.
-            "streak_second_days": days_ago(streak[-2]) if len(streak) > 1 else None,
             "streak_pairs": len({(row.account, row.counterparty) for row in streak}),
             "streak_least": min(amounts, default=None),
-            "streak_first": amounts[-1] if amounts else None,
-            "streak_median": median(amounts) if amounts else None,
-            "burst_days": days_ago(_unbroken(streak, 10)[-1]),
         }
-    if frauds and (fortnight := [row.fraud for row in outcomes if days_ago(row) < 14]):
-        measures["fraud_share"] = fmean(fortnight)
     card.measure(**{f"{whose}_{name}": value for name, value in measures.items()})
 
 
 def measure_large_frauds(card: Scorecard, outcomes: Sequence[KnownOutcome]) -> None:
     """Frauds far above the account's usual sums say that the card is in other hands, not that a merchant was."""
     dossier = card.dossier
-    frauds = [row for row in outcomes if row.fraud and row.amount and dossier.until - _happened(row) < 30 * DAY]
+    frauds = [row for row in outcomes if row.fraud and row.amount and dossier.until - _happened(row) < SPELL_GAP]
     if frauds and (amounts := [row.amount for row in dossier.activity.debits if row.currency == frauds[0].currency]):
-        large = median(amounts) * LARGE_MULTIPLE
+        large = median(amounts) * Decimal(dossier.signal(UnusualAmount).median_multiple)
         if ages := [(dossier.until - _happened(row)) / DAY for row in frauds if (row.amount or 0) > large]:
             card.measure(large_frauds=len(ages), first_large_fraud_days=max(ages), last_large_fraud_days=min(ages))
 
@@ -71,11 +66,12 @@ def measure_party_payments(card: Scorecard) -> None:
     def days_ago(rows: Sequence[PartyPayment], index: int) -> float | None:
         return _days(rows[index].occurred_at, card.dossier.until) if rows else None
 
-    rows = card.dossier.rows(PARTY_PAYMENTS)
+    if not (rows := card.dossier.rows(PARTY_PAYMENTS)):
+        return
     unreported = list(takewhile(lambda row: not row.fraud, rows))
     run = list(takewhile(lambda row: row.fraud, rows))
     frauds = [row for row in rows if row.fraud]
-    ordinary = [row for row in frauds if (row.times_usual or 0) < LARGE_MULTIPLE]
+    ordinary = [row for row in frauds if (row.times_usual or 0) < card.dossier.signal(UnusualAmount).median_multiple]
     card.measure(
         party_unreported=len(unreported),
         party_unreported_days=days_ago([row for row in rows if not row.fraud], 0),
@@ -89,15 +85,13 @@ def measure_party_payments(card: Scorecard) -> None:
     )
 
 
-def _unbroken(latest_first: Sequence[KnownOutcome], gap_days: int) -> Sequence[KnownOutcome]:
-    """The latest outcomes, back to the first gap of that many days."""
-    gaps = (_happened(later) - _happened(earlier) >= gap_days * DAY for later, earlier in pairwise(latest_first))
+def _latest_spell(latest_first: Sequence[KnownOutcome]) -> Sequence[KnownOutcome]:
+    gaps = (_happened(later) - _happened(earlier) >= SPELL_GAP for later, earlier in pairwise(latest_first))
     return latest_first[: next((index for index, gap in enumerate(gaps, 1) if gap), None)]
 
 
 def _days(start: datetime, end: datetime) -> float:
-    """Never quite 0, since a card leaves that out as unknown."""
-    return (end - start) / DAY + 0.001
+    return (end - start) / DAY
 
 
 def _happened(outcome: KnownOutcome) -> datetime:

@@ -8,14 +8,12 @@ from statistics import median
 
 from django.utils import timezone
 
-from agents.detectors.activity import DAY, before, since, span, total
+from agents.detectors.activity import DAY, MONTH, before, since, span, total
 from agents.evidence.activity import Movement
+from agents.signals.pattern.unusual_amount import UnusualAmount
 from agents.specialists.scorecard import Scorecard
 
-# A fraud that has run for weeks has bent the recent averages, so behaviour is also held against what came before.
-OLDER_THAN = 16 * DAY
 LEAST_OLDER_ROWS = 4
-SPIKE = 3
 HOUR = DAY / 24
 
 
@@ -85,8 +83,12 @@ def measure_payment(card: Scorecard, row: Movement) -> None:
         hours_since_last=(time - earlier[-1].occurred_at) / HOUR if earlier else None,
         week_count=len(week),
         day_total=float(row.amount + total(since(week, time - DAY))),
+        week_total=float(row.amount + total(week)),
+        month_total=float(row.amount + total(since(earlier, time - MONTH))),
     )
-    older = before(earlier, time - OLDER_THAN)
+    # A fraud that has run for weeks has bent the recent averages, so behaviour is also held against what came before.
+    lately_from = time - card.dossier.policy.detection.review_days * DAY / 2
+    older = before(earlier, lately_from)
     if len(older) < LEAST_OLDER_ROWS:
         return
     amounts = sorted([one.amount for one in older])
@@ -95,13 +97,14 @@ def measure_payment(card: Scorecard, row: Movement) -> None:
     if not (usual := sum(middle, Decimal()) / len(middle)):
         return
     lately = earlier[len(older) :]
-    spikes = [one for one in lately if one.amount > usual * SPIKE]
+    unusual = usual * Decimal(card.dossier.signal(UnusualAmount).median_multiple)
+    spikes = [one for one in lately if one.amount > unusual]
     card.measure(
         usual_amount_size=float(usual),
         to_older=float(row.amount / usual),
         week_to_older=float(total(week) / len(week) / usual) if week else None,
         peak_to_older=float(max([one.amount for one in lately]) / usual) if lately else None,
-        pace_to_older=len(week) / 7 / len(older) * max((time - OLDER_THAN - older[0].occurred_at) / DAY, 1),
+        pace_to_older=len(week) / 7 / len(older) * max((lately_from - older[0].occurred_at) / DAY, 1),
         spikes=len(spikes),
         last_spike_days=(time - spikes[-1].occurred_at) / DAY if spikes else None,
         first_spike_days=(time - spikes[0].occurred_at) / DAY if spikes else None,

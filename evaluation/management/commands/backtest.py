@@ -9,7 +9,7 @@ from agents.llm.panel.replaying import Account
 from cases.importing.problems import ImportRefused
 from cases.ledger.values import parse_time
 from evaluation.backtesting.backtest import backtest
-from evaluation.management.arguments import add_model_options, chosen_policy, model_rules
+from evaluation.management.arguments import add_model_options, add_policy_option, chosen_policy, model_rules
 from sentry_site.presentation.spreadsheets import inert
 
 
@@ -25,6 +25,7 @@ class Command(BaseCommand):
             action="store_true",
             help="raise the alerts by monitoring the ledger, and ignore the folder's own",
         )
+        add_policy_option(parser)
         add_model_options(parser)
 
     def handle(self, *args: Any, dataset: Path, start: str | None, out: Path, monitor: bool, **options: Any) -> None:
@@ -34,7 +35,7 @@ class Command(BaseCommand):
             raise CommandError(f"--from {error}.") from error
         if out.is_dir() or not out.absolute().parent.is_dir():
             raise CommandError(f"--out must name a file in a folder that exists, and {out} does not.")
-        policy = chosen_policy(options)
+        policy = chosen_policy(options["policy"])
         llm, account, rows = model_rules(options, policy.policy), Account(), []
         try:
             with backtest(dataset, policy=policy, start=time, traces=bool(llm), llm=llm, monitor=monitor) as run:

@@ -15,6 +15,7 @@ from evaluation.bank.generate import generate, write_bank
 from evaluation.management.arguments import (
     add_bank_options,
     add_model_options,
+    add_policy_option,
     chosen_policy,
     model_rules,
     moment,
@@ -36,6 +37,7 @@ class Command(BaseCommand):
         )
         parser.add_argument("--truth", type=Path, metavar="FILE", help="the folder's answers, if they are elsewhere")
         parser.add_argument("--from", dest="start", type=moment, metavar="TIME", help="learn before it, score from it")
+        add_policy_option(parser)
         add_model_options(parser)
         parser.add_argument("--repeats", type=positive, default=1, help="runs with --llm, to show their variance")
         parser.add_argument("--out", type=Path, metavar="FOLDER", help="also write report.json and report.md there")
@@ -44,7 +46,7 @@ class Command(BaseCommand):
     def handle(self, *, dataset: Path | None, truth: Path | None, out: Path | None, **options: Any) -> None:
         if options["repeats"] > 1 and not options["llm"]:
             raise CommandError("--repeats needs --llm: without a language model, every run gives the same result.")
-        options["policy"] = chosen_policy(options)
+        options["policy"] = chosen_policy(options["policy"])
         options["llm"] = model_rules(options, options["policy"].policy)
         if truth and not dataset:
             raise CommandError("--truth needs the dataset folder whose answers it holds.")

@@ -1,0 +1,1 @@
+"""The monitoring model: it learns reported frauds against ordinary traffic, and raises alerts of its own."""
