@@ -1,27 +1,21 @@
 """Every list in force, searched with the policy's figures."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, cast
 
+from agents.catalogue.signal import tuned
 from agents.policy.policy import Policy
 from cases.watchlists.evidence import Edition
 from cases.watchlists.index import Match, index_of
-from cases.watchlists.ranking import STRONG_POINTS
-from cases.watchlists.scoring import HIT_POINTS
+
+if TYPE_CHECKING:
+    from agents.signals.identity.watchlist import Watchlist
 
 LETTERS_OF_A_NAME_FOR_AN_ID = 7
 
 
-class Figures(NamedTuple):
-    weight: float = 0.8
-    hit_points: int = HIT_POINTS
-    strong_points: int = STRONG_POINTS
-    weak_aliases: bool = True
-    blocking_share: float = 0.5
-
-
-def figures_of(policy: Policy) -> Figures:
-    return Figures()
+def figures_of(policy: Policy) -> "Watchlist":
+    return cast("Watchlist", tuned(policy).all["watchlist"])
 
 
 class Screener:

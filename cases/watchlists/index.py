@@ -20,7 +20,8 @@ REMEMBERED = 1 << 16
 TELLING_POINTS = 6  # A word that earns this much leads to its names by itself.
 IDENTIFIER_POINTS = 30
 NEIGHBOURS = 3
-_WITH_ADDRESS = re.compile(r"([^,\n]+)[,\n].*\d", re.DOTALL)
+# A field may hold an address after the name, or a BIC in brackets.
+_NAME_AND_MORE = re.compile(r"([^,\n(]+)(?:\([A-Z0-9]+\)|[,\n].*\d)", re.DOTALL)
 NOTHING: frozenset[int] = frozenset()
 
 
@@ -109,8 +110,8 @@ class Index:
         # Most memos differ only in their numbers, and a number that no listed name holds is as good as any other.
         words = tuple(["00" if word.isdigit() and word not in self._names_with else word for word in words_of(text)])
         found = self.matches_identifiers(text) + self._by_words(words, in_text, least)
-        if not in_text and (addressed := _WITH_ADDRESS.match(text)):
-            found += self._by_words(words_of(addressed[1]), in_text, least)
+        if not in_text and (name := _NAME_AND_MORE.match(text)):
+            found += self._by_words(words_of(name[1]), in_text, least)
         best: dict[str, Match] = {}
         for match in sorted(found, key=_closeness):
             best.setdefault(match.entry.id, match)

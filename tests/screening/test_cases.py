@@ -4,13 +4,17 @@ from datetime import date
 
 import pytest
 from django.core.exceptions import PermissionDenied
+from msgspec.structs import replace
 
+from agents.policy.versions import active_policy
+from agents.screening.screener import Screener
 from cases.evidence.rerun import rerun
-from cases.ledger.loading import loading
+from cases.ledger.loading import current_position, loading
 from cases.lifecycle.events import EvidenceRead
 from cases.log.reading import read_kind
 from cases.models import Decision, Status
 from cases.watchlists.clearing import ClearanceRefused, State, confirm_hit, hits_of, judge_hit
+from cases.watchlists.evidence import editions
 from cases.watchlists.tables import CLEARANCES, ClearanceRow
 from review.actions.decisions import decide_case
 from review.actions.guards import ReviewError
@@ -86,6 +90,18 @@ def test_no_number_of_names_or_hits_hides_one(listed):
     noise = [payment("ours", "shop", 1, ago(1), memo=f"Order {number}") for number in range(5_100)]
     wires = [payment("ours", f"far-{number}", 9, ago(90), to_name="Brindlewick Trading") for number in range(14)]
     assert len(hits_of(case_of("Ada Oak", transactions=noise + wires).id)) == 14
+
+
+@pytest.mark.parametrize(
+    ("name", "figures"), [("Teodor Quillon", {"hit_points": 20}), ("Daniel Varnquist", {"weak_aliases": False})]
+)
+def test_the_policy_sets_what_is_a_hit_but_never_lets_the_listed_name_pass(listed, name, figures):
+    position = current_position()
+    usual, strict = (
+        Screener(editions(position), position, replace(active_policy().policy, signals={"watchlist": one}))
+        for one in ({}, figures)
+    )
+    assert (len(usual.name(name)), len(strict.name(name)), len(strict.name("Orravane Bank"))) == (1, 0, 1)
 
 
 def owner(of, share, name=None, other=None):

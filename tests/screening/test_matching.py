@@ -78,6 +78,11 @@ def test_common_words_scraps_and_neighbouring_names_make_no_match(index, name):
     assert index.matches(f"WIRE FROM {name} REF 7", in_text=True) == []
 
 
+def test_a_bic_or_an_address_after_a_name_is_no_part_of_it(index):
+    for text in ("Orra Bank (ABCDPAPA)", "Orra Bank, Quay Street 4"):
+        assert index.matches(text)[0].why == "the same name"
+
+
 def test_a_memo_is_read_to_its_end(index):
     memo = " ".join(f"INV-2026-{number} quillon" for number in range(100)) + " for Teodor Quillon Varga"
     assert [match.listed_as for match in index.matches(memo, in_text=True)] == ["QUILLON VARGA, Teodor Ansel"]
