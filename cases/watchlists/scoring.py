@@ -138,7 +138,7 @@ def _is_other_word(pair: Pair, pairing: Pairing, rarity: Rarity) -> bool:
     if _is_too_short_for_a_slip(name, listed) and (Hamming.distance(written, listed) == 1 or len(written) == 1):
         return True
     if len(name.significant) == 1 and listed not in FILLERS and len(listed) < LETTERS_OF_A_LONG_WORD:
-        # Haribo is no slip for Caribo, nor Jarritos for Tarritos S.A. With the S.A. it would be.
+        # Scania is no slip for Sania, nor Jarritos for Tarritos S.A. With the S.A. it would be.
         if len(name.words) > 1:
             return len(pairing.listed) < len(name.words) or rarity.is_ordinary(written)
         return rarity.reads_as_a_word(written)

@@ -167,5 +167,5 @@ def test_few_ordinary_names_hit_the_full_lists(public):
     names = {make() for faker in fakers for make in (faker.name, faker.company) for _ in range(400)}
     assert sum(bool(public[0].matches(name)) for name in names) / len(names) <= 0.002
     assert not any(
-        map(public[0].matches, ["Tesco", "Visa", "TD Bank", "Haribo", "Jarritos", "National Bank of Canada"])
+        map(public[0].matches, ["Tesco", "Visa", "TD Bank", "Scania", "Jarritos", "National Bank of Canada"])
     )
