@@ -22,11 +22,16 @@ def through(steps: Iterable[Step], rows: Iterator[tuple[int, T]]) -> Iterator[tu
     while chunk := list(islice(rows, CHUNK_ROWS)):
         lines, given = zip(*chunk, strict=True)
         results: list[Any] = list(given)
+        stopped: list[tuple[int, Exception]] = []
         for step in steps:
-            for at, value in enumerate(results):
-                if not isinstance(value, Exception):
-                    try:
-                        results[at] = step(value)
-                    except STOPS as stop:
-                        results[at] = stop.with_traceback(None)
+            waiting, results = iter(results), []
+            while True:
+                try:
+                    results.extend(map(step, waiting))  # What it has added stays when a step raises.
+                    break
+                except STOPS as stop:
+                    stopped.append((len(results), stop.with_traceback(None)))
+        # Each place counts among the rows that were left at the time, so they go back in the opposite order.
+        for place, error in reversed(stopped):
+            results.insert(place, error)
         yield from zip(lines, given, results, strict=True)

@@ -106,7 +106,7 @@ class Export:
             sender=NOBODY,
             receiver=NOBODY,
             id=get("id"),
-            memo=memo_of(*[cells.tidy(row[at]) for at in self.memo]),
+            memo=memo_of(*map(cells.tidy, map(row.__getitem__, self.memo))),
             code=code,
             channel=channel,
             status=status,
@@ -223,7 +223,7 @@ class Export:
             payment.end_to_end = get("end_to_end")
             payment.remittance = payment.memo if self.reference is None else cells.tidy(row[self.reference])
         if name and name != payment.memo:
-            payment.memo = memo_of(name, payment.memo)
+            payment.memo = memo_of(f"{name} {payment.memo}")
         if payment.id:
             prefix = self.reading.bookkeeper.account_id(payment.receiver)
             payment.id = f"{prefix}/{payment.id}"

@@ -43,7 +43,7 @@ class Group:
         if self.read_message:
             payments = [self.read_message(self.reading, item, self.header)]
         else:
-            payments = list(self.statement.payments(line, item)) if self.statement else []
+            payments = self.statement.payments(line, item) if self.statement else []
         for payment in payments:
             if payment.status != "pending":
                 self.by_currency[payment.currency] += payment.amount

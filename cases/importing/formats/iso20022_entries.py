@@ -1,6 +1,5 @@
 """The entries of one statement, report or notification (camt.053, 052 and 054)."""
 
-from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 
@@ -12,7 +11,7 @@ from cases.importing.formats.iso20022_parts import ACCOUNT_IDS, BANK_CODES, NOTH
 from cases.importing.formats.reading import PENDING, Reading
 from cases.importing.formats.xml_elements import Texts
 from cases.importing.problems import ImportRefused
-from cases.importing.transfers.payments import NOBODY, Party, Payment, memo_of, names_of
+from cases.importing.transfers.payments import NOBODY, Party, Payment, memo_of, names_of, reference_of
 from cases.importing.transfers.restatements import PART, entry_key
 from cases.importing.transfers.restatements import PENDING as PENDING_KIND
 from cases.importing.values import cells
@@ -42,15 +41,15 @@ class Statement:
         bank = account.first(*(f"Svcr/FinInstnId/{path}" for path in BANK_CODES))
         self.own = Party(number, account.get("Ownr/Nm"), None, account.get("Svcr/FinInstnId/Nm"), bank)
 
-    def payments(self, line: int, entry: Texts) -> Iterator[Payment]:
+    def payments(self, line: int, entry: Texts) -> list[Payment]:
         reading, written = self.reading, entry.first("Sts", "Sts/Cd", "Sts/Prtry") or "BOOK"
         status = "pending" if written in ("INFO", "FUTR") else vocabulary.status_of(written)
-        reference, details = parts.reference_in(entry, "AcctSvcrRef"), entry.parts or [NOTHING]
+        reference, details = reference_of(entry.get("AcctSvcrRef")), entry.parts or [NOTHING]
         booked = entry.first(*BOOKED) or details[0].first(
             "RltdDts/IntrBkSttlmDt", "RltdDts/TxDtTm", "RltdDts/AccptncDtTm"
         )
         if status == "pending" and not (reference and booked) and reading.leaves_out(line, PENDING, entry.summary()):
-            return
+            return []
         if status == "pending" and len(details) > 1:
             details = [NOTHING]  # It stays one row, which its booking then replaces.
         if not self.own.account:
@@ -74,12 +73,13 @@ class Statement:
             else [self._part(whole, entry, details[0], row_id)]
         )
         head = payments[0]
-        key = (account, str(amount.normalize()), reference or head.reference or head.memo)
+        key = f"{account} {amount.normalize()} {reference or head.reference or head.memo}"
         entry_id = entry_key(PENDING_KIND if status == "pending" else self.kind, key, booked or "")
-        head.marks = (head.marks or {}) | {"entry": entry_id, "whole": abs(amount) if len(payments) > 1 else None}
+        head.marks = {"entry": entry_id, **head.marks} if head.marks else {"entry": entry_id}
         for payment in payments[1:]:
+            head.marks["whole"] = abs(amount)
             payment.marks = (payment.marks or {}) | {"entry": entry_id + PART, "is_part": True}
-        yield from payments
+        return payments
 
     def _batch(self, line: int, whole: Payment, entry: Texts, row_id: str | None) -> list[Payment]:
         """A batch as its payments, whose parties matter. It stays whole unless they and its charges account for it."""
@@ -124,7 +124,6 @@ class Statement:
         remittance, end_to_end = parts.remittance_in(detail), detail.get("Refs/EndToEndId")
         words = (remittance, detail.get("AddtlTxInf"), entry.get("AddtlNtryInf"))
         code, channel = _kind(*map(entry.get, CODES), *map(detail.get, CODES))
-        currency = whole.currency or ""
         payment = replace(
             whole,
             id=row_id and self.reading.bookkeeper.numbered(row_id),
@@ -135,10 +134,12 @@ class Statement:
             code=code,
             channel=channel,
             memo=memo_of("Reversal:" if is_reversal else None, other.name, *words),
-            details={"other_parties": parts.other_parties(detail), "reference": detail.get("Refs/ChqNb")},
-            attributes=parts.amounts_kept(entry if len(entry.parts) < 2 else NOTHING, currency, AMOUNTS[2])
-            | parts.amounts_kept(detail, currency, AMOUNTS[2]),
         )
+        if parts.has_extras(entry.paths) or parts.has_extras(detail.paths):
+            payment.details = {"other_parties": parts.other_parties(detail), "reference": detail.get("Refs/ChqNb")}
+            payment.attributes = {}
+            for texts in (entry, detail) if len(entry.parts) < 2 else (detail,):
+                payment.attributes |= parts.amounts_kept(texts, whole.currency or "", AMOUNTS[2])
         if other is not usual:
             memo = memo_of("Reversal:" if is_reversal else None, usual.name, *words)
             payment.identity = replace(payment, sender=usual, memo=memo)

@@ -20,6 +20,7 @@ OTHER_PARTY = re.compile(
     r"/(?:Pty/|Agt/)?(?:FinInstnId/)?(?:Nm|BICFI|BIC)"
 )
 CHARGE = re.compile(r"(?:Chrgs(?:/Rcrd)?|ChrgsInf)/(?:Chrgs)?Amt")
+EXTRA = re.compile("InstdAmt|ChqNb")
 NOTHING = Texts.of({})
 
 
@@ -63,6 +64,12 @@ def agent(texts: Texts, path: str) -> Party:
     """A bank as a party, for a message that names no other."""
     name = texts.first(*(f"{path}/FinInstnId/{part}" for part in ("Nm", *BANK_CODES)))
     return Party(name=name) if name else NOBODY
+
+
+@lru_cache(maxsize=1 << 10)
+def has_extras(present: frozenset[str]) -> bool:
+    """Whether there may be other parties, charges, a second amount or a check's number. Most entries have none."""
+    return bool(_other_paths(present) or _charge_paths(present)) or any(map(EXTRA.search, present))
 
 
 def other_parties(texts: Texts) -> str:
@@ -122,7 +129,7 @@ def time_in(text: str | None, name: str) -> datetime:
 
 
 def amount_in(texts: Texts, *paths: str, signs: str = "+") -> tuple[Decimal, str | None]:
-    path = next(filter(texts.get, paths), paths[0])
+    path = paths[0] if paths[0] in texts else next(filter(texts.get, paths), paths[0])
     try:
         return parse_amount(texts.get(path, "").lstrip(signs)), texts.get(f"{path}@Ccy")
     except ValueError as error:

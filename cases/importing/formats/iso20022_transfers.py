@@ -22,6 +22,7 @@ def read_transfer(reading: Reading, transfer: Texts, header: Texts) -> Payment:
     own_reference = parts.reference_in(transfer, "PmtId/TxId", "PmtId/InstrId")
     # Both references travel unchanged from bank to bank, so another leg or a resent message is the same payment.
     uetr = transfer.get("PmtId/UETR")
+    has_extras = parts.has_extras(transfer.paths)
     return Payment(
         id=uetr and reading.bookkeeper.numbered(f"{uetr}/{end_to_end}".rstrip("/")),
         reference=memo_of(end_to_end, own_reference),
@@ -32,8 +33,8 @@ def read_transfer(reading: Reading, transfer: Texts, header: Texts) -> Payment:
         receiver=CREDITOR.party(transfer),
         channel="wire",
         memo=parts.remittance_in(transfer),
-        details={"other_parties": parts.other_parties(transfer), "reference": end_to_end},
-        attributes=parts.amounts_kept(transfer, currency, "InstdAmt"),
+        details={"other_parties": parts.other_parties(transfer) if has_extras else None, "reference": end_to_end},
+        attributes=parts.amounts_kept(transfer, currency, "InstdAmt") if has_extras else None,
         marks={"entry": sent_as(uetr or end_to_end or own_reference)},
     )
 

@@ -61,6 +61,9 @@ class Mt940Reading(Reading):
         for number, raw in enumerate(self.source.lines(), 1):
             # Some German banks write @@ for a line end.
             for text in map(tidy, raw.split("@@") if "@@:25:" in raw else [raw.removesuffix("\n")]):
+                if tag == "61" and (text.startswith(":86:") or text[:1] not in ":{-") and len(lines) < LONGEST_FIELD:
+                    lines.append(text)
+                    continue
                 found = None if tag == "61" and REST_OF_A_TIME.match(text) else TAG.match(text)
                 if found or END_OF_MESSAGE.match(text):
                     yield start, tag, "\n".join(lines)

@@ -3,12 +3,14 @@
 import re
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 import mt940
 from msgspec.structs import replace
 
 from cases.importing.columns.titles import ibans_in
+from cases.importing.formats.mt940_subfields import subfields
 from cases.importing.transfers.payments import NOBODY, Party, Payment, memo_of, names_of, reference_of
 from cases.importing.values.cells import account_number
 from cases.importing.values.dates import short_date
@@ -24,9 +26,9 @@ SUBFIELD = re.compile(r"([?~<>^])\d\d")
 CODE_WORD = r"/(?:ADDR|BENM|BIC|CNTP|CSID|EREF|IBAN|ISDT|MARF|NAME|ORDP|PURP|REMI|RTRN|TRTP|ULT[BCD])/"
 CODED = re.compile(f"({CODE_WORD})(.*?)(?={CODE_WORD}|$)")
 
-_SETTINGS = mt940.models.Transactions(options=mt940.Options.all())
 _ENTRY = mt940.tags.StatementGLS()  # The variant that allows references of any length.
-_DETAILS = mt940.tags.TransactionDetails()
+_account_number = lru_cache(maxsize=1 << 15)(account_number)
+_party = lru_cache(maxsize=1 << 15)(Party)
 
 
 class Details(NamedTuple):
@@ -37,12 +39,15 @@ class Details(NamedTuple):
     channel: str | None = None
     code: str | None = None
     others: str = ""
+    unlabelled: str | None = None
 
 
 def read_entry(text: str, *, account: str, currency: str) -> Payment:
     """`text` is what follows :61:, with the entry's :86: and :NS: fields."""
     head, *texts = DETAILS_TAG.split(text)
-    line, _, supplement = AMOUNT.sub(r"\1\2,", head.strip()).partition("\n")
+    if padded := AMOUNT.match(head := head.strip()):
+        head = f"{padded[1]}{padded[2]},{head[padded.end() :]}"
+    line, _, supplement = head.partition("\n")
     entry, day, amount = _parse_line(line)
     mark, kind = entry["status"].upper(), (entry["id"] or "")[1:]
     is_debit = mark in ("D", "RC")
@@ -63,7 +68,7 @@ def read_entry(text: str, *, account: str, currency: str) -> Payment:
         amount=amount.copy_negate() if is_debit else amount,
         currency=currency,
         sender=other,
-        receiver=Party(account),
+        receiver=_party(account),
         reference=memo_of(reference, entry["bank_reference"], read.end_to_end),
         is_entry=True,
         end_to_end=read.end_to_end,
@@ -72,6 +77,7 @@ def read_entry(text: str, *, account: str, currency: str) -> Payment:
         channel=read.channel or CHANNELS.get(kind),
         memo=memo_of("Reversal:" if mark[0] == "R" else None, read.words, supplement),
         details={"other_parties": read.others, "reference": reference_of(reference) if kind == "CHK" else None},
+        attributes={"further text": read.unlabelled} if read.unlabelled else None,
         marks={"undoes": reference_of(read.end_to_end)} if mark[0] == "R" or kind == "RTI" else None,
     )
 
@@ -89,6 +95,7 @@ def _parse_line(line: str) -> tuple[re.Match[str], datetime, Decimal]:
     return entry, day, amount
 
 
+@lru_cache(maxsize=1 << 10)
 def _value_date(text: str) -> datetime:
     """Banks that count 30 days to each month date interest on 30 February."""
     if text[2:4] == "02" and text[4:] > "28":
@@ -98,23 +105,22 @@ def _value_date(text: str) -> datetime:
 
 def _numbered(details: str, separator: str) -> Details:
     """Subfields such as ?20, in the German manner. Polish and Dutch banks use other separators."""
-    pieces = re.split(rf"\{separator}(?=\d\d)", details.replace("\n", ""))
-    given = {"transaction_details": "?".join(piece.replace("?", " ") for piece in pieces)}
-    found = mt940.processors.transaction_details_post_processor(_SETTINGS, _DETAILS, given, dict(given))
-    account, bank = account_number(found.get("applicant_iban") or ""), found.get("applicant_bin")
+    get = subfields(details, separator).get
+    account, bank = _account_number(get("31", "")), get("30") or None
     if separator != "?":
         account = ""  # ?31 means something else at each of these banks, and an IBAN stands in another subfield.
     elif bank and account.isdigit():
         account = f"{bank}/{account}"  # As :25: writes a German account, which is unique only within its bank.
-    words = ("applicant_name", "posting_text", "purpose", "additional_purpose", "end_to_end_reference")
+    ultimate = (get("ABWA"), get("ABWE"))
     return Details(
-        Party(account or None, found.get("applicant_name"), bank=bank),
-        memo_of(*map(found.get, (*words, "deviate_applicant", "deviate_recipient"))),
-        found.get("purpose"),
-        found.get("end_to_end_reference"),
+        _party(account or None, get("32") or None, None, None, bank),
+        memo_of(get("32"), get("00"), get("SVWZ"), get("60"), get("EREF"), *ultimate),
+        get("SVWZ"),
+        get("EREF"),
         GERMAN_CHANNELS.get(details[:3]),
         details[:3],
-        names_of(found.get("deviate_applicant"), found.get("deviate_recipient")),
+        names_of(*ultimate) if any(ultimate) else "",
+        get("unlabelled"),
     )
 
 

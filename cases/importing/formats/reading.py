@@ -69,7 +69,7 @@ class Reading(ABC):
         """Each row with its line, or what is wrong with it. Raises ImportRefused where the file is at fault."""
 
     def booked(self, payments: Payments) -> Iterator[Record]:
-        return ((line, row) for line, _, row in through(self.bookkeeper.steps, payments))
+        return ((line, row) for line, _, row in through([_raised, *self.bookkeeper.steps], payments))
 
     def texts_of(self, lines: set[int]) -> dict[int, str]:
         """The lines as they stand in the file, where that is one row each."""
@@ -132,6 +132,12 @@ class Reading(ABC):
                 more = f" and {count - len(lines):,} more" if count > len(lines) else ""
                 left_out.append(f"Left out as {why}: line{'s' * (count > 1)} {', '.join(map(str, lines))}{more}.")
         return self._notes + left_out
+
+
+def _raised(payment: Payment | RowError) -> Payment:
+    if isinstance(payment, RowError):
+        raise payment
+    return payment
 
 
 def check_options(options: Options) -> None:

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from operator import call, itemgetter
 from typing import Any
 
@@ -40,11 +40,9 @@ UNEXPLAINED = "reads like a balance, but the other lines do not bear that out. G
 
 
 class TableReading(Reading):
-    unit = "line"
-
     def __init__(self, source: Source, options: Options, *, grids: list[Grid], format: str) -> None:
         super().__init__(source, options)
-        self.format = format
+        self.format, self.unit = format, "entry" if format.startswith("JSON") else "line"
         self.layout = layout = find_layout(
             grids, TABLES.get(options.table or source.name.lower().partition(".")[0]), options
         )
@@ -180,7 +178,7 @@ class TableReading(Reading):
                 return make(**dict(zip(names, map(call, readers, pick(cells)), strict=False)))
             except ValueError:
                 if export:
-                    return _applied(export.steps, cells)
+                    return reduce(lambda value, step: step(value), export.steps, cells)
                 for name, reader, cell in zip(names, readers, pick(cells), strict=False):
                     try:
                         reader(cell)

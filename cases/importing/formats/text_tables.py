@@ -6,7 +6,6 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import date, time
 from decimal import Decimal
 from functools import partial
 from itertools import islice
@@ -25,7 +24,12 @@ DAY = re.compile(r'\s*"?\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}(?:[T ][-+\d:.Z]+)?"?\s*'
 DAY_OR_SUM = re.compile(r"\d[-/.]\w{1,3}[-/.]\d|\d[.,]\d\d\b")
 BEFORE_AN_ITEM = re.compile(r"\s*[\[,]\s*")
 
+_OBJECT = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal)
+_KEYS = msgspec.json.Decoder(dict[str, msgspec.Raw])
+
 Line = tuple[int, list[str]]
+Decode = Callable[[str], dict[str, Any]]
+Items = Iterator[tuple[int, "dict[str, Any] | Unreadable"]]
 
 
 class Unreadable(list[str]):
@@ -105,29 +109,20 @@ def as_text(value: object) -> str:
             return value
         case None:
             return ""
-        case date() | time():
-            return value.isoformat()
         case Decimal() if abs(value.adjusted()) < 40:
             # A fourth place shows that the point in 1.234 is no thousands mark.
-            return f"{value:f}0" if value.as_tuple().exponent == -3 else f"{value:f}"
+            text = f"{value:f}"
+            return f"{text}0" if text[-4:-3] == "." else text
         case list():
             return "|".join(as_text(one) for one in value if not isinstance(one, list | dict))
     return str(value)
 
 
 def json_grids(source: Source, *, is_array: bool) -> list[Grid]:
-    def records() -> Iterator[tuple[int, dict[str, Any] | Unreadable]]:
-        decode = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode
-        for line, text in _array_items(source) if is_array else enumerate(source.lines(), 1):
-            if text.strip() and not text.startswith(NO_JSON):
-                try:
-                    yield line, _flat(decode(text))
-                except (msgspec.DecodeError, RecursionError) as error:
-                    yield line, Unreadable([f"is not one JSON object ({error})"])
-
+    items = partial(_array_items, source) if is_array else partial(_line_items, source)
     names: dict[str, None] = {}
-    for _, record in records():
-        if not isinstance(record, Unreadable) and not record.keys() <= names.keys():
+    for _, record in items(_decode_keys):
+        if type(record) is dict and not record.keys() <= names.keys():
             names.update(dict.fromkeys(record))
             if len(names) > MOST_COLUMNS:
                 raise ImportRefused(f"its objects have over {MOST_COLUMNS:,} different keys")
@@ -136,15 +131,40 @@ def json_grids(source: Source, *, is_array: bool) -> list[Grid]:
 
     def rows() -> Iterator[Line]:
         yield 0, list(names)
-        for line, record in records():
-            yield line, record if isinstance(record, Unreadable) else [as_text(record.get(name)) for name in names]
+        for line, record in items(_decode):
+            if isinstance(record, Unreadable):
+                yield line, record
+            else:
+                yield line, [value if type(value) is str else as_text(value) for value in map(record.get, names)]
 
     return [Grid(rows)]
 
 
-def _array_items(source: Source) -> Iterator[tuple[int, str]]:
-    """The text of each item with its line, through a window that always holds the longest item allowed."""
-    decode = json.JSONDecoder().raw_decode
+def _decode(text: str) -> dict[str, Any]:
+    record = _OBJECT.decode(text)
+    return dict(_flattened(record)) if text.count("{") > 1 else record
+
+
+def _decode_keys(text: str) -> dict[str, Any]:
+    return _decode(text) if text.count("{") > 1 else _KEYS.decode(text)
+
+
+def _item(decode: Decode, text: str) -> dict[str, Any] | Unreadable:
+    try:
+        return decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        return Unreadable([f"is not one JSON object ({error})", text.strip()])
+
+
+def _line_items(source: Source, decode: Decode) -> Items:
+    for line, text in enumerate(source.lines(), 1):
+        if not (text.isspace() or text.startswith(NO_JSON)):
+            yield line, _item(decode, text)
+
+
+def _array_items(source: Source, decode: Decode) -> Items:
+    """Each item with its line, through a window that always holds the longest item allowed."""
+    find_end = json.JSONDecoder().raw_decode
     window, start, end, line = "", 0, 0, 1
     with source.text() as text:
         while True:
@@ -153,17 +173,18 @@ def _array_items(source: Source) -> Iterator[tuple[int, str]]:
             if not (gap := BEFORE_AN_ITEM.match(window, end)):
                 break
             line, start = line + window.count("\n", start, gap.end()), gap.end()
-            try:
-                _, end = decode(window, start)
-            except (ValueError, RecursionError):
-                break
-            yield line, window[start:end]
+            # Most items are flat, and so end at the first closing brace.
+            record = _item(decode, window[start : (end := window.find("}", start) + 1)])
+            if isinstance(record, Unreadable):
+                try:
+                    _, end = find_end(window, start)
+                except (ValueError, RecursionError):
+                    end = gap.start()
+                    break
+                record = _item(decode, window[start:end])
+            yield line, record
         if (window[end:] + text.read(LONGEST_LINE)).strip() != "]":
             raise ImportRefused(f"its JSON is damaged or cut short, or has an overlong item, from line {line} on")
-
-
-def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    return dict(_flattened(record)) if dict in map(type, record.values()) else record
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

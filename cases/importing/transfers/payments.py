@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from decimal import Decimal
+from typing import Any
 
 import msgspec
 
@@ -63,7 +64,8 @@ class Payment(msgspec.Struct, kw_only=True, gc=False):
 
 def memo_of(*parts: str | None) -> str:
     """The parts on one line, each of them once."""
-    text = (parts[0] or "") if len(parts) == 1 else " ".join({part: None for part in parts if part})
+    filled: list[Any] = [*filter(None, parts)]
+    text = " ".join(dict.fromkeys(filled) if len(filled) > 1 and len({*filled}) < len(filled) else filled)
     return " ".join(text.split()) if "  " in text or not text.isprintable() else text.strip()
 
 
@@ -75,7 +77,7 @@ def names_of(*names: str | None) -> str:
 def reference_of(*texts: str | None) -> str:
     """The first that is a reference, and not a bank's way of saying that there is none."""
     for text in texts:
-        if text and text.upper().replace(" ", "") not in NO_REFERENCE:
+        if text and (text[0] not in "Nn " or text.upper().replace(" ", "") not in NO_REFERENCE):
             return text
     return ""
 

@@ -4,13 +4,14 @@ Its id holds its time as each message writes it, so the two ids may differ. They
 """
 
 from collections import defaultdict
+from hashlib import blake2s
 
 from msgspec.structs import replace
 
 from cases.importing.transfers.bookkeeper import LONGEST_MEMO
 from cases.importing.transfers.payments import BY_NAME, memo_of
 from cases.ledger.loading import NOW, OpenLoad
-from cases.ledger.rows import EntryRow, content_id
+from cases.ledger.rows import EntryRow
 from cases.ledger.tables import ENTRIES
 from sentry_site.db import sql
 
@@ -42,9 +43,9 @@ SELECT c.entry, c.transaction FROM json_array_elements_text(%s::json) asked (key
 """
 
 
-def entry_key(kind: str, facts: tuple[str | None, ...], booked: str) -> str:
+def entry_key(kind: str, facts: str, booked: str) -> str:
     """`kind` is that of the message, and `facts` are what every message says of the entry alike."""
-    return f"{kind}/{content_id(*facts)[:16]}/{booked[:10]}"
+    return f"{kind}/{blake2s(facts.encode(errors='replace'), digest_size=8).hexdigest()}/{booked[:10]}"
 
 
 class Restatements:

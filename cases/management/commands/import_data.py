@@ -1,3 +1,4 @@
+import gc
 import shutil
 import sys
 from argparse import ArgumentTypeError
@@ -78,6 +79,8 @@ class Command(BaseCommand):
     ) -> None:
         options = msgspec.convert(given | {name: dict(given[name]) for name in ("columns", "channels")}, Options)
         result = ImportResult()
+        # Rows make no cycles, and the collector would spend a tenth of the time looking through them for some.
+        gc.set_threshold(100_000)
         try:
             if given["mapping"]:
                 options = options.over(saved_options(given["mapping"]))
