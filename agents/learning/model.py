@@ -12,6 +12,7 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from agents.learning.bounds import Tail
 from agents.policy.policy import Budgets, MonitoringModel, Policy
@@ -163,7 +164,13 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True, eq=False):
 
     def unfamiliar(self, findings: Sequence[Finding]) -> list[Reason]:
         """The concerns that its examples hardly ever showed so strongly. The trees cannot weigh those."""
-        reasons = (reason for one in findings if one.specialist is not Specialist.PRECEDENT for reason in one.reasons)
+        # A concern that lost its weight to a stronger one of the same fact counts in full here.
+        reasons = [
+            replace(reason, weight=finding.signals.get(reason.code, 0))
+            for finding in findings
+            for reason in finding.reasons
+            if finding.specialist is not Specialist.PRECEDENT and not reason.clears
+        ]
         return [reason for reason in reasons if reason.weight > FAMILIAR_MULTIPLE * self.reached.get(reason.code, 0)]
 
     def thresholds(self, budgets: Budgets) -> Thresholds:

@@ -68,7 +68,7 @@ def _at_the_start(start: datetime | None, budgets: Budgets) -> tuple[Learned, st
 def _audit_times(start: datetime | None, last_alert: datetime | None) -> list[datetime]:
     """The start, and the end of each later day that brought an outcome."""
     if last_alert is None:
-        return []
+        return [start] if start else []
     days = Precedent.objects.datetimes("known_at", "day", tzinfo=UTC)
     ends = [datetime.combine(one + timedelta(days=1), time(), UTC) for one in days]
     return [*filter(None, [start]), *(end for end in ends if (not start or end > start) and end <= last_alert)]

@@ -11,9 +11,13 @@ from zipfile import ZipFile
 import psycopg
 import pytest
 from django.conf import settings
+from django.db.models import Count
 from django.test import Client, override_settings
 from django.urls import resolve
 
+from agents.learning.jobs import schedule_learning
+from agents.models import Example
+from agents.panel.supervisor import in_force
 from cases import jobs
 from cases.evidence.rerun import rerun
 from cases.lifecycle.events import EvidenceRead
@@ -24,6 +28,7 @@ from cases.log.verifying import verify
 from cases.models import Case, Event
 from sar.models import Report
 from sar.reports.document import read_document
+from sentry_site import VERSION
 from sentry_site.db.url import database_settings
 from sentry_site.models import User
 from sentry_site.runtime.scratch import ISOLATION, default_database
@@ -130,6 +135,15 @@ def test_an_alert_that_was_accepted_then_is_a_repeat_now(caller, expected):
     reply = caller.post("/api/cases", expected["alert"], content_type="application/json")
     assert (reply.status_code, reply.json()["id"]) == (202, expected["accepted"])
     assert Event.objects.count() == events
+
+
+def test_its_model_is_retired_and_its_examples_are_measured_again(admin):
+    assert in_force().learned.model is None
+    examples = Example.objects.count()
+    schedule_learning()
+    jobs.run_due_jobs("remeasure")
+    assert "Model 1 is retired" in admin.get("/dashboard").text
+    assert list(Example.objects.values_list("product_version").annotate(Count("alert"))) == [(VERSION, examples)]
 
 
 def test_the_alert_that_waited_is_decided_and_the_log_rebuilds_and_verifies(expected):
