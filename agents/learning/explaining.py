@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from agents.catalogue.signal import title_of
-from agents.learning.model import Feature, Score
+from agents.learning.model import RULES_RISK, Feature, Score
 from agents.learning.signal_words import WORDS, with_value
 from cases.lifecycle.findings import Finding, Ground, Specialist
 
@@ -16,7 +16,8 @@ def explain(score: Score, findings: Sequence[Finding]) -> list[Ground]:
     by_specialist = {finding.specialist: finding for finding in findings}
     totals: dict[Specialist, float] = defaultdict(float)
     for feature, part in score.contributions.items():
-        totals[feature.specialist] += part
+        if feature != RULES_RISK:
+            totals[feature.specialist] += part
     grounds = []
     for specialist, moved in sorted(totals.items(), key=lambda item: -abs(item[1])):
         if abs(moved) < NOTICEABLE:
@@ -31,6 +32,9 @@ def explain(score: Score, findings: Sequence[Finding]) -> list[Ground]:
         causes = [_in_words(one, finding) for one in strongest if finding and pushing[one] >= NOTICEABLE / 2]
         text = f"{specialist.label} {'raised' if moved > 0 else 'lowered'} the score"
         text += f". What weighed most: {'; '.join(causes)}." if causes else ", by what it did not find."
+        grounds.append(Ground("raised_score" if moved > 0 else "lowered_score", text))
+    if abs(moved := score.contributions.get(RULES_RISK, 0)) >= NOTICEABLE:
+        text = f"The combined weight of the concerns {'raised' if moved > 0 else 'lowered'} the score."
         grounds.append(Ground("raised_score" if moved > 0 else "lowered_score", text))
     return grounds
 

@@ -10,12 +10,9 @@ from agents.learning.boosting import Array, Lessons, cross_fit
 from agents.learning.bounds import Tail
 from agents.learning.examples import LEAST_OF_EACH_LABEL, Sample, signals_of_examples
 from agents.learning.guard import risks_of
-from agents.learning.model import Feature, Learned, Model, Performance, feature_table
+from agents.learning.model import FROM_MONITORING_MODEL, Feature, Learned, Model, Performance, feature_table
 from agents.policy.policy import Budgets
 from cases.models import Decision
-
-# That model has seen the outcomes of past alerts, and its scores change meaning with each promotion.
-FROM_MONITORING_MODEL = {"learned_risk", "learned_pattern", "ordinary_traffic"}
 
 
 def fit(sample: Sample, *, inputs: str) -> tuple[Model, list[float]]:

@@ -47,6 +47,11 @@ class Feature(NamedTuple):
     signal: str
 
 
+RULES_RISK = Feature(Specialist.PATTERN, "rules_risk")
+# No inputs to a verdict: that model has seen the outcomes of past alerts, and changes with each promotion.
+FROM_MONITORING_MODEL = {"learned_risk", "learned_pattern", "ordinary_traffic"}
+
+
 class Period(msgspec.Struct, frozen=True):
     start: datetime
     end: datetime
@@ -112,6 +117,9 @@ class Alerting(msgspec.Struct, frozen=True):
     def monthly_alerts(self, above: float) -> float:
         """For 1,000 accounts."""
         return 1000 * _share(self.ordinary, above)
+
+    def missed(self, below: float) -> float:
+        return sum(risk < below for risk in self.fraudulent) / len(self.fraudulent)
 
     def caught(self, above: float) -> float:
         return _share(self.fraudulent, above)
@@ -220,7 +228,12 @@ NOTHING_LEARNED = Learned()
 
 
 def signals_by_specialist(findings: Sequence[Finding]) -> Signals:
-    return {finding.specialist: finding.signals for finding in findings}
+    """With the weights' combined risk, so that a model of few examples starts from what the rules know."""
+    signals = {finding.specialist: finding.signals for finding in findings}
+    reasons = (reason for one in findings if one.specialist is not Specialist.PRECEDENT for reason in one.reasons)
+    unlikely = math.prod(1 - reason.weight for reason in reasons if reason.code not in FROM_MONITORING_MODEL)
+    specialist, name = RULES_RISK
+    return signals | {specialist: {**signals.get(specialist, {}), name: round(100 * (1 - unlikely), 2)}}
 
 
 def feature_table(features: Sequence[Feature], cases: Iterable[Signals]) -> Any:

@@ -41,14 +41,14 @@ def what_it_would_raise(alerting: Alerting, policy: Policy) -> list[str]:
     if above is not None:
         raises = (
             f"It will raise an alert on a customer whose risk passes {above:.3g}. In the month before it was trained, "
-            f"{alerting.monthly_alerts(above):.0f} in 1,000 active accounts did, "
-            f"and so did {percentage(alerting.caught(above))} of the accounts in reported fraud."
+            f"{alerting.monthly_alerts(above):.0f} in 1,000 active accounts did. "
+            f"Of the accounts in reported fraud, {percentage(alerting.caught(above))} would have, by those rows alone."
         )
     closes = "It will close none of the rules' alerts."
     if below and policy.decisions.approves:
         closes = (
             f"It will close monitoring's own alerts on flows of money below a risk of {below:.3g}, "
-            f"where {percentage(1 - alerting.caught(below))} of the accounts in reported fraud lay."
+            f"where {percentage(alerting.missed(below))} of the accounts in reported fraud lay."
         )
     return [raises, closes]
 

@@ -111,6 +111,7 @@ WORDS |= {
     "quiet_days": "the longest recent gap in activity, in days",
     "ring_size": "customers that share an identifier",
     "ring_tie": "the strength of ties to strangers",
+    "rules_risk": "the combined weight of the concerns",
     "share_out": "the share of turnover that went out",
     "spikes": "unusually large payments lately",
     "times_declared": "30 days' volume as a multiple of the declared one",
