@@ -53,7 +53,7 @@ class Period:
 
     @property
     def query(self) -> str:
-        return urlencode({"since": self.first, "until": self.last})
+        return urlencode({"since": self.first.isoformat(), "until": self.last.isoformat()})
 
     def lookups(self, column: str) -> dict[str, datetime]:
         return {f"{column}__gte": self.start, f"{column}__lt": self.end}

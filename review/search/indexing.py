@@ -5,6 +5,7 @@ import time
 from django.db import transaction
 from django.db.models import QuerySet
 
+from cases.models import Load
 from review.models import Investigation, SearchPosition, SearchTerm, TermKind
 from review.search.text import identifier_lexemes, name_lexemes, sort_key
 from sentry_site.db import sql
@@ -88,14 +89,14 @@ def catch_up() -> None:
 
 def ready_to_search() -> bool:
     """Whether the terms cover the whole ledger, once a small backlog has been indexed."""
-    loads = [load for load, _ in _pending()]
-    if not loads:
+    if not (pending := _pending()):
         return True
+    loads = _loads_to_read(pending)
     rows = " UNION ALL ".join(f"SELECT FROM {table} WHERE load_id = ANY(%(loads)s)" for table in TABLES)
     [(waiting,)] = sql.execute(
         f"SELECT count(*) FROM ({rows} LIMIT {ROWS_WHILE_SEARCHING + 1}) arrived", {"loads": loads}, prepare=False
     )
-    if waiting > ROWS_WHILE_SEARCHING or len(loads) == LOADS_AT_ONCE:
+    if waiting > ROWS_WHILE_SEARCHING or len(pending) == LOADS_AT_ONCE:
         return False
     # Another process that is at it has nearly finished, unless it is making the whole index anew.
     deadline = time.monotonic() + PATIENCE_SECONDS
@@ -110,7 +111,7 @@ def ready_to_search() -> bool:
 def reindex() -> None:
     """In one transaction, so that searches read the old terms until the new ones are whole."""
     sql.lock(INDEX_LOCK)
-    SearchTerm.objects.exclude(kind=TermKind.INVESTIGATION).delete()
+    _forget_ledger()
     SearchPosition.objects.all().delete()
     catch_up()
 
@@ -133,18 +134,34 @@ def _pending() -> list[tuple[int, int]]:
     return sql.execute(PENDING).fetchall()
 
 
+def _loads_to_read(pending: list[tuple[int, int]]) -> list[int]:
+    """Those that wait, or after a withdrawal all: a term does not say which rows it came from."""
+    loads = [load for load, _ in pending]
+    withdrawn = " UNION ALL ".join(f"SELECT FROM {table} WHERE withdrawn AND load_id = ANY(%(loads)s)" for table in TABLES)
+    if sql.execute(f"{withdrawn} LIMIT 1", {"loads": loads}, prepare=False).rowcount:
+        return list(Load.objects.filter(position__lte=pending[-1][1]).values_list("id", flat=True))
+    return loads
+
+
+def _forget_ledger() -> None:
+    SearchTerm.objects.exclude(kind=TermKind.INVESTIGATION).delete()
+
+
 @transaction.atomic
 def _index_some() -> bool:
     """Indexes the earliest loads that wait. It returns False, having done nothing, while another process indexes."""
     [(locked,)] = sql.execute("SELECT pg_try_advisory_xact_lock(%s)", [INDEX_LOCK])
     if not locked or not (pending := _pending()):
         return locked
-    scope = {"loads": [load for load, _ in pending], "position": pending[-1][1]}
+    loads, position = _loads_to_read(pending), pending[-1][1]
+    if len(loads) > len(pending):
+        _forget_ledger()
+    scope = {"loads": loads, "position": position}
     sql.execute(FOLLOW_HOLDERS, scope, prepare=False)
     found = sql.execute(NEW_TERMS, scope, prepare=False)
     while rows := found.fetchmany(TERMS_AT_ONCE):
         sql.execute(STORE, scope | {"terms": sql.as_json([_term(*row) for row in rows])}, prepare=False)
-    SearchPosition.objects.update_or_create(id=1, defaults={"position": scope["position"]})
+    SearchPosition.objects.update_or_create(id=1, defaults={"position": position})
     return True
 
 

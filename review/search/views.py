@@ -39,7 +39,7 @@ def find(request: UserRequest) -> HttpResponse:
     text = filters.value("q") or ""
     whole = not text or ready_to_search()
     if request.method == "POST":
-        found = parties.describe(parties.parties_matching(text).order_by(*parties.ORDER)[: MOST_EXPORTED + 1])
+        found = parties.describe(list(parties.parties_matching(text).order_by(*parties.ORDER)[: MOST_EXPORTED + 1]))
         return export_list(request, "parties", found, COLUMNS, filters=filters, most=MOST_EXPORTED)
     results = _results(request, text) if text else {}
     return render(request, "review/search.html", {"filters": filters, "text": text, "whole": whole, **results})

@@ -4,6 +4,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from cases.ledger.loading import loading
+from cases.ledger.withdrawing import withdraw_load
+from cases.models import Load
 from cases.log.replay import rebuild
 from review.investigations import gathering
 from review.models import SearchTerm
@@ -88,6 +91,15 @@ def test_search_follows_the_ledger(db):
     SearchTerm.objects.update(party="wrong")
     rebuild()
     assert set(SearchTerm.objects.values_list()) == terms
+
+
+def test_a_withdrawn_import_is_no_longer_found(db):
+    load(customers=[{"id": "C1", "name": "Rowan Vale"}])
+    load(customers=[{"id": "C2", "name": "Ida Vale"}], transactions=[payment("a", "b", 5, ago(), to_name="Vale Co")])
+    assert len(names("vale")) == 3
+    with loading(source="tests", actor="system:tests") as withdrawal:
+        withdraw_load(withdrawal, Load.objects.latest("id").id, gone=[], withdrawals=[])
+    assert names("vale") == ["Rowan Vale"]
 
 
 def test_a_search_says_so_while_a_large_import_is_not_yet_indexed(reviewer, browsing, monkeypatch):
