@@ -137,7 +137,9 @@ def _pending() -> list[tuple[int, int]]:
 def _loads_to_read(pending: list[tuple[int, int]]) -> list[int]:
     """Those that wait, or after a withdrawal all: a term does not say which rows it came from."""
     loads = [load for load, _ in pending]
-    withdrawn = " UNION ALL ".join(f"SELECT FROM {table} WHERE withdrawn AND load_id = ANY(%(loads)s)" for table in TABLES)
+    withdrawn = " UNION ALL ".join(
+        f"SELECT FROM {table} WHERE withdrawn AND load_id = ANY(%(loads)s)" for table in TABLES
+    )
     if sql.execute(f"{withdrawn} LIMIT 1", {"loads": loads}, prepare=False).rowcount:
         return list(Load.objects.filter(position__lte=pending[-1][1]).values_list("id", flat=True))
     return loads

@@ -160,6 +160,7 @@ def test_each_page_makes_a_fixed_number_of_queries(compliance_admin, browsing, m
     )
     case, client, statements = structuring_case(), browsing(compliance_admin), []
     judged(customer="C1")
+    add_note(case_id=case.id, text="First", author=compliance_admin)
     execute = psycopg.Cursor.execute
 
     def counting(cursor, query, *args, **kwargs):

@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from cases.ledger.loading import loading
 from cases.ledger.withdrawing import withdraw_load
-from cases.models import Load
 from cases.log.replay import rebuild
+from cases.models import Load
 from review.investigations import gathering
 from review.models import SearchTerm
 from review.search import indexing, parties

@@ -132,7 +132,7 @@ def test_a_call_needs_a_key_whose_user_is_granted_its_scope(filled, db, role):
             assert status in ((200, 400) if client.user.can(NEEDS[scope]) else (403,)), route
 
 
-@pytest.mark.parametrize("role", [Role.REVIEWER, Role.AUDITOR])
+@pytest.mark.parametrize("role", [Role.REVIEWER, Role.COMPLIANCE_ADMIN])
 def test_every_list_has_a_button_that_exports_it(filled, db, role):
     client, exporting = signed_in(role), set()
     for route, permission in PAGES:
@@ -142,5 +142,5 @@ def test_every_list_has_a_button_that_exports_it(filled, db, role):
                 assert client.post(urljoin(f"/{route}", action))["Content-Type"].startswith("text/csv"), route
                 exporting.add(route)
     admins = {route for route, view in ROUTES if getattr(view, "__name__", "") == "changelist_view"}
-    assert exporting >= LISTS | (admins if role == Role.AUDITOR else set())
+    assert exporting >= LISTS | ({*admins, "imports", "evaluation"} if role == Role.COMPLIANCE_ADMIN else set())
     assert len(admins) > 8

@@ -1,6 +1,6 @@
 """The pages of a past import: its result, the lines that it did not store, and its withdrawal."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
@@ -8,8 +8,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 from msgspec.structs import replace
 
+from cases.exports.lists import Columns, export_list
 from cases.importing.events import FileResult
-from cases.importing.history import PastImport, lines_of, past_import
+from cases.importing.history import PastImport, lines_of, past_import, past_imports, stored_events
 from cases.importing.problems import ImportRefused, write_rejections
 from cases.importing.views.wording import reworded, without_advice
 from cases.importing.withdrawal import LONGEST_REASON, withdraw_import
@@ -18,6 +19,16 @@ from sentry_site.accounts.roles import Permission
 from sentry_site.presentation.responses import download
 
 SHOWN_LINES = 20
+COLUMNS: Columns = {
+    **{name: f"past.{name}" for name in ("number", "at", "actor")},
+    **{name: f"file.{name}" for name in ("name", "table", "new", "revised", "repeated", "skipped")},
+    "withdrawn": lambda row: row.past.withdrawal is not None,
+}
+
+
+class _ImportedFile(NamedTuple):
+    past: PastImport
+    file: FileResult
 
 
 @requires(Permission.IMPORT_DATA)
@@ -60,6 +71,13 @@ def withdraw(request: UserRequest, number: int) -> HttpResponse:
     else:
         messages.success(request, withdrawn.describe())
     return redirect(past)
+
+
+@requires(Permission.IMPORT_DATA)
+@require_POST
+def export(request: UserRequest) -> HttpResponse:
+    files = [_ImportedFile(past, file) for past in past_imports(stored_events()) for file in past.stored.files]
+    return export_list(request, "imports", files, COLUMNS)
 
 
 def as_over(file: FileResult) -> FileResult:
