@@ -193,5 +193,5 @@ def _contradicting_precedent(reported: Sequence[Finding], rules: Decisions) -> l
         fraud_share if others < rules.approve_below else 1 - fraud_share if others >= rules.corroborating_risk else 0
     )
     if against >= rules.contradicting_share:
-        return [Ground("precedent_contradicts", f"Precedent contradicts the panel. {precedent.reasons[0].text}")]
+        return [Ground("precedent_contradicts", f"Similar cases contradict the panel. {precedent.reasons[0].text}")]
     return []

@@ -61,10 +61,10 @@ class Decisions(Section, frozen=True, kw_only=True):
     ] = 0.5
     contradicting_share: Annotated[
         Share,
-        about("Contradicting precedent", "Escalate when this share of close precedents ended the other way."),
+        about("Similar cases that contradict", "Escalate when this share of similar cases ended the other way."),
     ] = 0.8
     contradicting_precedents: Annotated[
-        Count, about("Precedents needed", "Fewer close precedents than this contradict nothing.")
+        Count, about("Similar cases needed", "Fewer similar cases than this contradict nothing.")
     ] = 5
     reportable_total: Annotated[
         Dollars,
@@ -161,7 +161,7 @@ class Detection(Section, frozen=True, kw_only=True, dict=True):
     profile_multiple: Annotated[
         float,
         Meta(ge=1, le=100),
-        about("Above profile", "Volume counts from this multiple of the declared monthly volume."),
+        about("Above profile", "Volume counts from this multiple of the expected monthly activity."),
     ] = 2.0
     new_account_days: Annotated[Days, about("New account", "Days since it was opened.")] = 90
     pass_through_hours: Annotated[
@@ -316,7 +316,7 @@ class Team(Section, frozen=True, kw_only=True):
 class Review(Section, frozen=True, kw_only=True):
     due_hours: Annotated[int, Meta(ge=1, le=2160), about("Time to decide", "Hours from escalation.")] = 48
     urgent_due_hours: Annotated[
-        int, Meta(ge=1, le=2160), about("Time to decide a hard stop", "Hours from escalation.")
+        int, Meta(ge=1, le=2160), about("Time to decide a mandatory review", "Hours from escalation.")
     ] = 8
     claim_minutes: Annotated[int, Meta(ge=1, le=10_080), about("Claims last", "Minutes, unless renewed.")] = 30
     confirmation_limits: Annotated[
@@ -373,7 +373,7 @@ class LanguageModel(Section, frozen=True, kw_only=True):
         Authority,
         about(
             "Authority",
-            "To resolve is to approve or decline what the rules would escalate, though never past a hard stop. "
+            "To resolve is to approve or decline what the rules would escalate, but never a mandatory review. "
             "A memo can sway a model: run an evaluation with it first.",
         ),
     ] = Authority.ADVISE

@@ -55,7 +55,7 @@ class FindingMade(Payload, frozen=True, kw_only=True):
         reason = f" {finding.reasons[0].text}" if finding.reasons else ""
         if finding.state is FindingState.REPORTED:
             return f"{_named(finding.specialist, finding.mode)} reported risk {finding.risk:.0f}.{reason}"
-        return f"{finding.specialist.label} {finding.state}.{reason}"
+        return f"{finding.specialist.label}: {finding.state.label.lower()}.{reason}"
 
 
 @event_kind("case.verdict_reached")

@@ -17,13 +17,17 @@ class Specialist(StrEnum):
 
     @property
     def label(self) -> str:
-        return self.replace("_", " ").capitalize()
+        return "Similar cases" if self is Specialist.PRECEDENT else self.replace("_", " ").capitalize()
 
 
 class FindingState(StrEnum):
     REPORTED = "reported"
     ABSTAINED = "abstained"
     FAILED = "failed"
+
+    @property
+    def label(self) -> str:
+        return "No data" if self is FindingState.ABSTAINED else self.capitalize()
 
 
 class Mode(StrEnum):

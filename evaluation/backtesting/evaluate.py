@@ -135,7 +135,7 @@ def _ablations(replayed: Replayed, run: Backtest) -> Iterator[tuple[str, Decided
         return Decided(verdict.decision.value, verdict.risk)
 
     decided = {finding.specialist: without(finding.specialist) for finding in findings}
-    yield from ((specialist.label.lower(), other) for specialist, other in decided.items())
+    yield from ((specialist.replace("_", " "), other) for specialist, other in decided.items())
     yield LOUDEST, decided[max(findings, key=lambda finding: finding.risk or 0).specialist]
 
 

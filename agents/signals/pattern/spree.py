@@ -28,7 +28,7 @@ class Spree(MonitoredSignal):
     least_total = dollars(1_000, "A smaller total is no concern.")
     least_history = count(5, "Earlier payments without which every payee is new.")
     usual_payees = count(
-        4, "A customer who paid this many others about as much before, as a trader does, is on no spree."
+        4, "A customer who paid this many others about as much before, as a trader does, gives no concern."
     )
     like_share = share(0.5, "The share of the run's median payment that counts as about as much.")
     weight = curve("The weight, by the number of payments.", (2, 0.24), (4, 0.4))
