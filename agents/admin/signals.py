@@ -1,5 +1,6 @@
 """A page for each signal: its purpose, its parameters and its record. It is what an examiner asks for."""
 
+from operator import itemgetter
 from typing import Any
 
 from django.contrib import admin
@@ -15,6 +16,7 @@ from agents.catalogue.signal import MonitoredSignal, Signal, signal_classes, tun
 from agents.catalogue.typology import typologies
 from agents.models import SignalPage
 from agents.policy.versions import PolicyError, active_policy
+from cases.exports.lists import Columns
 from cases.lifecycle.findings import Specialist
 from sentry_site.accounts.access import UserRequest
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, operation
@@ -51,9 +53,8 @@ class SignalAdmin(ReadOnlyAdmin[SignalPage]):
     def changelist_view(self, request: HttpRequest, extra_context: Data | None = None) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        signals = [one for code, one in tuned(active_policy().policy).all.items() if code in signal_classes()]
-        signals.sort(key=lambda one: one.title)
-        groups = [(each, [summary(one) for one in signals if one.specialist is each]) for each in Specialist]
+        rows, _ = self.listed()
+        groups = [(each, [row for row in rows if row["signal"].specialist is each]) for each in Specialist]
         context = {
             "title": self.list_title,
             "about": self.about,
@@ -62,6 +63,17 @@ class SignalAdmin(ReadOnlyAdmin[SignalPage]):
             "record": signals_record(),
         }
         return TemplateResponse(request, "admin/agents/signals.html", self.admin_site.each_context(request) | context)
+
+    def listed(self) -> tuple[list[Data], Columns]:
+        signals = [one for code, one in tuned(active_policy().policy).all.items() if code in signal_classes()]
+        columns: Columns = {
+            "signal": lambda row: row["signal"].title,
+            "specialist": lambda row: row["signal"].specialist.label,
+            "purpose": lambda row: row["signal"].purpose(),
+            "enabled": lambda row: row["signal"].enabled,
+            **{name: itemgetter(name) for name in ("raises_alerts", "fired", "with_outcome", "on_fraud")},
+        }
+        return [summary(one) for one in sorted(signals, key=lambda one: one.title)], columns
 
     def row_context(self, request: HttpRequest, row: SignalPage) -> Data:
         active = active_policy()

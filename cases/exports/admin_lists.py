@@ -24,12 +24,15 @@ from sentry_site.accounts.roles import Permission
 @requires(Permission.VIEW_GOVERNANCE)
 @require_POST
 def export(request: UserRequest, app_label: str, model_name: str) -> HttpResponse:
+    """An admin whose list is not read from a table gives its rows and columns itself, from `listed()`."""
     try:
         model_admin: Any = admin.site.get_model_admin(apps.get_model(app_label, model_name))
     except (LookupError, NotRegistered):
         raise Http404 from None
     if not model_admin.has_view_permission(request):
         raise PermissionDenied
+    if hasattr(model_admin, "listed"):
+        return export_list(request, model_admin.list_title, *model_admin.listed())
     try:
         rows = model_admin.get_changelist_instance(request).queryset
     except IncorrectLookupParameters:

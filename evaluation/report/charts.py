@@ -45,7 +45,7 @@ def _trade_off(report: Report, ranking: Ranking) -> Figure:
     svg = line_chart(
         title=title, lines=lines, x_name="Fraud missed", y_name="Escalated", x_axis=_percent, y_axis=_percent, size=SIZE
     )
-    note = "What moving the approval threshold would have done. Declines and hard stops stay as they were."
+    note = "What moving the approval threshold would have done. Declines and mandatory reviews stay as they were."
     return Figure(title, note, svg)
 
 

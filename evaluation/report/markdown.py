@@ -34,7 +34,7 @@ def _charts_as_tables(ranking: Ranking) -> Iterator[Table]:
     least = {limit: min(p.escalated for p in ranking.curve if p.missed <= limit) for limit in _MISSED_SHARES}
     yield Table(
         "Escalation against missed fraud",
-        "The best approval threshold for each budget, chosen with hindsight. Declines and hard stops stay.",
+        "The best approval threshold for each budget, chosen with hindsight. Declines and mandatory reviews stay.",
         ("Fraud missed, at most", "Escalated"),
         [(f"{limit:.1%}", f"{escalated:.1%}") for limit, escalated in least.items()],
     )

@@ -109,7 +109,7 @@ def _variation(report: Report) -> Iterator[Table]:
     whole = ("nothing", "0", overall.escalated, overall.missed, overall.wrongly_declined, _score(precision))
     yield Table(
         "Ablation",
-        "Each case decided again from its logged findings, with one specialist abstaining. Nothing is refitted.",
+        "Each case decided again from its logged findings, with one specialist left out. Nothing is refitted.",
         ("Without", "Decisions changed", "Escalated", "Missed", "Wrongly declined", "Average precision"),
         [
             whole,

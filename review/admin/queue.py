@@ -147,11 +147,11 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
     def workbench(self, item: QueueItem) -> str:
         return format_html('<a href="{}">Open in the workbench</a>', item.case.get_absolute_url())
 
-    @operation("Approve", "Records the activity as legitimate.", form=JudgementForm, **awaiting(Need.DECISION))
+    @operation("Not suspicious", "Records the activity as legitimate.", form=JudgementForm, **awaiting(Need.DECISION))
     def approve(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
         return self._decide(request, item, Action.APPROVE, data)
 
-    @operation("Decline", "Records the activity as fraud.", form=DeclineForm, **awaiting(Need.DECISION))
+    @operation("Suspicious", "Records the activity as fraud.", form=DeclineForm, **awaiting(Need.DECISION))
     def decline(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
         return self._decide(request, item, Action.DECLINE, data)
 
@@ -173,7 +173,7 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
         return Done(f"{item} needs a decision again.")
 
     @operation(
-        "Request detail", "Each looks again, on today's ledger.", form=QuestionForm, permission=Permission.DECIDE_CASES
+        "Re-run analysis", "Each looks again, on today's ledger.", form=QuestionForm, permission=Permission.DECIDE_CASES
     )
     def request_detail(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
         ask_specialists(case_id=item.pk, reviewer=request.user, **data)
@@ -181,4 +181,5 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
 
     def _decide(self, request: UserRequest, item: QueueItem, action: Action, data: Data) -> Done:
         case = decisions.decide_case(case_id=item.pk, action=action, reviewer=request.user, **data)
-        return Done(f"{case} is {case.status}." if case.closed_at else f"{case} now needs a second person to confirm.")
+        state = f"is closed as {action.conclusion}" if case.closed_at else "now needs a second person to confirm"
+        return Done(f"{case} {state}.")

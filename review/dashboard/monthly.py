@@ -10,6 +10,7 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from agents.admin.policy_layout import Difference, differences
+from agents.catalogue.signal import title_of
 from agents.models import PolicyVersion
 from agents.policy.policy import Policy
 from agents.policy.versions import policy_of
@@ -23,7 +24,6 @@ from review.events import Action
 from review.investigations.events import Decided, Opened
 from review.models import OPEN_NEEDS, Act, ActKind, QueueItem
 from sentry_site.db import sql
-from sentry_site.presentation.filters import words as title_of
 
 AGES = {"Under 2 days": 2, "2 to 7 days": 7, "7 to 30 days": 30, "30 to 60 days": 60, "Over 60 days": 36_500}
 RULES_LISTED = 25
@@ -148,7 +148,7 @@ class MonthlyReport:
             cases=Count("id"),
             escalated=Count("id", filter=escalated),
         ).order_by("-cases", "rule")
-        rules = [Yield(title_of(rule) if rule else "None named", *counts) for rule, *counts in rows]
+        rules = [Yield(_rule_in_words(rule), *counts) for rule, *counts in rows]
         if rest := rules[RULES_LISTED:]:
             sums = [sum(column) for column in zip(*(rule[1:] for rule in rest), strict=True)]
             return [*rules[:RULES_LISTED], Yield("All other rules", *sums)]
@@ -203,3 +203,8 @@ class MonthlyReport:
 
     def _age_of(self, queued_at: datetime) -> str:
         return next(span for span, days in AGES.items() if self.as_of - queued_at < timedelta(days))
+
+
+def _rule_in_words(rule: str | None) -> str:
+    """The rule of one of the product's own alerts is the codes of its signals."""
+    return "; ".join(map(title_of, rule.split(", "))) if rule else "None named"

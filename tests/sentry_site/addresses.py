@@ -74,12 +74,14 @@ def fill_product():
     rows = {
         f"{model._meta.model_name}/:object_id": row.pk
         for model in site._registry
-        if (row := model.objects.filter(**({"kind": FindingMade.kind} if model._meta.proxy else {})).first())
+        if model._meta.managed
+        and (row := model.objects.filter(**({"kind": FindingMade.kind} if model._meta.proxy else {})).first())
     }
     return Addresses(
         {
             **rows,
             "modelversion/:object_id": 1,
+            "signalpage/:object_id": "structuring",
             "app_label": "cases",
             "model_name": "apikey",
             "subject_id": case.id,

@@ -7,6 +7,7 @@ import pytest
 from django.db import connection, transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
+from django.utils.html import strip_tags
 
 from cases.accounts.api_keys import NEEDS, create_key
 from cases.api.access import KeyView
@@ -144,3 +145,15 @@ def test_every_list_has_a_button_that_exports_it(filled, db, role):
     admins = {route for route, view in ROUTES if getattr(view, "__name__", "") == "changelist_view"}
     assert exporting >= LISTS | ({*admins, "imports", "evaluation"} if role == Role.COMPLIANCE_ADMIN else set())
     assert len(admins) > 8
+
+
+def test_pages_use_the_investigators_words(filled, db):
+    client, found = signed_in(Role.COMPLIANCE_ADMIN), {}
+    jargon = r"hard.stop|request detail|abstain|dissent|\bprecedents|tax (number|id)|\bmend|spree|thin ring|amiss"
+    # The log shows stored values as they are, and guidance quotes other people.
+    for route in (route for route, _ in PAGES if not route.startswith(("admin/cases/event", "search", "accounts/"))):
+        answer = client.get(filled.path(route))
+        if answer.get("Content-Type", "").startswith("text/html"):
+            text = strip_tags(re.sub(r"(?s)<(pre|code)\b.*?</\1>", "", answer.text))
+            found |= {match[0]: route for match in re.finditer(f"(?i).{{0,30}}({jargon}).{{0,30}}", text)}
+    assert found == {}
