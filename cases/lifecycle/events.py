@@ -41,7 +41,8 @@ class EvidenceRead(Payload, frozen=True, kw_only=True):
     mode: Mode = Mode.RULES
 
     def describe(self) -> str:
-        name, count = self.evidence.query.replace("_", " "), self.evidence.count
+        query, count = self.evidence.query, self.evidence.count
+        name = "earlier outcomes" if query == "precedents" else query.replace("_", " ")
         return f"{_named(self.specialist, self.mode)} read {name}: {plural(count, 'row')}."
 
 

@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils import timezone
 
-from agents.models import ModelUsage
+from agents.models import ModelUsage, SignalPage
 from cases.accounts.api_keys import create_key
 from cases.importing import uploads
 from cases.importing.importer import import_paths
@@ -74,7 +74,7 @@ def fill_product():
     rows = {
         f"{model._meta.model_name}/:object_id": row.pk
         for model in site._registry
-        if model._meta.managed
+        if model is not SignalPage
         and (row := model.objects.filter(**({"kind": FindingMade.kind} if model._meta.proxy else {})).first())
     }
     return Addresses(
