@@ -15,6 +15,7 @@ from cases.models import Status as CaseStatus
 from sar.filing.institution import current_institution
 from sar.models import Report, Status
 from sar.models.report import OPEN, SENT, WARNING_DAYS
+from sar.oversight.exports import export_reports
 from sar.reports.deadlines import open_reports, undecided_cases
 from sar.search.finding import reports_with
 from sar.views.access import report_view
@@ -28,7 +29,7 @@ WEEKS = ("Overdue", "This week", "Week 2", "Week 3", "Week 4", "Later")
 TABS = {"open": "Open", "undecided": "To decide", "filed": "Filed", "not-filed": "Not filed"}
 
 
-@report_view(Permission.VIEW_REPORTS)
+@report_view(Permission.VIEW_REPORTS, "GET", "HEAD", "POST")
 def reports(request: UserRequest) -> HttpResponse:
     closed, institution = Report.objects.order_by("-opened_at", "id"), current_institution()
     lists: dict[str, QuerySet[Any]] = {
@@ -49,6 +50,8 @@ def reports(request: UserRequest) -> HttpResponse:
     pages = {name: Paginator(rows, PAGE) for name, rows in lists.items()}
     if words and not pages[shown].count and "show" not in request.GET:
         shown = next((name for name in TABS if pages[name].count), shown)
+    if request.method == "POST":
+        return export_reports(request, TABS[shown], lists[shown])
     page = pages[shown].get_page(request.GET.get("page"))
     context = {
         "tabs": [(name, label, pages[name].count) for name, label in TABS.items()],

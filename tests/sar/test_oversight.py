@@ -17,7 +17,7 @@ from sar.reports import actions
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
 from tests.ledgers import investigate
-from tests.review.lists import monthly_report
+from tests.review.lists import exported, monthly_report
 from tests.sar import stories
 
 LISTS = ["/queue", "/investigations", "/cases", "/notices", "/requests", "/dashboard/decisions"]
@@ -61,6 +61,8 @@ def test_a_report_shows_nowhere_in_search_notices_or_exports(desk, user_with, se
     assert all(words in officer.get("/notices").text for words in ("returned report", "is due today"))
     for text in (report.reference, case.customer_name, "31000000000001"):
         assert report.get_absolute_url() in officer.get("/find", {"q": text}).text, text
+    assert [row["bsa_id"] for row in exported(officer, "/reports?show=filed")] == ["31000000000001"]
+    assert exported(officer, "/reports?show=undecided") == exported(officer, "/reports?show=filed&q=nobody") == []
     assert "Filed in the period 1 On time 1" in monthly_report(officer, days=7)
     assert "Filed" not in monthly_report(officer, days=7, without_reports="on")
 

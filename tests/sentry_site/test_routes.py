@@ -143,7 +143,9 @@ def test_every_list_has_a_button_that_exports_it(filled, db, role):
                 assert client.post(urljoin(f"/{route}", action))["Content-Type"].startswith("text/csv"), route
                 exporting.add(route)
     admins = {route for route, view in ROUTES if getattr(view, "__name__", "") == "changelist_view"}
-    assert exporting >= LISTS | ({*admins, "imports", "evaluation"} if role == Role.COMPLIANCE_ADMIN else set())
+    assert exporting >= LISTS | (
+        {*admins, "imports", "evaluation", "reports"} if role == Role.COMPLIANCE_ADMIN else set()
+    )
     assert len(admins) > 8
 
 
