@@ -73,7 +73,13 @@ def _decisions(report: Report) -> Figure:
 
 def _ablation(report: Report) -> Figure:
     title = "Fraud missed without each specialist"
-    labels = ["None removed", *(row.without.split()[-1].capitalize() for row in report.ablations)]
+    labels = [
+        "None removed",
+        *(
+            row.specialist.removeprefix("Transaction ").removeprefix("Each case's ").capitalize()
+            for row in report.ablations
+        ),
+    ]
     missed = [rate.share or 0.0 for rate in (report.overall.missed, *(row.missed for row in report.ablations))]
     series = [Columns("Fraud missed", missed)]
     svg = column_chart(title=title, labels=labels, series=series, axis=_percent, exact=_percent, size=SIZE)

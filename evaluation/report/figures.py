@@ -5,6 +5,8 @@ from decimal import Decimal
 
 from msgspec import Struct, json
 
+from cases.lifecycle.findings import Specialist
+
 
 def _shown(share: float) -> str:
     """A budget can be as small as 0.01%, so a rate that small must not read as none."""
@@ -106,6 +108,15 @@ class Ablation(Struct, frozen=True):
     missed: Rate
     wrongly_declined: Rate
     average_precision: float | None
+
+    @property
+    def specialist(self) -> str:
+        return specialist_named(self.without)
+
+
+def specialist_named(stored: str) -> str:
+    """As pages call what a run left out: a specialist, or "each case's loudest"."""
+    return {one.replace("_", " "): one.label for one in Specialist}.get(stored, stored.capitalize())
 
 
 class Spread(Struct, frozen=True):

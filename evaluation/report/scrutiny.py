@@ -121,7 +121,7 @@ def _leaks(report: Report, results: Sequence[Result]) -> Iterator[str]:
     for ablation in report.ablations:
         if whole > 0.9 and ablation.average_precision is not None and ablation.average_precision < whole / 2:
             yield (
-                f"Without {ablation.without}, average precision falls from {whole:.3f} to "
+                f"Without {ablation.specialist.lower()}, average precision falls from {whole:.3f} to "
                 f"{ablation.average_precision:.3f}. When one source carries a result, check that all it reads "
                 "would really be known at the time."
             )
@@ -133,7 +133,7 @@ def _scores(report: Report) -> Iterator[str]:
             f"Risk differs from the observed share of fraud by {report.ranking.calibration_error * 100:.0f} points "
             "on average. Read it as a ranking, not as a probability."
         )
-    idle = [ablation.without for ablation in report.ablations if not ablation.changed]
+    idle = [ablation.specialist.lower() for ablation in report.ablations if not ablation.changed]
     if 0 < len(idle) < len(report.ablations):
         yield f"No decision changes without: {_some(idle)}. Other data is needed to judge that part of the panel."
     unclear, clear = report.escalated_when_ambiguous, report.escalated_when_decisive

@@ -115,7 +115,7 @@ def _variation(report: Report) -> Iterator[Table]:
             whole,
             *(
                 (
-                    *(row.without, f"{row.changed:,}", row.escalated, row.missed, row.wrongly_declined),
+                    *(row.specialist, f"{row.changed:,}", row.escalated, row.missed, row.wrongly_declined),
                     _score(row.average_precision),
                 )
                 for row in report.ablations

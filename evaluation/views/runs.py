@@ -14,6 +14,7 @@ from evaluation.backtesting.truth import Label
 from evaluation.bank.scenarios import DESCRIPTIONS
 from evaluation.models import Run
 from evaluation.report.charts import charts
+from evaluation.report.figures import specialist_named
 from evaluation.report.markdown import as_markdown
 from evaluation.report.tables import tables
 from sentry_site.accounts.access import UserRequest, requires
@@ -119,5 +120,9 @@ def case(request: UserRequest, run_id: int, result_id: int) -> HttpResponse:
         "findings": [payload.finding for payload in trace if isinstance(payload, FindingMade)],
         "verdicts": [payload.verdict for payload in trace if isinstance(payload, VerdictReached)],
         "trace": trace,
+        "ablated": [
+            (specialist_named(name), Decision(other["decision"]), other["risk"])
+            for name, other in sorted(result.ablated.items())
+        ],
     }
     return render(request, "evaluation/case.html", context)

@@ -111,7 +111,7 @@ def test_a_specialist_that_carries_the_result_is_questioned():
     blind = {"ablated": {"precedent": Decided("auto_approve", 5)}}
     report = build_report(SETTING, [cases((10, "fraud", "auto_decline", blind), (90, "legitimate", "auto_approve"))])
     assert (report.ablations[0].changed, report.ablations[0].missed.share) == (10, 1)
-    assert "Without precedent" in doubts(report, "Possible leaks")
+    assert "Without similar cases" in doubts(report, "Possible leaks")
     assert "AUC is 1.000" in doubts(report, "Near-perfect results")
 
 

@@ -151,7 +151,9 @@ def test_every_list_has_a_button_that_exports_it(filled, db, role):
 
 def test_pages_use_the_investigators_words(filled, db):
     client, found = signed_in(Role.COMPLIANCE_ADMIN), {}
-    jargon = r"hard.stop|request detail|abstain|dissent|\bprecedent|tax id|\bmend\b|spree|thin ring|amiss"
+    jargon = r"hard.stop|request detail|abstain|dissent|tax id|\bmend\b|thin ring|amiss"
+    # An actor's id and a setting that lists signals' codes are stored values.
+    jargon += r"|(?<!agent:)precedent|spree(?!, \w+_)"
     # The log shows stored values as they are, and guidance quotes other people.
     for route in (route for route, _ in PAGES if not route.startswith(("admin/cases/event", "search", "accounts/"))):
         answer = client.get(filled.path(route))
