@@ -100,11 +100,16 @@ class OpenLoad:
         new = revised = count = 0
         conflicts: list[Conflict] = []
         for batch in map(sift, _batches(rows, min(batch_rows or BATCH_ROWS, BATCH_ROWS))):
-            if self._copy_if_all_new(table, batch):
+            dated = _dated(batch) if table is CUSTOMERS else batch
+            if self._copy_if_all_new(table, dated):
                 new, count = new + len(batch), count + len(batch)
                 continue
-            incoming = self._receive(table, _dated(batch) if table is CUSTOMERS else batch)
+            # Of two lines of a file with one id, the first is stored and the second is the conflict.
+            firsts = list({row.id: row for row in reversed(dated)}.values()) if self.is_import else dated
+            incoming = self._receive(table, firsts)
             inserted = self._insert_new(incoming)
+            if len(firsts) < len(dated):
+                incoming = self._receive(table, dated)
             if inserted < len(batch):
                 versions, refused = self._revise(incoming, allowed=table.is_profile or corrections)
                 revised, conflicts = revised + versions, conflicts + refused

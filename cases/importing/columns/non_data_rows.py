@@ -54,7 +54,9 @@ class NonDataRows:
     def _has_key(self, cells: list[str]) -> bool:
         """Whether an id or an account stands in its column, as against the words of a remark that spill over."""
         texts = (self.layout.cell(cells, field) for field in KEY_FIELDS)
-        return any(text in self._seen or IDENTIFIER.fullmatch(text) for text in texts if text)
+        # A spreadsheet's row of totals has its label in place of the id, and may add up the account numbers too.
+        is_sum = "id" in self.layout.fields and vocabulary.is_total(self.layout.cell(cells, "id"))
+        return any(text in self._seen or (IDENTIFIER.fullmatch(text) and not is_sum) for text in texts if text)
 
     def _is_text(self, cells: list[str], filled: list[str], day: str, sums: list[str]) -> bool:
         """It has neither a date nor a sum where they belong, and not both elsewhere, as a row that has slipped does."""

@@ -11,7 +11,7 @@ from bai2.constants import TypeCodes
 from cases.importing.formats.reading import Payments, Reading, Record
 from cases.importing.problems import BadLine
 from cases.importing.transfers.payments import NOBODY, Party, Payment, memo_of
-from cases.importing.values.cells import account_number
+from cases.importing.values.cells import account_number, tidy
 from cases.importing.values.dates import short_date
 from cases.ledger.rows import RowError
 
@@ -132,7 +132,7 @@ class Bai2Reading(Reading):
         for number, line in enumerate(self.source.lines(), 1):
             if line.startswith("01,") and "/02," in line:
                 between = AFTER_ANY_SLASH
-            for text in filter(None, between.split(line.strip(" \t\n\x1a\0"))):
+            for text in filter(None, between.split(tidy(line))):
                 text, found = text.removesuffix("/"), RECORD.match(text)
                 is_wrapped = not found and held and held[0].startswith("16,") and not re.match(r"\d*,", text)
                 if held and len(held) < LONGEST_RECORD and (is_wrapped or text.startswith("88,")):

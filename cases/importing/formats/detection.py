@@ -52,7 +52,7 @@ def _bank_format(head: bytes) -> type[Reading] | None:
         return ofx.OfxReading
     if head.startswith(b"<"):
         return Iso20022Reading
-    if nacha.STARTS.match(head):
+    if nacha.STARTS.match(head.replace("\xa0".encode(), b" ")):
         return nacha.NachaReading
     if bai2.STARTS.match(head):
         return bai2.Bai2Reading

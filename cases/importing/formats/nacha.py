@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
+from unicodedata import normalize
 
 from stdnum.us import rtn
 
@@ -20,7 +21,7 @@ from cases.importing.values.dates import short_date
 from cases.ledger.rows import RowError
 
 WIDTH = 94
-STARTS = re.compile(rb"1[0 ][1 ][ \d]{20}\d{6}.{4}[A-Z0-9 ]094|5(?:200|220|225|280).{46}[A-Z]{3}.{25}")
+STARTS = re.compile(rb"1[0 ][1 ][ \w]{20}\d{6}.{5}094|5(?:200|220|225|280).{46}[A-Z]{3}.{25}")
 # By the second digit of the transaction code.
 CREDITS, RETURNS, PRENOTES = "1234", "16", "38"
 # The originator's bank refuses a return with these, which sends the money the first way again.
@@ -100,7 +101,7 @@ class NachaReading(Reading):
         number = 0
         with self.source.text() as file:
             for line in iter(partial(file.readline, WIDTH * 1_000), ""):
-                text = line.rstrip("\r\n\x1a\0")
+                text = normalize("NFC", line.rstrip("\r\n\x1a\0").replace("\xa0", " "))
                 is_unbroken = len(text.rstrip()) > 2 * WIDTH - 40
                 for start in range(0, len(text), WIDTH) if is_unbroken else [0]:
                     number += 1

@@ -11,10 +11,10 @@ from cases.importing.formats.source import LONGEST_LINE
 from cases.importing.problems import BadLine, ImportRefused
 from cases.importing.transfers.payments import Party, Payment, memo_of
 from cases.importing.values.amounts import Amounts
-from cases.importing.values.cells import account_number
+from cases.importing.values.cells import account_number, tidy
 from cases.ledger.rows import RowError
 
-STARTS = re.compile(rb"OFXHEADER|(?:<[?!][^>]*>\s*)*<OFX[ >]", re.IGNORECASE)
+STARTS = re.compile(rb"OFXHEADER|(?:[A-Z]+:[-\w ]*\s+|<[?!][^>]*>\s*)*+<OFX[ >]", re.IGNORECASE)
 TOKEN = re.compile(
     r"<!--.*?-->|<(/?)([A-Za-z][\w.]*)[^<>]*>((?:[^<]+|<!\[CDATA\[.*?\]\]>|<(?![A-Za-z/!?]))*)", re.DOTALL
 )
@@ -23,7 +23,8 @@ ENTITY = re.compile(r"&#?\w+;")
 TIME = re.compile(
     r"(\d{8})(\d\d)?(\d\d)?(\d\d)?[.:]?\d*\s*(?:\[\s*([-+]?\d{1,2}(?:\.\d+)?)?[^]]*\]?|[A-Z]{1,4})?", re.ASCII
 )
-ENTRIES = {"STMTTRN", "STMTTRNP", "INVTRAN"}
+NOT_READ = {"INVTRAN": "a securities transaction, which is not read", "XFERINFO": "an order, which is not read"}
+ENTRIES = {"STMTTRN", "STMTTRNP", *NOT_READ}
 # Any of these ends an entry whose own end tag is missing.
 AROUND_ENTRIES = {"BANKTRANLIST", "INVTRANLIST", "INVBANKTRAN", "LEDGERBAL", "STMTRS", "CCSTMTRS", "INVSTMTRS", "OFX"}
 CHANNELS = {"ATM": "cash", "CASH": "cash", "CHECK": "check", "POS": "card", "DIRECTDEP": "ach", "DIRECTDEBIT": "ach"}
@@ -77,7 +78,7 @@ class OfxReading(Reading):
                 for found in TOKEN.finditer(text, 0, cut):
                     line, seen = line + text.count("\n", seen, found.start()), found.start()
                     if found[2]:
-                        yield line, bool(found[1]), found[2].upper(), _unescaped(found[3])
+                        yield line, bool(found[1]), found[2].upper(), tidy(_unescaped(found[3]))
                 line += text.count("\n", seen, cut)
                 if not piece:
                     return
@@ -86,8 +87,8 @@ class OfxReading(Reading):
     def _entry(self, line: int, kind: str, entry: Values, statement: Values) -> Payments:
         self.read += 1
         text = " ".join(f"<{tag}>{value}" for tag, value in entry.items())
-        if kind == "INVTRAN":
-            self.leave_out(line, "a securities transaction, which is not read", text)
+        if kind in NOT_READ:
+            self.leave_out(line, NOT_READ[kind], text)
         elif kind == "STMTTRN" or not self.leaves_out(line, PENDING, text):
             try:
                 yield line, self._payment(entry, statement, is_pending=kind == "STMTTRNP")

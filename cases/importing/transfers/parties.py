@@ -21,15 +21,14 @@ STORED_ACCOUNTS = f"""
 SELECT {sql.column_list(ACCOUNTS.stored, "a.")} FROM json_array_elements_text(%s::json) asked (id),
     LATERAL (SELECT * FROM accounts_at({NOW}) WHERE id = asked.id COLLATE "C" LIMIT 1) a
 """
-ON_RECORD = f"""
-SELECT EXISTS (SELECT FROM accounts_at({NOW}) WHERE customer IS NOT NULL AND kind IS DISTINCT FROM %s),
-    EXISTS (SELECT FROM accounts_at({NOW}) WHERE customer IS NOT NULL OR holder IS NOT NULL)
-"""
 STORED_ROWS = f"""
 SELECT t.id, t.from_account, t.to_account FROM json_array_elements_text(%s::json) asked (id),
     LATERAL (SELECT * FROM transactions_at({NOW}) WHERE id = asked.id COLLATE "C" LIMIT 1) t
 """
-SAY_WHICH = "Give --own to say which are."
+NONE_IS_OURS = (
+    "None of its accounts is on record as the bank's own, so both sides of a payment may be monitored. "
+    "Give --own to say which are."
+)
 
 Key = tuple[str, str | None, bool | str]
 """An account, its bank as written, and whether it is the statement's own or, outside a statement, its side."""
@@ -50,10 +49,8 @@ class Parties:
         self.own_bank = bank_code(options.own)
         self._ids: dict[Key, str] = {}
         self._accounts: dict[str, AccountRow] = {}
-        self._renamed = self._stated = self._assumed = self._outside = 0
-        self._knows_customers, self._names_anybody = (
-            sql.execute(ON_RECORD, [MENTIONED]).fetchall()[0] if load else (False, False)
-        )
+        self._renamed = 0
+        self._is_unclear = self._has_customer = False
 
     def settle(self, rows: list[EntryRow]) -> None:
         """Gives each party the id of its account."""
@@ -61,7 +58,6 @@ class Parties:
             self._ids.clear()
             self._accounts.clear()
         mentions = self._new_mentions(rows)
-        self._names_anybody = self._names_anybody or any(one.account.holder for one in mentions.values())
         stored = self._fetch({one.account.id for one in mentions.values()})
         for key, one in mentions.items():
             self._ids[key] = self._account_id(one)
@@ -80,10 +76,8 @@ class Parties:
     def notes(self) -> Iterator[str]:
         if self._renamed:
             yield f"Stored as BANK/NUMBER, since another bank has the same number: {plural(self._renamed, 'account')}."
-        if self._assumed:
-            yield f"No customer is on record, so all its accounts are taken for the bank's own. {SAY_WHICH}"
-        elif self._outside and not self._stated:
-            yield f"None of its accounts is on record as the bank's own, so none is monitored. {SAY_WHICH}"
+        if self._is_unclear and not self._has_customer:
+            yield NONE_IS_OURS
 
     def _new_mentions(self, rows: list[EntryRow]) -> dict[Key, Mention]:
         mentions, seen = dict[Key, Mention](), self._ids
@@ -129,9 +123,7 @@ class Parties:
         account, first = one.account, self._accounts.get(one.account.id)
         if first is None or one.is_own or not (code := bank_code(account.institution)):
             return account.id
-        first_code = bank_code(first.institution) or (
-            one.own_bank if first.customer and first.kind != MENTIONED else None
-        )
+        first_code = bank_code(first.institution) or (one.own_bank if first.customer else None)
         # A large bank has several routing numbers, so the same name shows the same account.
         is_namesake = account.holder and customer_named(account.holder) == customer_named(first.holder)
         if is_namesake or not are_different(code, first_code) or is_iban(account.id) or account.id.startswith(BY_NAME):
@@ -160,21 +152,16 @@ class Parties:
                 or (self._accounts[account.id] if account.id in stored else None)
             )
             if is_own is None:
-                self._count_unclear(known)
-            is_assumed = is_own is None and not self._knows_customers and self._names_anybody
-            customer = (
-                (account.customer or customer_named(account.holder) or account.id) if is_own or is_assumed else None
-            )
+                self._is_unclear = True
+                self._has_customer = self._has_customer or bool(known and known.customer)
+            customer = (account.customer or customer_named(account.holder) or account.id) if is_own else None
             if known is None:
                 if customer or account.holder or account.institution:
                     new[account.id] = replace(account, customer=customer, kind=None if is_own else MENTIONED)
-            elif is_own and (
-                sureness(account.id, customer) > sureness(account.id, known.customer) or known.kind == MENTIONED
-            ):
-                best = max(known.customer, customer, key=lambda one: sureness(account.id, one))
+            elif sureness(account.id, customer) > sureness(account.id, known.customer):
                 kind = None if known.kind == MENTIONED else known.kind
                 (changed if account.id in stored else new)[account.id] = replace(
-                    known, customer=best, holder=known.holder or account.holder, kind=kind
+                    known, customer=customer, holder=known.holder or account.holder, kind=kind
                 )
         store_holders(load, [*new.values(), *changed.values()])
         load.add_missing(ACCOUNTS, list(new.values()))
@@ -184,14 +171,6 @@ class Parties:
             CUSTOMERS, [one for id in stored if (one := self._accounts[id].customer) and one.startswith(BY_HOLDER)]
         )
         self._accounts |= new | changed
-
-    def _count_unclear(self, known: AccountRow | None) -> None:
-        if not self._knows_customers:
-            self._assumed += 1
-        elif known and known.customer:
-            self._stated += 1
-        else:
-            self._outside += 1
 
 
 def _key(row: EntryRow, side: str) -> Key:

@@ -22,6 +22,7 @@ from sentry_site.presentation.spreadsheets import inert
 
 NOT_KNOWN = frozenset({"N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-", "--"})
 INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+SPREADSHEET_ERROR = re.compile(r"#+|#[A-Z/0]+[!?]")
 ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
 QUOTED_FORMULA = re.compile(r"'+\s*[-=+@]")
 MONEY_FIELDS = ("amount", "debit", "credit", "balance", "expected_monthly_volume", "rate", "distance_km", "share")
@@ -52,6 +53,8 @@ def known(text: str) -> str:
 
 def identifier(text: str) -> str:
     text = known(text)
+    if text[:1] == "#" and SPREADSHEET_ERROR.fullmatch(text):
+        raise ValueError("is a spreadsheet's error value")
     if "E+" in text and ROUNDED_ID.fullmatch(text):
         raise ValueError("was rounded by a spreadsheet. Export the column as text")
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text

@@ -26,7 +26,7 @@ CHANNEL_CHOICES = [
     *((name, name.upper() if name in ("ach", "p2p") else name.capitalize()) for name in CHANNELS),
 ]
 OWN_CHOICES = [
-    ("", "Those on record, or all if none is"),
+    ("", "As on record"),
     ("all", "All of them"),
     ("senders", "Those that send"),
     ("receivers", "Those that receive"),

@@ -169,6 +169,12 @@ def test_details_fill_in_a_stored_row_and_leaving_them_out_changes_nothing(file,
         run(file(detailed.replace("1041", "1042")))
 
 
+def test_of_two_lines_with_one_id_the_first_is_stored_and_the_second_rejected(file):
+    result = run(file(f"{HEADER}T1,2026-03-09,B,A,5,USD\nT1,2026-03-04,A,B,6,USD\n"), skip_bad_rows=True)
+    assert (Transaction.objects.get().amount, result.rejections[0].text) == (5, "T1,2026-03-04,A,B,6,USD")
+    assert result.files[0].totals.sums[0].moved == 5
+
+
 def test_a_correction_can_go_back_to_an_earlier_value(file):
     for amount in (10, 12, 10):
         position = run(file(transfers(amount)), correct=True).position

@@ -79,9 +79,10 @@ def test_one_number_at_two_banks_is_two_accounts(store, ledger, is_one_file):
     assert ledger("from_account") == ["121042882/123456", "123456"]
 
 
-def test_with_no_customer_on_record_every_account_is_taken_for_ours(store, ledger):
-    assert "taken for the bank's own" in store(transfer()).files[0].notes[0]
-    assert None not in ledger("customer", "accounts")
+def test_with_no_customer_on_record_the_user_is_asked_which_accounts_are_ours(store, ledger):
+    assert "Give --own" in store(transfer()).files[0].notes[0]
+    store(transfer(), own="receivers")
+    assert ledger("id, customer", "accounts") == [("123456", None), ("8001", "holder:PINE IMPORTS")]
 
 
 def test_with_customers_on_record_the_others_are_outside(store, ledger):

@@ -118,7 +118,9 @@ def ofx(end):
     )
 
 
-@pytest.mark.parametrize("content", [f"OFXHEADER:100\n\n{ofx(False)}", ofx(False), f'<?xml version="1.0"?>{ofx(True)}'])
+@pytest.mark.parametrize(
+    "content", [f"OFXHEADER:100\n\n{ofx(False)}", f"DATA:OFXSGML\n{ofx(False)}", f'<?xml version="1.0"?>{ofx(True)}']
+)
 def test_ofx_is_read_as_sgml_and_as_xml(preview, content):
     assert preview(content).flows == [
         ("2026-03-03", "1001", "name:AT&T", "63.89", "USD"),
