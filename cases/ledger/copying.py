@@ -20,9 +20,9 @@ def copy_rows(target: str, table: Table[R], rows: list[R], constants: Mapping[st
     """
     types = {field.column: str(field.db_type(connection)) for field in table.model._meta.concrete_fields}
     columns: dict[str, Any] = {name: repeat(value) for name, value in constants.items()}
-    for name in table.stored:
-        if any(map(is_not, map(attrgetter(name), rows), repeat(None))):
-            columns[name] = map(attrgetter(name), rows)
+    for name, values in zip(table.stored, zip(*map(attrgetter(*table.stored), rows), strict=True), strict=True):
+        if any(map(is_not, values, repeat(None))):
+            columns[name] = values
     encoded = io.BytesIO()
     with connection.cursor() as cursor, connection.wrap_database_errors:
         with Copy(cursor.cursor, binary=True, writer=FileWriter(encoded)) as encoder:

@@ -105,7 +105,8 @@ class OpenLoad:
                 new, count = new + len(batch), count + len(batch)
                 continue
             # Of two lines of a file with one id, the first is stored and the second is the conflict.
-            firsts = list({row.id: row for row in reversed(dated)}.values()) if self.is_import else dated
+            is_file = self.is_import and not table.is_profile
+            firsts = list({row.id: row for row in reversed(dated)}.values()) if is_file else dated
             incoming = self._receive(table, firsts)
             inserted = self._insert_new(incoming)
             if len(firsts) < len(dated):

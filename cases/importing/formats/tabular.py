@@ -35,9 +35,7 @@ from cases.ledger.values import MOST_ATTRIBUTES
 NEVER_GUESSED = {"occurred_at", "amount", "debit", "credit", "account"}
 MOST_BALANCE_LINES = 10_000
 TAKEN_FOR_OWN = "The accounts are taken for the bank's own, and their holders for customers. Give --own none if not."
-TAKEN_FOR_OUTSIDE = (
-    "The accounts are taken for outside ones, and their holders for no customers. Give --own all if not."
-)
+TAKEN_FOR_OUTSIDE = "The accounts are taken for outside ones, and not for customers'. Give --own all if not."
 UNEXPLAINED = "reads like a balance, but the other lines do not bear that out. Give --include LINE if it is a payment"
 
 

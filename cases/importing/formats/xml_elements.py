@@ -16,7 +16,7 @@ PIECE = 1 << 16
 MOST_HELD, TAG_BYTES = 300 << 20, 130
 DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]* encoding=[\"'](?!utf)([-\w]+)", re.IGNORECASE)
 
-BETWEEN_TAGS = re.compile(r">([^<]+)</")
+BETWEEN_TAGS = re.compile(r">([^<]++)</")
 LONGEST_SHAPE_KEPT = 200
 
 Element = Any

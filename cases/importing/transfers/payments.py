@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from decimal import Decimal
-from typing import Any
 
 import msgspec
 
@@ -64,8 +63,7 @@ class Payment(msgspec.Struct, kw_only=True, gc=False):
 
 def memo_of(*parts: str | None) -> str:
     """The parts on one line, each of them once."""
-    filled: list[Any] = [*filter(None, parts)]
-    text = " ".join(dict.fromkeys(filled) if len(filled) > 1 and len({*filled}) < len(filled) else filled)
+    text = (parts[0] or "") if len(parts) == 1 else " ".join(dict.fromkeys(filter(None, parts)))
     return " ".join(text.split()) if "  " in text or not text.isprintable() else text.strip()
 
 

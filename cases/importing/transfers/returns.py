@@ -49,14 +49,14 @@ def link_returns(rows: list[EntryRow], stored: Iterable[EntryRow] = ()) -> int:
     if not (returns := [row for row in rows if row.undoes is not None]):
         return 0
     known = {row.id: row for row in stored}
-    by_key = defaultdict(list)
-    for first in ({row.id: row for row in rows} | known).values():
-        by_key[first.entry].append(first)
-        by_key[first.to_account, first.from_account, first.amount].append(first)  # type: ignore[index]
+    by_key: defaultdict[object, list[EntryRow]] = defaultdict(list)
+    for one in ({row.id: row for row in rows} | known).values():
+        by_key[one.entry].append(one)
+        by_key[one.to_account, one.from_account, one.amount].append(one)
     taken, unlinked = {row.reverses for row in known.values()}, 0
     for row in returns:
         before = known.get(row.id)
-        alike = by_key[row.from_account, row.to_account, row.amount]  # type: ignore[index]
+        alike = by_key[row.from_account, row.to_account, row.amount]
         referenced = by_key[sent_as(row.undoes)] if row.undoes else []
         if before and before.reverses:
             row.reverses = before.reverses

@@ -93,7 +93,7 @@ class Dates:
             if read := {order: day for order, day in readings.items() if order}:
                 fitting[frozenset(read)] += 1
                 if len(read) == 1:
-                    telling.setdefault(*read.values(), (line, text))
+                    telling.setdefault(min(read.values()), (line, text))
                 else:
                     for order, day in read.items():
                         days[order].add(day)
@@ -101,7 +101,7 @@ class Dates:
         fewest, next_fewest, _ = sorted(misfits.values())
         orders = {order for order in ORDERS if misfits[order] == fewest and fewest * MAJORITY <= next_fewest}
         if len(orders) == 1 and 0 < len(telling) <= FEW_TELLING:
-            _question_slip(*orders, days, *min(telling.values()))
+            _question_slip(min(orders), days, *min(telling.values()))
         return orders
 
 

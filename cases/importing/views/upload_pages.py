@@ -70,7 +70,7 @@ def upload(request: UserRequest, upload_id: UUID) -> HttpResponse:
         return HttpResponseClientRefresh()
     if not is_over:
         return render(request, "cases/importing/mapping.html", context | _preview_context(upload))
-    if number := upload.result.get("number"):
+    if number := (upload.result or {}).get("number"):
         return redirect("cases:import_result", number)
     file = as_over(msgspec.convert(upload.result, FileResult))
     context |= {"title": upload.name, "files": [file], "skipped": file.skipped, "cases_opened": upload.cases_opened}
