@@ -3,12 +3,13 @@
 They are found by walking the URLs, so a new page is timed without being named here.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from statistics import median
 from typing import Any
 
-from django.urls import NoReverseMatch, URLResolver, get_resolver, reverse
+from django.urls import NoReverseMatch, URLResolver, get_resolver, resolve, reverse
 
 from evaluation.benchmark.bench import Bench
 from evaluation.benchmark.clients import Alert
@@ -22,6 +23,7 @@ LEFT_OUT = (
     "review:verifier",
     "review:trail",
     "review:node",
+    "review:investigation-node",
     "review:transactions",
 )
 # What no route's name shows: filters, searches, and the tabs of a case.
@@ -76,13 +78,15 @@ def _time_pages(bench: Bench) -> dict[str, list[float]]:
     # The same case each time, so that only the number of other cases differs.
     first = bench.api.call("/api/cases?alert=SYN-B0")["results"][0]
     values = {"case_id": first["id"], "customer_id": first["customer"], "account_id": first["account"]}
+    # Asked for again, it is the same one.
+    values |= resolve(bench.browser.post(reverse("review:investigate", args=[first["id"]]))).kwargs
     timed = {}
     for path in _paths(values):
         fetch = bench.api.call if path.startswith("/api/") else bench.browser.get
         headers = bench.api.authorization if path.startswith("/api/") else {}
         # This first request also warms the page.
         if bench.browser.serves(path, headers):
-            name = path.replace(first["id"], "ID").replace(first["account"], "ID").replace(first["customer"], "ID")
+            name = re.sub("|".join(re.escape(str(value)) for value in values.values()), "ID", path)
             timed[f"GET {name}"] = [seconds(fetch, path) for _ in range(bench.size.repeats)]
     return timed
 
