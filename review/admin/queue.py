@@ -14,7 +14,7 @@ from cases.lifecycle.events import FindingMade, VerdictReached
 from cases.lifecycle.findings import Specialist
 from cases.log.reading import of_kind, read, read_kind
 from review.actions import decisions
-from review.actions.guards import TEXT_LIMIT, ReviewError, require_fit, require_free
+from review.actions.guards import TEXT_LIMIT, ReviewError, is_waiting, require_fit, require_free
 from review.actions.reanalysis import ask_specialists
 from review.events import Action, DecisionProposed
 from review.models import OPEN_NEEDS, Need, QueueItem
@@ -147,11 +147,11 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
     def workbench(self, item: QueueItem) -> str:
         return format_html('<a href="{}">Open in the workbench</a>', item.case.get_absolute_url())
 
-    @operation("Not suspicious", "Records the activity as legitimate.", form=JudgementForm, **awaiting(Need.DECISION))
+    @operation("Not suspicious", "Closes the case as legitimate.", form=JudgementForm, **awaiting(Need.DECISION))
     def approve(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
         return self._decide(request, item, Action.APPROVE, data)
 
-    @operation("Suspicious", "Records the activity as fraud.", form=DeclineForm, **awaiting(Need.DECISION))
+    @operation("Suspicious", "Closes the case as fraud or laundering.", form=DeclineForm, **awaiting(Need.DECISION))
     def decline(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
         return self._decide(request, item, Action.DECLINE, data)
 
@@ -167,7 +167,7 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
         decisions.confirm_decision(case_id=item.pk, reviewer=request.user, **data)
         return Done(f"The decision on {item} is confirmed.")
 
-    @operation("Send back", "Returns the case to the queue.", form=JudgementForm, **awaiting(Need.CONFIRMATION))
+    @operation("Send back", "Returns the case to its proposer.", form=JudgementForm, **awaiting(Need.CONFIRMATION))
     def send_back(self, request: UserRequest, item: QueueItem, data: Data) -> Done:
         decisions.return_proposal(case_id=item.pk, reviewer=request.user, **data)
         return Done(f"{item} needs a decision again.")
@@ -181,5 +181,6 @@ class QueueAdmin(ReadOnlyAdmin[QueueItem]):
 
     def _decide(self, request: UserRequest, item: QueueItem, action: Action, data: Data) -> Done:
         case = decisions.decide_case(case_id=item.pk, action=action, reviewer=request.user, **data)
-        state = f"is closed as {action.conclusion}" if case.closed_at else "now needs a second person to confirm"
-        return Done(f"{case} {state}.")
+        if is_waiting(case):
+            return Done(f"{case} now needs a second person to confirm.")
+        return Done(f"{case} is closed as {action.conclusion}.")

@@ -225,11 +225,12 @@ def _take_in(
 def _combined(held: Party | None, new: Party, *, own_case: bool) -> Party:
     if held is None:
         return new
-    if held.confirmed and new.confirmed:
-        return msgspec.structs.replace(held, confirmed=held.role == new.role)
-    if held.confirmed or new.role is None:
-        return held
-    return new if new.confirmed or own_case or held.role is None else held
+    prevails = new.role is not None and not held.confirmed and (new.confirmed or own_case or held.role is None)
+    disputed = held.confirmed and new.confirmed and held.role != new.role
+    chosen = new if prevails else held
+    # The customer may have opened an account since.
+    accounts = sorted({*held.accounts, *new.accounts})
+    return msgspec.structs.replace(chosen, accounts=accounts, confirmed=chosen.confirmed and not disputed)
 
 
 def _divide(

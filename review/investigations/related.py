@@ -152,7 +152,9 @@ def _with_cases(
     loose = loose.exclude(id__in=[case.id for case in besides] if own is None else [])
     cases = sorted(loose.select_related("item").order_by("-raised_at", "id")[:room], key=lambda case: case.raised_at)
     others = Investigation.objects.filter(party_keys__overlap=[party.key for party in parties], stage=Stage.OPEN)
-    investigations = list(others.exclude(id=own.id if own else None).defer("transactions").order_by("opened_at")[:20])
+    investigations = list(
+        others.exclude(id__in=[own.id] if own else []).defer("transactions").order_by("opened_at")[:20]
+    )
     connections = (
         Connection(
             party,

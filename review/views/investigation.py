@@ -154,7 +154,7 @@ def timeline(request: UserRequest, investigation_id: UUID) -> HttpResponse:
 @requires(Permission.VIEW_CASES)
 def activity(request: UserRequest, investigation_id: UUID) -> HttpResponse:
     file = open_matter(investigation_id)
-    query = QueryDict(urlencode({"investigation": investigation_id}))
+    query = QueryDict(urlencode({"investigation": str(investigation_id)}))
     return render(request, "review/tabs/activity.html", table_context(query, _context(request, file)))
 
 

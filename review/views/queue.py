@@ -13,7 +13,7 @@ from django.utils.html import format_html
 
 from cases.exports.lists import Columns, export_list
 from review.actions import claims
-from review.models import Need, QueueItem
+from review.models import Investigation, Need, QueueItem, Stage
 from review.queue.filters import VIEWS, QueueFilter, view_of
 from review.queue.matters import case_page, matter_page
 from review.queue.selectors import bounded_count, claimed
@@ -53,7 +53,8 @@ def queue(request: UserRequest) -> HttpResponse:
     counts = {name: bounded_count(view_of(name, request.user).filter(filters.of_team)) for name in VIEWS}
     context = {
         "filters": filters,
-        "teams": teams,
+        # One whose cases are all closed has no row here.
+        "proposed": bounded_count(Investigation.objects.filter(stage=Stage.PROPOSED)),
         "view": filters.value("view") or "open",
         "views": [(name, label, counts[name]) for name, label in VIEWS.items()],
         "page": paged(filters.items(request.user), filters.ordering, request.GET.get("cursor")),

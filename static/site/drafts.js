@@ -25,6 +25,7 @@ export function restoreDrafts() {
   for (const box of boxesIn(document).filter((one) => !one.value && drafts[keyOf(one)])) {
     box.value = drafts[keyOf(box)].text;
     box.closest("details")?.toggleAttribute("open", true);
+    box.closest(".stray")?.removeAttribute("hidden");
   }
 }
 
@@ -54,7 +55,8 @@ if (user && sessionStorage.writer !== user) {
   sessionStorage.removeItem("drafts");
   sessionStorage.writer = user;
 }
-const arrived = user && performance.getEntriesByType("navigation")[0].responseStatus < 400 && !document.querySelector(".toast.error");
+const refused = performance.getEntriesByType("navigation")[0].responseStatus >= 400 || document.querySelector(".toast.error");
+const arrived = user && !refused;
 change((drafts) => {
   for (const [key, draft] of Object.entries(drafts)) draft.sent && arrived ? delete drafts[key] : delete draft.sent;
 });

@@ -91,6 +91,16 @@ def test_one_decision_closes_every_case_and_writes_outcomes_that_know_roles(ring
     assert not QueueItem.objects.exists()
 
 
+def test_a_role_covers_an_account_that_the_customer_opened_since(ring, reviewer):
+    investigation = opened(reviewer, ring.first)
+    roles.set_role(investigation_id=investigation.id, party="customer M1", role=Role.VICTIM, investigator=reviewer)
+    load(accounts=[{"id": "newer", "customer": "M1"}])
+    later = judged(account="newer", customer="M1")
+    gathering.gather(investigation_id=investigation.id, case_ids=[later.id], investigator=reviewer)
+    conclude(investigation, reviewer)
+    assert latest_labels()[f"alert {later.alert}"] == (True, "victim")
+
+
 def test_a_later_decision_takes_back_what_the_earlier_one_marked(ring, reviewer, senior):
     investigation = conclude(opened(reviewer, ring.first, ring.second), reviewer)
     load(outcomes=[{"account": "collector", "label": "fraud", "known_at": ago()}])
