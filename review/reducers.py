@@ -5,6 +5,7 @@ from uuid import UUID
 
 import msgspec
 
+from cases.lifecycle.events import ActivityJoined
 from cases.log.payloads import Recorded
 from cases.log.projections import projects, reduces
 from cases.models import Case, Status
@@ -79,6 +80,11 @@ def bar(item: QueueItem, event: Recorded[events.CaseUnblinded]) -> None:
     if item.claimed_by == event.payload.reviewer:
         release(item, event)
     item.barred = [*item.barred, event.payload.reviewer]
+
+
+@reduces(QueueItem, ActivityJoined)
+def take_in_activity(item: QueueItem, event: Recorded[ActivityJoined]) -> None:
+    item.hard_stop = item.hard_stop or (event.payload.hard_stop and item.need in OPEN_NEEDS)
 
 
 @reduces(QueueItem, events.CaseRouted)

@@ -68,6 +68,7 @@ on_an_investigation = [
     path("attachments/<int:sequence>", investigation.attachment, name="investigation-attachment"),
     path("gather", investigation_actions.gather, name="investigation-gather"),
     path("gather-node", investigation_actions.gather_node, name="investigation-gather-node"),
+    path("gather-added", investigation_actions.gather_added, name="investigation-gather-added"),
     path("remove", investigation_actions.remove, name="investigation-remove"),
     path("split", investigation_actions.split, name="investigation-split"),
     path("merge", investigation_actions.merge, name="investigation-merge"),

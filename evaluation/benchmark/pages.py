@@ -78,8 +78,7 @@ def _time_pages(bench: Bench) -> dict[str, list[float]]:
     # The same case each time, so that only the number of other cases differs.
     first = bench.api.call("/api/cases?alert=SYN-B0")["results"][0]
     values = {"case_id": first["id"], "customer_id": first["customer"], "account_id": first["account"]}
-    # Asked for again, it is the same one.
-    values |= resolve(bench.browser.post(reverse("review:investigate", args=[first["id"]]))).kwargs
+    values |= _closed_investigation(bench, first["account"])
     timed = {}
     for path in _paths(values):
         fetch = bench.api.call if path.startswith("/api/") else bench.browser.get
@@ -89,6 +88,15 @@ def _time_pages(bench: Bench) -> dict[str, list[float]]:
             name = re.sub("|".join(re.escape(str(value)) for value in values.values()), "ID", path)
             timed[f"GET {name}"] = [seconds(fetch, path) for _ in range(bench.size.repeats)]
     return timed
+
+
+def _closed_investigation(bench: Bench, account: str) -> dict[str, Any]:
+    """Closed, so that it does not stand first in the queue of the reviewer who opened it."""
+    case = bench.api.decide_one(bench.alert_on(account) | {"source": "referral"})
+    opened = resolve(bench.browser.post(reverse("review:investigate", args=[case]))).kwargs
+    decide = reverse("review:investigation-decide", kwargs=opened)
+    bench.browser.post(decide, action="approve", reason="Synthetic benchmark", stay="")
+    return opened
 
 
 def _paths(values: dict[str, Any]) -> Iterator[str]:

@@ -29,6 +29,7 @@ from review.actions.guards import (
     require_alone,
     require_fit,
     require_free,
+    require_seen,
     waiting_item,
     written,
 )
@@ -50,6 +51,7 @@ def decide_case(
     reviewer: User,
     typology: str | None = None,
     role: Role | None = None,
+    additions: int | None = None,
     actor: str | None = None,
 ) -> Case:
     """Returns the case as it now stands: above the policy's limit, it stays in review until it is confirmed.
@@ -58,19 +60,27 @@ def decide_case(
     """
     judgement = judgement_of(action, reason, reviewer, typology, role)
     case = _lock_for(Need.DECISION, case_id, reviewer)
+    require_seen([case_id], additions)
     record_judgements([(case, _decision(case, judgement))], actor or reviewer.actor)
     return Case.objects.get(id=case_id)
 
 
 @transaction.atomic
 def confirm_decision(
-    *, case_id: UUID, reviewer: User, remark: str = "", proposal: int | None = None, actor: str | None = None
+    *,
+    case_id: UUID,
+    reviewer: User,
+    remark: str = "",
+    proposal: int | None = None,
+    additions: int | None = None,
+    actor: str | None = None,
 ) -> None:
     """`proposal` is the sequence number of the one that the reviewer read, so that no other can be confirmed."""
     case, actor = _lock_for(Need.CONFIRMATION, case_id, reviewer), actor or reviewer.actor
     proposed = read_kind(events.DecisionProposed, [case_id])[-1]
     if proposal not in (None, proposed.sequence):
         raise ReviewError(f"{case} was sent back and decided anew since you opened it. Read it again.")
+    require_seen([case_id], additions)
     if doubt := doubt_about(actor, [proposed.actor]):
         raise ReviewError(doubt)
     record_judgements([(case, final(case, proposed.payload, confirmed_by=reviewer.username, remark=remark))], actor)
@@ -195,9 +205,7 @@ def requeue(cases: Sequence[Case], reason: str, reviewer: User, investigation: U
     )
 
 
-def record_judgements(
-    judgements: Sequence[tuple[Case, Judgement]], actor: str, further_outcomes: Sequence[OutcomeRow] = ()
-) -> None:
+def record_judgements(judgements: Sequence[tuple[Case, Judgement]], actor: str) -> None:
     """The one way in which a person's judgement of a case is recorded, alone or in an investigation."""
     if why := unresolved_hits(case.id for case, judgement in judgements if judgement.action is Action.APPROVE):
         raise ReviewError(why)
@@ -219,7 +227,7 @@ def record_judgements(
     if recorded and isinstance(recorded[0].payload, CaseDecided):
         draw_for_quality(recorded[0].stream, recorded[0].payload)
     with loading(source="review", actor=actor) as load:
-        load.add(OUTCOMES, [*outcomes, *further_outcomes])
+        load.add(OUTCOMES, outcomes)
 
 
 def _decision(case: Case, judgement: Judgement) -> Judgement:

@@ -4,8 +4,9 @@ from collections.abc import Collection
 from uuid import UUID
 
 from cases.ledger.cards import mask_cards
+from cases.lifecycle.events import ActivityJoined
 from cases.log.writing import lock_streams
-from cases.models import Case, Status
+from cases.models import Case, Event, Status
 from review.models import OPEN_NEEDS, Membership, Need, QueueItem
 from review.queue.selectors import open_to
 from sentry_site.models import User
@@ -68,6 +69,19 @@ def require_free(item: QueueItem, user: User) -> None:
 def require_alone(case: Case) -> None:
     if membership := Membership.objects.filter(case=case).select_related("investigation").first():
         raise ReviewError(f"{case} is part of {membership.investigation}, and is decided there.")
+
+
+def require_seen(case_ids: Collection[UUID], additions: int | None) -> None:
+    """`additions` is how often monitoring had added to these cases when the form was made.
+
+    A closed case counts as having looked at all that was added, so nobody may close it on less.
+    """
+    if additions is not None and additions != count_additions(case_ids):
+        raise ReviewError("Monitoring has added activity since you began. Reload and read it: your words are kept.")
+
+
+def count_additions(case_ids: Collection[UUID]) -> int:
+    return Event.objects.filter(stream_id__in=case_ids, kind=ActivityJoined.kind).count()
 
 
 def written(text: str, what: str = "reason") -> str:

@@ -14,7 +14,7 @@ from agents.panel.reanalysis import DetailRequested
 from cases.evidence.query import EvidenceRecord
 from cases.ledger.loading import current_position
 from cases.ledger.rows import AlertRow
-from cases.lifecycle.events import CaseOpened, EvidenceRead, FindingMade, VerdictReached
+from cases.lifecycle.events import ActivityJoined, CaseOpened, EvidenceRead, FindingMade, VerdictReached
 from cases.lifecycle.findings import Finding, Mode, Specialist
 from cases.log.payloads import Payload, Recorded
 from cases.log.reading import of_kind, read
@@ -69,7 +69,12 @@ class CaseFile:
     @property
     def as_of(self) -> datetime:
         """The moment that the findings tell of."""
-        return self.case.raised_at
+        ends = [self.case.raised_at, self.alert.carried_until, *(event.payload.until for event in self.additions)]
+        return max(end for end in ends if end)
+
+    @property
+    def additions(self) -> list[Recorded[ActivityJoined]]:
+        return of_kind(ActivityJoined, self.events)
 
     @cached_property
     def profile(self) -> Profile:
@@ -133,8 +138,8 @@ class CaseFile:
         opinions = []
         for specialist in Specialist:
             findings = [event for event in made if event.payload.finding.specialist is specialist]
-            expected = 1 + sum(event.payload.specialist is specialist for event in asked)
-            waiting = len(findings) < expected and bool(findings or not self.verdict)
+            last_asked = max((event.sequence for event in asked if event.payload.specialist is specialist), default=0)
+            waiting = findings[-1].sequence < last_asked if findings else not self.verdict
             opinions.append(Opinion(specialist, findings, waiting))
         return opinions
 
@@ -158,7 +163,8 @@ class CaseFile:
     def cited_rows(self) -> set[str]:
         """The ids of the rows behind the reasons for suspicion."""
         reasons = (reason for event in of_kind(FindingMade, self.events) for reason in event.payload.finding.reasons)
-        return {row for reason in reasons if reason.weight or reason.hard_stop for row in reason.rows}
+        cited = {row for reason in reasons if reason.weight or reason.hard_stop for row in reason.rows}
+        return cited.union(*(event.payload.rows for event in self.additions))
 
     def _last(self, *payloads: type[Payload]) -> Recorded[Any] | None:
         return next((event for event in reversed(self.events) if isinstance(event.payload, payloads)), None)

@@ -7,14 +7,15 @@ import msgspec
 from django.db import transaction
 
 from cases.accounts.second_person import doubt_about
-from cases.ledger.loading import current_position
+from cases.ledger.loading import current_position, loading
 from cases.ledger.rows import Role
+from cases.ledger.tables import OUTCOMES
 from cases.log.reading import read_kind
 from cases.log.writing import record
 from cases.models import Case
 from review.actions import decisions
 from review.actions.claims import hand_over
-from review.actions.guards import ReviewError, is_waiting, written
+from review.actions.guards import ReviewError, is_waiting, require_seen, written
 from review.casework.activity import NAMED_TRANSACTIONS, Entry
 from review.casework.listing import Total
 from review.events import Action, DecisionProposed, Judgement
@@ -36,10 +37,12 @@ def decide_investigation(
     investigator: User,
     typology: str | None = None,
     revision: int | None = None,
+    additions: int | None = None,
     actor: str | None = None,
 ) -> Investigation:
     """Returns it as it now stands: above the policy's limit, it waits for a second person."""
     investigation, cases = _lock(investigation_id, investigator, Stage.OPEN, revision)
+    require_seen([case.id for case in cases], additions)
     said = decisions.judgement_of(action, reason, investigator, typology)
     judgement = events.Judgement(action=action, reviewer=said.reviewer, reason=said.reason, typology=said.typology)
     if action is Action.DECLINE and (unsure := [party for party in investigation.parties if not party.confirmed]):
@@ -58,9 +61,16 @@ def decide_investigation(
 
 @transaction.atomic
 def confirm_investigation(
-    *, investigation_id: UUID, reviewer: User, remark: str = "", revision: int | None = None, actor: str | None = None
+    *,
+    investigation_id: UUID,
+    reviewer: User,
+    remark: str = "",
+    revision: int | None = None,
+    additions: int | None = None,
+    actor: str | None = None,
 ) -> None:
     investigation, cases = _lock_as_second_person(investigation_id, reviewer, revision)
+    require_seen([case.id for case in cases], additions)
     proposed, actor = read_kind(events.Proposed, [investigation_id])[-1], actor or reviewer.actor
     if doubt := doubt_about(actor, [proposed.actor]):
         raise ReviewError(doubt)
@@ -154,11 +164,13 @@ def _close(
         subject_accounts=outcomes.subject_accounts(parties),
         losses=outcomes.losses(parties, _entries(investigation)),
     )
-    earlier = read_kind(events.Decided, [investigation.id])
-    alerted = {case.transaction for case in cases}
-    further = outcomes.outcomes_of(record(investigation.id, decided, actor=actor), earlier, alerted=alerted)
     finals = [
         (case, decisions.final(case, one, confirmed_by=confirmed_by, remark=remark))
         for case, one in _judged(investigation, cases, judgement)
     ]
-    decisions.record_judgements(finals, actor, further)
+    decisions.record_judgements(finals, actor)
+    # After the cases' own outcomes, so that of a payment that a subject's alert names, the victim's word stands.
+    earlier = read_kind(events.Decided, [investigation.id])
+    recorded = record(investigation.id, decided, actor=actor)
+    with loading(source="review", actor=actor) as load:
+        load.add(OUTCOMES, outcomes.outcomes_of(recorded, earlier, alerted={case.transaction for case in cases}))

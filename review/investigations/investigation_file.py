@@ -11,8 +11,9 @@ from django.utils import timezone
 
 from cases.evidence.query import Query
 from cases.ledger.loading import current_position
+from cases.lifecycle.events import ActivityJoined
 from cases.log.payloads import Payload, Recorded
-from cases.log.reading import read
+from cases.log.reading import of_kind, read, read_kind
 from cases.models import Case
 from review.actions.guards import is_waiting, waiting_item
 from review.casework.activity import NAMED_TRANSACTIONS, Entry
@@ -108,6 +109,17 @@ class InvestigationFile:
     @property
     def holders(self) -> set[str]:
         return {holder for case in self.cases if is_waiting(case) and (holder := waiting_item(case).holder)}
+
+    @cached_property
+    def additions(self) -> list[Recorded[ActivityJoined]]:
+        """What monitoring has added to the cases that the decision will close."""
+        return read_kind(ActivityJoined, [case.id for case in self.to_close])
+
+    @cached_property
+    def added_since(self) -> list[str]:
+        """Of the transactions in those, the ones that nobody has yet added here, or added and removed."""
+        met = {row for event in of_kind(events.Gathered, self.events) for row in event.payload.transactions}
+        return sorted({row for event in self.additions for row in event.payload.rows} - met)
 
     @property
     def judged(self) -> Recorded[Any] | None:

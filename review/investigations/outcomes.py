@@ -30,7 +30,7 @@ def outcomes_of(
 ) -> list[OutcomeRow]:
     """Also takes back what the decision before had marked and this one does not, unless something else marks it.
 
-    An `alerted` transaction has its outcome through its alert.
+    An `alerted` transaction has just had its outcome through its alert, which is not to be taken back.
     """
     now, before = decided.payload, earlier[-1].payload if earlier else decided.payload
     ours = [event.at for event in earlier]
@@ -45,7 +45,7 @@ def outcomes_of(
     cleared_losses = _marked_only_at(ours, "transaction", {*before.losses} - {*now.losses})
     return [
         *(outcome("fraud", Role.SUBJECT, account=account) for account in now.subject_accounts),
-        *(outcome("fraud", Role.VICTIM, transaction=loss) for loss in now.losses if loss not in alerted),
+        *(outcome("fraud", Role.VICTIM, transaction=loss) for loss in now.losses),
         *(outcome("legitimate", account=account) for account in cleared_accounts),
         *(outcome("legitimate", transaction=loss) for loss in cleared_losses if loss not in alerted),
     ]

@@ -1,4 +1,4 @@
-"""What puts a case in the queue: an escalation, or a draw for blind review or a quality check."""
+"""What puts a case in the queue: a verdict that needs a person, or a draw for blind review or a quality check."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -32,7 +32,7 @@ def admit(verdicts: list[Recorded[VerdictReached]]) -> None:
     policy = active_policy().policy
     entries, waiting = [], {}
     for event in verdicts:
-        if event.payload.verdict.decision == Decision.ESCALATE:
+        if event.payload.verdict.decision == Decision.ESCALATE or event.payload.verdict.needs_person:
             waiting[event.stream] = event.payload
         elif draw() < policy.review.sample_share:
             due_at = event.at + timedelta(hours=policy.review.due_hours)

@@ -1,5 +1,6 @@
 """The policy's teams: which one a case goes to, and whose work it then is."""
 
+from agents.catalogue.signal import title_of
 from agents.policy.policy import Team
 from agents.policy.versions import active_policy
 from cases.ledger.rows import AlertRow
@@ -24,11 +25,18 @@ def teams_of_others(user: User) -> set[str]:
     return {team.name for team in teams if team.members} - own
 
 
+def _names_of_rule(alert: AlertRow) -> set[str]:
+    """The product's own alert answers to the code and the title of each of its signals."""
+    rule = alert.rule or ""
+    names = [*rule.split(", "), *map(title_of, rule.split(", "))] if alert.is_own else [rule]
+    return {name.casefold() for name in names}
+
+
 def _takes(team: Team, alert: AlertRow, subject: Subject | Case) -> bool:
     """Every condition that the team sets must hold. One that sets none gets only the cases that are moved to it."""
     conditions = []
     if team.rules:
-        conditions.append((alert.rule or "").casefold() in map(str.casefold, team.rules))
+        conditions.append(any(rule.casefold() in _names_of_rule(alert) for rule in team.rules))
     if team.sources:
         conditions.append((alert.source or "monitoring") in team.sources)
     if team.from_amount is not None:

@@ -31,11 +31,15 @@ class Typed(Reasoned):
     role = forms.TypedChoiceField(choices=[(one, one) for one in Role], coerce=Role, empty_value=None, required=False)
 
 
+class Seen(forms.Form):
+    additions = forms.IntegerField(required=False)
+
+
 class Judged(Typed):
     action = forms.TypedChoiceField(choices=[(action, action) for action in Action], coerce=Action)
 
 
-class Seconded(Reasoned):
+class Seconded(Reasoned, Seen):
     action = forms.ChoiceField(choices=[("confirm", "Confirm"), ("return", "Send back")])
     proposal = forms.IntegerField(required=False)
 
@@ -94,7 +98,8 @@ def route(request: UserRequest, case_id: UUID) -> HttpResponse:
 @requires(Permission.DECIDE_CASES)
 @posted
 def decide(request: UserRequest, case_id: UUID) -> HttpResponse:
-    case = decisions.decide_case(case_id=case_id, reviewer=request.user, **cleaned(Judged(request.POST)))
+    said = cleaned(Judged(request.POST)) | cleaned(Seen(request.POST))
+    case = decisions.decide_case(case_id=case_id, reviewer=request.user, **said)
     return _move_on(request, case_id, _result(case))
 
 
@@ -105,7 +110,13 @@ def confirm(request: UserRequest, case_id: UUID) -> HttpResponse:
     if said["action"] == "return":
         decisions.return_proposal(case_id=case_id, reviewer=request.user, reason=said["reason"])
         return _move_on(request, case_id, "The case is back with whoever proposed the decision.", view="confirm")
-    decisions.confirm_decision(case_id=case_id, reviewer=request.user, remark=said["reason"], proposal=said["proposal"])
+    decisions.confirm_decision(
+        case_id=case_id,
+        reviewer=request.user,
+        remark=said["reason"],
+        proposal=said["proposal"],
+        additions=said["additions"],
+    )
     return _move_on(request, case_id, "The decision is confirmed.", view="confirm")
 
 

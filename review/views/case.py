@@ -38,6 +38,7 @@ from sentry_site.presentation.responses import download
 from sentry_site.presentation.slots import Panel, Slot, panels_for, render_panels
 
 TRACE_LENGTH = 60
+IDS_KEPT_BY_0_1_0 = 60
 
 
 def open_file(request: UserRequest, case_id: UUID) -> CaseFile:
@@ -94,6 +95,9 @@ def reason(request: UserRequest, case_id: UUID, sequence: int, index: int) -> Ht
         "reason": cause,
         "accounts": file.accounts,
         "listing": listing_of(cause.rows, accounts=file.accounts, position=position, page=request.GET.get("page")),
+        "cut": len(cause.rows) == IDS_KEPT_BY_0_1_0
+        and file.verdict
+        and file.verdict.payload.product_version == "0.1.0",
         "pieces": [show_evidence(record, cited=cause.rows) for record in records],
     }
     return render(request, "review/reason.html", context)

@@ -14,7 +14,7 @@ from review.actions.guards import ReviewError
 from review.investigations import deciding, gathering, roles
 from review.investigations.selectors import investigation_of
 from review.models import Investigation, Stage
-from review.views.actions import Assigned, Judged, Reasoned, Seconded
+from review.views.actions import Assigned, Judged, Reasoned, Seconded, Seen
 from review.views.form_responses import changed, cleaned, go_to, posted
 from review.views.investigation import expanded_in, open_matter
 from review.views.queue import in_list, move_on, skip_to_next
@@ -99,6 +99,15 @@ def gather_node(request: UserRequest, investigation_id: UUID) -> HttpResponse:
 
 @requires(Permission.DECIDE_CASES)
 @posted
+def gather_added(request: UserRequest, investigation_id: UUID) -> HttpResponse:
+    """Adds what monitoring has since added to its cases."""
+    rows = open_matter(investigation_id).added_since
+    gathering.gather(investigation_id=investigation_id, transactions=rows, investigator=request.user)
+    return _stay(request, investigation_id)
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
 def remove(request: UserRequest, investigation_id: UUID) -> HttpResponse:
     chosen = cleaned(Removing(request.POST))
     if not any(chosen.values()):
@@ -176,6 +185,7 @@ def decide(request: UserRequest, investigation_id: UUID) -> HttpResponse:
         typology=said["typology"],
         investigator=request.user,
         **cleaned(Revised(request.POST)),
+        **cleaned(Seen(request.POST)),
     )
     closed = investigation.stage == Stage.CLOSED
     result = f"was closed as {said['action'].conclusion}" if closed else "awaits a second person"
@@ -190,7 +200,7 @@ def confirm(request: UserRequest, investigation_id: UUID) -> HttpResponse:
     if said["action"] == "return":
         deciding.return_investigation(**which, reason=said["reason"])
         return move_on(request, url, "It is back with whoever proposed the decision.", view="confirm")
-    deciding.confirm_investigation(**which, remark=said["reason"])
+    deciding.confirm_investigation(**which, remark=said["reason"], additions=said["additions"])
     return move_on(request, url, "The decision is confirmed.", view="confirm")
 
 

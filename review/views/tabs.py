@@ -50,7 +50,7 @@ class NetworkFilter(Filter):
 
 def _activity(request: UserRequest, case: Case) -> dict[str, Any]:
     file = file_of(case)
-    query: dict[str, Any] = {"case": case.id, "until": timezone.localdate(case.raised_at)}
+    query: dict[str, Any] = {"case": case.id, "until": timezone.localdate(file.as_of)}
     return {
         "charts": activity_charts(file.accounts, case.raised_at, position=file.position, mark="Alert"),
         **table_context(QueryDict(urlencode(query)), {"accounts": file.accounts, "file": file}),

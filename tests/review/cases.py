@@ -20,12 +20,20 @@ LARGE = 500_000
 def judged(
     decision=Decision.ESCALATE, *, risk=60.0, amount=900, currency="USD", hard_stop=False, customer=None, **more
 ):
+    needs_person = more.pop("needs_person", False)
     row = alert(more.pop("account", ""), **more)
     row["account"] = row["account"] or f"account-of-{row['id']}"
     [accepted] = intake.submit([intake.Submission(ALERTS.clean(row))], actor="system:tests")
     grounds = [Ground("test", "A ground of the verdict.")]
     reached = VerdictReached(
-        verdict=Verdict(decision=decision, risk=risk, confidence=0.9, grounds=grounds, hard_stop=hard_stop),
+        verdict=Verdict(
+            decision=decision,
+            risk=risk,
+            confidence=0.9,
+            grounds=grounds,
+            hard_stop=hard_stop,
+            needs_person=needs_person,
+        ),
         subject=Subject(customer=customer, amount=Decimal(amount), currency=currency),
         headline="The headline of the verdict.",
         policy_version=1,

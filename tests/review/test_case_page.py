@@ -1,6 +1,7 @@
 """That each figure on a case's page equals the rows that it opens, and that a decision is shown whole."""
 
 import re
+from datetime import timedelta
 from html import unescape
 from uuid import uuid4
 
@@ -8,16 +9,22 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.html import strip_tags
 
+from agents.catalogue.signal import title_of
 from cases.ledger.rows import Role
 from cases.ledger.tables import ALERTS
 from cases.lifecycle import intake
+from cases.lifecycle.events import ActivityJoined
 from cases.log.reading import read
+from cases.log.writing import record
 from cases.models import Case, Decision, Outcome
 from review.actions import decisions
+from review.actions.guards import ReviewError
 from review.actions.notes import add_note
 from review.events import Action
+from review.investigations.gathering import open_investigation
+from review.investigations.selectors import current
 from review.views import case as case_views
-from tests.ledgers import ago, alert, load, payment
+from tests.ledgers import NOW, ago, alert, investigate, load, payment
 from tests.review.cases import LARGE, decide, fresh, judged, pointing_to, sampled
 
 
@@ -150,3 +157,61 @@ def test_a_case_is_opened_by_hand_once_with_its_files(reviewer, browsing):
     assert (opened.alert.source, attached.name) == ("referral", "letter.txt")
     assert re.fullmatch(r"Card card-1111-\w+\nwas odd", opened.alert.note)
     assert "already opened another case" in send(text="Something else").text
+
+
+def test_a_decline_that_needs_a_person_waits_in_the_queue(reviewer, senior, browsing):
+    case = sampled(Decision.AUTO_DECLINE, needs_person=True)
+    assert (case.status, case.item.need) == ("declined", "decision")
+    assert "Awaits a person" in words(browsing(reviewer).get(case.get_absolute_url()))
+    with pytest.raises(ReviewError, match="is not closed"):
+        decisions.reopen_case(case_id=case.id, reason="Again", reviewer=senior)
+    assert (decide(case, reviewer).status, read(case.id)[-1].payload.overrides) == ("approved", True)
+
+
+def test_what_monitoring_adds_is_shown_and_a_form_from_before_it_is_refused(reviewer, browsing):
+    load(transactions=(rows := [payment(None, account, 9000, ago(-3), "cash") for account in ("own", "other")]))
+    alone, gathered, client = judged(account="own"), judged(account="other"), browsing(reviewer)
+    investigation = open_investigation(case_ids=[gathered.id], investigator=reviewer)
+    for case, row in zip((alone, gathered), rows, strict=True):
+        added = {"until": NOW + timedelta(3), "signals": ["structuring"], "rows": [row["id"]], "text": "More cash."}
+        record(case.id, ActivityJoined(**added, hard_stop=True), actor="system:tests")
+    assert fresh(alone).item.hard_stop
+    assert "$9,000" in client.get(f"/cases/{alone.id}/tabs/activity").text
+    assert "has added 1 transaction" in words(client.get(investigation.get_absolute_url()))
+    client.post(f"{investigation.get_absolute_url()}/gather-added")
+    assert current(investigation.id).transactions == [rows[1]["id"]]
+    for url in (alone.get_absolute_url(), investigation.get_absolute_url()):
+        said = {"action": "approve", "reason": "Fine"}
+        assert "Monitoring has added" in client.post(f"{url}/decide", said | {"additions": 0}).text
+        assert 'name="additions" value="1"' in client.get(url).text
+        assert client.post(f"{url}/decide", said | {"additions": 1}).status_code == 302
+
+
+def test_an_own_alerts_rule_is_shown_by_its_signals_titles(reviewer, browsing):
+    shown = words(browsing(reviewer).get(judged(rule="rapid_movement, fan_in").get_absolute_url()))
+    assert f"Rule: {title_of('rapid_movement')}; {title_of('fan_in')}" in shown
+    assert "rapid_movement" not in shown.partition("Trace")[0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "words_in_reason", "heading"),
+    [
+        (
+            [payment(None, "own", 9000, ago(hours=n * 5 + 1), "cash") for n in range(70)],
+            "$630,000",
+            "70 transactions In $630,000",
+        ),
+        (
+            [payment("own", "landlord", 1200, ago(n * 14, hours=1), "ach") for n in range(9)],
+            "like 8 earlier",
+            "8 transactions Out $9,600",
+        ),
+    ],
+)
+def test_the_panels_reasons_add_up_to_the_rows_that_they_open(reviewer, browsing, rows, words_in_reason, heading):
+    load(transactions=rows)
+    [case], client = investigate(alert("own", transaction=rows[0]["id"])), browsing(reviewer)
+    reasons = re.findall(
+        r'hx-get="([^"]+/reasons/[^"]+)"(.*?)</button>', client.get(case.get_absolute_url()).text, re.S
+    )
+    assert heading in words(client.get(next(url for url, text in reasons if words_in_reason in text)))

@@ -6,8 +6,11 @@ from unittest.mock import patch
 import pytest
 from msgspec.structs import replace
 
+from agents.catalogue.signal import title_of
 from agents.policy.policy import Team
 from agents.policy.versions import activate_policy, active_policy, propose_policy
+from cases.ledger.rows import AlertRow
+from cases.lifecycle.findings import Subject
 from cases.log.reading import read
 from cases.log.verifying import verify
 from cases.models import Outcome, Status
@@ -18,7 +21,9 @@ from review.events import Action
 from review.investigations.deciding import decide_investigation
 from review.investigations.gathering import open_investigation
 from review.models import Need, QueueItem
+from review.queue.teams import team_for
 from sentry_site.accounts.roles import Role
+from tests.ledgers import NOW
 from tests.review.cases import LARGE, decide, fresh, judged
 from tests.review.test_queue import listed
 
@@ -51,6 +56,12 @@ def test_a_case_goes_to_the_first_team_whose_every_condition_it_meets(teams, rev
     }
     assert {case: case.item.team for case in expected} == expected
     assert [len(listed(reviewer, team=team)) for team in ("Legal", "Large cash", "-", "")] == [1, 2, 2, 5]
+
+
+def test_an_own_alert_is_routed_by_any_of_its_signals():
+    alert = AlertRow(id="A", raised_at=NOW, account="own", rule="new_cash, structuring", is_own=True)
+    for rule in ("structuring", title_of("new_cash")):
+        assert team_for((Team(name="Cash", rules=(rule,)),), alert, Subject()) == "Cash"
 
 
 def test_take_next_leaves_a_teams_cases_to_its_members_unless_asked(teams, reviewer, colleague, browsing):
