@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from agents.catalogue.typology import Typology, typologies_shown
+from agents.catalogue.typology import Typology
 from agents.evidence.identity import PROFILE, Profile
 from agents.panel.next_steps import settling_steps
 from agents.panel.reanalysis import DetailRequested
@@ -30,6 +30,7 @@ from review.events import (
     QualityChecked,
     SampleReviewed,
 )
+from review.investigations.proposed_roles import likely_crimes
 from review.models import Investigation
 
 
@@ -153,7 +154,7 @@ class CaseFile:
 
     @cached_property
     def proposed_typology(self) -> Typology | None:
-        return next(iter(typologies_shown(self.latest_findings)), None)
+        return next(iter(likely_crimes(self.latest_findings)), None)
 
     @cached_property
     def evidence(self) -> dict[str, EvidenceRecord]:

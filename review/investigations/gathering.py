@@ -19,7 +19,7 @@ from review.events import CaseDetached, CaseGathered
 from review.investigations import events
 from review.investigations.events import Party
 from review.investigations.guards import lock_investigations, lock_members, lock_open, require_unclaimed
-from review.investigations.parties import by_account, holders_of, parties_of, party_of
+from review.investigations.parties import by_account, holders_of, named, parties_of, party_of
 from review.investigations.proposed_roles import Contents, contents_of
 from review.investigations.selectors import cases_in
 from review.models import Investigation, Membership, Need, Stage
@@ -68,7 +68,7 @@ def gather(
     if unknown := sorted(set(transactions) - set(found)):
         raise ReviewError(f"The ledger has no transaction {unknown[0]}.")
     people = [_title(name, "name") for name in names]
-    parties = [*map(party_of, holders.values()), *(Party(key=f"name {one.casefold()}", name=one) for one in people)]
+    parties = [*map(party_of, holders.values()), *map(named, people)]
     whole = Contents([*contents.parties, *parties], [*contents.transactions, *found], contents.typology)
     _take_in(investigation, cases, whole, actor or investigator.actor)
 

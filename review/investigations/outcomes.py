@@ -16,12 +16,13 @@ def subject_accounts(parties: Sequence[Party]) -> list[str]:
 
 
 def losses(parties: Sequence[Party], entries: Sequence[Entry]) -> list[str]:
-    """The victims' payments to subjects."""
+    """The victims' payments to subjects, and the cash taken from them."""
     roles = {account: party.role for account, party in by_account(parties).items()}
     return [
         entry.id
         for entry in entries
-        if (roles.get(entry.from_account), roles.get(entry.to_account)) == (Role.VICTIM, Role.SUBJECT)
+        if roles.get(entry.from_account) is Role.VICTIM
+        and (entry.to_account is None or roles.get(entry.to_account) is Role.SUBJECT)
     ]
 
 

@@ -75,6 +75,10 @@ def party_of(holder: Holder) -> Party:
     )
 
 
+def named(name: str) -> Party:
+    return Party(key=f"name {name.casefold()}", name=name)
+
+
 def parties_of(accounts: Collection[str], position: int) -> dict[str, Party]:
     """For each account, its party, who as yet has no role."""
     return {account: party_of(holder) for account, holder in holders_of(accounts, position).items()}

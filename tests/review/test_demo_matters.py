@@ -66,10 +66,12 @@ def test_the_mule_rings_twelve_cases_become_one_investigation(page, story):
     cases = story("mule_ring")
     expect(page.locator("#related")).to_contain_text("Has the same device as")
     shot(page, "case")
+    page.screenshot(path="/tmp/inv-shots/doc-case.png")
+    page.locator("#findings .reason").nth(1).click(); expect(page.locator("#drawer .totals")).to_be_visible(); page.screenshot(path="/tmp/inv-shots/doc-evidence.png"); page.keyboard.press("Escape"); expect(page.locator("#drawer")).to_be_hidden()
     investigate(page)
     expect(page.locator("#members h2")).to_have_text("12 cases")
     assert serious_findings(page) == []
-    shot(page, "ring")
+    shot(page, "ring"); page.screenshot(path="/tmp/inv-shots/doc-investigation.png")
 
     page.locator("#members [type=checkbox]").first.check()
     page.keyboard.press("r")
@@ -79,6 +81,7 @@ def test_the_mule_rings_twelve_cases_become_one_investigation(page, story):
     page.keyboard.press("t")
     expect(page.locator("#members h2")).to_have_text("12 cases")
 
+    expect(page.locator(".htmx-request")).to_have_count(0)
     page.locator(".node").first.focus(), page.keyboard.press("Enter")
     expect(page.locator("#drawer .totals")).to_be_visible()
     assert serious_findings(page) == []
@@ -87,8 +90,9 @@ def test_the_mule_rings_twelve_cases_become_one_investigation(page, story):
     expect(page.locator("#network [name=expand]")).to_have_count(1)
     confirm_roles(page)
     closed = close_as_suspicious(page, cases)
-    shot(page, "closed")
-    assert roles_of(closed).count(("subject", True)) == 4
+    expect(page.locator(".viewer[data-ready]")).to_be_visible(); shot(page, "closed"); page.goto("/queue"); shot(page, "queue"); page.goto("/investigations"); shot(page, "list")
+    assert roles_of(closed) == [("subject", False), *[("subject", True)] * 4, *[("victim", False)] * 24]
+    assert closed.typology == "mule"
 
 
 def test_the_scam_victim_is_recorded_as_a_victim(page, story):
@@ -100,7 +104,8 @@ def test_the_scam_victim_is_recorded_as_a_victim(page, story):
     confirm_roles(page)
     closed = close_as_suspicious(page, cases)
     assert roles_of(closed) == [("subject", False), ("victim", True)]
-    assert list(Label.objects.filter(account=cases[0].account).values_list("role", flat=True)) == ["victim"] * 5
+    losses = Label.objects.filter(account=cases[0].account).values_list("about", "role").distinct()
+    assert [role for _, role in losses] == ["victim"] * 5
 
 
 def test_the_referral_gains_a_subject_who_has_no_account(page, story, matters):
@@ -109,16 +114,17 @@ def test_the_referral_gains_a_subject_who_has_no_account(page, story, matters):
     shot(page, "referral")
     [helper] = {row["conductor"] for row in matters.tables["transactions"] if "conductor" in row}
     investigate(page)
-    page.locator("#parties").get_by_role("button", name="Victim").click()
+    page.get_by_role("form", name=f"Role of {helper}").get_by_role("button", name="Subject?").click()
     expect(page.locator("#parties [aria-pressed=true]")).to_have_count(1)
     page.keyboard.press("i")
-    page.get_by_label("a person with no account").fill(helper), page.keyboard.press("Enter")
-    page.get_by_role("form", name=f"Role of {helper}").get_by_role("button", name="Subject").click()
+    page.get_by_label("a person with no account").fill("The driver"), page.keyboard.press("Enter")
+    page.get_by_role("form", name="Role of The driver").get_by_role("button", name="Unwitting").click()
     expect(page.locator("#parties [aria-pressed=true]")).to_have_count(2)
+    confirm_roles(page)
     page.set_viewport_size({"width": 375, "height": 700})
     shot(page, "phone")
     assert page.evaluate("document.documentElement.scrollWidth") == 375
-    assert roles_of(close_as_suspicious(page, cases)) == [("subject", False), ("victim", True)]
+    assert roles_of(close_as_suspicious(page, cases)) == [("subject", False), ("unwitting", False), ("victim", True)]
 
 
 def shot(page, name):

@@ -67,6 +67,13 @@ def test_a_business_that_many_pay_is_not_proposed_as_a_subject(reviewer):
     assert roles_in(investigation) == {"account payer-0": Role.VICTIM}
 
 
+def test_a_bill_among_the_cited_rows_makes_nobody_a_subject(reviewer):
+    rows = [payment("own", "scammer", 5000, ago(2)), payment("own", "utility", 90, ago(2), "ach")]
+    load(transactions=rows)
+    investigation = opened(reviewer, pointing_to("elder_outflow", rows, account="own"))
+    assert roles_in(investigation) == {"account own": Role.VICTIM, "account scammer": Role.SUBJECT}
+
+
 def test_a_suspicious_decision_needs_every_role_confirmed(ring, reviewer):
     investigation = opened(reviewer, ring.first)
     with pytest.raises(ReviewError, match="confirm the role of Mia One and 2 more"):

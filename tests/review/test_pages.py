@@ -175,6 +175,7 @@ def test_each_page_makes_a_fixed_number_of_queries(compliance_admin, browsing, m
         assert client.get(url.format(case.id), headers={"Sec-Fetch-Mode": "cors"}).status_code == 200
         return len(statements)
 
+    add_note(case_id=case.id, text="One", author=compliance_admin)
     catch_up()
     client.get(f"/admin/review/queueitem/{case.id}/change/")  # Django looks up a content type once.
     monkeypatch.setattr(psycopg.Cursor, "execute", counting)
