@@ -37,7 +37,6 @@ def test_a_language_models_findings_open_their_evidence(advised, page, sign_in):
     expect(card).to_contain_text("none clears it")
     card.locator("summary").first.click()
     assert serious_findings(page) == []
-    page.screenshot(path="/tmp/inv-shots/llm.png")
     card.locator(".reason").first.click()
     expect(page.locator("#drawer")).to_contain_text("Same rows as when it was read")
 
@@ -57,7 +56,6 @@ def test_long_names_fit_a_phone(page, sign_in):
     def overflow(url):
         page.goto(url)
         expect(page.locator(".spinner:visible, .htmx-request")).to_have_count(0)
-        page.screenshot(path=f"/tmp/inv-shots/long-{len(url)}.png", full_page=True)
         names = page.locator(".cases [data-row]").all()
         assert all(name.bounding_box()["width"] > 200 for name in names), url
         return page.evaluate("document.documentElement.scrollWidth") - 375
