@@ -10,11 +10,11 @@ from playwright.sync_api import expect
 from cases import jobs
 from cases.ledger.tables import ALERTS
 from cases.lifecycle import intake
-from cases.log.reading import read
+from cases.log.reading import read, read_kind
 from cases.log.writing import record
 from cases.models import Case, Job, Status
 from review.actions.notes import add_note
-from review.events import CaseSampled
+from review.events import CaseDecided, CaseSampled
 from sentry_site.accounts.roles import Role
 from sentry_site.models import User
 from tests.accessibility import serious_findings
@@ -89,7 +89,8 @@ def test_a_reviewer_signs_in_watches_the_trace_arrive_and_decides(page, user):
     expect(page.locator("#reason")).to_be_focused()
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator("#decision")).to_contain_text("Closed by a reviewer")
-    assert (read(case.id)[-1].actor, read(case.id)[-1].payload.reason) == (user.actor, "Structuring")
+    [decided] = read_kind(CaseDecided, [case.id])
+    assert (decided.actor, decided.payload.reason) == (user.actor, "Structuring")
 
 
 def test_five_cases_are_cleared_from_the_keyboard_alone(page, sign_in, user):

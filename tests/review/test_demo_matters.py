@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from django.utils import timezone
 from playwright.sync_api import expect
 
 from cases.ledger.tables import ALERTS
@@ -12,14 +11,14 @@ from cases.models import Case, Label, Status
 from evaluation.bank.matters import generate_matters
 from review.investigations.selectors import investigation_of
 from tests.accessibility import serious_findings
-from tests.ledgers import load
+from tests.ledgers import NOW, load
 from tests.plugins.installation import wait_for
 from tests.review.test_races import person
 
 
 @pytest.fixture(scope="module")
 def matters():
-    return generate_matters(seed=4243, end=timezone.now())
+    return generate_matters(seed=4243, end=NOW)
 
 
 @pytest.fixture
@@ -92,8 +91,7 @@ def test_the_mule_rings_twelve_cases_become_one_investigation(page, story):
 
 def test_the_scam_victim_is_recorded_as_a_victim(page, story):
     cases = story("scam_victim")
-    page.keyboard.press("d")
-    page.keyboard.press("Escape")
+    expect(page.locator("#decide [name=role]")).to_have_value("victim")
     investigate(page)
     confirm_roles(page)
     closed = close_as_suspicious(page, cases)
@@ -105,6 +103,7 @@ def test_the_scam_victim_is_recorded_as_a_victim(page, story):
 def test_the_referral_gains_a_subject_who_has_no_account(page, story, matters):
     cases = story("branch_referral")
     expect(page.locator("#summary")).to_contain_text("From a teller")
+    expect(page.locator("#case-head")).to_contain_text("Mandatory review")
     [helper] = {row["conductor"] for row in matters.tables["transactions"] if "conductor" in row}
     investigate(page)
     page.get_by_role("form", name=f"Role of {helper}").get_by_role("button", name="Subject?").click()

@@ -29,7 +29,7 @@ def signed_in(user):
     return client
 
 
-def test_a_report_shows_nowhere_in_search_notices_or_exports(desk, user_with, settings):
+def test_a_report_shows_nowhere_in_investigations_search_notices_or_exports(desk, user_with, settings, api):
     settings.SMTP = {"host": "127.0.0.1"}
     [case] = investigate(stories.structuring())
     outsiders = [user_with(role) for role in (Role.REVIEWER, Role.SENIOR_REVIEWER)]
@@ -42,8 +42,14 @@ def test_a_report_shows_nowhere_in_search_notices_or_exports(desk, user_with, se
         texts = (case.customer_name, case.account, case.reference, investigation.reference, reference, "31000000000001")
         urls = [*LISTS, *(f"{path}?q={text}" for text in texts for path in ("/find", "/cases", "/investigations"))]
         pages = [*urls, "/notices/unread", "/dashboard", f"/customers/{case.customer}"]
+        parts = ("", "/network", "/timeline", "/activity", "/history", "/related", "/all-notes")
+        pages += [f"/cases/{case.id}/related", *(investigation.get_absolute_url() + part for part in parts)]
         answers = [client.get(url).text for client in clients for url in pages]
         answers += [client.post(url).text for client in clients for url in urls]
+        answers += [
+            api.get(f"/api/investigations{part}").text
+            for part in ("", f"/{investigation.id}", f"/{investigation.id}/trace")
+        ]
         answers.append(monthly_report(clients[1], month=f"{timezone.localdate():%Y-%m}"))
         return [re.sub(rf"\b[A-Za-z0-9]{{64}}\b|{reference}|\d\d:\d\d UTC", "", answer) for answer in answers]
 
