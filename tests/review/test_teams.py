@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from agents.catalogue.signal import title_of
 from agents.policy.policy import Team
-from agents.policy.versions import activate_policy, active_policy, propose_policy
+from agents.policy.versions import activate_policy, active_policy, policy_of, propose_policy
 from cases.ledger.rows import AlertRow
 from cases.lifecycle.findings import Subject
 from cases.log.reading import read
@@ -23,6 +23,7 @@ from review.investigations.gathering import open_investigation
 from review.models import Need, QueueItem
 from review.queue.teams import team_for
 from sentry_site.accounts.roles import Role
+from tests.agents.test_policy_admin import propose
 from tests.ledgers import NOW
 from tests.review.cases import LARGE, decide, fresh, judged
 from tests.review.test_queue import listed
@@ -109,3 +110,15 @@ def test_an_investigation_is_drawn_once_and_a_reopening_ends_the_check(reviewer,
     assert QueueItem.objects.filter(need=Need.QUALITY_CHECK).count() == 2
     decisions.reopen_case(case_id=alone.id, reason="Wrong", reviewer=senior)
     assert fresh(alone).item.need == Need.DECISION
+
+
+def test_a_team_is_entered_in_the_policys_form(compliance_admin, browsing):
+    row = {"name": "Legal", "members": "ann, bo", "rules": "", "from_amount": "", "currency": ""}
+
+    def send(sources):
+        cells = {f"review-teams-{column}": [value] for column, value in (row | {"sources": sources}).items()}
+        return propose(browsing(compliance_admin), cells)
+
+    assert "“subpoena” is not a source" in send("subpoena").text
+    send("legal_process")
+    assert policy_of(2).review.teams == (Team(name="Legal", members=("ann", "bo"), sources=("legal_process",)),)
