@@ -75,6 +75,19 @@ def days(default: float, description: str) -> timedelta:
     return _declare(kind, default, f"{description} In days.", lambda value: timedelta(days=value))
 
 
+def alert_weight(default: float) -> float:
+    return share(default, "It raises an alert from this weight.")
+
+
+def alert_size(default: float) -> float:
+    return dollars(default, "It raises an alert only where the money in, or the money out, comes to this.")
+
+
+def warm_up(default: float) -> timedelta:
+    description = "Until the ledger holds this many days of a customer, all is new, and only a blatant case alerts."
+    return _declare(Annotated[float, Meta(ge=0, le=180)], default, description, lambda value: timedelta(days=value))
+
+
 def words(default: str, description: str) -> tuple[str, ...]:
     listed = tuple(word.strip() for word in default.split(","))
     return _declare(tuple[Annotated[str, Meta(min_length=2)], ...], listed, description)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple
 import msgspec
 from msgspec import Meta
 
-from agents.catalogue.parameters import Parameter, dollars, share, switch
+from agents.catalogue.parameters import Parameter, alert_size, alert_weight, switch, warm_up
 from agents.evidence.activity import Payment
 from agents.evidence.identity import Profile
 from agents.policy.policy import Policy, Section
@@ -95,14 +95,14 @@ class NewRow(NamedTuple):
 class MonitoredSignal(Signal):
     """A signal that also raises alerts by itself, as rows arrive."""
 
-    # It tells what is new for the customer, which the first weeks of a ledger cannot show.
-    needs_baseline: ClassVar[bool] = True
     # It tells of a state and not of payments, so it is news only once.
     is_standing: ClassVar[bool] = False
 
     monitored = switch(True, "Whether it raises alerts by itself, as well as weighing in cases.")
-    alert_weight = share(0.45, "It raises an alert from this weight.")
-    alert_size = dollars(0, "It raises an alert only where the money in, or the money out, comes to this.")
+    alert_weight = alert_weight(0.45)
+    alert_size = alert_size(0)
+
+    warm_up = warm_up(35)
 
     def wakes(self, new: NewRow) -> bool:
         """Whether such a row could complete the pattern. Only then is the customer's history read."""

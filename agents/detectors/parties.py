@@ -15,6 +15,9 @@ from agents.specialists.scorecard import Scorecard
 from cases.ledger.countries import country_of
 
 SHORTEST_IBAN = 15
+PARTIES_EXPLAINED = 3
+# A monthly bill that comes a little late is no new payee.
+BILLING_CYCLE = MONTH + 10 * DAY
 PARTY_EVIDENCE = (Reader.read_relations, Reader.read_counterparty)
 PARTY_EXPLANATIONS = {
     "own_accounts": "The customer's own account",
@@ -36,13 +39,19 @@ def name_on(dossier: Dossier, row: Payment) -> str:
 
 def is_business(dossier: Dossier, name: str | None) -> bool:
     policy = dossier.policy
+    if (name or "").isalpha():
+        return True  # A person has two names.
     return names.holds(name, policy.detection.business_words) or names.holds(name, policy.explanations.life_event_words)
 
 
 def is_person(dossier: Dossier) -> bool:
     """The customer, unless the record or their name says otherwise."""
     profile = dossier.profile
-    return profile.kind == "person" if profile.kind else not is_business(dossier, profile.name)
+    return (
+        profile.kind == "person"
+        if profile.kind
+        else not names.holds(profile.name, dossier.policy.detection.business_words)
+    )
 
 
 def far_countries(dossier: Dossier, row: Payment) -> set[str]:
@@ -90,7 +99,7 @@ def is_family(dossier: Dossier, row: Payment) -> bool:
 def is_established(dossier: Dossier, row: Payment) -> bool:
     """A mule has many payers too, but not for long."""
     policy = dossier.policy
-    long_ago = row.occurred_at - policy.detection.new_account_days * DAY
+    long_ago = row.occurred_at - policy.explanations.established_days * DAY
     return any(
         party.id == row.to_account
         and party.recent_payers >= policy.explanations.established_payers
@@ -130,10 +139,30 @@ def left_after_excuse(card: Scorecard, rows: Sequence[Payment]) -> float:
     return excuse.left
 
 
+def left_on_average(card: Scorecard, rows: Sequence[Payment]) -> float:
+    """The same for payments with any parties, each by its share of the money."""
+    activity, whole = card.activity, card.activity.worth(rows)
+    # Explaining every small payee would bury the reasons.
+    parties = sorted(activity.by_party(rows).values(), key=activity.worth)[-PARTIES_EXPLAINED:]
+    excused = sum(
+        activity.worth(paid) * (1 - left_after_excuse(card, paid))
+        for paid in parties
+        if paid[0].channel not in ("card", "crypto")
+    )
+    return 1 - excused / whole if whole else 1
+
+
+def left_in_trade(dossier: Dossier) -> float:
+    """Taking money from many and paying it to others is what a business does, up to the volume that it declared."""
+    settings, times = dossier.policy.explanations, dossier.times_declared
+    is_expected = dossier.profile.kind == "business" and times is not None and dossier.within_profile
+    return settings.expected_trade if is_expected else 1
+
+
 def new_payees(dossier: Dossier, within: timedelta) -> list[list[Payment]]:
     """The transfers to each party first dealt with lately, and after a month in which the customer had not."""
     activity = dossier.as_read
-    start = max(dossier.focus - within, dossier.known_since + MONTH)
+    start = max(dossier.focus - within, dossier.known_since + BILLING_CYCLE)
     if not (lately := activity.by_party(since(activity.transfers_out, start))):
         return []
     known = {activity.party(row) for row in before(activity.transfers_out, start)}
@@ -148,11 +177,11 @@ def usual_month(dossier: Dossier, rows: Sequence[Payment], until: datetime) -> f
 
 
 def means(dossier: Dossier, until: datetime) -> float | None:
-    """What the customer spent in a month before that time, or else what they said they would."""
+    """What the customer spent in a month before that time. One who banks elsewhere too spends more than it shows."""
     activity, declared = dossier.as_read, dossier.profile.expected_monthly_volume
-    if usual := usual_month(dossier, activity.debits, until):
-        return usual
-    return activity.size(declared, dossier.currency) if declared and dossier.currency else None
+    expected = activity.size(declared, dossier.currency) if declared and dossier.currency else None
+    usual = usual_month(dossier, activity.debits, until)
+    return max(usual, (expected or 0) * dossier.policy.explanations.least_means) if usual else expected
 
 
 def is_elderly(dossier: Dossier) -> bool:

@@ -79,15 +79,19 @@ def _next_news(alarms: Iterator[Alarm], seen: list[Seen], result: Triaged) -> Al
         dossier = alarm.moment.dossier
         if not (concerns := [concern for concern in alarm.concerns if _is_unseen(concern, seen)]):
             continue
-        within = dossier.policy.monitoring.open_days * DAY
-        if case := next(
-            (one for one in reversed(seen) if one.is_open and abs(dossier.raised_at - one.raised_at) <= within), None
-        ):
+        if case := next((one for one in reversed(seen) if _continues(dossier, concerns, one)), None):
             case.add_concerns(concerns)
             result.joined[case.alert].append(alarm._replace(concerns=concerns))
         elif concerns := [concern for concern in concerns if _is_material(dossier, concern, seen)]:
             return alarm._replace(concerns=concerns)
     return None
+
+
+def _continues(dossier: Dossier, concerns: list[Concern], case: Seen) -> bool:
+    """Anything joins an open case within the days under review. After that, only more of the same does."""
+    policy, days = dossier.policy, abs(dossier.raised_at - case.raised_at) / DAY
+    is_same = any(concern.code in case.signals for concern in concerns)
+    return case.is_open and days <= (policy.monitoring.open_days if is_same else policy.detection.review_days)
 
 
 def _unseen_rows(concern: Concern, seen: list[Seen]) -> list[Payment]:

@@ -17,6 +17,7 @@ from cases.ledger.rows import AlertRow
 from cases.lifecycle.events import FindingMade
 from cases.lifecycle.findings import Finding, FindingState, Mode, Reason, Specialist
 from cases.log.reading import read_kind
+from sentry_site.db.storage import is_storage_error
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +67,9 @@ def consult(specialist: Specialist, dossiers: Sequence[Dossier]) -> None:
             method.gather(Reader(specialist, dossiers))
         findings = [method.assess(dossier) for dossier in dossiers]
     except Exception as error:
-        if isinstance(error, OperationalError | InterfaceError) and not connection.is_usable():
+        if is_storage_error(error) or (
+            isinstance(error, OperationalError | InterfaceError) and not connection.is_usable()
+        ):
             raise
         if len(dossiers) > 1:
             consult(specialist, dossiers[: len(dossiers) // 2])

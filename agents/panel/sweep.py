@@ -6,11 +6,12 @@ depends on nothing after it, so it does not matter how the rows were batched.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
 from itertools import groupby, islice
 from typing import NamedTuple
 
 from agents.catalogue.signal import MonitoredSignal, NewRow
-from agents.detectors.activity import DAY, when
+from agents.detectors.activity import MONTH, when
 from agents.evidence.activity import Payment
 from agents.evidence.identity import Profile
 from agents.panel.dossier import Concern, Dossier
@@ -96,7 +97,7 @@ def _alarming(signal: MonitoredSignal, moment: Moment) -> Iterator[Concern]:
     if not card.concerns:
         return
     least = signal.alert_weight
-    if signal.needs_baseline and not _is_warm(dossier):
+    if not _is_warm(dossier, signal.warm_up):
         least = max(least, dossier.policy.monitoring.warm_up_weight)
     activity, now = dossier.as_read, {row.id for row in moment.rows}
     for concern in card.concerns:
@@ -107,12 +108,12 @@ def _alarming(signal: MonitoredSignal, moment: Moment) -> Iterator[Concern]:
                 yield concern
 
 
-def _is_warm(dossier: Dossier) -> bool:
+def _is_warm(dossier: Dossier, warm_up: timedelta) -> bool:
     """Whether the history shows what is usual. An account that the ledger has known from its opening hides nothing."""
-    warm_up, profile = dossier.policy.monitoring.warm_up_days * DAY, dossier.profile
+    profile = dossier.profile
     if dossier.raised_at - dossier.known_since >= warm_up:
         return True
-    return profile.opened_at is not None and dossier.known_since - profile.opened_at < warm_up
+    return profile.opened_at is not None and dossier.known_since - profile.opened_at < MONTH
 
 
 def earlier_concerns(dossier: Dossier) -> list[Concern]:

@@ -105,15 +105,18 @@ BUSINESS_WORDS = listed(
     "llc, inc, ltd, limited, corp, corporation, co, company, plc, gmbh, sa, lp, llp, pllc, pc, group, holdings, trust, "
     "bank, credit union, services, service, partners, associates, enterprises, industries, supply, trading, market, "
     "store, shop, center, centre, church, club, fund, foundation, association, department, city, county, state, "
-    "properties, management, solutions, systems, international, global, capital, financial, exchange, sons"
+    "properties, management, solutions, systems, international, global, capital, financial, exchange, sons, "
+    "card, credit, express, union, investments, securities, consulting, logistics, distributors, equipment, utilities, "
+    "energy, electric, water, wireless, pharmacy, restaurant, hotel, airlines"
 )
 LIFE_EVENT_WORDS = listed(
-    "title, escrow, closing, mortgage, realty, real estate, estate, law, attorneys, legal, motors, motor, auto, "
+    "title, abstract, settlement, escrow, closing, mortgage, realty, real estate, estate, law, attorneys, "
+    "legal, motors, motor, auto, "
     "automotive, toyota, ford, honda, chevrolet, subaru, nissan, dealership, university, college, academy, school, "
     "tuition, bursar, treasury, treas, irs, tax, revenue, insurance, life, mutual, annuity, retirement, pension, "
     "hospital, medical, clinic, dental, health, care, senior, assisted living, funeral, roofing, construction, "
     "builders, remodeling, plumbing, heating, contracting, contractors, travel, cruises, resort, villa, wedding, "
-    "catering, apartments, property, properties, loan, lending"
+    "catering, apartments, property, properties, loan, lending, equipment, machinery"
 )
 
 

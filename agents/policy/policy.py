@@ -244,6 +244,14 @@ class Explanations(Section, frozen=True, kw_only=True):
         Share, about("Blame on the alerted side", "Of a fraudulent payment, where nobody has said who the victim was.")
     ] = 0.5
     other_side: Annotated[Share, about("Blame on the other side", "The side that pays is more often the victim.")] = 0.8
+    established_days: Annotated[Days, about("Established after", "Days since the payee was first paid.")] = 30
+    expected_trade: Annotated[
+        Share,
+        about("Expected trade", "What is left of a concern about a business's flows, while its volume is as expected."),
+    ] = 0.45
+    least_means: Annotated[
+        Share, about("Usual month", "It is taken to be at least this share of the expected activity.")
+    ] = 0.4
     fades_from: Annotated[
         Dollars, about("Explanations fade from", "Above this sum, in dollars' worth, a name or a device explains less.")
     ] = 10_000
@@ -274,15 +282,12 @@ class Confidence(Section, frozen=True, kw_only=True):
 
 
 class Monitoring(Section, frozen=True, kw_only=True):
-    warm_up_days: Annotated[
-        Days, about("Warm-up", "Until the ledger holds this many days of a customer, everybody looks new to them.")
-    ] = 45
     warm_up_weight: Annotated[
-        Share, about("Weight during warm-up", "Until then, what is merely new raises an alert only from this weight.")
-    ] = 0.65
+        Share, about("Weight during warm-up", "While a signal warms up on a customer, it alerts only from this weight.")
+    ] = 0.75
     open_days: Annotated[
         Annotated[int, Meta(ge=1, le=365)],
-        about("Activity joins a case for", "Days after its alert, while it is open. Later activity gets a new case."),
+        about("Activity joins a case for", "Days after its alert, while it is open, for more of the same."),
     ] = 90
     renewal_size: Annotated[
         Dollars,

@@ -5,7 +5,7 @@ from cases.ledger.rows import Role
 TYPOLOGY = Typology(
     code="check_fraud",
     title="Deposit of altered or false checks",
-    signals=("returned_deposit",),
+    signals=("returned_deposit", "large_check"),
     customer_role=Role.SUBJECT,
     payer_role=Role.VICTIM,
     payee_role=Role.SUBJECT,

@@ -1,7 +1,6 @@
 from agents.catalogue.parameters import curve
 from agents.catalogue.signal import Likeness, Signal
 from agents.evidence.network import SHARERS
-from agents.panel.reader import Reader
 from agents.signals.network.ring import Ring
 from agents.specialists.scorecard import Scorecard
 from cases.lifecycle.findings import Specialist
@@ -15,7 +14,7 @@ class SharedDevice(Signal):
     title = "Device shared with strangers"
     specialist = Specialist.IDENTITY
     next_step = Ring.next_step
-    needs = (Reader.read_sharers,)
+    needs = Ring.needs
     likeness = Likeness.RING
 
     weight = curve("The weight, by the number of other customers.", (1, 0.15), (3, 0.4))

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from agents.catalogue.parameters import share
+from agents.catalogue.parameters import share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import in_order
 from agents.detectors.parties import countries_on
@@ -31,8 +31,8 @@ class EmbargoedCountry(MonitoredSignal):
     fact = "country"
     next_step = "Find out whether a licence or an exemption covers it. If not, block or reject the payment, and report."
     likeness = Likeness.COUNTRY
-    needs_baseline = False
 
+    warm_up = warm_up(0)
     weight = share(0.9, "Its weight.")
 
     def wakes(self, new: NewRow) -> bool:

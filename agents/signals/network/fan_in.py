@@ -2,10 +2,11 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
-from agents.catalogue.parameters import count, curve, days, dollars, multiple, share
+from agents.catalogue.parameters import alert_size, alert_weight, count, curve, days, dollars, multiple, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import Activity, leading_up, since, span
 from agents.detectors.fans import Fan, fan_among, largest_sum, part_of, usual_fan
+from agents.detectors.parties import left_in_trade, left_on_average
 from agents.evidence.activity import Payment
 from agents.panel.dossier import Dossier
 from agents.specialists.scorecard import Scorecard, sums
@@ -24,8 +25,9 @@ class FanIn(MonitoredSignal):
     explanations = {"usual_fan_in": "Many senders, as in earlier months", "shared_cost": "Equal shares of one cost"}
     likeness = Likeness.FAN
 
-    alert_weight = share(0.5, "It raises an alert from this weight.")
-    alert_size = dollars(5_000, "It raises an alert only where the money in, or the money out, comes to this.")
+    warm_up = warm_up(65)
+    alert_weight = alert_weight(0.55)
+    alert_size = alert_size(5_000)
     senders = count(4, "Fewer new senders are no concern.")
     weight = curve("The weight, by the number of senders.", (4, 0.3), (10, 0.42))
     by_size = curve("The weight's multiple, by the total in dollars' worth.", (500, 0.3), (4_000, 0.85), (10_000, 1.1))
@@ -73,6 +75,7 @@ class FanIn(MonitoredSignal):
             card.clear("usual_fan_in", f"{text}, {usual}.", card.history, fan.rows)
             return
         weight = self.weight(fan.counterparties) * self.by_size(largest_sum(activity, fan.rows))
+        weight *= min(left_in_trade(dossier), left_on_average(card, fan.rows))
         onward = relayed or since(activity.unusual_out, fan.rows[0].occurred_at)
         if part_of(activity, onward, fan.rows) >= self.moved_on:
             weight, text = weight * self.if_moved_on, f"{text}, and {sums(onward)} then moved on"

@@ -1,7 +1,8 @@
-from agents.catalogue.parameters import count, curve, dollars, multiple, share
+from agents.catalogue.parameters import alert_size, alert_weight, count, curve, dollars, multiple, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import Activity, before, span
 from agents.detectors.fans import Fan, fan_among, largest_sum, part_of, usual_fan
+from agents.detectors.parties import left_in_trade, left_on_average
 from agents.specialists.scorecard import Scorecard, sums
 from cases.lifecycle.findings import Specialist
 from sentry_site.presentation.wording import duration
@@ -18,8 +19,9 @@ class FanOut(MonitoredSignal):
     explanations = {"usual_fan_out": "Many payees, as in earlier months"}
     likeness = Likeness.FAN
 
-    alert_weight = share(0.5, "It raises an alert from this weight.")
-    alert_size = dollars(10_000, "It raises an alert only where the money in, or the money out, comes to this.")
+    warm_up = warm_up(65)
+    alert_weight = alert_weight(0.6)
+    alert_size = alert_size(10_000)
     payees = count(4, "Fewer new payees are no concern.")
     least = dollars(120, "A smaller transfer does not count.")
     weight = curve("The weight, by the number of payees.", (4, 0.3), (10, 0.42))
@@ -52,6 +54,7 @@ class FanOut(MonitoredSignal):
             card.clear("usual_fan_out", f"{text}, {usual}.", card.history, fan.rows)
             return
         weight = self.weight(fan.counterparties) * self.by_size(largest_sum(activity, fan.rows))
+        weight *= min(left_in_trade(card.dossier), left_on_average(card, fan.rows))
         fed_by = before(activity.unusual_in, fan.rows[-1].occurred_at)
         if part_of(activity, fed_by, fan.rows) >= self.just_came:
             weight, text = weight * self.if_just_came, f"{text}, and {sums(fed_by)} had just come in"

@@ -1,6 +1,6 @@
 from decimal import Decimal
 
-from agents.catalogue.parameters import curve, days, multiple, share
+from agents.catalogue.parameters import curve, days, multiple, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import MONTH, in_order, since, span, total
 from agents.detectors.parties import usual_month
@@ -30,8 +30,8 @@ class GroupStructuring(MonitoredSignal):
     next_step = Structuring.next_step
     needs = (read_group_cash,)
     likeness = Likeness.STRUCTURING
-    needs_baseline = False
 
+    warm_up = warm_up(0)
     within = days(14, "The cash falls within this time.")
     sizeable = share(0.2, "Cash under this share of the threshold does not count.")
     usual_multiple = multiple(2, "Nor does the cash of an account that took in half as much in each such time before.")

@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from agents.catalogue.parameters import curve, dollars, multiple, share
+from agents.catalogue.parameters import curve, dollars, multiple, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import span
 from agents.detectors.trails import TRAILS, count_of, find_chains, read_trails, route_of
@@ -22,6 +22,7 @@ class Layering(MonitoredSignal):
     needs = (read_trails,)
     likeness = Likeness.TRAIL
 
+    warm_up = warm_up(65)
     least = dollars(5_000, "Monitoring follows the trail of a payment from this sum.")
     hop_multiple = multiple(2, "Each hop follows within this multiple of the policy's hours for passing through.")
     weight = curve("The weight, by the hops of the longest chain.", (2, 0.2), (3, 0.5), (4, 0.66), (6, 0.78))

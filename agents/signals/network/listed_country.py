@@ -19,7 +19,6 @@ class ListedCountry(MonitoredSignal):
     explanations = {"usual_remittance": "Regular remittances"}
     likeness = Likeness.COUNTRY
 
-    alert_weight = share(0.42, "It raises an alert from this weight.")
     by_size = curve(
         "The multiple of the list's weight, by the total in dollars' worth.", (300, 0.5), (5_000, 1), (50_000, 1.15)
     )

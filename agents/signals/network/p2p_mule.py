@@ -1,10 +1,11 @@
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from agents.catalogue.parameters import count, curve, days, dollars, multiple, share
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import before, in_order, leading_up, since
-from agents.detectors.parties import is_business, is_family, is_person, left_after_excuse
+from agents.detectors.parties import is_business, is_family, is_person, left_on_average
 from agents.evidence.activity import Payment
 from agents.panel.dossier import Dossier
 from agents.panel.reader import Reader
@@ -35,10 +36,11 @@ class P2pMule(MonitoredSignal):
     within = days(21, "The payments fall within this time.")
     least = dollars(100, "A smaller payment does not count.")
     senders = count(3, "Fewer strangers are no concern.")
-    least_total = dollars(1_000, "Nor is a smaller total.")
+    least_total = dollars(1_200, "Nor is a smaller total.")
     forwarded_within = days(3, "Money that leaves within this time of a stranger's payment is passed on.")
     passed_on = share(0.55, "This share of the money must be passed on.")
     weight = curve("The weight, by the number of strangers.", (3, 0.42), (6, 0.55), (12, 0.68))
+    by_size = curve("Its multiple, by the median payment in dollars' worth: gifts are small.", (120, 0.55), (300, 1))
     by_rounds = curve("Its multiple, by how often money came and then went.", (1, 0.75), (2, 1.1), (4, 1.3))
     untraceable = multiple(1.2, "Its multiple where money left as cash or crypto, or went abroad.")
 
@@ -83,12 +85,13 @@ class P2pMule(MonitoredSignal):
         if len(senders) < self.senders:
             return
         weight = self.weight(len(senders)) * self.by_rounds(found.rounds)
+        weight *= self.by_size(median(map(activity.dollars, found.credits)))
         if any(is_untraceable(dossier, row) for row in found.debits):
             weight *= self.untraceable
         if (fans := dossier.signal(FanIn)).is_shared_cost(activity, found.credits, found.debits):
             weight *= fans.shared_cost
-        elif (payees := activity.by_party(found.debits)) and sum(map(len, payees.values())) == len(found.debits):
-            weight *= max(left_after_excuse(card, paid) for paid in payees.values())
+        else:
+            weight *= left_on_average(card, found.debits)
         text = (
             f"{len(senders)} strangers paid in {sums(found.credits)}, "
             f"and {sums(found.debits)} was passed on, each time within {duration(self.forwarded_within)}."

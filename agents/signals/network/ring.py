@@ -1,10 +1,11 @@
 from collections import defaultdict
 
-from agents.catalogue.parameters import count, curve, days, share
+from agents.catalogue.parameters import count, curve, days, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors import names
 from agents.detectors.activity import DAY, before
 from agents.detectors.rings import Member, find_ring
+from agents.evidence.identity import RELATIONS
 from agents.evidence.network import SHARERS
 from agents.panel.dossier import Dossier
 from agents.panel.reader import Reader
@@ -20,12 +21,12 @@ class Ring(MonitoredSignal):
     title = "Details shared with strangers"
     specialist = Specialist.NETWORK
     next_step = "See identity documents for this customer and those who share their details."
-    needs = (Reader.read_sharers,)
+    needs = (Reader.read_sharers, Reader.read_relations)
     explanations = {"household": "A household"}
     likeness = Likeness.RING
-    needs_baseline = False
     is_standing = True
 
+    warm_up = warm_up(0)
     personal = share(0.8, "How closely a device, card, phone or email ties two customers who alone share it.")
     address = share(0.45, "The same for a postal address.")
     ip_address = share(0.2, "The same for an IP address.")
@@ -66,9 +67,11 @@ class Ring(MonitoredSignal):
         profile, other = dossier.profile, member.rows[0]
         if other.kyc_status in ("failed", "unverified"):
             return False
+        if any(one.customer and one.customer == other.customer for one in dossier.rows(RELATIONS)):
+            return True
         same_address = bool(profile.address) and names.words_of(profile.address) == names.words_of(other.address)
         together = "address" in member.kinds or same_address
-        if together and names.shares_surname(profile.name, other.name):
+        if (together or ring_size <= self.without_address) and names.shares_surname(profile.name, other.name):
             return True
         if profile.opened_at and other.opened_at:
             is_young = dossier.raised_at - other.opened_at < self.young

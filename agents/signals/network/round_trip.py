@@ -1,7 +1,8 @@
-from agents.catalogue.parameters import curve, days, dollars, multiple, share
+from agents.catalogue.parameters import alert_size, alert_weight, curve, days, dollars, multiple, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import Activity, before, crosses_border, since, span
 from agents.detectors.habits import habit
+from agents.detectors.parties import left_in_trade, left_on_average
 from agents.detectors.trails import TRAILS, Trail, count_of, find_cycles
 from agents.evidence.activity import Payment
 from agents.panel.dossier import Dossier
@@ -22,8 +23,9 @@ class RoundTrip(MonitoredSignal):
     explanations = {"repaid": "A loan repaid, or a refund"}
     likeness = Likeness.TRAIL
 
-    alert_weight = share(0.42, "It raises an alert from this weight.")
-    alert_size = dollars(10_000, "It raises an alert only where the money that left comes to this.")
+    warm_up = warm_up(65)
+    alert_weight = alert_weight(0.42)
+    alert_size = alert_size(10_000)
     least = dollars(2_100, "A smaller sum does not count.")
     within = days(60, "It comes back within this time.")
     least_back = share(0.85, "At least this share of it comes back.")
@@ -104,6 +106,9 @@ class RoundTrip(MonitoredSignal):
         weight = self.weight(len(pairs)) + (self.abroad if abroad else 0)
         if self._may_be_chance(card.activity, pairs):
             weight = min(weight, self.by_chance)
+        weight *= left_on_average(card, [row for row in rows if isinstance(row, Payment)])
+        if not abroad and all(out.to_account != back.from_account for out, back in pairs):
+            weight *= left_in_trade(dossier)
         card.concern(self.code, weight, text + count_of(pairs), cites, rows)
 
 

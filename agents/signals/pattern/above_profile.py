@@ -1,6 +1,7 @@
 from agents.catalogue.parameters import curve, share
 from agents.catalogue.signal import Likeness, Signal
 from agents.detectors.activity import total
+from agents.detectors.parties import left_on_average
 from agents.evidence.identity import PROFILE
 from agents.specialists.scorecard import Scorecard, sums
 from cases.lifecycle.findings import Specialist
@@ -28,7 +29,7 @@ class AboveProfile(Signal):
         if times is None or declared is None or dossier.within_profile:
             return
         rows, limit = dossier.month_of_activity, dossier.policy.detection.profile_multiple
-        weight = self.weight(times / limit)
+        weight = self.weight(times / limit) * left_on_average(card, rows)
         if (total(rows) - max(row.amount for row in rows)) / declared < limit * self.rest_share:
             weight *= self.one_payment
         occupation = f" (occupation: {dossier.profile.occupation})" if dossier.profile.occupation else ""

@@ -1,15 +1,16 @@
 import math
 from collections import defaultdict
 
-from agents.catalogue.parameters import count, curve, dollars, share
+from agents.catalogue.parameters import count, curve, dollars, multiple, share
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors import names
 from agents.detectors.activity import (
     MOVING,
 )
 from agents.detectors.parties import (
+    excuse_for,
     is_business,
-    left_after_excuse,
+    is_person,
     name_on,
 )
 from agents.evidence.activity import Payment
@@ -37,11 +38,12 @@ class AlteredCheck(MonitoredSignal):
     weight = curve(
         "Otherwise the weight, by the sum over the customer's largest earlier check.",
         (1, 0),
-        (1.5, 0.3),
-        (3, 0.48),
-        (8, 0.6),
+        (1.5, 0.28),
+        (3, 0.42),
+        (8, 0.5),
     )
-    to_business = share(0.6, "What is left of that where the payee is a business.")
+    to_business = share(0.7, "What is left of that where the customer or the payee is a business.")
+    least_multiple = multiple(1.5, "A check under this multiple of the largest earlier one is not far above it.")
     by_count = curve("The weight's multiple, by the number of such checks.", (1, 1), (2, 1.3), (4, 1.5))
 
     def wakes(self, new: NewRow) -> bool:
@@ -86,11 +88,14 @@ class AlteredCheck(MonitoredSignal):
             and min(abs(number - one) for one in earlier) >= self.gap
         ):
             return self.out_of_series, f"bears number {number}, far outside the customer's series"
+        dossier = card.dossier
         times = card.activity.worth([row]) / (largest or math.inf)
-        if (weight := self.weight(times)) < self.weight(1.5):
+        if times < self.least_multiple:
             return None
-        left = min(left_after_excuse(card, [row]), self.to_business if is_business(card.dossier, row.party_name) else 1)
-        return weight * left, f"is {times:,.1f} times the customer's largest earlier check"
+        in_business = is_business(dossier, row.party_name) or not is_person(dossier)
+        excuse = excuse_for(dossier, [row])
+        left = min(excuse.left if excuse else 1, self.to_business if in_business else 1)
+        return self.weight(times) * left, f"is {times:,.1f} times the customer's largest earlier check"
 
 
 def _number(row: Payment) -> int | None:

@@ -25,7 +25,8 @@ class BustOut(MonitoredSignal):
     purchases = count(3, "Fewer purchases are no concern.")
     least_total = dollars(3_000, "Nor is a smaller total.")
     least_multiple = multiple(4, "Nor one under this multiple of what they spent on such things in an earlier month.")
-    weight = curve("The weight, by the total over the customer's usual month.", (0.5, 0.25), (1, 0.42), (3, 0.6))
+    weight = curve("The weight, by the total over the customer's usual month.", (0.5, 0.25), (1, 0.36), (3, 0.44))
+    cash_like = multiple(1.3, "Its multiple where some of it was cash, or something like cash.")
     returned = multiple(1.6, "Its multiple where a payment into the account came back unpaid.")
 
     def wakes(self, new: NewRow) -> bool:
@@ -48,6 +49,8 @@ class BustOut(MonitoredSignal):
         if (spent := activity.worth(rows)) < max(self.least_total, usual * self.least_multiple):
             return
         weight = self.weight(spent / spending)
+        if any(row.channel == "cash" or row.mcc in activity.settings.cash_like for row in rows):
+            weight *= self.cash_like
         text = (
             f"{sums(rows)} went on cash and resaleable goods in {duration(span(rows))}, "
             f"{spent / spending:,.1f} times the customer's usual month"

@@ -2,7 +2,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.catalogue.parameters import count, curve, days, dollars, multiple, share
+from agents.catalogue.parameters import alert_weight, count, curve, days, dollars, multiple, share
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import before, between, busiest, since, span
 from agents.evidence.activity import Payment
@@ -42,7 +42,7 @@ class CardTesting(MonitoredSignal):
     explanations = {"retries": "A bill that was tried again"}
     likeness = Likeness.BURST
 
-    alert_weight = share(0.4, "It raises an alert from this weight.")
+    alert_weight = alert_weight(0.4)
     probe = dollars(6, "An attempt under this sum is a probe.")
     attempts = count(3, "Probes that make a burst. Two do, if a larger attempt follows.")
     window = days(1, "The probes fall within this time.")
@@ -57,6 +57,8 @@ class CardTesting(MonitoredSignal):
     weight = curve("The weight, by the number of probes.", (2, 0.2), (3, 0.35), (6, 0.62), (12, 0.8))
     quick = days(0.25, "Probes that all went through weigh fully only if they came within this time.")
     all_paid = share(0.5, "What is left otherwise: fares, parking and games are small and frequent too.")
+    few_declines = count(4, "Up to this many declines at one merchant, with no larger attempt after, may be mistakes.")
+    one_merchant = share(0.6, "What is left then.")
     usual_multiple = multiple(2, "Small payments are usual where the history holds this multiple of the burst's.")
     usual = share(0.4, "What is left then, unless two or more were declined.")
 
@@ -109,6 +111,8 @@ class CardTesting(MonitoredSignal):
         weight = self.weight(len(probes))
         if not declined and not found.cash_outs and (found.merchants == 1 or span(probes) > self.quick):
             weight *= self.all_paid
+        elif found.merchants == 1 and len(declined) <= self.few_declines and not found.cash_outs:
+            weight *= self.one_merchant
         earlier = before(activity.debits, probes[0].occurred_at - self.familiar_after)
         small_before = sum(not activity.at_least(row, self.probe) for row in earlier)
         if len(declined) < 2 and small_before >= self.usual_multiple * len(probes):

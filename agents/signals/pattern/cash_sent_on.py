@@ -1,4 +1,4 @@
-from agents.catalogue.parameters import count, curve, days, dollars, multiple, share
+from agents.catalogue.parameters import count, curve, days, dollars, multiple, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import MONTH, in_order, since
 from agents.detectors.parties import usual_month
@@ -15,8 +15,8 @@ class CashSentOn(MonitoredSignal):
     fact = "flow"
     next_step = "Ask where the cash came from, and who the payees are."
     likeness = Likeness.SPEED
-    needs_baseline = False
 
+    warm_up = warm_up(0)
     within = days(45, "The cash came within this time.")
     least_total = dollars(10_000, "A smaller total is no concern.")
     deposits = count(2, "Nor are fewer deposits.")

@@ -1,8 +1,17 @@
 from agents.catalogue.parameters import count, curve, days, dollars, multiple, share
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import MONTH, before, since, span
-from agents.detectors.parties import is_business, is_elderly, is_own_name, means, usual_month
+from agents.detectors.parties import (
+    BILLING_CYCLE,
+    is_business,
+    is_elderly,
+    is_own_name,
+    left_on_average,
+    means,
+    usual_month,
+)
 from agents.evidence.identity import PROFILE
+from agents.panel.reader import Reader
 from agents.specialists.scorecard import Scorecard, sums
 from cases.lifecycle.findings import Specialist
 from sentry_site.presentation.wording import duration
@@ -18,14 +27,18 @@ class ElderOutflow(MonitoredSignal):
     next_step = (
         "Speak to the customer alone. Ask who helps with their money, and consider telling adult protective services."
     )
+    needs = (Reader.read_relations,)
     likeness = Likeness.VOLUME
 
     within = days(45, "The payments fall within this time.")
     least = dollars(80, "A smaller payment does not count.")
-    payments = count(3, "Fewer payments are no concern.")
-    least_rise = dollars(1_200, "Nor is a smaller rise over the usual.")
+    payments = count(4, "Fewer payments are no concern.")
+    least_rise = dollars(2_000, "Nor is a smaller rise over the usual.")
     weight = curve("The weight, by the rise over their usual month's spending.", (0.3, 0.3), (0.6, 0.45), (2, 0.65))
     least_multiple = multiple(2.5, "They must have risen to this multiple of the usual.")
+    excused = share(
+        0.75, "No less than this is left after an innocent explanation, since family may be the ones who take."
+    )
     one_payment = share(0.75, "Where one payment is this share of the rise, it is judged as a payment.")
 
     def wakes(self, new: NewRow) -> bool:
@@ -37,7 +50,7 @@ class ElderOutflow(MonitoredSignal):
         dossier, activity = card.dossier, card.activity
         if not is_elderly(dossier):
             return
-        start = max(dossier.focus - self.within, dossier.known_since + MONTH)
+        start = max(dossier.focus - self.within, dossier.known_since + BILLING_CYCLE)
         personal = [
             row
             for row in activity.transfers_out
@@ -47,10 +60,12 @@ class ElderOutflow(MonitoredSignal):
         known = {
             party: max(row.amount for row in paid) for party, paid in activity.by_party(before(personal, start)).items()
         }
+        routine = activity.explanations.routine_multiple
         rows = [
             row
             for row in since(personal, start)
-            if activity.at_least(row, self.least) and row.amount > known.get(activity.party(row) or "", 0)
+            if activity.at_least(row, self.least)
+            and float(row.amount) > routine * float(known.get(activity.party(row) or "", 0))
         ]
         if len(rows) < self.payments or not (spending := means(dossier, start)):
             return
@@ -68,4 +83,10 @@ class ElderOutflow(MonitoredSignal):
                 f"{sums(rows)} left in {len(rows)} withdrawals and payments to people in "
                 f"{duration(span(rows))}, far above the habit of a customer aged {age}."
             )
-            card.concern(self.code, self.weight(rise / spending), text, [*card.history, PROFILE], rows)
+            card.concern(
+                self.code,
+                self.weight(rise / spending) * max(left_on_average(card, rows), self.excused),
+                text,
+                [*card.history, PROFILE],
+                rows,
+            )

@@ -16,7 +16,7 @@ from cases.lifecycle.findings import Specialist
 
 
 class FirstLargeWire(MonitoredSignal):
-    """A business wires a new payee far more than it usually pays anyone, as when an executive is impersonated."""
+    """A business sends a new payee far more than it usually pays anyone, as when an executive is impersonated."""
 
     code = "first_large_wire"
     title = "A business's large wire to a new payee"
@@ -38,12 +38,19 @@ class FirstLargeWire(MonitoredSignal):
     in_trade = share(0.6, "What is left then.")
 
     def wakes(self, new: NewRow) -> bool:
-        return new.outgoing and new.row.channel == "wire" and new.dollars >= self.least and new.profile.kind != "person"
+        return (
+            new.outgoing
+            and new.row.channel in ("wire", "ach")
+            and new.dollars >= self.least
+            and new.profile.kind != "person"
+        )
 
     def judge(self, card: Scorecard) -> None:
         dossier, activity = card.dossier, card.activity
         for paid in () if is_person(dossier) else new_payees(dossier, self.within):
-            if not (rows := [row for row in paid if row.channel == "wire" and activity.at_least(row, self.least)]):
+            if not (
+                rows := [row for row in paid if row.channel in ("wire", "ach") and activity.at_least(row, self.least)]
+            ):
                 continue
             earlier, first = before(activity.transfers_out, rows[0].occurred_at), rows[0]
             if not (largest := activity.worth(sorted(earlier, key=activity.dollars)[-1:])):
@@ -61,7 +68,7 @@ class FirstLargeWire(MonitoredSignal):
             ):
                 weight *= self.in_trade
             text = (
-                f"{sums(rows)} was wired to {name_on(dossier, first)}, a new payee: "
+                f"{sums(rows)} was sent to {name_on(dossier, first)}, a new payee: "
                 f"{activity.worth(rows) / largest:,.1f} times the largest earlier transfer."
             )
             card.concern(self.code, weight, text, card.history, rows)

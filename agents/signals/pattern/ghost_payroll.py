@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from agents.catalogue.parameters import curve, days, dollars, words
+from agents.catalogue.parameters import curve, days, dollars, warm_up, words
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors import names
 from agents.detectors.activity import DAY, busiest, leading_up
@@ -22,8 +22,8 @@ class GhostPayroll(MonitoredSignal):
     next_step = "Ask the employer, apart from whoever runs the payroll, whether these employees exist."
     needs = (Reader.read_relations,)
     likeness = Likeness.FAN
-    needs_baseline = False
 
+    warm_up = warm_up(0)
     payroll_words = words(
         "payroll, salary, wages, pay, dir dep, direct dep, direct deposit, paycheck",
         "A memo that holds one of these speaks of wages.",

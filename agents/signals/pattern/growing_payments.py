@@ -1,9 +1,11 @@
 from collections import Counter
 
-from agents.catalogue.parameters import curve, days, dollars, multiple, share
+from agents.catalogue.parameters import alert_weight, curve, days, dollars, multiple, share, words
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
+from agents.detectors import names
 from agents.detectors.parties import (
     PARTY_EVIDENCE,
+    is_abroad,
     is_business,
     is_elderly,
     is_person,
@@ -32,11 +34,12 @@ class GrowingPayments(MonitoredSignal):
     needs = PARTY_EVIDENCE
     likeness = Likeness.STRANGERS
 
+    alert_weight = alert_weight(0.5)
     within = days(150, "The payee was first dealt with in this time.")
     least = dollars(100, "A smaller payment does not count.")
     least_total = dollars(1_000, "A smaller total is no concern.")
     weight = curve("The weight, by the number of payments.", (1, 0), (2, 0.32), (3, 0.46), (5, 0.6))
-    by_size = curve("The weight's multiple, by the total in dollars' worth.", (1_000, 0.8), (2_500, 1), (10_000, 1.2))
+    by_size = curve("The weight's multiple, by the total in dollars' worth.", (1_000, 0.7), (3_000, 1), (10_000, 1.2))
     by_growth = curve(
         "Its multiple, by the largest later payment over the first.", (1.02, 0.4), (1.25, 0.85), (2, 1.05), (4, 1.15)
     )
@@ -44,8 +47,15 @@ class GrowingPayments(MonitoredSignal):
         0.5, "Where more than this share of three or more are of one amount, they are rent or instalments."
     )
     untraceable = multiple(1.25, "Its multiple where the money goes abroad, by wire, or as crypto or stored value.")
+    abroad = multiple(1.25, "Its further multiple where a private person abroad gets the money.")
+    pleas = words(
+        "customs, emergency, hospital, surgery, ticket, flight, visa, bail, clearance, release, package, "
+        "love, honey, darling",
+        "A memo that holds one of these tells a story that scammers use.",
+    )
+    pleaded = multiple(1.3, "Its multiple then.")
     elderly = multiple(1.2, "Its multiple for an elderly customer.")
-    to_business = share(0.7, "What is left where the payee is a business at home.")
+    to_business = share(0.6, "What is left where the payee is a business at home.")
     paid_back = share(0.4, "A payee who has sent back this share of it is no concern.")
 
     def wakes(self, new: NewRow) -> bool:
@@ -79,10 +89,15 @@ class GrowingPayments(MonitoredSignal):
         for rows in dossier.once(self.find):
             growth = max(map(activity.dollars, rows[1:])) / activity.dollars(rows[0])
             weight = self.weight(len(rows)) * self.by_size(activity.worth(rows)) * self.by_growth(growth)
+            is_private = not is_business(dossier, rows[-1].party_name)
             if any(row.channel == "wire" or is_untraceable(dossier, row) for row in rows):
                 weight *= self.untraceable
-            elif is_business(dossier, rows[-1].party_name):
+            if is_abroad(dossier, rows[-1]):
+                weight *= self.abroad if is_private else 1
+            elif not is_private:
                 weight *= self.to_business
+            if any(names.holds(row.memo, self.pleas) for row in rows):
+                weight *= self.pleaded
             if is_elderly(dossier):
                 weight *= self.elderly
             text = (

@@ -1,4 +1,4 @@
-from agents.catalogue.parameters import curve, dollars
+from agents.catalogue.parameters import alert_size, curve, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import by_currency, total
 from agents.detectors.parties import is_abroad
@@ -27,7 +27,8 @@ class UntraceableExit(MonitoredSignal):
     next_step = RapidMovement.next_step
     likeness = Likeness.CASH_LIKE
 
-    alert_size = dollars(10_000, "It raises an alert only where the money that left in these ways comes to this.")
+    warm_up = warm_up(65)
+    alert_size = alert_size(10_000)
     weight = curve("The weight, by the share of the money that left in these ways.", (0.1, 0.05), (0.5, 0.55))
 
     def wakes(self, new: NewRow) -> bool:

@@ -4,7 +4,7 @@ from agents.catalogue.parameters import count, curve, days, dollars, multiple, s
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors import names
 from agents.detectors.activity import MONTH, since, span
-from agents.detectors.parties import is_elderly, is_person, means, usual_month
+from agents.detectors.parties import BILLING_CYCLE, is_elderly, is_person, means, usual_month
 from agents.evidence.activity import Payment
 from agents.evidence.identity import PROFILE, RELATIONS
 from agents.panel.dossier import Dossier
@@ -64,7 +64,7 @@ class HelperWithdrawals(MonitoredSignal):
             dossier
         ):
             return
-        start, taken = max(dossier.focus - self.within, dossier.known_since + MONTH), defaultdict(list)
+        start, taken = max(dossier.focus - self.within, dossier.known_since + BILLING_CYCLE), defaultdict(list)
         for row in activity.transfers_out:
             if activity.at_least(row, self.least) and (helper := self._helper_on(dossier, row)):
                 taken[helper].append(row)

@@ -1,8 +1,8 @@
-from agents.catalogue.parameters import curve, days, dollars, multiple, words
+from agents.catalogue.parameters import alert_weight, curve, days, dollars, multiple, share, words
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors import names
-from agents.detectors.activity import MONTH, before, since
-from agents.detectors.parties import is_elderly, is_person, means, name_on, usual_month
+from agents.detectors.activity import before, since
+from agents.detectors.parties import BILLING_CYCLE, is_elderly, is_person, means, name_on, usual_month
 from agents.evidence.activity import Payment
 from agents.specialists.scorecard import Scorecard, sums
 from cases.lifecycle.findings import Specialist
@@ -21,22 +21,24 @@ class InvestmentPayments(MonitoredSignal):
     )
     likeness = Likeness.CASH_LIKE
 
+    alert_weight = alert_weight(0.5)
     categories = words("6051, 6050, 6211", "Merchant categories of crypto and securities.")
     trade_words = words(
         "crypto, coin, bitcoin, btc, usdt, eth, wallet, blockchain, digital asset, mining, exchange, forex, "
         "fx, trading, "
-        "invest, capital, markets, wealth, yield, platform",
+        "invest, markets, wealth, yield, platform",
         "A payee's name or a memo with a word that starts with one of these speaks of an investment.",
     )
     within = days(60, "The payments fall within this time.")
     least = dollars(100, "A smaller payment does not count.")
-    least_total = dollars(2_000, "A smaller total is no concern.")
+    least_total = dollars(2_500, "A smaller total is no concern.")
     usual_multiple = multiple(4, "Nor is a total under this multiple of what they invested in an earlier month.")
     weight = curve("The weight, by the number of payments.", (1, 0.3), (2, 0.44), (4, 0.6))
     by_means = curve(
         "Its multiple, by the total over their usual month's spending.", (0.5, 0.7), (1, 1), (3, 1.25), (8, 1.55)
     )
     by_growth = curve("Its multiple, by the largest payment over the first.", (1, 0.85), (2, 1.1))
+    by_ach = share(0.7, "What is left where it all goes by ACH or check, as to a regulated broker.")
     elderly = multiple(1.2, "Its multiple for an elderly customer.")
 
     def is_investment(self, row: Payment) -> bool:
@@ -56,7 +58,7 @@ class InvestmentPayments(MonitoredSignal):
 
     def judge(self, card: Scorecard) -> None:
         dossier, activity = card.dossier, card.activity
-        start = max(dossier.focus - self.within, dossier.known_since + MONTH)
+        start = max(dossier.focus - self.within, dossier.known_since + BILLING_CYCLE)
         lately = [
             row
             for row in since(activity.debits, start)
@@ -78,6 +80,8 @@ class InvestmentPayments(MonitoredSignal):
             * self.by_growth(growth)
             * self.by_means(sent / (means(dossier, rows[0].occurred_at) or sent))
         )
+        if all(row.channel in ("ach", "check") for row in rows):
+            weight *= self.by_ach
         payees = listed(list(dict.fromkeys(name_on(dossier, row) for row in reversed(rows)))[:3])
         text = (
             f"{sums(rows)} went into crypto or trading in {plural(len(rows), 'payment')} since "

@@ -1,4 +1,4 @@
-from agents.catalogue.parameters import count, curve, days, dollars, share
+from agents.catalogue.parameters import count, curve, days, dollars, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import leading_up, span
 from agents.detectors.parties import is_family, is_own_name, name_on
@@ -16,8 +16,8 @@ class Kiting(MonitoredSignal):
     fact = "flow"
     next_step = "Compare the collected balance with the ledger balance, and ask the other bank about its account."
     likeness = Likeness.TRAIL
-    needs_baseline = False
 
+    warm_up = warm_up(0)
     least = dollars(500, "A smaller check does not count.")
     within = days(21, "The checks fall within this time.")
     each_way = count(2, "There must be this many in each direction.")

@@ -17,7 +17,7 @@ class LargeWithoutHistory(Signal):
 
     least = dollars(2_000, "A smaller payment is not large.")
     weight = curve("The weight, by the sum in dollars' worth.", (2_000, 0.15), (10_000, 0.32), (100_000, 0.5))
-    incoming = share(0.8, "What is left for money that arrives.")
+    incoming = share(0.9, "What is left for money that arrives.")
 
     def judge(self, card: Scorecard) -> None:
         dossier = card.dossier

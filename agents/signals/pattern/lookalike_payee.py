@@ -64,7 +64,8 @@ class LookalikePayee(MonitoredSignal):
                 if paid[0].occurred_at < first.occurred_at - DAY
                 and self._is_alike(paid[0].party_name, first.party_name)
             )
-            if usual := before(max(namesakes, key=len, default=[]), first.occurred_at):
+            usual = before(max(namesakes, key=len, default=[]), first.occurred_at)
+            if usual:
                 text = (
                     f"{sums(rows)} went to a new account under the name {first.party_name}. The customer had made "
                     f"{plural(len(usual), 'payment')} to {usual[-1].party_name} at another account."

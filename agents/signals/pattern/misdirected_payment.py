@@ -4,7 +4,7 @@ from agents.catalogue.parameters import curve, days, dollars, multiple, share
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors import names
 from agents.detectors.activity import before, between, span, total
-from agents.detectors.parties import left_after_excuse, means, name_on
+from agents.detectors.parties import left_after_excuse, left_on_average, means, name_on
 from agents.evidence.activity import Payment
 from agents.evidence.identity import RELATIONS
 from agents.panel.dossier import Dossier
@@ -72,9 +72,6 @@ class MisdirectedPayment(MonitoredSignal):
         dossier, activity = card.dossier, card.activity
         if not debits or activity.dollars(credit) < self.means_multiple * (means(dossier, credit.occurred_at) or 0):
             return 0
-        excused = {party: left_after_excuse(card, paid) for party, paid in activity.by_party(debits).items()}
-        left = sum(float(row.amount) * excused.get(activity.party(row) or "", 1) for row in debits) / float(
-            total(debits) or 1
-        )
+        left = left_on_average(card, debits)
         weight = self.weight(float(total(debits) / (credit.amount or 1))) * min(left, left_after_excuse(card, [credit]))
         return weight * (self.untraceable if any(is_untraceable(dossier, row) for row in debits) else 1)

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from agents.catalogue.parameters import curve, days, dollars, words
+from agents.catalogue.parameters import curve, days, dollars, warm_up, words
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors import names
 from agents.detectors.activity import DAY, before, busiest, since
@@ -22,8 +22,8 @@ class OthersBenefits(MonitoredSignal):
     next_step = "Ask how the customer knows these people, and whether the agency has made them a representative payee."
     needs = (Reader.read_relations,)
     likeness = Likeness.FAN
-    needs_baseline = False
 
+    warm_up = warm_up(0)
     benefit_words = words(
         "unemployment, unemp, ui, uc, benefit, benefits, workforce, employment, labor, edd, treas, treasury, "
         "irs, tax ref, "

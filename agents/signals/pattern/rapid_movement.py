@@ -3,7 +3,7 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from agents.catalogue.parameters import curve, dollars, multiple, share
+from agents.catalogue.parameters import alert_size, alert_weight, curve, dollars, multiple, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import (
     Activity,
@@ -13,7 +13,8 @@ from agents.detectors.activity import (
 )
 from agents.detectors.habits import habit
 from agents.detectors.parties import (
-    left_after_excuse,
+    left_in_trade,
+    left_on_average,
 )
 from agents.evidence.activity import Payment
 from agents.panel.dossier import Dossier
@@ -45,15 +46,15 @@ class RapidMovement(MonitoredSignal):
     explanations = {"usual_turnover": "Turnover as in earlier months"}
     likeness = Likeness.SPEED
 
-    alert_weight = share(0.5, "It raises an alert from this weight.")
-    alert_size = dollars(10_000, "It raises an alert only where the money that passed through comes to this.")
+    warm_up = warm_up(65)
+    alert_weight = alert_weight(0.5)
+    alert_size = alert_size(10_000)
     passed_on = share(0.7, "This share of what came in must leave.")
     most_passed = multiple(2, "More than this multiple of it leaving is other money.")
     converted_multiple = multiple(3, "In another currency, the sums may differ by this multiple.")
     weight = curve("The weight, by the number of episodes.", (1, 0.36), (2, 0.55), (4, 0.7))
     small = dollars(1_500, "A single episode with no payment this large is small.")
     left_if_small = share(0.7, "What is left then.")
-    expected_trade = share(0.7, "What is left for a business whose volume is as it said to expect.")
 
     def wakes(self, new: NewRow) -> bool:
         return new.outgoing and new.is_transfer and new.dollars >= new.policy.detection.notable_transfer
@@ -130,14 +131,7 @@ class RapidMovement(MonitoredSignal):
         weight = self.weight(len(episodes))
         if len(episodes) == 1 and not any(card.activity.at_least(row, self.small) for row in rows):
             weight *= self.left_if_small
-        as_expected = (
-            dossier.times_declared is not None and dossier.times_declared <= dossier.policy.explanations.habit_volume
-        )
-        if as_expected and dossier.profile.kind == "business":
-            weight *= self.expected_trade
-        payees = card.activity.by_party(debits)
-        if sum(map(len, payees.values())) == len(debits):
-            weight *= max(left_after_excuse(card, paid) for paid in payees.values())
+        weight *= left_in_trade(dossier) * min(left_on_average(card, debits), left_on_average(card, credits))
         card.concern(self.code, weight, f"{text}.", card.history, rows)
 
 

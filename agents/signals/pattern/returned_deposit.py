@@ -1,4 +1,4 @@
-from agents.catalogue.parameters import curve, days, dollars
+from agents.catalogue.parameters import curve, days, dollars, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import between, in_order, since
 from agents.detectors.parties import means
@@ -17,8 +17,8 @@ class ReturnedDeposit(MonitoredSignal):
     specialist = Specialist.PATTERN
     next_step = "Get the item's image and the reason for its return, and ask the customer where it came from."
     likeness = Likeness.SPEED
-    needs_baseline = False
 
+    warm_up = warm_up(0)
     least = dollars(800, "A smaller deposit does not count.")
     clearing = days(7, "Where the return has no date, money drawn within this time was drawn against it.")
     weight = curve("The weight, by the share of the deposits that was drawn.", (0.1, 0.15), (0.3, 0.4), (0.7, 0.65))

@@ -1,9 +1,10 @@
 from collections.abc import Sequence
 from statistics import median
 
-from agents.catalogue.parameters import count, curve, days, dollars, share
+from agents.catalogue.parameters import alert_size, alert_weight, count, curve, days, dollars, share
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import before, by_currency, leading_up, span
+from agents.detectors.parties import left_in_trade, left_on_average
 from agents.evidence.activity import Payment
 from agents.panel.dossier import Dossier
 from agents.specialists.scorecard import Scorecard, sums
@@ -21,8 +22,8 @@ class Spree(MonitoredSignal):
     next_step = "Ask the customer, on a number held before this alert, whether they made the payments and why."
     likeness = Likeness.STRANGERS
 
-    alert_weight = share(0.34, "It raises an alert from this weight.")
-    alert_size = dollars(5_000, "It raises an alert only where the payments come to this.")
+    alert_weight = alert_weight(0.34)
+    alert_size = alert_size(5_000)
     window = days(7, "The payments fall within this time.")
     sizeable = dollars(250, "A smaller payment does not count.")
     least_total = dollars(1_000, "A smaller total is no concern.")
@@ -32,6 +33,7 @@ class Spree(MonitoredSignal):
     )
     like_share = share(0.5, "The share of the run's median payment that counts as about as much.")
     weight = curve("The weight, by the number of payments.", (2, 0.24), (4, 0.4))
+    by_card = share(0.8, "What is left where they are all card payments, as on a day's shopping.")
     by_size = curve("What is left of the weight, by the total in dollars' worth.", (1_000, 0.8), (4_000, 1))
 
     def wakes(self, new: NewRow) -> bool:
@@ -58,7 +60,8 @@ class Spree(MonitoredSignal):
 
     def judge(self, card: Scorecard) -> None:
         if rows := self.find(card.dossier):
+            weight = self.weight(len(rows)) * self.by_size(card.activity.worth(rows))
+            weight *= min(left_in_trade(card.dossier), left_on_average(card, rows))
+            weight *= self.by_card if all(row.channel == "card" for row in rows) else 1
             text = f"{len(rows)} payments to new payees came to {sums(rows)} in {duration(span(rows))}."
-            card.concern(
-                self.code, self.weight(len(rows)) * self.by_size(card.activity.worth(rows)), text, card.history, rows
-            )
+            card.concern(self.code, weight, text, card.history, rows)

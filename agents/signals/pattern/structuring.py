@@ -3,7 +3,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from agents.catalogue.parameters import count, curve, days, multiple, share
+from agents.catalogue.parameters import count, curve, days, multiple, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import DAY, Activity, busiest, by_currency, in_order, span, total
 from agents.evidence.activity import Payment
@@ -29,8 +29,8 @@ class Structuring(MonitoredSignal):
     next_step = "Ask where the cash came from, and why it came in parts. Do not mention the reporting threshold."
     explanations = {"cash_trade": "Steady cash takings"}
     likeness = Likeness.STRUCTURING
-    needs_baseline = False
 
+    warm_up = warm_up(0)
     sizeable = share(0.15, "Cash under this share of the threshold does not count.")
     just_under = share(0.8, "Cash from this share of the threshold is just under it.")
     just_under_count = count(3, "This many sums just under it tell, however far apart. Two do within the short window.")
@@ -49,7 +49,7 @@ class Structuring(MonitoredSignal):
         0.2, "Where this share of the cash, and two sums, went over the threshold, nobody is avoiding it."
     )
     takings_multiple = multiple(1.7, "Cash up to this multiple of an earlier period's is like that period's.")
-    unproven_trade = share(0.5, "What is left for a business whose history is too short to show its takings.")
+    unproven_trade = share(0.45, "What is left for a business whose history is too short to show its takings.")
 
     def wakes(self, new: NewRow) -> bool:
         threshold = new.policy.detection.cash_thresholds.get(new.row.currency) if new.row.channel == "cash" else None

@@ -1,7 +1,14 @@
 from agents.catalogue.parameters import curve, days, dollars, multiple, share
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import before, between
-from agents.detectors.parties import PARTY_EVIDENCE, is_elderly, is_person, left_after_excuse, means, name_on
+from agents.detectors.parties import (
+    PARTY_EVIDENCE,
+    is_elderly,
+    is_person,
+    left_on_average,
+    means,
+    name_on,
+)
 from agents.evidence.activity import Payment
 from agents.panel.dossier import Dossier
 from agents.signals.pattern.hard_to_follow import is_untraceable
@@ -65,17 +72,9 @@ class SuddenDrain(MonitoredSignal):
         dossier, activity = card.dossier, card.activity
         if not (rows := dossier.once(self.find)) or not (usual := means(dossier, dossier.focus - self.within)):
             return
-        sent, parties = activity.worth(rows), activity.by_party(rows)
-        excused = {
-            party: left_after_excuse(card, paid)
-            for party, paid in parties.items()
-            if paid[0].channel not in ("card", "crypto")
-        }
-        ways = {"check": self.revocable, "ach": self.revocable, "cash": self.cash}
-        left = sum(
-            activity.worth([row]) * excused.get(activity.party(row) or "", 1) * ways.get(row.channel or "", 1)
-            for row in rows
-        ) / (sent or 1)
+        sent, ways = activity.worth(rows), {"check": self.revocable, "ach": self.revocable, "cash": self.cash}
+        at_risk = sum(activity.worth([row]) * ways.get(row.channel or "", 1) for row in rows) / (sent or 1)
+        left = at_risk * left_on_average(card, rows)
         weight = self.weight(sent / usual) * self.by_size(sent) * self.by_count(len(rows)) * left
         if any(row.channel != "cash" and is_untraceable(dossier, row) for row in rows):
             weight *= self.untraceable
