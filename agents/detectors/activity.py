@@ -22,6 +22,7 @@ MONTH = timedelta(days=30)
 # A payment that is waiting for the verdict is judged as if it had been made.
 MOVING = ("completed", "pending")
 EARLIER_PERIODS = 5
+NO_AMOUNT = Decimal(-1)
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,8 @@ class Activity:
 
     def party(self, row: Payment) -> str | None:
         """The far side's account, or its name where a statement gives no more."""
-        return self.counterparty(row) or (None if row.channel == "cash" else row.party_name)
+        account = row.from_account if row.to_account in self.accounts else row.to_account
+        return account or (None if row.channel == "cash" else row.party_name)
 
     def by_party(self, rows: Iterable[Payment]) -> dict[str, list[Payment]]:
         groups = defaultdict(list)
@@ -129,6 +131,19 @@ class Activity:
             if party := self.party(row):
                 groups[party].append(row)
         return groups
+
+    def dealt_with(self, party: str | None, time: datetime) -> bool:
+        """Whether any of the rows before that time is with this party."""
+        times = (self.whole or self)._times_by_party.get(party, ())
+        first = bisect_left(times, self.rows[0].occurred_at) if self.rows else len(times)
+        return first < len(times) and times[first] < time
+
+    @cached_property
+    def _times_by_party(self) -> dict[str | None, list[datetime]]:
+        times = defaultdict(list)
+        for row in self.rows:
+            times[self.party(row)].append(row.occurred_at)
+        return times
 
     def size(self, amount: Decimal, currency: str) -> float | None:
         """Roughly how many dollars' worth a sum is, to tell small from large. It converts nothing that is shown."""
@@ -149,8 +164,10 @@ class Activity:
 
     def is_routine(self, row: Payment) -> bool:
         """Whether the baseline shows dealings of this size, in this direction, with the same counterparty."""
-        limit = self._routine_limits.get((row.from_account in self.accounts, self.party(row), row.currency))
-        return limit is not None and row.amount <= limit
+        key = (row.from_account in self.accounts, self.party(row), row.currency)
+        if key not in self._routine_limits:
+            self._routine_limits[key] = self._routine_limit((self.whole or self)._transfers_by_party.get(key, ()))
+        return row.amount <= self._routine_limits[key]
 
     def unusual(self, rows: Iterable[Payment], *, dollars: float = 0) -> list[Payment]:
         return [row for row in rows if self.dollars(row) >= dollars and not self.is_routine(row)]
@@ -164,18 +181,27 @@ class Activity:
             end -= length
         return periods
 
-    @cached_property
-    def _routine_limits(self) -> dict[tuple[bool, str | None, str], Decimal]:
-        if not (self.trusts_baseline and self.rows):
-            return {}
-        amounts = defaultdict(list)
-        for outgoing, rows in ((True, self.transfers_out), (False, self.transfers_in)):
-            for row in self.baseline(rows):
-                amounts[outgoing, self.party(row), row.currency].append(row.amount)
+    def _routine_limit(self, dealings: Sequence[Payment]) -> Decimal:
+        if not (dealings and self.trusts_baseline and self.rows):
+            return NO_AMOUNT
+        earlier = before(since(dealings, self.rows[0].occurred_at), self.start)
         # Once is no routine, unless the baseline is too short to show a second time.
         least = 2 if self.start - self.rows[0].occurred_at > 2 * MONTH else 1
-        multiple = Decimal(str(self.explanations.routine_multiple))
-        return {key: max(earlier) * multiple for key, earlier in amounts.items() if len(earlier) >= least}
+        if len(earlier) < least:
+            return NO_AMOUNT
+        return max([row.amount for row in earlier]) * Decimal(str(self.explanations.routine_multiple))
+
+    @cached_property
+    def _routine_limits(self) -> dict[tuple[bool, str | None, str], Decimal]:
+        return {}
+
+    @cached_property
+    def _transfers_by_party(self) -> dict[tuple[bool, str | None, str], list[Payment]]:
+        groups = defaultdict(list)
+        for outgoing, rows in ((True, self.transfers_out), (False, self.transfers_in)):
+            for row in rows:
+                groups[outgoing, self.party(row), row.currency].append(row)
+        return groups
 
 
 def since(rows: Sequence[M], time: datetime) -> Sequence[M]:

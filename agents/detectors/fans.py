@@ -23,9 +23,10 @@ def fan_among(activity: Activity, rows: Sequence[Payment], least: int) -> Fan | 
     """The rows under review with parties that the baseline does not know, if there are enough such parties."""
     if len(recent := activity.recent(rows)) < least:
         return None
-    known = {None, *map(activity.party, activity.baseline(activity.rows))}
-    strange = [row for row in recent if activity.party(row) not in known]
-    parties = len({activity.party(row) for row in strange})
+    strangers = {
+        party for party in {*map(activity.party, recent)} if party and not activity.dealt_with(party, activity.start)
+    }
+    strange, parties = [row for row in recent if activity.party(row) in strangers], len(strangers)
     return Fan(strange, parties) if parties >= least else None
 
 

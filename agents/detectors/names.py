@@ -31,6 +31,7 @@ def _pattern(phrases: tuple[str, ...], whole: bool) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{options})" + (r"\b" if whole else ""))
 
 
+@lru_cache(maxsize=1 << 14)
 def holds(text: str | None, phrases: tuple[str, ...], *, whole: bool = True) -> bool:
     """Whether the text has one of the phrases as whole words, or else at the start of a word."""
     return bool(text) and _pattern(phrases, whole).search(" ".join(words_of(text))) is not None

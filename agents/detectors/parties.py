@@ -126,9 +126,13 @@ def excuse_for(dossier: Dossier, rows: Sequence[Payment]) -> Excuse | None:
     if is_family(dossier, row) and not is_own_name(dossier, row):
         text = f"{name} appears to be a relation of the customer."
         found.append(Excuse(settings.faded(settings.family, dollars), "family", text))
-    if is_established(dossier, row):
-        found.append(Excuse(settings.established, "established_payee", f"Many others have long paid {name}."))
-    return min((one for one in found if one.left < 1), default=None)
+    best = min((one for one in found if one.left < 1), default=None)
+    if not is_established(dossier, row):
+        return best
+    if best and best.code == "life_event":
+        return best._replace(left=best.left * settings.established, text=f"{best.text} Many others have long paid it.")
+    established = Excuse(settings.established, "established_payee", f"Many others have long paid {name}.")
+    return min(best or established, established)
 
 
 def left_after_excuse(card: Scorecard, rows: Sequence[Payment]) -> float:
@@ -165,9 +169,7 @@ def new_payees(dossier: Dossier, within: timedelta) -> list[list[Payment]]:
     start = max(dossier.focus - within, dossier.known_since + BILLING_CYCLE)
     if not (lately := activity.by_party(since(activity.transfers_out, start))):
         return []
-    known = {activity.party(row) for row in before(activity.transfers_out, start)}
-    known |= {activity.party(row) for row in before(activity.transfers_in, start)}
-    return [rows for party, rows in lately.items() if party not in known]
+    return [rows for party, rows in lately.items() if not activity.dealt_with(party, start)]
 
 
 def usual_month(dossier: Dossier, rows: Sequence[Payment], until: datetime) -> float | None:

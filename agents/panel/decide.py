@@ -128,12 +128,24 @@ def _one_for_each_fact(findings: Sequence[Finding]) -> list[Reason]:
     return sorted({fact_of(one.code): one for one in reasons}.values(), key=lambda one: -one.weight)
 
 
-def _separate(reasons: Sequence[Reason]) -> list[Reason]:
-    """Those that corroborate each other. One that only retells the rows of a stronger one is the same flow of money."""
+def _separate(findings: Sequence[Finding], least: float) -> list[Reason]:
+    """The strong signals that corroborate each other.
+
+    Those that retell one flow of money count as one. A second flow is more evidence, and so is who made the payment.
+    """
+    strong = [one for one in _one_for_each_fact(findings) if 100 * one.weight >= least]
+    of_identity = [one for finding in findings if finding.specialist is Specialist.IDENTITY for one in finding.reasons]
+    is_repeated = any(
+        one.flows > 1 and 100 * finding.signals[one.code] >= least for finding in findings for one in finding.reasons
+    )
     separate: list[Reason] = []
-    for reason in reasons:
-        if all({*reason.rows}.isdisjoint(stronger.rows) for stronger in separate):
+    told: set[str] = set()
+    for reason in strong:
+        if reason in of_identity:
             separate.append(reason)
+        elif is_repeated or told.isdisjoint(reason.rows):
+            separate.append(reason)
+            told.update(reason.rows)
     return separate
 
 
@@ -151,7 +163,7 @@ def _by_starting_rules(
     reported: Sequence[Finding], risk: float, confidence: float, rules: Decisions
 ) -> tuple[Decision, list[Ground]]:
     declining, doubts = risk >= rules.decline_from, []
-    signals = _separate([one for one in _one_for_each_fact(reported) if 100 * one.weight >= rules.corroborating_risk])
+    signals = _separate(reported, rules.corroborating_risk)
     if risk >= rules.approve_below and len(signals) == 1:
         which = "." if signals[0].hard_stop else f": {signals[0].text}"
         doubts.append(Ground("lone_signal", f"One signal stands alone, with nothing to corroborate it{which}"))

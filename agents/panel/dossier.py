@@ -44,6 +44,7 @@ class Concern(NamedTuple):
     cites: Sequence[str]
     rows: Sequence[Any]
     hard_stop: bool
+    flows: int = 1
 
     @property
     def payments(self) -> list[Payment]:
@@ -169,6 +170,19 @@ class Dossier:
         return in_order([*carried, self.transaction])
 
     @cached_property
+    def latest(self) -> Sequence[Payment]:
+        """The rows of the very moment."""
+        return between(self.as_read.rows, self.raised_at, self.raised_at)
+
+    @cached_property
+    def is_latest_routine(self) -> bool:
+        return all(map(self.activity.is_routine, self.latest))
+
+    def is_latest_with_stranger(self, within: timedelta) -> bool:
+        activity, start = self.as_read, self.raised_at - within
+        return not all(activity.dealt_with(activity.party(row), start) for row in self.latest)
+
+    @cached_property
     def history_names(self) -> list[str]:
         return [name for name in HISTORIES if name in self.evidence]
 
@@ -209,8 +223,10 @@ class Dossier:
     @cached_property
     def currency(self) -> str | None:
         """The currency of the expected activity: as recorded, or else the one that the customer mostly uses."""
+        if self.profile.volume_currency:
+            return self.profile.volume_currency
         currencies = [row.currency for row in self.as_read.rows]
-        return self.profile.volume_currency or max(sorted(set(currencies)), key=currencies.count, default=None)
+        return max(sorted(set(currencies)), key=currencies.count, default=None)
 
     @cached_property
     def month_of_activity(self) -> list[Payment]:

@@ -232,7 +232,7 @@ class Explanations(Section, frozen=True, kw_only=True):
     family: Annotated[Share, about("Family", "What is left where the other party is a relation.")] = 0.5
     life_event: Annotated[
         Share, about("Life event", "What is left where the other party's trade explains a large payment.")
-    ] = 0.45
+    ] = 0.35
     life_event_words: Annotated[
         Words, about("Life-event trades", "A name that holds one of these explains a large payment.")
     ] = defaults.LIFE_EVENT_WORDS

@@ -61,11 +61,12 @@ class Scorecard:
         rows: Iterable[Any] = (),
         *,
         hard_stop: bool = False,
+        flows: int = 1,
     ) -> None:
         """Adds a reason for suspicion."""
         weight = round(min(weight, GREATEST_WEIGHT), 2)
         self.signals[code] = max(weight, self.signals.get(code, 0))
-        self.concerns.append(Concern(code, weight, text, _names(cites), list(rows), hard_stop))
+        self.concerns.append(Concern(code, weight, text, _names(cites), list(rows), hard_stop, flows))
 
     def clear(self, code: str, text: str, cites: Cited = (), rows: Iterable[Any] = ()) -> None:
         """Adds an innocent explanation. Whoever calls it has already left out, or weakened, the concern it answers."""
@@ -115,6 +116,7 @@ class Scorecard:
                 one.rows,
                 weight=one.weight if id(one) in weighing else 0.0,
                 hard_stop=one.hard_stop,
+                flows=one.flows,
             )
             for one in self.concerns
         ]

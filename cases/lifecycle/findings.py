@@ -43,6 +43,7 @@ class Reason(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     weight: float = 0.0  # 0 to 1: how strongly this alone points to fraud. A reason that clears or only informs has 0.
     clears: bool = False
     hard_stop: bool = False
+    flows: int = 1  # how many separate movements of money it tells of; one alone corroborates nothing
     evidence: list[str] = []  # the `ref` of each EvidenceRecord cited
     rows: list[str] = []  # ids of the rows meant, where they are not all of the evidence
 

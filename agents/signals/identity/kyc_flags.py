@@ -20,7 +20,7 @@ class KycFlags(Signal):
     mild_words = words(
         "pep, politically exposed, cash intensive, non resident, foreign, student, minor, senior, vip, "
         "employee, staff, "
-        "thin file, new customer, address, document expir, id expir, review due, high net worth",
+        "thin file, new customer, address, expir, renewal, review due, high net worth",
         "A flag with a word that starts with one of these only describes the customer.",
     )
     weight = curve("The weight of such flags, by their number.", (1, 0.2), (3, 0.55))

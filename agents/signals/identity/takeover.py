@@ -40,6 +40,8 @@ class Takeover(MonitoredSignal):
         )
 
     def may_fire(self, dossier: Dossier) -> bool:
+        if not dossier.is_latest_with_stranger(dossier.signal(ContactChanged).within):
+            return False
         return dossier.activity.worth(row for rows in dossier.once(self.find) for row in rows) >= self.least_total
 
     def find(self, dossier: Dossier) -> list[list[Payment]]:

@@ -37,5 +37,10 @@ class Cycle(MonitoredSignal):
                 f"by way of {route_of(card.dossier, cycle[:-1])}{count_of(cycles)}"
             )
             card.concern(
-                self.code, self.weight(sum(map(len, cycles))), text, TRAILS, [row for one in cycles for row in one]
+                self.code,
+                self.weight(sum(map(len, cycles))),
+                text,
+                TRAILS,
+                [row for one in cycles for row in one],
+                flows=len(cycles),
             )

@@ -43,6 +43,9 @@ class FanIn(MonitoredSignal):
     def wakes(self, new: NewRow) -> bool:
         return new.is_transfer and new.dollars >= new.policy.detection.notable_transfer
 
+    def may_fire(self, dossier: Dossier) -> bool:
+        return not dossier.is_latest_routine
+
     def find(self, activity: Activity) -> Fan | None:
         return fan_among(activity, activity.transfers_in, self.senders)
 

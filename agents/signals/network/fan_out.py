@@ -1,8 +1,9 @@
 from agents.catalogue.parameters import alert_size, alert_weight, count, curve, dollars, multiple, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
-from agents.detectors.activity import Activity, before, span
+from agents.detectors.activity import DAY, Activity, before, span
 from agents.detectors.fans import Fan, fan_among, largest_sum, part_of, usual_fan
 from agents.detectors.parties import left_in_trade, left_on_average
+from agents.panel.dossier import Dossier
 from agents.specialists.scorecard import Scorecard, sums
 from cases.lifecycle.findings import Specialist
 from sentry_site.presentation.wording import duration
@@ -35,6 +36,9 @@ class FanOut(MonitoredSignal):
             and new.row.channel not in ("card", "cash")
             and new.dollars >= new.policy.detection.notable_transfer
         )
+
+    def may_fire(self, dossier: Dossier) -> bool:
+        return dossier.is_latest_with_stranger(dossier.policy.detection.review_days * DAY)
 
     def find(self, activity: Activity) -> Fan | None:
         rows = [

@@ -48,4 +48,4 @@ class Layering(MonitoredSignal):
                 f"{amount_of(chain[0])} passed through {route_of(dossier, chain[:-1])} in {duration(span(chain))}, "
                 f"and {amount_of(chain[-1])} went on{count_of(chains)}"
             )
-            card.concern(self.code, weight, text, TRAILS, [row for one in chains for row in one])
+            card.concern(self.code, weight, text, TRAILS, [row for one in chains for row in one], flows=len(chains))

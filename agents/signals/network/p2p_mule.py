@@ -59,10 +59,8 @@ class P2pMule(MonitoredSignal):
         ]
         if len(lately) < self.senders or not is_person(dossier):
             return None
-        known = {None, *map(activity.party, before(activity.rows, start))}
-        credits = [
-            row for row in lately if activity.party(row) not in known and not is_business(dossier, row.party_name)
-        ]
+        named = [row for row in lately if activity.party(row) and not is_business(dossier, row.party_name)]
+        credits = [row for row in named if not activity.dealt_with(activity.party(row), start)]
         if len({activity.party(row) for row in credits}) < self.senders or activity.worth(credits) < self.least_total:
             return None
         debits = [
@@ -96,4 +94,6 @@ class P2pMule(MonitoredSignal):
             f"{len(senders)} strangers paid in {sums(found.credits)}, "
             f"and {sums(found.debits)} was passed on, each time within {duration(self.forwarded_within)}."
         )
-        card.concern(self.code, weight, text, card.history, in_order([*found.credits, *found.debits]))
+        card.concern(
+            self.code, weight, text, card.history, in_order([*found.credits, *found.debits]), flows=found.rounds
+        )

@@ -39,6 +39,9 @@ class RoundTrip(MonitoredSignal):
     def wakes(self, new: NewRow) -> bool:
         return not new.outgoing and new.is_transfer and new.row.from_account is not None and new.dollars >= self.least
 
+    def may_fire(self, dossier: Dossier) -> bool:
+        return not dossier.is_latest_routine
+
     def find(self, dossier: Dossier) -> list[Trail]:
         activity = dossier.activity
         if not (

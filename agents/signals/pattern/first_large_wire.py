@@ -11,6 +11,7 @@ from agents.detectors.parties import (
     name_on,
     new_payees,
 )
+from agents.panel.dossier import Dossier
 from agents.specialists.scorecard import Scorecard, sums
 from cases.lifecycle.findings import Specialist
 
@@ -44,6 +45,9 @@ class FirstLargeWire(MonitoredSignal):
             and new.dollars >= self.least
             and new.profile.kind != "person"
         )
+
+    def may_fire(self, dossier: Dossier) -> bool:
+        return dossier.is_latest_with_stranger(self.within)
 
     def judge(self, card: Scorecard) -> None:
         dossier, activity = card.dossier, card.activity

@@ -1,10 +1,12 @@
 from collections.abc import Iterable
+from datetime import timedelta
 
 from agents.catalogue.parameters import curve, days, dollars, warm_up, words
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors import names
-from agents.detectors.activity import DAY, busiest, leading_up
+from agents.detectors.activity import DAY, Activity, busiest, leading_up
 from agents.detectors.parties import is_business, is_person
+from agents.evidence.activity import Payment
 from agents.evidence.identity import RELATIONS
 from agents.panel.dossier import Dossier
 from agents.panel.reader import Reader
@@ -43,6 +45,9 @@ class GhostPayroll(MonitoredSignal):
             row.own_name and not names.is_same(row.own_name, new.profile.name)
         )
 
+    def may_fire(self, dossier: Dossier) -> bool:
+        return any(_is_repeated(dossier.activity, row, self.within) for row in dossier.latest)
+
     def judge(self, card: Scorecard) -> None:
         dossier, activity = card.dossier, card.activity
         sides = [activity.transfers_in if is_person(dossier) else activity.transfers_out]
@@ -78,6 +83,22 @@ class GhostPayroll(MonitoredSignal):
                     card.history,
                     run,
                 )
+
+
+def _is_repeated(activity: Activity, row: Payment, within: timedelta) -> bool:
+    """Whether the same two accounts had another payment lately under another name, or just before."""
+    rows = leading_up(
+        activity.transfers_out if activity.is_outgoing(row) else activity.transfers_in, row.occurred_at, within
+    )
+    others = [
+        one
+        for one in rows
+        if one.to_account == row.to_account and one.from_account == row.from_account and one is not row
+    ]
+    return any(
+        (one.party_name, one.own_name) != (row.party_name, row.own_name) or row.occurred_at - one.occurred_at < DAY
+        for one in others
+    )
 
 
 def _unrelated(people: Iterable[str]) -> list[str]:

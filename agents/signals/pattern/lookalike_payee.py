@@ -39,6 +39,9 @@ class LookalikePayee(MonitoredSignal):
             and new.row.channel not in ("card", "cash")
         )
 
+    def may_fire(self, dossier: Dossier) -> bool:
+        return dossier.is_latest_with_stranger(self.within)
+
     def _is_alike(self, one: str | None, other: str | None) -> bool:
         first, second = (" ".join(names.core_of(name)) for name in (one, other))
         return names.is_same(one, other) or (

@@ -30,13 +30,16 @@ class MisdirectedPayment(MonitoredSignal):
     other_name = share(0.55, "Its weight where the payment names somebody else as its beneficiary.")
     means_multiple = multiple(2, "Otherwise it must be this multiple of the customer's usual month.")
     within = days(7, "And money must leave within this time.")
-    weight = curve("The weight, by the share of it that left.", (0.2, 0.25), (0.4, 0.42), (0.8, 0.55))
+    weight = curve("The weight, by the share of it that left.", (0.1, 0), (0.2, 0.25), (0.4, 0.42), (0.8, 0.55))
     untraceable = multiple(1.25, "Its multiple where money left as cash or crypto, or went abroad.")
 
     def wakes(self, new: NewRow) -> bool:
         if new.outgoing:
             return new.is_transfer and new.dollars >= new.policy.detection.notable_transfer
         return new.row.channel in ("wire", "ach") and new.dollars >= self.least
+
+    def may_fire(self, dossier: Dossier) -> bool:
+        return not dossier.is_latest_routine
 
     def _names_another(self, dossier: Dossier, row: Payment) -> bool:
         known = [dossier.profile.name, *(one.name for one in dossier.rows(RELATIONS))]

@@ -60,9 +60,8 @@ class RapidMovement(MonitoredSignal):
         return new.outgoing and new.is_transfer and new.dollars >= new.policy.detection.notable_transfer
 
     def may_fire(self, dossier: Dossier) -> bool:
-        return dossier.activity.worth(dossier.activity.unusual_in) >= self.alert_size or any(
-            dossier.activity.dollars(row) == math.inf for row in dossier.activity.unusual_in
-        )
+        activity = dossier.activity
+        return not dossier.is_latest_routine and sum(map(activity.dollars, activity.unusual_in)) >= self.alert_size
 
     def find(self, dossier: Dossier) -> list[Episode]:
         """The episodes under review, unless they are the customer's habit."""
@@ -132,7 +131,7 @@ class RapidMovement(MonitoredSignal):
         if len(episodes) == 1 and not any(card.activity.at_least(row, self.small) for row in rows):
             weight *= self.left_if_small
         weight *= left_in_trade(dossier) * min(left_on_average(card, debits), left_on_average(card, credits))
-        card.concern(self.code, weight, f"{text}.", card.history, rows)
+        card.concern(self.code, weight, f"{text}.", card.history, rows, flows=len(episodes))
 
 
 def credits_of(episodes: Iterable[Episode]) -> list[Payment]:
