@@ -27,7 +27,7 @@ DISAGREEMENTS = {"override": ActKind.DECISION, "sample": ActKind.BLIND_REVIEW, "
 class CaseFilter(CaseSearch):
     status = choice("Status", Status.choices)
     decision = choice("Verdict", [*Decision.choices, ("automatic", "Closed automatically"), ("any", "Has one")])
-    waiting = choice("Waiting", [("overdue", "Overdue"), ("confirm", "To confirm")])
+    waiting = choice("Waiting", [("any", "In the queue"), ("overdue", "Overdue"), ("confirm", "To confirm")])
     dissent = choice(
         "Disagreed",
         [
@@ -61,6 +61,8 @@ class CaseFilter(CaseSearch):
 
     def _waiting(self) -> Q:
         match self.value("waiting"):
+            case "any":
+                return Q(item__need__in=OPEN_NEEDS)
             case "overdue":
                 return Q(item__need__in=OPEN_NEEDS, item__due_at__lt=timezone.now())
             case "confirm":
