@@ -49,7 +49,9 @@ def test_a_customer_without_a_case_is_found_and_a_refused_export_keeps_the_page(
         transactions=[payment(key, None, 5, ago(), id=key)],
     )
     sign_in(member(Role.REVIEWER))
+    page.set_viewport_size({"width": 390, "height": 800})
     page.goto("/dashboard")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.keyboard.press("/")
     with page.expect_navigation():
         page.keyboard.type(f"{key[:12]}, oneil ZOE\n")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter, deque
+from datetime import date
 from html import unescape
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
@@ -25,7 +26,11 @@ from cases.lifecycle.intake import INVESTIGATE
 from cases.log.reading import read_kind
 from cases.log.replay import rebuild
 from cases.log.verifying import verify
-from cases.models import Case, Event
+from cases.models import Case, Customer, Event
+from review.dashboard.figures import Figures
+from review.dashboard.jobs import RECOUNT
+from review.dashboard.periods import Period
+from review.search.indexing import catch_up
 from sar.models import Report
 from sar.reports.document import read_document
 from sentry_site import VERSION
@@ -135,6 +140,16 @@ def test_an_alert_that_was_accepted_then_is_a_repeat_now(caller, expected):
     reply = caller.post("/api/cases", expected["alert"], content_type="application/json")
     assert (reply.status_code, reply.json()["id"]) == (202, expected["accepted"])
     assert Event.objects.count() == events
+
+
+def test_its_decisions_are_listed_and_its_customers_are_found(admin):
+    jobs.run_due_jobs(RECOUNT)
+    catch_up()
+    decided = Event.objects.filter(kind="case.decided").count()
+    assert Figures(Period(date(2000, 1, 1), date(2100, 1, 1))).total["decisions"] == decided > 0
+    assert f'id="count">{decided}<' in admin.get("/dashboard/decisions?show=decisions").text
+    customer = Customer.objects.order_by("id").first()
+    assert f"/customers/{customer.id}" in admin.get("/find", {"q": customer.name}).text
 
 
 def test_its_model_is_retired_and_its_examples_are_measured_again(admin):
