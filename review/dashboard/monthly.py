@@ -23,6 +23,7 @@ from review.dashboard.periods import Period
 from review.events import Action
 from review.investigations.events import Decided, Opened
 from review.models import OPEN_NEEDS, Act, ActKind, QueueItem
+from review.templatetags.catalogue import rule_title
 from sentry_site.db import sql
 
 AGES = {"Under 2 days": 2, "2 to 7 days": 7, "7 to 30 days": 30, "30 to 60 days": 60, "Over 60 days": 36_500}
@@ -148,7 +149,7 @@ class MonthlyReport:
             cases=Count("id"),
             escalated=Count("id", filter=escalated),
         ).order_by("-cases", "rule")
-        rules = [Yield(_rule_in_words(rule), *counts) for rule, *counts in rows]
+        rules = [Yield(rule_title(rule) or "None named", *counts) for rule, *counts in rows]
         if rest := rules[RULES_LISTED:]:
             sums = [sum(column) for column in zip(*(rule[1:] for rule in rest), strict=True)]
             return [*rules[:RULES_LISTED], Yield("All other rules", *sums)]
@@ -203,8 +204,3 @@ class MonthlyReport:
 
     def _age_of(self, queued_at: datetime) -> str:
         return next(span for span, days in AGES.items() if self.as_of - queued_at < timedelta(days))
-
-
-def _rule_in_words(rule: str | None) -> str:
-    """The rule of one of the product's own alerts is the codes of its signals."""
-    return "; ".join(map(title_of, rule.split(", "))) if rule else "None named"
