@@ -49,7 +49,7 @@ class Feature(NamedTuple):
 
 RULES_RISK = Feature(Specialist.PATTERN, "rules_risk")
 # No inputs to a verdict: that model has seen the outcomes of past alerts, and changes with each promotion.
-FROM_MONITORING_MODEL = {"learned_risk", "learned_pattern", "ordinary_traffic"}
+FROM_MONITORING_MODEL = {"learned_risk", "learned_pattern", "ordinary_traffic", "unanswered_risk"}
 
 
 class Period(msgspec.Struct, frozen=True):
@@ -101,7 +101,8 @@ class Alerting(msgspec.Struct, frozen=True):
     """How a monitoring model's risks were spread over accounts, as evenly spaced quantiles."""
 
     ordinary: list[float] = []  # all accounts, in the month before it was trained
-    fraudulent: list[float] = []  # accounts in reported fraud, by trees that had not seen it
+    fraudulent: list[float] = []  # each reported scheme's riskiest account, by trees that had not seen it
+    noisy: list[str] = []  # the signals that ordinary traffic often sets off
 
     def alert_above(self, rules: MonitoringModel) -> float | None:
         if not (self.ordinary and rules.monthly_alerts):

@@ -4,6 +4,7 @@ from collections import Counter
 
 from django.utils import timezone
 
+from agents.catalogue.signal import title_of
 from agents.learning.guard import model_limits
 from agents.learning.model import Alerting, Learned, Purpose
 from agents.learning.versions import ModelTrained, learned, training_of
@@ -42,14 +43,16 @@ def what_it_would_raise(alerting: Alerting, policy: Policy) -> list[str]:
         raises = (
             f"It will raise an alert on a customer whose risk passes {above:.3g}. In the month before it was trained, "
             f"{alerting.monthly_alerts(above):.0f} in 1,000 active accounts did. "
-            f"Of the accounts in reported fraud, {percentage(alerting.caught(above))} would have, by those rows alone."
+            f"It would have found {percentage(alerting.caught(above))} of the reported schemes, unseen."
         )
     closes = "It will close none of the rules' alerts."
     if below and policy.decisions.approves:
         closes = (
             f"It will close monitoring's own alerts on flows of money below a risk of {below:.3g}, "
-            f"where {percentage(alerting.missed(below))} of the accounts in reported fraud lay."
+            f"where {percentage(alerting.missed(below))} of the reported schemes lay."
         )
+        if alerting.noisy:
+            closes += f" Ordinary traffic often sets off: {'; '.join(map(title_of, alerting.noisy))}."
     return [raises, closes]
 
 

@@ -119,6 +119,7 @@ WORDS |= {
     "to_older": "the amount, against the older baseline",
     "total_in": "the total received",
     "total_out": "the total paid",
+    "unanswered_risk": "the risk from what the monitoring model cannot see",
     "usual_amount_size": "the account's usual amount",
     "month_total": "the total over 30 days",
     "week_total": "the total over a week",

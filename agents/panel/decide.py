@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from agents.catalogue.signal import fact_of, title_of, tuned
+from agents.catalogue.signal import fact_of, title_of
 from agents.catalogue.typology import typologies
 from agents.learning.explaining import explain
 from agents.learning.model import EVEN_ODDS, NOTHING_LEARNED, Learned, Thresholds
 from agents.policy.policy import Decisions, Policy
 from agents.specialists.scorecard import noisy_or
-from cases.lifecycle.findings import Finding, FindingState, Ground, Reason, Specialist, Verdict
+from cases.lifecycle.findings import Finding, FindingState, Ground, Mode, Reason, Specialist, Verdict, signals_of
 from cases.models import Decision
 from sentry_site.presentation.wording import percentage
 
@@ -103,13 +103,12 @@ def _by_model(
 
 def _by_monitoring_model(reported: Sequence[Finding], policy: Policy) -> Ground | None:
     """Its ground for closing, where it took the traffic for ordinary and what it cannot see is slight."""
-    reasons = [(finding, reason) for finding in reported for reason in finding.reasons]
-    if not (ordinary := next((reason for _, reason in reasons if reason.code == "ordinary_traffic"), None)):
+    reasons = (reason for finding in reported for reason in finding.reasons)
+    ordinary = next((reason for reason in reasons if reason.code == "ordinary_traffic"), None)
+    if ordinary is None or any(finding.mode is not Mode.RULES for finding in reported):
         return None
-    answered = tuned(policy).all["learned_pattern"].settings.answers  # type: ignore[attr-defined]
-    # A concern that lost its weight to a stronger one of the same fact counts in full here.
-    others = {one.code: finding.signals.get(one.code, 0) for finding, one in reasons if not one.clears}
-    risk = 100 * noisy_or(weight for code, weight in others.items() if code not in answered)
+    by_precedent = [one.risk or 0 for one in reported if one.specialist is Specialist.PRECEDENT]
+    risk = 100 * noisy_or(one / 100 for one in (signals_of(reported)["unanswered_risk"], *by_precedent))
     return Ground("ordinary_traffic", ordinary.text) if risk < policy.decisions.approve_below else None
 
 

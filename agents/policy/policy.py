@@ -352,7 +352,7 @@ class MonitoringModel(Section, frozen=True, kw_only=True):
     least_risk: Annotated[Risk, about("Least risk", "It raises no alert below this, whatever room is left.")] = 50
     close_below: Annotated[
         Risk, about("Close below", "It closes the rules' alerts on flows of money below this risk. 0 closes none.")
-    ] = 5
+    ] = 10
 
 
 class Routing(StrEnum):

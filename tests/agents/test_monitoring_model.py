@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from agents.learning.examples import TooFewOutcomesError
 from agents.learning.model import Alerting
 from agents.learning.traffic.features import WINDOW_ROWS
+from agents.learning.traffic.noise import noisy_signals
 from agents.learning.traffic.reading import Span, input_table, rows_in, second_of
 from agents.learning.traffic.words import WORDS
 from agents.learning.training import train_monitoring_challenger
@@ -22,7 +23,7 @@ from cases.log.verifying import verify
 from cases.models import Case
 from evaluation.backtesting.monitoring import monitored_alerts
 from sentry_site.accounts.roles import Role
-from tests.ledgers import NOW, ago, alert, investigate, load, payment, structured_cash
+from tests.ledgers import NOW, ago, alert, investigate, load, payment, steady_history, structured_cash
 
 ACCOUNTS = [f"u{n}" for n in range(150)]
 
@@ -153,9 +154,20 @@ def test_it_closes_the_rules_false_alert_but_no_mandatory_review_and_no_clients_
     assert clients.decision != "auto_approve"
 
 
+def test_a_sign_of_a_scam_is_noise_only_where_ordinary_traffic_often_shows_it(db):
+    drained = [f"d{n}" for n in range(20)]
+    rows = [row for one in drained for row in (*steady_history(one), payment(one, f"far-{one}", 30_000, ago(0.5)))]
+    load(transactions=rows)
+
+    def is_noise(accounts, in_fraud):
+        return "sudden_drain" in noisy_signals(accounts, in_fraud, NOW, Policy(), current_position())
+
+    assert [is_noise(drained, []), is_noise(drained[1:], []), is_noise(drained, drained[:5])] == [True, False, False]
+
+
 def test_the_threshold_follows_the_monthly_number_and_a_blind_model_closes_little():
     spread = [n / 10 for n in range(1001)]
     alerting, rules = Alerting(ordinary=spread, fraudulent=spread), MonitoringModel(monthly_alerts=20)
     assert (alerting.alert_above(rules), alerting.monthly_alerts(98)) == (98, pytest.approx(20))
     assert alerting.alert_above(replace(rules, monthly_alerts=500, least_risk=70)) == 70
-    assert (alerting.close_below(Policy()), replace(alerting, fraudulent=[60, 99]).close_below(Policy())) == (2, 5)
+    assert (alerting.close_below(Policy()), replace(alerting, fraudulent=[60, 99]).close_below(Policy())) == (2, 10)

@@ -20,6 +20,7 @@ class Assessment(NamedTuple):
     risk: float
     alert_above: float | None
     close_below: float
+    noisy: list[str]
     counted: list[Payment]
     notable: list[Payment]  # the riskiest first
     causes: list[str]  # what weighed most in the first of those, where the risk is worth an alert
@@ -78,6 +79,7 @@ class Monitor:
                 risk=scorer.risk_of(some),
                 alert_above=self.alert_above,
                 close_below=scorer.model.alerting.close_below(scorer.policy),
+                noisy=scorer.model.alerting.noisy,
                 counted=[dealings[dossier][one.id] for one in some],
                 notable=[dealings[dossier][one.id] for one in scorer.notable(some)],
                 causes=[],

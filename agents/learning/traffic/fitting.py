@@ -1,9 +1,10 @@
 """Fitting the monitoring model, and finding what each threshold would have raised in the latest month."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
+import networkx
 import numpy as np
 from msgspec.structs import replace
 from scipy.special import expit, logit
@@ -13,7 +14,8 @@ from agents.learning.inputs import inputs_of
 from agents.learning.model import Alerting, Feature, Model, Period, Purpose
 from agents.learning.traffic.examples import active_accounts, ordinary_traffic, reported_frauds
 from agents.learning.traffic.features import WINDOW_ROWS
-from agents.learning.traffic.reading import Span, input_table, rows_in, second_of
+from agents.learning.traffic.noise import noisy_signals
+from agents.learning.traffic.reading import Span, Transfer, input_table, rows_in, second_of
 from agents.learning.traffic.scoring import PERIOD_DAYS, Scorer, combined, counted_at
 from agents.policy.policy import Policy
 from cases.lifecycle.findings import Specialist
@@ -45,15 +47,23 @@ def fit(now: datetime, policy: Policy, position: int) -> Model:
     for index in np.flatnonzero(labels):
         for account in {transfers[index].from_account, transfers[index].to_account} - {None}:
             fraud_risks[account].append(100 * float(expit(logit(unseen[index] / 100) + shift)))
+    risks = {account: combined(own) for account, own in fraud_risks.items()}
+    accounts, last = active_accounts(now, position)
     alerting = Alerting(
-        ordinary=_quantiles(_latest_month(Scorer(model, policy, position), now)),
-        fraudulent=_quantiles([combined(risks) for risks in fraud_risks.values()]),
+        ordinary=_quantiles(_latest_month(Scorer(model, policy, position), accounts, last)),
+        fraudulent=_quantiles([max(risks[account] for account in scheme) for scheme in _schemes(frauds)]),
+        noisy=noisy_signals(accounts, risks, last, policy, position),
     )
     return replace(model, alerting=alerting)
 
 
-def _latest_month(scorer: Scorer, now: datetime) -> list[float]:
-    accounts, end = active_accounts(now, scorer.position)
+def _schemes(frauds: Sequence[Transfer]) -> Iterator[set[str]]:
+    """The groups of accounts that fraudulent transactions join. An alert on any one of them finds the scheme."""
+    ends = ((one.from_account or one.to_account, one.to_account or one.from_account) for one in frauds)
+    return networkx.connected_components(networkx.Graph(ends))
+
+
+def _latest_month(scorer: Scorer, accounts: Sequence[str], end: datetime) -> list[float]:
     second = second_of(end)
     spans = [Span(account, second, second) for account in accounts]
     months = [

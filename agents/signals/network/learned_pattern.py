@@ -3,7 +3,7 @@ from agents.catalogue.signal import Signal
 from agents.learning.traffic.customers import Assessment, Monitor
 from agents.panel.dossier import Concern, Dossier
 from agents.panel.reader import Reader
-from agents.specialists.scorecard import Scorecard, amount_of
+from agents.specialists.scorecard import Scorecard, amount_of, noisy_or
 from cases.lifecycle.findings import Specialist
 from sentry_site.presentation.wording import day, plural
 
@@ -25,12 +25,17 @@ class LearnedPattern(Signal):
     next_step = "Ask what the listed payments were for, and look at the parties on their far side."
     explanations = {"ordinary_traffic": "Like ordinary traffic here"}
     needs = (read_assessments,)
+    runs_last = True
 
     least_weight = share(0.5, "It weighs as much as the model's risk, and at least this.")
     answers = words(
         "rapid_movement, cash_sent_on, fan_in, fan_out, layering, cycle, round_trip, p2p_mule, herder, spree, "
         "new_cash, new_payee, unusual_amount, large_without_history, round_amounts, velocity, anomalous",
         "The signals whose alerts the model may close. It sees only sums, times and counterparties.",
+    )
+    answers_if_noisy = words(
+        "sudden_drain, growing_payments, investment_payments, first_large_wire, misdirected_payment, hard_to_follow",
+        "Those that may tell of a victim. It closes them only where ordinary traffic was found to set them off often.",
     )
 
     def judge(self, card: Scorecard) -> None:
@@ -41,7 +46,11 @@ class LearnedPattern(Signal):
         if assessment.is_alarming:
             concern = self.concern(dossier, assessment)
             card.concern(self.code, concern.weight, concern.text, concern.cites, concern.rows)
-        elif assessment.is_ordinary and {*(dossier.alert.rule or "").split(", ")} <= {*self.answers}:
+            return
+        answered = {*self.answers} | ({*self.answers_if_noisy} & {*assessment.noisy})
+        if assessment.is_ordinary and {*(dossier.alert.rule or "").split(", ")} <= answered:
+            others = [one.weight for one in (*dossier.concerns, *card.concerns) if one.code not in answered]
+            card.measure(unanswered_risk=100 * noisy_or(others))
             text = (
                 f"Model {assessment.model} puts the risk of the last 30 days' "
                 f"{plural(len(assessment.counted), 'transaction')} at {assessment.risk:.2g}, "
