@@ -19,6 +19,7 @@ from agents.policy.versions import (
     why_not_activate,
     withdraw_policy,
 )
+from agents.rules.wording import rule_words
 from cases.admin.history import history_of
 from cases.models import Case
 from sentry_site.accounts.access import UserRequest
@@ -99,6 +100,8 @@ class PolicyAdmin(ReadOnlyAdmin[PolicyVersion]):
             "signals": [
                 (group, [(each, readable(each, values)) for each in group.settings]) for group in signal_groups()
             ],
+            "rules": [(rule, rule_words(rule)) for rule in policy_of(row.version).rules],
+            "lists": policy_of(row.version).lists,
             "is_open": is_open(row),
             **comparison(row),
             **replay(request, row),

@@ -15,6 +15,7 @@ from msgspec import inspect
 
 from agents.catalogue.signal import signal_classes, with_every_parameter
 from agents.policy.policy import Policy, about
+from agents.rules.differences import rule_changes
 
 SEQUENCES = (inspect.VarTupleType, inspect.ListType)
 Row = dict[str, Any]
@@ -124,12 +125,13 @@ def shown(setting: Setting, value: Any) -> str:
 
 def differences(before: msgspec.Struct, after: msgspec.Struct) -> list[Difference]:
     old, new = values_of(before), values_of(after)
+    rules = rule_changes(before, after) if isinstance(before, Policy) and isinstance(after, Policy) else ()
     return [
         Difference(group.heading.title, *change)
         for group in (*groups_of(type(after)), *(signal_groups() if isinstance(after, Policy) else ()))
         for setting in group.settings
         for change in _changes(setting, setting.title, setting.value_in(old), setting.value_in(new))
-    ]
+    ] + [Difference(*change) for change in rules]
 
 
 def _changes(setting: Setting, title: str, before: Any, after: Any) -> Iterator[tuple[str, str, str]]:

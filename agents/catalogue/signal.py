@@ -1,6 +1,6 @@
 """A signal is one observation. Each is a subclass of Signal, alone in its module under `agents.signals`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 from hashlib import sha256
@@ -14,6 +14,7 @@ from agents.catalogue.parameters import Parameter, alert_size, alert_weight, swi
 from agents.evidence.activity import Payment
 from agents.evidence.identity import Profile
 from agents.policy.policy import Policy, Section
+from agents.rules.definition import PREFIX, Rule, State
 from cases.lifecycle.findings import Specialist
 from sentry_site.discovery import import_submodules
 
@@ -33,14 +34,14 @@ class Likeness(IntEnum):
 class Signal:
     """The subclass's docstring is its purpose, as the policy's pages show it."""
 
-    code: ClassVar[str]
-    title: ClassVar[str]
-    specialist: ClassVar[Specialist]
+    code: str
+    title: str
+    specialist: Specialist
     next_step: ClassVar[str]  # what would settle it
     # Of the signals that tell of one fact, only the strongest weighs. Left empty, the fact is its own.
     fact: ClassVar[str] = ""
     # The evidence that it reads, beyond the customer's profile and history.
-    needs: ClassVar[tuple[Callable[["Reader"], None], ...]] = ()
+    needs: tuple[Callable[["Reader"], None], ...] = ()
     # The innocent explanations that it can give: their codes and titles.
     explanations: ClassVar[Mapping[str, str]] = {}
     likeness: ClassVar[Likeness | None] = None
@@ -97,6 +98,8 @@ class MonitoredSignal(Signal):
 
     # It tells of a state and not of payments, so it is news only once.
     is_standing: ClassVar[bool] = False
+    # It is cheap enough to look at each row of a busy day.
+    sees_every_row: ClassVar[bool] = False
 
     monitored = switch(True, "Whether it raises alerts by itself, as well as weighing in cases.")
     alert_weight = alert_weight(0.45)
@@ -125,22 +128,26 @@ def signal_classes() -> dict[str, type[Signal]]:
 
 
 class Tuned:
-    """The catalogue's signals, with a policy's figures."""
+    """The catalogue's signals, with a policy's figures, and its live rules."""
 
-    def __init__(self, settings: Mapping[str, Mapping[str, Any]]) -> None:
+    def __init__(self, settings: Mapping[str, Mapping[str, Any]], rules: Sequence[Signal]) -> None:
         self.all = {code: one(settings.get(code, {})) for code, one in signal_classes().items()}
-        enabled = [one for one in self.all.values() if one.enabled]
+        enabled = [one for one in (*rules, *self.all.values()) if one.enabled]
         self.of = {specialist: [one for one in enabled if one.specialist is specialist] for specialist in Specialist}
         self.monitored = [one for one in enabled if isinstance(one, MonitoredSignal) and one.monitored]
 
 
 def tuned(policy: Policy) -> Tuned:
-    return _tuned(msgspec.json.encode(policy.signals))
+    live = [rule for rule in policy.rules if rule.state is State.LIVE]
+    return _tuned(msgspec.json.encode([policy.signals, live, policy.listed if live else {}]))
 
 
 @lru_cache(maxsize=16)
 def _tuned(settings: bytes) -> Tuned:
-    return Tuned(msgspec.json.decode(settings))
+    from agents.rules.signal import RuleSignal
+
+    signals, rules, lists = msgspec.json.decode(settings, type=tuple[dict[str, Any], list[Rule], dict[str, list[str]]])
+    return Tuned(signals, [RuleSignal(rule, lists) for rule in rules])
 
 
 def with_every_parameter(policy: Policy) -> Policy:
@@ -163,7 +170,7 @@ def _titles() -> dict[str, str]:
 
 def title_of(code: str) -> str:
     """Of a signal or an explanation. A code that the catalogue lacks, such as a client's rule, is put in words."""
-    return _titles().get(code) or code.replace("_", " ")
+    return _titles().get(code) or code.removeprefix(PREFIX).replace("_", " ")
 
 
 def fact_of(code: str) -> str:

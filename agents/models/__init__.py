@@ -4,5 +4,8 @@ from agents.models.learning import Scoring as Scoring
 from agents.models.policy import PolicyVersion as PolicyVersion
 from agents.models.policy import SignalPage as SignalPage
 from agents.models.precedent import Precedent as Precedent
+from agents.models.rules import RuleDraft as RuleDraft
+from agents.models.rules import RuleHit as RuleHit
+from agents.models.rules import RuleTest as RuleTest
 from agents.models.usage import ModelUsage as ModelUsage
 from agents.models.usage import Purpose as Purpose

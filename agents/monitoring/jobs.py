@@ -15,6 +15,7 @@ from agents.monitoring.subjects import Span, spans_of, spans_woken
 from agents.monitoring.watching import Watch, in_batches
 from agents.panel.supervisor import in_force
 from agents.policy.versions import active_policy
+from agents.rules import shadow
 from cases import jobs
 from cases.evidence.query import plan_for_lookups
 from cases.jobs import progress
@@ -79,6 +80,7 @@ def _monitor_rows(claimed: list[jobs.Claimed]) -> None:
     watch = _watch(loads)
     plan_for_lookups()
     monitor(spans_woken(loads, watch.active.policy, watch.position), watch)
+    shadow.follow(watch.active.policy, shadow.Followed(loads=loads))
 
 
 @jobs.handles(SPLIT, give_up=partial(_try_later, SPLIT))
@@ -91,7 +93,8 @@ def _split(claimed: list[jobs.Claimed]) -> None:
 @jobs.handles(PART, queue="quick", give_up=partial(_try_later, PART))
 def _monitor_part(claimed: list[jobs.Claimed]) -> None:
     [arrived] = _arrived(claimed)
-    monitor(arrived.spans, _watch([arrived.load]))
+    monitor(arrived.spans, watch := _watch([arrived.load]))
+    shadow.follow(watch.active.policy, shadow.Followed(spans=arrived.spans))
 
 
 @jobs.handles(NEWS, queue="quick", batch=50, give_up=partial(_try_later, NEWS))

@@ -66,6 +66,7 @@ class Dossier:
     findings: dict[Specialist, Finding] = field(default_factory=dict)
     concerns: list[Concern] = field(default_factory=list)
     assessment: "Assessment | None" = None  # by the monitoring model
+    swept: "Dossier | None" = None  # the dossier that this is one moment of
     # The alert's time, or that of a later transaction that it names or carries.
     raised_at: datetime = field(init=False)
     _found: dict[Any, Any] = field(default_factory=dict)
@@ -86,7 +87,7 @@ class Dossier:
         alert = AlertRow(id=row.id, raised_at=time, account=str(account), transaction=row.id, is_own=True)
         timeless = (PROFILE.name, RELATIONS.name, RATES.name, *HISTORIES)
         evidence = {name: self.evidence[name] for name in timeless if name in self.evidence}
-        then = Dossier(alert, time, self.position, self.policy, self.is_replay, evidence)
+        then = Dossier(alert, time, self.position, self.policy, self.is_replay, evidence, swept=self)
         then.transaction, then.signals, then.accounts, then.is_busy = row, self.signals, self.accounts, False
         then.as_read = self.as_read.stretch(then.horizon, then.review_start, time)
         return then

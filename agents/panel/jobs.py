@@ -12,13 +12,14 @@ from agents.panel.reanalysis import DETAIL, Request, second_look
 from agents.panel.supervisor import BATCH, closings, entries_of, in_force, specialist_entries
 from agents.policy.policy import Routing
 from agents.policy.versions import Versioned
+from agents.rules import shadow
 from cases import jobs
 from cases.jobs import Claimed, handles
 from cases.ledger.loading import current_position
 from cases.ledger.rows import AlertRow
 from cases.lifecycle.events import FindingMade
 from cases.lifecycle.findings import Specialist
-from cases.lifecycle.intake import INVESTIGATE
+from cases.lifecycle.intake import INVESTIGATE, case_id
 from cases.log.writing import append, record
 
 
@@ -33,7 +34,8 @@ def _give_up_on_cases(claimed: list[Claimed]) -> None:
 @handles(INVESTIGATE, queue="quick", batch=BATCH, give_up=_give_up_on_cases)
 def investigate_cases(claimed: list[Claimed]) -> None:
     active = in_force()
-    _commit(run.investigate(_alerts(claimed), active.policy, current_position()), active)
+    _commit(run.investigate(alerts := _alerts(claimed), active.policy, current_position()), active)
+    shadow.follow(active.policy, shadow.Followed(cases=[case_id(alert.id) for alert in alerts]))
 
 
 def _alerts(claimed: list[Claimed]) -> list[AlertRow]:

@@ -65,7 +65,8 @@ def moments_of(dossier: Dossier, rows: Sequence[Payment], wanted: set[str] | Non
                     among=signals,
                 ):
                     looks[signal] += 1
-                    if looks[signal] <= LOOKS_A_DAY or looks[signal].bit_count() == 1 or dollars > largest[signal]:
+                    is_due = signal.sees_every_row or looks[signal] <= LOOKS_A_DAY or looks[signal].bit_count() == 1
+                    if is_due or dollars > largest[signal]:
                         woken[signal] = row
                     largest[signal] = max(dollars, largest.get(signal, 0))
             if woken and (wanted is None or any(row.id in wanted for row in together)):

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, field
 
 from agents.policy import defaults
+from agents.rules.definition import NamedList, Rule
 from cases.ledger.rows import SOURCES
 
 Risk = Annotated[float, Meta(ge=0, le=100)]
@@ -445,6 +446,8 @@ class Policy(Section, frozen=True, kw_only=True):
     monitoring: Annotated[Monitoring, about("Monitoring", "How arriving transactions become alerts.")] = Monitoring()
     # By signal and parameter. Their types are declared by the signals, and each signal has its own page.
     signals: Annotated[dict[str, dict[str, Any]], Meta(extra={"own_pages": True})] = {}
+    rules: Annotated[tuple[Rule, ...], Meta(extra={"own_pages": True})] = ()
+    lists: Annotated[tuple[NamedList, ...], Meta(extra={"own_pages": True})] = ()
     country_lists: Annotated[
         tuple[CountryList, ...],
         about(
@@ -460,3 +463,7 @@ class Policy(Section, frozen=True, kw_only=True):
     language_model: Annotated[
         LanguageModel, about("Language model", "What a language model may do, where one is configured.")
     ] = LanguageModel()
+
+    @property
+    def listed(self) -> dict[str, tuple[str, ...]]:
+        return {one.name: one.values for one in self.lists}

@@ -13,6 +13,7 @@ from agents.catalogue.signal import with_every_parameter
 from agents.learning.model import NOTHING_LEARNED, Learned
 from agents.models import PolicyVersion
 from agents.policy.policy import Policy
+from agents.rules.checking import problems_of_policy
 from cases.accounts.second_person import doubt_about
 from cases.log.payloads import Payload, Recorded, decode, event_kind
 from cases.log.projections import projects, reduces
@@ -124,7 +125,10 @@ def policy_of(version: int) -> Policy:
 def validated(policy: Policy) -> Policy:
     """The policy as it would be stored, with every signal's parameters."""
     try:
-        return with_every_parameter(msgspec.json.decode(msgspec.json.encode(policy), type=Policy))
+        policy = msgspec.json.decode(msgspec.json.encode(policy), type=Policy)
+        if problem := next(problems_of_policy(policy), None):
+            raise PolicyError(problem)
+        return with_every_parameter(policy)
     except msgspec.ValidationError as error:
         raise PolicyError(str(error)) from error
 

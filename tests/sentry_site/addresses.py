@@ -11,7 +11,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils import timezone
 
-from agents.models import ModelUsage, SignalPage
+from agents.models import ModelUsage, RuleDraft, SignalPage
+from agents.rules.drafts import as_typed
+from agents.rules.starters import STARTERS
 from cases.accounts.api_keys import create_key
 from cases.importing import uploads
 from cases.importing.importer import import_paths
@@ -70,6 +72,7 @@ def fill_product():
     send_test(webhook=Webhook.objects.create(name="filler", topics=[]), actor=admin.actor)
     ModelUsage.objects.create(day=timezone.localdate(), purpose="cases")
     call_command("evaluate", "--cases=4", "--seed=1", verbosity=0)
+    draft = RuleDraft.objects.create(author=admin.actor, content=as_typed(STARTERS["surge"]))
     result = RunCase.objects.first()
     rows = {
         f"{model._meta.model_name}/:object_id": row.pk
@@ -87,6 +90,8 @@ def fill_product():
             "subject_id": case.id,
             "request_id": asked.id,
             "notice_id": Notice.objects.get().id,
+            "draft_id": draft.id,
+            "hit_id": 1,
             "case_id": case.id,
             "tabs/:name": "network",
             "reasons/:sequence": read_kind(FindingMade, [case.id])[0].sequence,
