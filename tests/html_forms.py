@@ -12,7 +12,7 @@ class _Fields(HTMLParser):
     def handle_starttag(self, tag, attrs):
         attrs = dict(attrs)
         if tag in ("select", "textarea"):
-            self.open = attrs["name"]
+            self.open = attrs.get("name")
         elif tag == "option" and "selected" in attrs:
             self.values[self.open].append(attrs["value"])
         elif tag == "input" and "name" in attrs and (attrs["type"] != "checkbox" or "checked" in attrs):
