@@ -10,12 +10,12 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html, linebreaks
 from django.utils.safestring import mark_safe
 
+from agents.catalogue.typology import typology_choices, typology_title
 from cases.admin.history import history_of
 from cases.ledger.loading import ConflictError
 from cases.ledger.rows import RateRow
 from cases.ledger.tables import RATES
 from cases.models import Rate
-from cases.typologies import Typology
 from sar.filing.fincen.parties import institution_problems
 from sar.filing.institution import change_institution, check_currency, current_institution
 from sar.knowledge.documents import DocumentSaved, install_shipped, save_document
@@ -35,7 +35,7 @@ REPORTS_ASKED_FOR_RATES = 20
 
 class KnowledgeForm(forms.ModelForm[KnowledgeDocument]):
     typologies = forms.MultipleChoiceField(
-        choices=Typology.choices,
+        choices=typology_choices,
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="The reports that it is offered to. With none chosen, it is offered to all.",
@@ -68,7 +68,7 @@ class KnowledgeAdmin(ReadOnlyAdmin[KnowledgeDocument]):
         return history_of(row.id)
 
     def offered_to(self, document: KnowledgeDocument) -> str:
-        return ", ".join(Typology(one).label for one in document.typologies) or "Every report"
+        return ", ".join(map(typology_title, document.typologies)) or "Every report"
 
     def text(self, document: KnowledgeDocument) -> str:
         return format_html('<div class="stack">{}</div>', mark_safe(linebreaks(document.body, autoescape=True)))

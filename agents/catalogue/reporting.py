@@ -8,15 +8,15 @@ OLDER_ADULT = 60
 
 
 class When(Enum):
-    """What must be so of a report for a code to apply. A tuple asks for a transaction on one of its channels."""
+    """What must be so of a report for a code to apply. A channel asks for a transaction on it."""
 
     ALWAYS = auto()
-    WIRE = ("wire",)
-    ACH = ("ach",)
-    CHECK = ("check",)
-    CARD = ("card",)
-    CRYPTO = ("crypto",)
-    TRANSFER = ("wire", "ach", "p2p")
+    WIRE = auto()
+    ACH = auto()
+    CHECK = auto()
+    CARD = auto()
+    CRYPTO = auto()
+    TRANSFER = auto()
     CASH_ON_SEVERAL_ACCOUNTS = auto()
     SEVERAL_BRANCHES = auto()
     SEVERAL_CUSTOMERS = auto()
@@ -48,7 +48,7 @@ class Follow(Enum):
 
     PROCEEDS = auto()  # where what came in went
     FUNDING = auto()  # where what went out came from
-    ROUTE = auto()  # the hops between other people's accounts
+    NEARBY = auto()  # what else went out at the same time
 
 
 class Fact(Enum):
@@ -73,6 +73,8 @@ class Story:
     view: str
     facts: tuple[Fact, ...] = ()
     follows: tuple[Follow, ...] = ()
+    # It is told beside any other crime, and does not make a subject of that crime's victim.
+    incidental: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

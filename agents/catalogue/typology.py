@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cache
 
 from agents.catalogue.reporting import Code, Guidance, Story
@@ -10,12 +11,21 @@ from cases.lifecycle.findings import Finding
 from sentry_site.discovery import import_submodules
 
 
+class Distinctness(IntEnum):
+    """How surely a signal tells one crime from the others. Its weight says only how surely something is wrong."""
+
+    SHAPE, PATTERN, MARK = range(3)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Typology:
     code: str
     title: str
     # The codes of the signals that point to it. None for a crime that only a person can recognise.
     signals: tuple[str, ...]
+    # Of those, the ones that only this crime trips, and the ones that show no more than a shape of movement.
+    marks: tuple[str, ...] = ()
+    shapes: tuple[str, ...] = ()
     customer_role: Role
     # The part of whoever is on the far side of the signals' rows, where the rows show it.
     payer_role: Role | None = None
@@ -25,6 +35,11 @@ class Typology:
     codes: tuple[Code, ...]
     story: Story
     guidance: Guidance
+
+    def distinctness(self, signal: str) -> Distinctness:
+        if signal in self.marks:
+            return Distinctness.MARK
+        return Distinctness.SHAPE if signal in self.shapes else Distinctness.PATTERN
 
 
 @cache
@@ -50,4 +65,7 @@ def typologies_shown(findings: Iterable[Finding]) -> list[Typology]:
         if not reason.clears
     }
     scores = {one: max((strengths.get(code, 0) for code in one.signals), default=0) for one in typologies().values()}
-    return sorted((one for one, score in scores.items() if score), key=lambda one: (-scores[one], one.code))
+    marked = {one for one in scores if any(strengths.get(code) for code in one.marks)}
+    return sorted(
+        (one for one, score in scores.items() if score), key=lambda one: (one not in marked, -scores[one], one.code)
+    )

@@ -6,6 +6,7 @@ TYPOLOGY = Typology(
     code="account_takeover",
     title="Account takeover",
     signals=("takeover", "new_device", "contact_changed", "impossible_travel", "emulator"),
+    marks=("takeover", "impossible_travel", "emulator"),
     customer_role=Role.VICTIM,
     payee_role=Role.SUBJECT,
     codes=(Code(920, key_term="account takeover fraud"), *FRAUD_BY_CHANNEL, ELDER),
@@ -13,7 +14,7 @@ TYPOLOGY = Typology(
         suspicion="account takeover fraud",
         view="The payments appear to be unauthorized, and suggest that someone else gained access to the account.",
         facts=(Fact.SESSION, Fact.NEW_PAYEES),
-        follows=(Follow.FUNDING,),
+        follows=(Follow.NEARBY, Follow.FUNDING),
     ),
     guidance=Guidance(
         paragraphs=(

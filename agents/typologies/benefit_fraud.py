@@ -6,6 +6,7 @@ TYPOLOGY = Typology(
     code="benefit_fraud",
     title="Benefit fraud",
     signals=("others_benefits",),
+    marks=("others_benefits",),
     customer_role=Role.SUBJECT,
     payer_role=Role.VICTIM,
     payee_role=Role.SUBJECT,

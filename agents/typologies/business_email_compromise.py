@@ -6,6 +6,7 @@ TYPOLOGY = Typology(
     code="business_email_compromise",
     title="Business email compromise",
     signals=("lookalike_payee", "first_large_wire"),
+    marks=("lookalike_payee",),
     customer_role=Role.VICTIM,
     payee_role=Role.SUBJECT,
     codes=(Code(3999, text="Business email compromise", key_term="BEC FRAUD"), *FRAUD_BY_CHANNEL),

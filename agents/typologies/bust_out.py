@@ -6,6 +6,7 @@ TYPOLOGY = Typology(
     code="bust_out",
     title="Bust-out",
     signals=("bust_out",),
+    marks=("bust_out",),
     customer_role=Role.SUBJECT,
     laundering=True,
     codes=(Code(3999, text="Bust-out"), Code(305, When.CARD), *FRAUD_BY_CHANNEL),

@@ -1,4 +1,4 @@
-from agents.catalogue.reporting import Code, Fact, Guidance, Story
+from agents.catalogue.reporting import Code, Fact, Follow, Guidance, Story
 from agents.catalogue.typology import Typology
 from cases.ledger.rows import Role
 
@@ -6,12 +6,14 @@ TYPOLOGY = Typology(
     code="card_fraud",
     title="Card fraud",
     signals=("card_testing", "declines", "cash_out"),
+    marks=("card_testing",),
     customer_role=Role.VICTIM,
     codes=(Code(305),),
     story=Story(
         suspicion="card fraud",
         view="The card payments appear to be unauthorized.",
         facts=(Fact.SESSION,),
+        follows=(Follow.NEARBY,),
     ),
     guidance=Guidance(
         paragraphs=(

@@ -6,6 +6,7 @@ TYPOLOGY = Typology(
     code="check_fraud",
     title="Deposit of altered or false checks",
     signals=("returned_deposit", "large_check"),
+    marks=("returned_deposit",),
     customer_role=Role.SUBJECT,
     payer_role=Role.VICTIM,
     payee_role=Role.SUBJECT,

@@ -6,6 +6,7 @@ TYPOLOGY = Typology(
     code="check_kiting",
     title="Check kiting",
     signals=("kiting",),
+    marks=("kiting",),
     customer_role=Role.SUBJECT,
     laundering=True,
     codes=(Code(301), Code(807), Code(3999, text="Check kiting")),

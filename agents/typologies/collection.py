@@ -6,6 +6,7 @@ TYPOLOGY = Typology(
     code="collection",
     title="Collection or funnel account",
     signals=("fan_in", "funnel"),
+    shapes=("fan_in",),
     customer_role=Role.SUBJECT,
     payee_role=Role.SUBJECT,
     laundering=True,

@@ -6,6 +6,7 @@ TYPOLOGY = Typology(
     code="ghost_payroll",
     title="Ghost payroll",
     signals=("ghost_payroll",),
+    marks=("ghost_payroll",),
     customer_role=Role.SUBJECT,
     payer_role=Role.VICTIM,
     laundering=True,

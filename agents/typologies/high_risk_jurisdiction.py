@@ -13,6 +13,7 @@ TYPOLOGY = Typology(
         suspicion="unexplained dealings with a high-risk jurisdiction",
         view="The dealings with a high-risk jurisdiction appear to lack a purpose that fits the customer.",
         facts=(Fact.LISTED_COUNTRIES,),
+        incidental=True,
     ),
     guidance=Guidance(
         paragraphs=(

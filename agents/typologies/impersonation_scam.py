@@ -13,7 +13,7 @@ TYPOLOGY = Typology(
         suspicion="an impersonation scam",
         view="The sudden payments suggest that the account holder was deceived into making them.",
         facts=(Fact.NEW_PAYEES,),
-        follows=(Follow.FUNDING,),
+        follows=(Follow.NEARBY, Follow.FUNDING),
     ),
     guidance=Guidance(
         paragraphs=(

@@ -18,7 +18,7 @@ TYPOLOGY = Typology(
         suspicion="an investment scam",
         view="The payments suggest that the account holder was deceived into paying into a false investment.",
         facts=(Fact.NEW_PAYEES, Fact.GROWTH),
-        follows=(Follow.FUNDING,),
+        follows=(Follow.NEARBY, Follow.FUNDING),
     ),
     guidance=Guidance(
         paragraphs=(

@@ -6,6 +6,7 @@ TYPOLOGY = Typology(
     code="layering",
     title="Layering",
     signals=("layering", "fan_out"),
+    shapes=("fan_out",),
     customer_role=Role.SUBJECT,
     payer_role=Role.SUBJECT,
     payee_role=Role.SUBJECT,
@@ -18,7 +19,7 @@ TYPOLOGY = Typology(
             "origin."
         ),
         facts=(Fact.SPEED, Fact.SHARE_PASSED_ON),
-        follows=(Follow.PROCEEDS, Follow.FUNDING, Follow.ROUTE),
+        follows=(Follow.PROCEEDS, Follow.FUNDING),
     ),
     guidance=Guidance(
         paragraphs=(

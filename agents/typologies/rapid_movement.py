@@ -1,4 +1,4 @@
-from agents.catalogue.reporting import LAUNDERING, Code, Fact, Guidance, Story
+from agents.catalogue.reporting import LAUNDERING, Code, Fact, Follow, Guidance, Story
 from agents.catalogue.typology import Typology
 from cases.ledger.rows import Role
 
@@ -6,6 +6,7 @@ TYPOLOGY = Typology(
     code="rapid_movement",
     title="Rapid movement",
     signals=("rapid_movement", "hard_to_follow", "cash_sent_on"),
+    shapes=("rapid_movement", "hard_to_follow", "cash_sent_on"),
     customer_role=Role.SUBJECT,
     laundering=True,
     codes=(Code(925), *LAUNDERING),
@@ -13,6 +14,7 @@ TYPOLOGY = Typology(
         suspicion="rapid movement of funds",
         view="The speed of the activity suggests the use of a pass-through account.",
         facts=(Fact.SPEED, Fact.SHARE_PASSED_ON),
+        follows=(Follow.PROCEEDS, Follow.FUNDING),
     ),
     guidance=Guidance(
         paragraphs=(

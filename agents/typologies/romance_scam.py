@@ -13,7 +13,7 @@ TYPOLOGY = Typology(
         suspicion="a romance scam",
         view="The payments suggest that the account holder was deceived by someone who had won their trust.",
         facts=(Fact.NEW_PAYEES, Fact.GROWTH),
-        follows=(Follow.FUNDING,),
+        follows=(Follow.NEARBY, Follow.FUNDING),
     ),
     guidance=Guidance(
         paragraphs=(

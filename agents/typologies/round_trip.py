@@ -6,6 +6,7 @@ TYPOLOGY = Typology(
     code="round_trip",
     title="Round trip",
     signals=("round_trip", "cycle"),
+    shapes=("round_trip",),
     customer_role=Role.SUBJECT,
     payer_role=Role.SUBJECT,
     payee_role=Role.SUBJECT,
@@ -15,7 +16,7 @@ TYPOLOGY = Typology(
         suspicion="round-trip transactions",
         view="The money appears to have returned to where it began, with no apparent economic purpose.",
         facts=(Fact.SHARE_PASSED_ON,),
-        follows=(Follow.PROCEEDS, Follow.FUNDING, Follow.ROUTE),
+        follows=(Follow.PROCEEDS, Follow.FUNDING),
     ),
     guidance=Guidance(
         paragraphs=(

@@ -15,6 +15,7 @@ TYPOLOGY = Typology(
             "A match or a flag does not establish identity, but the dealings may involve a sanctioned party or country."
         ),
         facts=(Fact.LISTED_COUNTRIES,),
+        incidental=True,
     ),
     guidance=Guidance(
         paragraphs=(

@@ -1,57 +1,43 @@
-"""Stage 1, the data analyst: the subject, their accounts, earlier reports and the review period."""
+"""Stage 1, the data analyst: the review period, the scheme in it, its parties and the earlier reports."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
+import msgspec
+from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 
-from agents.evidence.activity import COLUMNS, Movement, Payment, totals
-from agents.panel.dossier import Dossier
-from agents.panel.reader import Reader
+from agents.catalogue.typology import Distinctness
+from agents.evidence.activity import Payment
+from agents.panel import run
+from agents.panel.dossier import Concern, Dossier
 from agents.policy.policy import Policy
 from agents.policy.versions import active_policy, policy_of
-from cases.evidence.query import Evidence, Query
+from cases.evidence.query import Evidence
 from cases.ledger.loading import current_position
-from cases.lifecycle.findings import Specialist
+from cases.ledger.rows import CustomerRow, Role
 from sar.checker import Scope
-from sar.checker.proof.queries import COUNTERPARTIES, PROFILE, Account, Profile
-from sar.drafting.patterns import PatternSearch
+from sar.checker.scope import Party
+from sar.drafting.background import background_facts
+from sar.drafting.reviewing import reviewed_rows
+from sar.drafting.roles import parties_in
+from sar.drafting.scheme import Member, Scheme, Tracer
 from sar.drafting.screening import screen
-from sar.models import Institution
+from sar.drafting.subjects import records_of
+from sar.models import Institution, Kind
 from sar.reports import events
-from sar.reports.amounts import start_of
+from sar.reports.amounts import reported_rows
+from sar.reports.content import Involved, Matter, Pattern
 from sar.reports.record import ReportRecord
 from sar.reports.series import earlier_reports
 
-DAYS_BEFORE, DAYS_AFTER = 180, 60
-MOST_ROWS = 50_000
-
-
-class DraftError(ValueError):
-    """No draft can be made as asked. The message says why."""
-
-
-class Row(Payment, gc=False, eq=False):
-    pass
-
-
-REVIEWED: Query[Row] = Query(
-    "reviewed_transactions",
-    "Every transaction on the subject's accounts in the review period",
-    f"""
-    SELECT {COLUMNS}, memo
-    FROM transactions_at(:position)
-    WHERE (from_account = ANY (:accounts) OR to_account = ANY (:accounts))
-      AND occurred_at >= :since AND occurred_at < :before
-    ORDER BY occurred_at, id LIMIT {MOST_ROWS + 1}
-    """,
-    {"accounts": "text[]", "since": "timestamptz", "before": "timestamptz"},
-    Row,
-    totals,  # type: ignore[arg-type]
-)
+# How far the review reaches on each side of the alerts, unless the officer chooses the period.
+REVIEWED = timedelta(days=180)
 
 
 @dataclass(frozen=True)
@@ -62,109 +48,151 @@ class Analysis:
     institution: Institution
     policy: Policy
     result: events.Analysed
-    rows: list[Row]
-    accounts: dict[str, Profile]
-    counterparties: dict[str, Account]
-    # The trails that the money was followed along, through other people's accounts too.
-    route: list[Movement]
-    # The panel's evidence on the session and the customer's identifiers.
-    dossier: Dossier
+    # The review period's, on all the members' accounts.
+    rows: list[Payment]
+    scheme: Scheme
+    reported: list[Payment]
+    typologies: tuple[str, ...]
+    records: Mapping[str | None, CustomerRow]
 
     @property
     def scope(self) -> Scope:
         return self.result.scope
 
     @property
-    def profile(self) -> Profile:
-        return self.accounts[self.opened.alert.account]
+    def parties(self) -> tuple[Involved, ...]:
+        """The alert's customer is first."""
+        return self.result.parties
 
-    @property
-    def kyc_flags(self) -> list[str]:
-        return list(filter(None, (self.profile.kyc_flags or "").split("|")))
-
-    @property
-    def sanctions_flags(self) -> list[str]:
-        return self.policy.hard_stops.sanctions_among(self.kyc_flags)
-
-    @property
-    def listed(self) -> bool:
-        """Whether a watchlist or a sanctions flag is itself a reason to report."""
-        return bool(self.scope.watchlist_matches or self.sanctions_flags)
+    def with_role(self, role: Role) -> list[Involved]:
+        return [party for party in self.parties if party.role is role]
 
     @cached_property
-    def by_id(self) -> dict[str, Row]:
-        return {row.id: row for row in self.rows}
+    def role_of(self) -> dict[str | None, Role | None]:
+        """By account."""
+        return {account: party.role for party in self.parties for account in party.accounts}
 
 
-def reviewed_rows(accounts: Sequence[str], period: tuple[date, date], position: int) -> Evidence[Row]:
-    first, last = period
-    found = REVIEWED.one(position, accounts=list(accounts), since=start_of(first), before=start_of(last + timedelta(1)))
-    if len(found.rows) > MOST_ROWS:
-        raise DraftError(f"From {first} to {last} there are over {MOST_ROWS:,} transactions. Choose a shorter period.")
-    return found
+def age(born_on: date, day: date) -> int:
+    return relativedelta(day, born_on).years
 
 
-def analyse(found: ReportRecord, institution: Institution) -> Analysis:
-    """Reads the ledger as it stands, or as it stood when this run first read it."""
-    opened, before = found.opened, found.latest(events.Analysed)
+def analyse(found: ReportRecord, institution: Institution, picked: Mapping[str, bool] | None = None) -> Analysis:
+    """Reads the ledger as it stands, or as it stood when this run first read it.
+
+    `picked` holds the transactions that an officer put in or took out.
+    """
+    opened, request, before = found.opened, found.get(events.DraftRequested), found.latest(events.Analysed)
     position = before.payload.scope.position if before else current_position()
     version = before.payload.policy_version if before else active_policy().version
-    policy, raised_on = policy_of(version), timezone.localdate(opened.alert.raised_at)
-    chosen = before.payload.scope.period if before else found.get(events.DraftRequested).period
-    latest = max(raised_on, min(raised_on + timedelta(DAYS_AFTER), timezone.localdate()))
-    first, last = chosen or (raised_on - timedelta(DAYS_BEFORE), latest)
+    policy, matter, picked = policy_of(version), request.matter or Matter(), picked or {}
+    alerts = [opened.alert, *matter.other_alerts]
+    days = [timezone.localdate(alert.raised_at) for alert in alerts]
+    days += [row.day for row in reported_rows(matter.transactions, position).rows]
+    drafted_on = timezone.localdate(found.run[0].at)
+    period = request.period or (min(days) - REVIEWED, max(*days, min(max(days) + REVIEWED, drafted_on)))
 
-    dossier = Dossier(opened.alert, opened.alert.raised_at, position, policy)
-    Reader(Specialist.PATTERN, [dossier]).read_subject()
-    accounts = dossier.accounts
-    reviewed = reviewed_rows(accounts, (first, last), position)
-    rows = reviewed.rows
-    if not chosen:
-        days = [raised_on, *(timezone.localdate(row.occurred_at) for row in rows[:1] + rows[-1:])]
-        first, last = min(days), max(days)
-    others = {account for row in rows for account in (row.from_account, row.to_account) if account} - set(accounts)
-    profiles = PROFILE.one(position, accounts=accounts)
-    parties = COUNTERPARTIES.one(position, accounts=sorted(others))
-    search = PatternSearch(dossier, rows, start_of(first), start_of(last + timedelta(1)))
-    patterns = search.find()
-    counterparties = {row.id: row for row in parties.rows}
-    screening = screen(dossier, rows, counterparties, search.first, search.whole.end)
+    dossiers = run.investigate(alerts, policy, position, run.MEASURERS)
+    screening = screen(dossiers[0], period)
+    concerns = [_concerns(one, period) for one in dossiers]
+    concerns[0] += screening.concerns
+    tracer = Tracer(period, policy, position, matter, request.typologies)
+    scheme = tracer.trace(list(zip(alerts, concerns, strict=True)), guess=opened.report_kind != Kind.CONTINUING)
+    main, accounts = scheme.members[0], [account for one in scheme.members for account in one.party.accounts]
+    reviewed = reviewed_rows(accounts, period, position)
+    ids = {row.id for member in scheme.members for row in member.rows}
+    reported = [row for row in reviewed.rows if picked.get(row.id, row.id in ids)]
+    for member in scheme.members:
+        member.told = [one for one in member.told if not one.rows or any(picked.get(row, True) for row in one.rows)]
+    parties = parties_in(scheme, {row.id for row in reported}, matter, position)
+    records = records_of(parties, position)
+    if not request.period:
+        days += [timezone.localdate(row.occurred_at) for row in reviewed.rows[:1] + reviewed.rows[-1:]]
+        period = min(days), max(days)
 
     scope = Scope(
-        accounts=tuple(accounts),
+        accounts=main.party.accounts,
         position=position,
-        period=(first, last),
+        period=period,
         time_zone=timezone.get_default_timezone_name(),
         day_first=not institution.files_with_fincen,
         institution=institution.name or None,
-        references=(opened.case_reference, opened.alert.id, found.report.reference),
-        alert_date=raised_on,
-        threshold=policy.detection.cash_thresholds.get(currency := search.cash_currency or institution.currency),
+        references=tuple(
+            filter(None, [opened.case_reference, opened.alert.id, found.report.reference, matter.reference])
+        ),
+        alert_date=days[0],
+        threshold=policy.detection.cash_thresholds.get(currency := _cash_currency(reported) or institution.currency),
         threshold_currency=currency,
         earlier_reports=earlier_reports(accounts),
         high_risk_countries=tuple(
-            sorted({code for one in policy.country_lists for code in one.countries if one.holds(code, last)})
+            sorted({code for one in policy.country_lists for code in one.countries if one.holds(code, period[1])})
         ),
         watchlist_matches=screening.matches,
+        parties=tuple(Party(name=one.name, accounts=one.accounts, role=one.role or "") for one in parties if one.name),
     )
-    evidence: list[Evidence[Any]] = [reviewed, profiles, parties, *search.evidence.values(), *screening.evidence]
+    scope = msgspec.structs.replace(scope, facts=background_facts(scope, found, dossiers[0], institution))
+    evidence: list[Evidence[Any]] = [reviewed, *screening.evidence]
     result = events.Analysed(
         scope=scope,
-        reviewed=len(rows),
-        patterns=tuple(patterns),
+        reviewed=len(reviewed.rows),
+        patterns=tuple(pattern for member in scheme.members for pattern in _patterns(member)),
         evidence=tuple(one.record(every_id=True) for one in evidence),
         policy_version=version,
-        above_profile=search.above_profile,
-        watchlisted=screening.transactions,
+        above_profile=_is_above_profile(main, reported, records.get(main.party.customer), policy),
+        other_accounts=tuple(accounts[len(main.party.accounts) :]),
+        parties=tuple(parties),
+        unread=scheme.unread,
+        route=tuple(row.id for row in scheme.route),
     )
     return Analysis(
         opened=opened,
         institution=institution,
         policy=policy,
-        result=before.payload if before else result,
-        rows=rows,
-        accounts={row.account: row for row in profiles.rows},
-        counterparties=counterparties,
-        route=search.route,
-        dossier=dossier,
+        # A run that resumes keeps what it logged. Only the reports filed meanwhile could differ.
+        result=msgspec.structs.replace(before.payload, parties=result.parties) if before else result,
+        rows=reviewed.rows,
+        scheme=scheme,
+        reported=reported,
+        typologies=_typologies(scheme, request.typologies, matter),
+        records=records,
     )
+
+
+def _concerns(dossier: Dossier, period: tuple[date, date]) -> list[Concern]:
+    """The alert's own, which alone know its session. An alert outside the period says nothing of it."""
+    return list(dossier.concerns) if period[0] <= timezone.localdate(dossier.alert.raised_at) <= period[1] else []
+
+
+def _typologies(scheme: Scheme, chosen: tuple[str, ...] | None, matter: Matter) -> tuple[str, ...]:
+    if chosen is not None:
+        return chosen
+    first, *others = scheme.members
+    # Each link of a chain shows crimes of its own. Only a victim's says something new, unless the first shows none.
+    theirs = [one.told[0] for one in others if one.told and (one.role is Role.VICTIM or not first.typologies)][:1]
+    own = [one for one in first.told if one.distinctness > Distinctness.SHAPE or not theirs]
+    found = [one.typology for one in (*theirs, *own)]
+    return tuple(dict.fromkeys(filter(None, [matter.typology, *(one.code for one in found)])))
+
+
+def _patterns(member: Member) -> list[Pattern]:
+    return [
+        Pattern(
+            typology=one.typology.code, summary=one.summary, transactions=tuple(one.rows), holder=member.party.label
+        )
+        for one in member.shown
+    ]
+
+
+def _cash_currency(rows: Sequence[Payment]) -> str | None:
+    return next((row.currency for row in rows if row.channel == "cash"), None)
+
+
+def _is_above_profile(member: Member, reported: Sequence[Payment], record: CustomerRow | None, policy: Policy) -> bool:
+    """Whether some month's reported credits or debits alone are the policy's multiple of the expected volume."""
+    if record is None or not record.expected_monthly_volume:
+        return False
+    months: dict[tuple[object, ...], Decimal] = defaultdict(Decimal)
+    for row in member.reach.own(row.id for row in reported if row.status == "completed"):
+        if record.volume_currency in (None, row.currency):
+            months[f"{row.occurred_at:%Y-%m}", member.reach.is_outgoing(row), row.currency] += row.amount
+    return max(months.values(), default=0) / record.expected_monthly_volume >= policy.detection.profile_multiple

@@ -1,29 +1,33 @@
 """The five stages as one durable job. Each commits its event, so a job that is run again resumes where it was."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from uuid import UUID
 
 import msgspec
 from django.db import transaction
 
+from cases.ledger.rows import Role
 from cases.log.payloads import P, Payload
 from cases.log.reading import of_kind
 from cases.log.writing import record
 from sar.checker import Checker, split_sentences
-from sar.drafting.analyst import Analysis, DraftError, analyse
+from sar.drafting.analyst import Analysis, analyse
 from sar.drafting.assisted import assistant_for
 from sar.drafting.compliance import classify
 from sar.drafting.editor import edit
+from sar.drafting.reviewing import DraftError
 from sar.drafting.writer import write
-from sar.drafting.writer.earlier import EARLIER, earlier_lines
+from sar.drafting.writer.opening import EARLIER, earlier_reports
+from sar.drafting.writer.pen import Pen
 from sar.filing.institution import current_institution
 from sar.models import Kind, Status
 from sar.reports import events
 from sar.reports.actions import locked
 from sar.reports.checking import check_narrative, checker_for, new_version
-from sar.reports.content import Filing, Line, Paragraph, Section, Step
+from sar.reports.content import Filing, Involved, Line, Paragraph, Section, Step, Subject
 from sar.reports.deadlines import due_date
 from sar.reports.document import amount_so_far
+from sar.reports.filing_facts import refilled
 from sar.reports.record import ReportRecord, read_report
 
 ACTOR = "system:drafting"
@@ -51,10 +55,10 @@ def draft(report_id: UUID, *, first_attempt: bool = True) -> None:
         return done.payload if (done := found.latest(kind)) else _commit(found, work())
 
     try:
-        analysis = analyse(found, current_institution())
-        if stage(events.Analysed, lambda: analysis.result) is not analysis.result:
-            raise _OvertakenError
         prior = read_report(found.report.prior) if found.report.prior else None
+        picked = (prior.picked if prior and found.report.kind == Kind.AMENDMENT else {}) | found.picked
+        analysis = analyse(found, current_institution(), picked)
+        stage(events.Analysed, lambda: analysis.result)
         # An amendment starts from the filed text, unless the officer then asks for a fresh draft.
         amended = prior if found.report.kind == Kind.AMENDMENT and not found.versions else None
         model = None if amended else assistant_for(report_id, analysis, first_attempt=first_attempt)
@@ -73,7 +77,7 @@ def draft(report_id: UUID, *, first_attempt: bool = True) -> None:
             return model.edit(by_rules, checker) if model else by_rules
 
         classified = stage(events.Classified, classified_now)
-        checker = checker_for(analysis.scope, classified.filing.codes)
+        checker = checker_for(found.scope_with(analysis.scope, classified.filing), classified.filing.codes)
         written = stage(events.Written, written_now)
         edited = stage(events.Edited, edited_now)
         stage(events.Checked, lambda: new_version(events.Checked, check_narrative(edited.paragraphs, checker), found))
@@ -105,33 +109,42 @@ def _classify(
     found: ReportRecord, analysis: Analysis, prior: ReportRecord | None, amended: ReportRecord | None
 ) -> events.Classified:
     continuing, replace = found.report.kind == Kind.CONTINUING, msgspec.structs.replace
-    picked = (prior.picked if prior and not continuing else {}) | found.picked
-    classified = classify(analysis, found.get(events.DraftRequested).typologies, picked)
+    classified = classify(analysis)
     filing = classified.filing
     if amended:
         filing = replace(amended.filing, detected_on=filing.detected_on)
         classified = replace(classified, transactions=amended.transactions)
-    elif prior and continuing:
-        filing = _with_entries(filing, replace(filing, subjects=prior.filing.subjects))
     elif prior:
-        filing = _with_entries(filing, replace(prior.filing, detected_on=filing.detected_on))
+        kept = replace(filing, subjects=prior.filing.subjects, branches=()) if continuing else prior.filing
+        filing = _with_entries(filing, replace(kept, detected_on=filing.detected_on), prior, analysis)
     if prior:
         earlier = amount_so_far(prior.report) if continuing else prior.filing.earlier_amount
         filing = replace(filing, prior_bsa_id="", earlier_amount=earlier)
     if changes := of_kind(events.FilingChanged, found.events):
-        filing = _with_entries(filing, changes[-1].payload.filing)
+        filing = _with_entries(filing, changes[-1].payload.filing, found, analysis)
     return replace(classified, filing=filing, due_on=due_date(found.report.kind, filing))
 
 
-def _with_entries(fresh: Filing, entered: Filing) -> Filing:
-    """What an officer entered outlives a new draft. The codes, and whether the customer is a subject, are new."""
-    customers = [one for one in entered.subjects if one.customer]
-    subjects = [one for one in entered.subjects if fresh.subjects or not one.customer]
+def _with_entries(fresh: Filing, entered: Filing, source: ReportRecord, analysis: Analysis) -> Filing:
+    """What an officer entered on `source` outlives a new draft. The codes, and who cannot be a subject, are new."""
+
+    def among(subject: Subject, others: Iterable[Subject | Involved]) -> bool:
+        return any(subject.is_known_as(other.name, other.accounts) for other in others)
+
+    cleared = [one for one in analysis.parties if one.role in (Role.VICTIM, Role.UNWITTING)]
+    # Whoever was proposed before and is not among the entered was taken off by hand.
+    saved_at = max((one.sequence for one in of_kind(events.FilingChanged, source.events)), default=0)
+    drafts = of_kind(events.Classified, source.events[:saved_at])
+    known = [*entered.subjects, *(one for draft in drafts[-1:] for one in draft.payload.filing.subjects)]
+    subjects = [one for one in entered.subjects if not among(one, cleared)]
     return msgspec.structs.replace(
         entered,
-        subjects=(*(() if customers else fresh.subjects), *subjects),
+        subjects=(*subjects, *(one for one in fresh.subjects if not among(one, known))),
+        victims=fresh.victims,
         codes=fresh.codes,
         other={code: entered.other.get(code) or text for code, text in fresh.other.items()},
+        note=entered.note or fresh.note,
+        branches=entered.branches or fresh.branches,
     )
 
 
@@ -154,8 +167,8 @@ def _write(
                 *write(analysis, classified, checker).paragraphs,
             )
         )
-    paragraphs = [Paragraph(Section.INTRODUCTION, (*reason, *earlier_lines(analysis.scope, analysis.opened)))]
+    paragraphs = [Paragraph(Section.INTRODUCTION, (*reason, *earlier_reports(Pen(analysis, classified, checker))))]
     for passage in amended.narrative.passages:
         if lines := tuple(line for line in passage.as_paragraph().lines if line.steps[0].note != EARLIER):
             paragraphs.append(Paragraph(passage.section, lines))
-    return events.Written(paragraphs=tuple(paragraphs))
+    return events.Written(paragraphs=tuple(refilled(paragraphs, checker)))

@@ -9,13 +9,12 @@ from msgspec.structs import replace
 from cases.ledger.loading import current_position
 from cases.log.writing import record
 from sar.checker import Scope
-from sar.drafting.analyst import DraftError, reviewed_rows
-from sar.drafting.writer.earlier import EARLIER, earlier_lines
+from sar.drafting.reviewing import DraftError, reviewed_rows
 from sar.models import Status
 from sar.reports import events
 from sar.reports.actions import ReportError, locked
 from sar.reports.checking import check_narrative, checker_for, new_version
-from sar.reports.content import Paragraph, Step
+from sar.reports.filing_facts import refilled
 from sar.reports.record import ReportRecord
 from sar.reports.series import earlier_reports
 from sentry_site.accounts.access import require
@@ -33,20 +32,18 @@ def bring_up_to_date(*, report_id: UUID, officer: User) -> None:
     scope = replace(found.scope, position=current_position())
     assert scope.period
     try:
-        reviewed = [row.id for row in reviewed_rows(scope.accounts, scope.period, scope.position).rows]
+        reviewed = [row.id for row in reviewed_rows(found.report.accounts, scope.period, scope.position).rows]
     except DraftError as error:
         raise ReportError(str(error)) from error
     recheck(found, scope, reviewed, officer.actor)
 
 
 def recheck(found: ReportRecord, scope: Scope, reviewed_ids: Sequence[str], actor: str) -> None:
-    scope = replace(scope, earlier_reports=earlier_reports(scope.accounts))
+    scope = replace(scope, earlier_reports=earlier_reports(found.report.accounts))
     if scope == found.scope:
         return
-    paragraphs = [passage.as_paragraph() for passage in found.narrative.passages]
-    if scope.earlier_reports != found.scope.earlier_reports:
-        paragraphs = _with_earlier_reports(paragraphs, scope, found.opened)
-    passages = check_narrative(paragraphs, checker_for(scope, found.filing.codes))
+    checker = checker_for(found.scope_with(scope, found.filing), found.filing.codes)
+    passages = check_narrative(refilled([one.as_paragraph() for one in found.narrative.passages], checker), checker)
     version = new_version(events.Revised, passages, found)
     rechecked = events.Rechecked(
         layout=version.layout,
@@ -56,17 +53,3 @@ def recheck(found: ReportRecord, scope: Scope, reviewed_ids: Sequence[str], acto
         reviewed_ids=tuple(reviewed_ids),
     )
     record(found.report.id, rechecked, actor=actor)
-
-
-def _with_earlier_reports(paragraphs: list[Paragraph], scope: Scope, opened: events.Opened) -> list[Paragraph]:
-    """The writer's sentences on earlier reports give way to today's, which end the first paragraph."""
-    kept = [
-        Paragraph(one.section, tuple(line for line in one.lines if not _by_the_writer(line.steps)))
-        for one in paragraphs
-    ]
-    first = [Paragraph(one.section, (*one.lines, *earlier_lines(scope, opened))) for one in kept[:1]]
-    return [one for one in (*first, *kept[1:]) if one.lines]
-
-
-def _by_the_writer(steps: Sequence[Step]) -> bool:
-    return steps[0].note == EARLIER and not any(step.by.startswith("user:") for step in steps)

@@ -12,6 +12,8 @@ from sentry_site.presentation.spreadsheets import inert
 
 LIMIT = 1_000_000
 SAMPLE = 200
+# Columns that a file has only where some row fills them.
+DETAILS = ("reverses", "branch", "conductor", "reference")
 
 
 def file_name(document: Document) -> str:
@@ -20,11 +22,13 @@ def file_name(document: Document) -> str:
 
 def as_csv(document: Document) -> bytes:
     currency, text = document.valuation.currency, io.StringIO()
+    details = [name for name in DETAILS if any(getattr(row, name) for row in document.rows)]
     writer = csv.writer(text)
     writer.writerow(
         [
             *("id", "occurred_at", "from_account", "from_name", "from_country", "to_account", "to_name", "to_country"),
             *("amount", "currency", "channel", "status", "memo", "rate", "rate_date", f"amount_{currency.lower()}"),
+            *details,
         ]
     )
     for row in document.rows:
@@ -36,6 +40,7 @@ def as_csv(document: Document) -> bytes:
                 *(payer, payer_name, row.from_country, payee, payee_name, row.to_country),
                 *(f"{row.amount:f}", row.currency, row.channel, row.status, memo),
                 *_conversion(row, document),
+                *(inert(getattr(row, name) or "") for name in details),
             )
         )
     # Without the byte-order mark, Excel garbles accented names.

@@ -7,10 +7,10 @@ from uuid import UUID, uuid4, uuid5
 import msgspec
 from django.db import transaction
 
+from agents.catalogue.typology import typologies
 from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects
 from cases.log.writing import Entry, append, lock_streams, record
-from cases.typologies import Typology
 from sar.models import KnowledgeDocument
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
@@ -24,7 +24,7 @@ class DocumentSaved(Payload, frozen=True, kw_only=True):
     title: str
     body: str
     source: str
-    typologies: tuple[Typology, ...] = ()
+    typologies: tuple[str, ...] = ()
     country: str = ""
     retired: bool = False
 
@@ -42,12 +42,14 @@ class Guidance(msgspec.Struct, frozen=True, kw_only=True):
     source: str
 
 
-SHIPPED = {
-    uuid5(NAMESPACE, name): document
-    for name, document in msgspec.toml.decode(
-        Path(__file__).with_name("shipped.toml").read_bytes(), type=dict[str, DocumentSaved]
-    ).items()
-}
+def shipped() -> dict[UUID, DocumentSaved]:
+    general = Path(__file__).with_name("shipped.toml").read_bytes()
+    documents = msgspec.toml.decode(general, type=dict[str, DocumentSaved])
+    for one in typologies().values():
+        body = "\n\n".join(one.guidance.paragraphs)
+        document = DocumentSaved(title=one.title, body=body, source=one.guidance.source, typologies=(one.code,))
+        documents[one.code.replace("_", "-")] = document
+    return {uuid5(NAMESPACE, name): document for name, document in documents.items()}
 
 
 @projects(KnowledgeDocument, DocumentSaved)
@@ -63,10 +65,11 @@ def save_document(*, document: DocumentSaved, admin: User, document_id: UUID | N
 
 def install_shipped() -> None:
     """Logs each shipped document that this installation has never had. An admin's changes are left alone."""
-    if KnowledgeDocument.objects.filter(id__in=SHIPPED).count() < len(SHIPPED):
+    documents = shipped()
+    if KnowledgeDocument.objects.filter(id__in=documents).count() < len(documents):
         with transaction.atomic():
-            heads = lock_streams(dict.fromkeys(SHIPPED, "knowledge"))
-            append([Entry(key, SHIPPED[key], "system:knowledge") for key in SHIPPED if not heads[key].length])
+            heads = lock_streams(dict.fromkeys(documents, "knowledge"))
+            append([Entry(key, one, "system:knowledge") for key, one in documents.items() if not heads[key].length])
 
 
 def documents_for(country: str) -> list[KnowledgeDocument]:
@@ -84,9 +87,9 @@ def as_guidance(document: KnowledgeDocument) -> Guidance:
     )
 
 
-def pick_guidance(typologies: Collection[Typology], country: str) -> list[Guidance]:
+def pick_guidance(codes: Collection[str], country: str) -> list[Guidance]:
     """The documents on these typologies, and then those that bear on every report."""
     documents = documents_for(country)
-    specific = [document for document in documents if set(document.typologies) & set(typologies)]
+    specific = [document for document in documents if set(document.typologies) & set(codes)]
     general = [document for document in documents if not document.typologies]
     return [as_guidance(document) for document in specific + general]

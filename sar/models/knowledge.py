@@ -1,8 +1,6 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from cases.typologies import Typology
-
 
 class KnowledgeDocument(models.Model):
     """Guidance for whoever writes a report. A projection: change it with `sar.knowledge.documents.save_document`."""
@@ -12,7 +10,7 @@ class KnowledgeDocument(models.Model):
     title = models.CharField(max_length=200)
     body = models.TextField(max_length=20_000)
     source = models.TextField(max_length=1000, help_text="Where a reader can check this.")
-    typologies = ArrayField(models.CharField(max_length=30, choices=Typology), blank=True, default=list)
+    typologies = ArrayField(models.TextField(), blank=True, default=list)
     country = models.CharField(
         max_length=2, blank=True, help_text="Shown only to an institution in this country. Leave empty for all."
     )

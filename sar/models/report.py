@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+from typing import Self
 from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
@@ -37,11 +39,18 @@ def reference_of(report_id: UUID) -> str:
     return f"R-{report_id.hex[:8].upper()}"
 
 
+class ReportQuerySet(models.QuerySet["Report"]):
+    def covering(self, cases: Iterable[UUID]) -> Self:
+        ids = list(cases)
+        return self.filter(Q(case__in=ids) | Q(other_cases__overlap=ids))
+
+
 class Report(models.Model):
     """A projection of the stream with the same id, for lists. The content is read from the stream itself."""
 
     id = models.UUIDField(primary_key=True)
     case = models.UUIDField(db_index=True)
+    other_cases = ArrayField(models.UUIDField(), default=list, help_text="The rest of the case's investigation")
     account = IdentifierField(db_index=True)
     accounts = ArrayField(models.TextField(), default=list, help_text="All that were reviewed")
     name = models.TextField(help_text="The customer, or else the account")
@@ -55,10 +64,13 @@ class Report(models.Model):
     filed_on = models.DateField(null=True)
     bsa_id = models.TextField("BSA ID", default="")
 
+    objects = ReportQuerySet.as_manager()
+
     class Meta:
         indexes = [
             models.Index(fields=["status", "due_on"], name="report_due"),
             GinIndex(fields=["accounts"], name="report_accounts"),
+            GinIndex(fields=["other_cases"], name="report_other_cases"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["case"], condition=Q(status__in=OPEN), name="one_open_report_for_a_case")

@@ -15,16 +15,17 @@ from cases.log.reading import of_kind, read_kind
 from cases.log.writing import Entry, append, lock_streams, record
 from cases.models import Case
 from cases.models import Status as CaseStatus
-from cases.typologies import Typology
 from sar.filing.institution import current_institution
 from sar.models import Kind, Report, Status
-from sar.models.report import OPEN, SENT
+from sar.models.report import OPEN, SENT, ReportQuerySet
 from sar.reports import events
 from sar.reports.amounts import any_since
 from sar.reports.checking import check_narrative, checker_for, new_version
 from sar.reports.content import Filing, FilingWarning
 from sar.reports.deadlines import due_date, earliest_due_date
 from sar.reports.document import EDITION, document_of
+from sar.reports.filing_facts import refilled
+from sar.reports.matters import cases_with, matter_after, matter_of
 from sar.reports.readiness import blockers_of, problems_of
 from sar.reports.record import ReportRecord, read_report
 from sar.reports.series import Series
@@ -54,9 +55,9 @@ def locked(report_id: UUID, *statuses: Status) -> ReportRecord:
 @transaction.atomic
 def start_report(*, case: Case, officer: User) -> Report:
     require(officer, Permission.WRITE_REPORTS)
-    if any(report.status in SENT for report in _lock_case(case)):
-        raise ReportError("A report on this case has been filed. Amend it, or continue it.")
-    return _open(case, officer, events.DraftRequested())
+    if _lock_case(case).covering([case.id]).filter(status__in=SENT).exists():
+        raise ReportError("A report on this matter has been filed. Amend it, or continue it.")
+    return _open(case, officer, events.DraftRequested(matter=matter_of(case)))
 
 
 @transaction.atomic
@@ -70,11 +71,12 @@ def follow_report(*, report_id: UUID, kind: Kind, reason: str, officer: User) ->
         raise ReportError(f"{latest} has taken this one's place. Start from that one.")
     if kind == Kind.AMENDMENT:
         _require_text(reason, "Say what is amended and why. The narrative opens with it.")
-        request = events.DraftRequested(period=prior.scope.period, typologies=prior.get(events.Classified).typologies)
+        typologies, matter = prior.get(events.Classified).typologies, matter_after(prior, same_period=True)
+        request = events.DraftRequested(period=prior.scope.period, typologies=typologies, matter=matter)
     elif later := series.continuation(prior.report):
         raise ReportError(f"{later} already covers the days after this one. Continue from the latest period's report.")
     else:
-        request = events.DraftRequested(period=_period_after(prior))
+        request = events.DraftRequested(period=_period_after(prior), matter=matter_after(prior, same_period=False))
     return _open(case, officer, request, kind=kind, prior=report_id, reason=reason.strip())
 
 
@@ -90,7 +92,7 @@ def _period_after(prior: ReportRecord) -> tuple[date, date]:
 
 @transaction.atomic
 def redraft(
-    *, report_id: UUID, period: tuple[date, date] | None, typologies: tuple[Typology, ...] | None, officer: User
+    *, report_id: UUID, period: tuple[date, date] | None, typologies: tuple[str, ...] | None, officer: User
 ) -> None:
     """Runs the stages again on today's ledger. The versions so far stay in the log."""
     require(officer, Permission.WRITE_REPORTS)
@@ -100,7 +102,9 @@ def redraft(
         period = found.get(events.DraftRequested).period
     elif period:
         _require_unreported(found.report, period)
-    record(report_id, events.DraftRequested(period=period, typologies=typologies), actor=officer.actor)
+    initial = found.report.kind == Kind.INITIAL
+    matter = matter_of(Case.objects.get(id=found.report.case)) if initial else found.get(events.DraftRequested).matter
+    record(report_id, events.DraftRequested(period=period, typologies=typologies, matter=matter), actor=officer.actor)
     jobs.enqueue(DRAFT_JOB, [report_id])
 
 
@@ -129,12 +133,12 @@ def change_filing(*, report_id: UUID, filing: Filing, officer: User, seen: str |
         # Nothing that sets the deadline was changed, though the institution's number of days may have been.
         due_on = found.report.due_on
     record(report_id, events.FilingChanged(filing=filing, due_on=due_on), actor=officer.actor)
-    if filing.codes != found.filing.codes:
-        # A sentence may cite a code, and so may have become false.
-        paragraphs = [passage.as_paragraph() for passage in found.narrative.passages]
-        passages = check_narrative(paragraphs, checker_for(found.scope, filing.codes))
-        if (version := new_version(events.Revised, passages, found)).sentences:
-            record(report_id, version, actor=officer.actor)
+    # The narrative names the subjects and may cite a code, so it follows the fields or becomes false.
+    checker = checker_for(found.scope_with(found.scope, filing), filing.codes)
+    paragraphs = refilled([passage.as_paragraph() for passage in found.narrative.passages], checker)
+    version = new_version(events.Revised, check_narrative(paragraphs, checker), found)
+    if version.sentences or version.layout != found.narrative.event.payload.layout:
+        record(report_id, version, actor=officer.actor)
 
 
 @transaction.atomic
@@ -224,8 +228,7 @@ def decide_not_to_file(*, case: Case, reason: str, officer: User, seen: str | No
     require(officer, Permission.APPROVE_REPORTS)
     _require_text(reason, "Give the reason for not filing.")
     decision = events.NotFiled(reason=reason.strip())
-    lock_streams({case.id: "case"})
-    reports = Report.objects.filter(case=case.id)
+    reports = _locked_reports(case)
     if report := reports.filter(status__in=OPEN).first():
         if seen not in (None, str(report.id)):
             raise ReportError(f"{report} was opened on this case meanwhile. Read it before you decide.")
@@ -237,17 +240,23 @@ def decide_not_to_file(*, case: Case, reason: str, officer: User, seen: str | No
             if doubt := doubt_about(officer.actor, authors_of(found)):
                 raise ReportError(doubt)
         return reports.get(id=record(report.id, decision, actor=officer.actor).stream)
-    if reports.exists():
+    if reports.covering([case.id]).exists():
         raise ReportError("This case already has a decision on filing.")
     return _open(case, officer, decision)
 
 
-def _lock_case(case: Case) -> list[Report]:
-    """The case's reports, none of them open. Locking the case's stream leaves no trace in it."""
-    lock_streams({case.id: "case"})
-    reports = list(Report.objects.filter(case=case.id))
-    if report := next((report for report in reports if report.is_open), None):
-        raise ReportError(f"{report} on this case is still open.")
+def _locked_reports(case: Case) -> ReportQuerySet:
+    """Those on the case or on the rest of its investigation. Locking a case's stream leaves no trace in it."""
+    cases = [case.id, *cases_with(case.id)]
+    lock_streams(dict.fromkeys(cases, "case"))
+    return Report.objects.covering(cases)
+
+
+def _lock_case(case: Case) -> ReportQuerySet:
+    """The matter's reports, none of them open."""
+    reports = _locked_reports(case)
+    if report := reports.filter(status__in=OPEN).first():
+        raise ReportError(f"{report} on this matter is still open.")
     return reports
 
 
@@ -271,6 +280,7 @@ def _open(
         detected_on=detected_on,
         due_on=earliest_due_date(detected_on),
         synthetic=case.synthetic,
+        other_cases=tuple(cases_with(case.id)),
     )
     report_id = uuid4()
     append([Entry(report_id, opened, officer.actor), Entry(report_id, then, officer.actor)])

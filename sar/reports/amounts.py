@@ -19,7 +19,9 @@ from sentry_site.db import sql
 RATE_DAYS = 4
 
 
-class Reported(Struct, frozen=True):
+class Reported(Struct, frozen=True, omit_defaults=True):
+    """An approval's hash is made from these, so a field that is added must have a default."""
+
     id: str
     occurred_at: datetime
     from_account: str | None
@@ -33,6 +35,10 @@ class Reported(Struct, frozen=True):
     channel: str | None
     status: str
     memo: str | None
+    reverses: str | None = None
+    branch: str | None = None
+    conductor: str | None = None
+    reference: str | None = None
 
     @property
     def local_time(self) -> datetime:
@@ -64,11 +70,14 @@ REPORTED = Query(
     title="The transactions that the report covers",
     sql="""
     SELECT t.id, t.occurred_at,
-        t.from_account, coalesce(payer.holder, (SELECT name FROM customers_at(:position) WHERE id = payer.customer)),
+        t.from_account,
+        coalesce(t.from_name, payer.holder, (SELECT name FROM customers_at(:position) WHERE id = payer.customer)),
         coalesce(t.from_country, payer.country),
-        t.to_account, coalesce(payee.holder, (SELECT name FROM customers_at(:position) WHERE id = payee.customer)),
+        t.to_account,
+        coalesce(t.to_name, payee.holder, (SELECT name FROM customers_at(:position) WHERE id = payee.customer)),
         coalesce(t.to_country, payee.country),
-        t.amount, t.currency, t.channel, t.status, t.memo
+        t.amount, t.currency, t.channel, t.status, t.memo, t.reverses, t.branch,
+        coalesce((SELECT name FROM customers_at(:position) WHERE id = t.conductor), t.conductor), t.reference
     FROM transactions_at(:position) t
         LEFT JOIN LATERAL (SELECT * FROM accounts_at(:position) WHERE id = t.from_account LIMIT 1) payer ON true
         LEFT JOIN LATERAL (SELECT * FROM accounts_at(:position) WHERE id = t.to_account LIMIT 1) payee ON true
@@ -123,7 +132,12 @@ def quotes_for(wanted: set[tuple[str, date]], target: str, position: int) -> Quo
 
 
 def value(rows: Sequence[Reported], target: str, quotes: Quotes) -> Valuation:
-    """Credits, debits and attempts are added together, and the sum is rounded up to a whole unit."""
+    """Credits, debits and attempts are added together, and the sum is rounded up to a whole unit.
+
+    The return of a reported payment is the same money, and is not added again.
+    """
+    ids = {row.id for row in rows}
+    rows = [row for row in rows if row.reverses not in ids]
     total = Fraction()
     unconverted: dict[str, Decimal] = defaultdict(Decimal)
     missing: dict[str, set[date]] = defaultdict(set)

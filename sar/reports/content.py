@@ -1,13 +1,16 @@
 """What a report is made of. Every type here is stored in events."""
 
+from collections.abc import Collection
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
+from uuid import UUID
 
 from django.db.models import TextChoices
 from msgspec import Struct
 
-from cases.typologies import Typology
+from agents.detectors.names import core_of
+from cases.ledger.rows import AlertRow, Role
 from sar.checker.results import SentenceCheck
 from sar.checker.statements.statement import Statement
 
@@ -77,11 +80,43 @@ class Passage(Struct, frozen=True):
 
 
 class Pattern(Struct, frozen=True, kw_only=True):
-    """What a detector found."""
+    """What the signals of one typology found."""
 
-    typology: Typology
+    typology: str
     summary: str
     transactions: tuple[str, ...]
+    # Whose accounts show it.
+    holder: str = ""
+
+
+class Involved(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A party to the matter: a customer, the holder of an outside account, or someone known only by name."""
+
+    name: str = ""
+    accounts: tuple[str, ...] = ()
+    customer: str | None = None
+    role: Role | None = None
+    # By a person. Otherwise the role is a proposal.
+    confirmed: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.name or f"the holder of account {self.accounts[0]}"
+
+
+class Matter(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What had been established when a draft was requested: in an investigation, on a case or in an earlier report."""
+
+    investigation: UUID | None = None
+    reference: str = ""
+    # Beside the case that the report was opened on.
+    other_cases: tuple[UUID, ...] = ()
+    other_alerts: tuple[AlertRow, ...] = ()
+    typology: str | None = None  # as a person decided it
+    parties: tuple[Involved, ...] = ()
+    # People have given everyone a role, so nobody else is proposed.
+    complete: bool = False
+    transactions: tuple[str, ...] = ()
 
 
 class IdKind(TextChoices):
@@ -129,6 +164,11 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def name(self) -> str:
         return " ".join(filter(None, [self.first_name, self.middle_name, self.last_name, self.suffix]))
 
+    def is_known_as(self, name: str, accounts: Collection[str] = ()) -> bool:
+        """By an account, or by the same name in any order."""
+        same_name = bool(core_of(name)) and sorted(core_of(name)) == sorted(core_of(self.name))
+        return same_name or any(account in accounts for account in self.accounts)
+
     @property
     def id_name(self) -> str:
         return self.id_description if self.id_kind == IdKind.OTHER else self.id_kind and IdKind(self.id_kind).label
@@ -150,6 +190,8 @@ class Filing(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     detected_on: date
     subjects: tuple[Subject, ...] = ()
+    # By name. They are not filed, and are kept so that none is made a subject.
+    victims: tuple[str, ...] = ()
     codes: tuple[int, ...] = ()
     # The description that each "Other" code needs.
     other: dict[int, str] = {}

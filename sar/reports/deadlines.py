@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from django.db.models import BooleanField, Exists, OuterRef, Q, QuerySet
+from django.db.models import BooleanField, Exists, Func, OuterRef, Q, QuerySet, UUIDField
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
@@ -52,6 +52,7 @@ def undecided_cases() -> QuerySet[Case]:
     below = RawSQL(f"coalesce(amount * {_RATE} < %s, false)", [*parameters, institution.threshold], BooleanField())
     return (
         Case.objects.filter(~Exists(Report.objects.filter(case=OuterRef("id"))), status=CaseStatus.DECLINED)
+        .exclude(id__in=Report.objects.values(covered=Func("other_cases", function="unnest", output_field=UUIDField())))
         .alias(below=below)
         .filter(Q(hard_stop=True) | Q(below=False))
         .order_by("closed_at", "id")

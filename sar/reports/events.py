@@ -4,17 +4,27 @@ from datetime import date
 from typing import ClassVar
 from uuid import UUID
 
+from agents.catalogue.typology import typology_title
 from agents.llm.events import Call, Fallback
 from cases.evidence.query import EvidenceRecord
 from cases.ledger.rows import AlertRow
 from cases.lifecycle.findings import Mode
 from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects, reduces
-from cases.typologies import Typology
 from sar.checker.scope import Scope
 from sar.knowledge.documents import Guidance
 from sar.models import Kind, Report, Status
-from sar.reports.content import Filing, FilingWarning, Paragraph, Pattern, Section, Sentence, Valuation
+from sar.reports.content import (
+    Filing,
+    FilingWarning,
+    Involved,
+    Matter,
+    Paragraph,
+    Pattern,
+    Section,
+    Sentence,
+    Valuation,
+)
 from sentry_site.presentation.wording import listed, plural
 
 
@@ -36,6 +46,8 @@ class Opened(Payload, frozen=True, kw_only=True):
     prior: UUID | None = None
     reason: str = ""
     synthetic: bool = False
+    # The rest of the case's investigation.
+    other_cases: tuple[UUID, ...] = ()
 
     def describe(self) -> str:
         return f"{self.report_kind.label} opened on case {self.case_reference}. {self.reason}".strip()
@@ -46,10 +58,11 @@ class DraftRequested(Transition, frozen=True, kw_only=True):
     status = Status.DRAFTING
     period: tuple[date, date] | None = None
     # Chosen by hand. None leaves it to the compliance specialist.
-    typologies: tuple[Typology, ...] | None = None
+    typologies: tuple[str, ...] | None = None
+    matter: Matter | None = None
 
     def describe(self) -> str:
-        chosen = f" as {', '.join(one.label.lower() for one in self.typologies)}" if self.typologies else ""
+        chosen = f" as {', '.join(typology_title(one).lower() for one in self.typologies)}" if self.typologies else ""
         return f"A draft was requested{chosen}."
 
 
@@ -63,6 +76,17 @@ class Analysed(Payload, frozen=True, kw_only=True):
     above_profile: bool = False
     # The transactions with a party, or a description, that matches a watchlist.
     watchlisted: tuple[str, ...] = ()
+    # The accounts of the other customers in the scheme.
+    other_accounts: tuple[str, ...] = ()
+    parties: tuple[Involved, ...] = ()
+    # Customers on the far side of its transactions whose accounts were not read, since there were too many.
+    unread: int = 0
+    # The money's hops between other people's accounts.
+    route: tuple[str, ...] = ()
+
+    @property
+    def accounts(self) -> tuple[str, ...]:
+        return (*self.scope.accounts, *self.other_accounts)
 
     @property
     def reviewed_ids(self) -> list[str]:
@@ -72,16 +96,17 @@ class Analysed(Payload, frozen=True, kw_only=True):
     def describe(self) -> str:
         matches = len(self.scope.watchlist_matches or ())
         also = f" and {plural(matches, 'watchlist match', 'watchlist matches')}" if matches else ""
+        unread = f" The accounts of {plural(self.unread, 'more customer')} were not read." if self.unread else ""
         return (
-            f"Read {plural(self.reviewed, 'transaction')} on {plural(len(self.scope.accounts), 'account')}, "
+            f"Read {plural(self.reviewed, 'transaction')} on {plural(len(self.accounts), 'account')}, "
             f"and found {plural(len(self.patterns), 'pattern') if self.patterns else 'no known pattern'}"
-            f"{also}."
+            f"{also}.{unread}"
         )
 
 
 @event_kind("report.classified")
 class Classified(Payload, frozen=True, kw_only=True):
-    typologies: tuple[Typology, ...]
+    typologies: tuple[str, ...]
     # The rows to report, until an officer picks others.
     transactions: tuple[str, ...]
     filing: Filing
@@ -90,13 +115,13 @@ class Classified(Payload, frozen=True, kw_only=True):
     mode: Mode = Mode.RULES
     # A language model's view, which changes neither the codes nor the rows.
     reasoning: str = ""
-    suggested: tuple[Typology, ...] = ()
+    suggested: tuple[str, ...] = ()
 
     def describe(self) -> str:
-        names = ", ".join(one.label.lower() for one in self.typologies)
+        names = ", ".join(typology_title(one).lower() for one in self.typologies)
         found = f"Classified as {names}." if names else "No typology fits, so the activity is described as it is."
         reasoning = self.reasoning and f"The model's reasoning: “{self.reasoning}”"
-        others = ", ".join(one.label.lower() for one in self.suggested)
+        others = ", ".join(typology_title(one).lower() for one in self.suggested)
         return " ".join(filter(None, [found, reasoning, others and f"The model would also consider: {others}."]))
 
 
@@ -284,6 +309,7 @@ def open_report(report: Report | None, event: Recorded[Opened]) -> Report:
     return Report(
         id=event.stream,
         case=opened.case,
+        other_cases=list(opened.other_cases),
         account=opened.alert.account,
         accounts=[opened.alert.account],
         name=opened.name,
@@ -299,7 +325,9 @@ def open_report(report: Report | None, event: Recorded[Opened]) -> Report:
 
 def apply_transition(report: Report, event: Recorded[Transition]) -> None:
     report.status = event.payload.status
-    if isinstance(event.payload, Filed):
+    if isinstance(event.payload, DraftRequested) and event.payload.matter:
+        report.other_cases = list(event.payload.matter.other_cases)
+    elif isinstance(event.payload, Filed):
         report.filed_on = event.payload.filed_on
     elif isinstance(event.payload, Returned):
         report.filed_on = None
@@ -313,7 +341,7 @@ for transition in Transition.__subclasses__():
 
 @reduces(Report, Analysed)
 def apply_accounts(report: Report, event: Recorded[Analysed]) -> None:
-    report.accounts = list(event.payload.scope.accounts)
+    report.accounts = list(event.payload.accounts)
 
 
 @reduces(Report, Classified)

@@ -40,7 +40,7 @@ def _of_prior_id(document: Document) -> list[Problem]:
     if document.record.filed or not document.follows_todays_rules:
         return []
     scope = document.record.scope
-    standing = {one.reference for one in earlier_reports(scope.accounts)}
+    standing = {one.reference for one in earlier_reports(document.report.accounts)}
     given = [one.reference for one in scope.earlier_reports or () if one.reference.isdecimal()]
     return [
         Problem("narrative", f"The narrative gives the BSA ID {old}, which was since corrected. Return it to draft.")

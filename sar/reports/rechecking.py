@@ -6,7 +6,9 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from cases.ledger.loading import current_position
+from cases.ledger.rows import Role
 from cases.log.reading import of_kind
+from review.investigations.selectors import investigation_of
 from sar.checker import Verdict
 from sar.filing.fincen.rules import Problem
 from sar.models import Status
@@ -31,10 +33,11 @@ def disagreements(document: Document, *, quick: bool) -> Iterator[Problem]:
     record = document.record
     yield from _reported_twice(document)
     yield from _untold_picks(document)
+    yield from _accused_victims(document)
     if document.continues and not document.rows:
         advice = "Add those that continue the activity, or decide not to file."
         yield Problem("transactions", f"A continuing report needs at least one transaction. {advice}")
-    if earlier_reports(record.scope.accounts) != (record.scope.earlier_reports or ()):
+    if earlier_reports(document.report.accounts) != (record.scope.earlier_reports or ()):
         yield Problem(OUT_OF_DATE, "The reports filed on these accounts have changed since this draft was made.")
     position = current_position()
     if position == record.scope.position:
@@ -60,7 +63,7 @@ def _sentences_undone(document: Document, position: int) -> int:
 def _reported_twice(document: Document) -> Iterator[Problem]:
     """Only an amendment repeats transactions, and only those of the report that it replaces."""
     own, ids = document.series.original(document.report), set(document.record.transactions)
-    for other in reports_on(document.record.scope.accounts, (Status.APPROVED, *SENT)):
+    for other in reports_on(document.report.accounts, (Status.APPROVED, *SENT)):
         series = Series(other.case)
         replaced = other.status in SENT and other != series.filed_versions(other)[-1]
         if replaced or series.original(other) == own:
@@ -71,6 +74,19 @@ def _reported_twice(document: Document) -> Iterator[Problem]:
                 f"{other} ({other.get_status_display().lower()}) already covers {len(shared):,} of these transactions. "
                 "Take them out, or amend that report and do not file this one.",
             )
+
+
+def _accused_victims(document: Document) -> Iterator[Problem]:
+    investigation = investigation_of(document.report.case)
+    found = [one for one in investigation.parties if one.confirmed and one.role is Role.VICTIM] if investigation else []
+    for place, subject in enumerate(document.filing.subjects):
+        field = f"subject-{place}-last_name"
+        if any(subject.is_known_as(one.name, one.accounts) for one in found):
+            yield Problem(
+                field, f"{investigation} found {subject.name} to be a victim, and a victim is never a subject."
+            )
+        elif any(map(subject.is_known_as, document.filing.victims)):
+            yield Problem(field, f"{subject.name} is listed among the victims, and a victim is never a subject.")
 
 
 def _untold_picks(document: Document) -> Iterator[Problem]:

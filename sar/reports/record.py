@@ -15,6 +15,7 @@ from sar.checker.scope import Scope
 from sar.models import Kind, Report
 from sar.reports import events as kinds
 from sar.reports.content import Filing, FilingWarning, Passage, Sentence
+from sar.reports.filing_facts import with_filing
 
 AUTHORSHIP = (
     kinds.DraftRequested,
@@ -79,7 +80,15 @@ class ReportRecord:
 
     @property
     def scope(self) -> Scope:
-        return self._basis.scope
+        return self.scope_with(self._basis.scope, self.filing)
+
+    def scope_with(self, scope: Scope, filing: Filing) -> Scope:
+        return with_filing(scope, filing, self._prior_reference)
+
+    @cached_property
+    def _prior_reference(self) -> str | None:
+        prior = Report.objects.get(id=self.report.prior) if self.report.prior else None
+        return (prior.bsa_id or prior.reference) if prior else None
 
     @property
     def reviewed_ids(self) -> Sequence[str]:

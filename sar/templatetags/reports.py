@@ -3,10 +3,12 @@ from typing import Any
 
 from django import template
 
+from agents.catalogue.typology import typology_title
 from sar.checker import Verdict
 from sar.models import Status
 
 register = template.Library()
+register.filter(typology_title)
 
 TONES: dict[str, str] = {
     Verdict.VERIFIED: "good",

@@ -11,8 +11,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils import timezone
 
+from agents.catalogue.typology import typology_choices
 from cases.ledger.cards import mask_cards
-from cases.typologies import Typology
 from sar.filing.fincen.codes import CODES
 from sar.filing.fincen.rules import Problem
 from sar.models import Kind
@@ -72,11 +72,12 @@ class SentenceForm(forms.Form):
 
 
 class RedraftForm(forms.Form):
-    first = date_field("First day", required=False, help_text="Leave both empty for the 180 days before the alert.")
+    first = date_field(
+        "First day", required=False, help_text="Leave both empty for 180 days on each side of the alert."
+    )
     last = date_field("Last day", required=False)
-    typologies = forms.TypedMultipleChoiceField(
-        choices=Typology.choices,
-        coerce=Typology,
+    typologies = forms.MultipleChoiceField(
+        choices=typology_choices,
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="Leave all empty to use what is found. A choice sets the codes and the stated suspicion.",
@@ -156,7 +157,7 @@ class SubjectForm(AddressForm):
 
 
 def _many(form: type[forms.Form]) -> "type[forms.BaseFormSet[Any]]":
-    return forms.formset_factory(form, extra=1, can_delete=True, can_delete_extra=False, max_num=50, validate_max=True)
+    return forms.formset_factory(form, extra=1, can_delete=True, can_delete_extra=False, max_num=99, validate_max=True)
 
 
 def _kept(formset: "forms.BaseFormSet[Any]", kind: type[S]) -> tuple[S, ...]:
@@ -178,6 +179,9 @@ class FilingForm(forms.Form):
         label="Loss to the institution", required=False, min_value=1, max_value=10**15 - 1, help_text="In whole units."
     )
     note = text_field("Note to FinCEN", "The key term of an advisory that this report answers.")
+    victims = LinesField(
+        label="Victims, one a line", required=False, max_length=20_000, help_text="None of them can be a subject."
+    )
     agency = text_field("Agency")
     agent = text_field("Contact's name")
     agent_phone = text_field("Contact's phone")

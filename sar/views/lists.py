@@ -10,13 +10,16 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from cases.models import Case
+from cases.models import Account, Case
 from cases.models import Status as CaseStatus
+from review.investigations.selectors import cases_in
+from review.models import Investigation
 from sar.filing.institution import current_institution
 from sar.models import Report, Status
-from sar.models.report import OPEN, SENT, WARNING_DAYS
+from sar.models.report import SENT, WARNING_DAYS
 from sar.oversight.exports import export_reports
 from sar.reports.deadlines import open_reports, undecided_cases
+from sar.reports.matters import cases_with
 from sar.search.finding import reports_with
 from sar.views.access import report_view
 from sentry_site.accounts.access import UserRequest
@@ -69,20 +72,36 @@ def reports(request: UserRequest) -> HttpResponse:
 
 
 def case_card(request: UserRequest, case: Case) -> dict[str, Any]:
-    found = list(Report.objects.filter(Q(case=case.id) | Q(accounts__contains=[case.account])).order_by("-opened_at"))
-    own = [report for report in found if report.case == case.id]
+    return _card([case, *Case.objects.filter(id__in=cases_with(case.id))])
+
+
+def investigation_card(request: UserRequest, investigation: Investigation) -> dict[str, Any] | None:
+    cases = list(cases_in(investigation))
+    return _card(cases) if cases else None
+
+
+def _card(cases: list[Case]) -> dict[str, Any]:
+    """A report is opened on the first of the cases, and covers them all."""
+    ids, newest_first = [case.id for case in cases], Report.objects.order_by("-opened_at")
+    own = list(newest_first.covering(ids))
+    on_accounts = newest_first.filter(accounts__overlap=[case.account for case in cases])
+    covered = {one for report in own if report.status in SENT for one in (report.case, *report.other_cases)}
+    uncovered = [case for case in cases if case.id not in covered]
+    declined = any(case.status == CaseStatus.DECLINED for case in cases)
     return {
-        "case": case,
+        "case": (uncovered or cases)[0],
+        "matter": "investigation" if cases[1:] else "case",
         "reports": own,
-        "others": [report for report in found if report.case != case.id][:ON_A_CARD],
-        "can_start": not any(report.status in (*OPEN, *SENT) for report in own),
-        "needs_decision": case.status == CaseStatus.DECLINED and undecided_cases().filter(id=case.id).exists(),
+        "others": on_accounts.exclude(id__in=[report.id for report in own])[:ON_A_CARD],
+        "can_start": bool(uncovered) and not any(report.is_open for report in own),
+        "needs_decision": declined and undecided_cases().filter(id__in=ids).exists(),
     }
 
 
 def customer_card(request: UserRequest, customer: str) -> dict[str, Any] | None:
     cases = Case.objects.filter(customer=customer).values("id")
-    found = Report.objects.filter(case__in=cases).order_by("-opened_at")[:PAGE]
+    accounts = list(Account.objects.filter(customer=customer).values_list("id", flat=True))
+    found = Report.objects.filter(Q(case__in=cases) | Q(accounts__overlap=accounts)).order_by("-opened_at")[:PAGE]
     return {"reports": found} if found else None
 
 

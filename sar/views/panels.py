@@ -9,6 +9,7 @@ add_link(label="Guidance", path="/search", permission=Permission.VIEW_CASES, ord
 add_link(label="Reports", path="/reports", permission=Permission.VIEW_REPORTS, order=30, key="r")
 for slot, title, template, context in (
     (Slot.CASE_SIDE, "Report", "sar/case_card.html", lists.case_card),
+    (Slot.INVESTIGATION_SIDE, "Report", "sar/case_card.html", lists.investigation_card),
     (Slot.CUSTOMER, "Reports", "sar/brief_list.html", lists.customer_card),
     (Slot.DASHBOARD, "Reports due", "sar/due_card.html", lists.due_card),
 ):

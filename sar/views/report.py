@@ -50,6 +50,7 @@ def page_context(request: UserRequest, found: ReportRecord, tab: str) -> dict[st
         "today": timezone.localdate(),
     }
     chosen = request_made.payload if request_made else events.DraftRequested()
+    context["matter"] = chosen.matter
     first, last = chosen.period or (None, None)
     context["redraft"] = RedraftForm(initial={"first": first, "last": last, "typologies": chosen.typologies})
     if found.drafted:
@@ -64,7 +65,7 @@ def page_context(request: UserRequest, found: ReportRecord, tab: str) -> dict[st
             "text_problems": [one.message for one in blockers or problems if one.field in OF_THE_TEXT],
             "out_of_date": any(one.field == OUT_OF_DATE for one in blockers),
             "must_amend": any(one.code in PRIMARY_WARNINGS for one in found.warnings),
-            "filing_problems": [one for one in problems if one.field not in OF_THE_TEXT],
+            "filing_problems": [one for one in dict.fromkeys([*problems, *blockers]) if one.field not in OF_THE_TEXT],
             "is_author": unapproved and request.user.actor in actions.authors_of(found),
         }
     return context

@@ -73,8 +73,13 @@ def collection(account="7001002007", senders=12):
 
 
 def mule(account="7001002008"):
-    rows = [payment(f"62{n:08}", account, 7000 + n, ago(hours=30 - n), "ach") for n in range(2)]
-    return customer(account, [*rows, payment(account, "5580001111", 13_000, ago(hours=3))])
+    rows = [
+        payment(f"62{n:08}", account, 900 + n, ago(hours=30 - n), "p2p", from_name=f"Sender {name}")
+        for n, name in enumerate(["Ash", "Birch", "Cedar", "Elm", "Fir", "Oak"])
+    ]
+    return customer(
+        account, [*rows, payment(account, "5580001111", 5000, ago(hours=3), "p2p", to_name="Rex Collector")]
+    )
 
 
 def high_risk_jurisdiction(account="7001002009"):

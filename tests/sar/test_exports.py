@@ -9,7 +9,6 @@ import pytest
 from lxml import etree
 from pypdf import PdfReader
 
-from cases.typologies import AGAINST_THE_CUSTOMER
 from sar.filing import attachment, pdf
 from sar.filing.downloads import export
 from sar.filing.fincen import rules
@@ -25,6 +24,8 @@ from sar.reports.record import read_report
 from tests.ledgers import ago, load, payment
 from tests.sar import stories
 from tests.sar.desk import set_institution, unsound
+
+AGAINST_THE_CUSTOMER = ("card_fraud", "account_takeover")
 
 
 @pytest.fixture
@@ -70,7 +71,7 @@ def test_a_batch_of_an_amendment_a_continuation_and_hand_chosen_codes_is_valid(d
     reports = [desk.approve(continuing), desk.approve(amendment)]
     batch = etree.fromstring(download(desk, "xml", *reports))
     schema.assertValid(batch)
-    assert (batch.get("ActivityCount"), batch.get("TotalAmount")) == ("2", str(27_000 + 27_001))
+    assert (batch.get("ActivityCount"), batch.get("TotalAmount")) == ("2", str(27_000 + 10_415))
     assert batch.findtext(".//{*}CumulativeTotalViolationAmountText") == "161880"
     assert [one.text for one in batch.iter("{*}EFilingPriorDocumentNumber")] == ["31000000000001", "31000000000002"]
     names = [

@@ -6,7 +6,7 @@ from django.urls import reverse
 from lxml import etree
 
 from sar.admin import InstitutionForm, RatesForm
-from sar.drafting.compliance import named
+from sar.drafting.subjects import named
 from sar.filing.downloads import export
 from sar.filing.fincen.acknowledgement import AcknowledgementError, read_acknowledgement
 from sar.filing.fincen.batch import build_batch

@@ -144,7 +144,9 @@ def test_an_amendment_opens_with_its_reason_and_keeps_the_filed_text(desk, repor
     reason = "This amendment adds the branch."
     amendment = actions.follow_report(report_id=report.id, kind=Kind.AMENDMENT, reason=reason, officer=desk.approver)
     document = read_document(desk.drafted(amendment))
-    assert document.text.startswith(f"{reason} An earlier report, BSA ID 31000000000001, was filed on")
+    assert document.text.startswith(
+        f"{reason} The institution's records show one earlier report: BSA ID 31000000000001"
+    )
     assert WIRE.format("60,000.00") in document.text
     assert unsound(document.record) == [reason]
     assert document.prior_bsa_id == "31000000000001"

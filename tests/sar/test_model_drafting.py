@@ -10,7 +10,6 @@ from cases import jobs
 from cases.lifecycle.findings import Mode
 from cases.log.reading import read
 from cases.models import Job
-from cases.typologies import Typology
 from sar.checker import Verdict
 from sar.reports import events
 from sar.reports.actions import DRAFT_JOB, start_report
@@ -126,8 +125,8 @@ def test_model_cannot_hang_its_own_view_on_a_true_sentence(llm, draft):
 def test_typology_that_only_the_model_sees_is_suggested_and_not_filed(llm, draft):
     llm.model = rewording(typologies=["terrorist_financing"])
     classified = draft().get(events.Classified)
-    assert classified.suggested == (Typology.TERRORIST_FINANCING,)
-    assert Typology.STRUCTURING in classified.typologies
+    assert classified.suggested == ("terrorist_financing",)
+    assert "structuring" in classified.typologies
     assert 701 not in classified.filing.codes
 
 

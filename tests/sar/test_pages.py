@@ -7,7 +7,7 @@ from django.test import Client
 from django.urls import reverse
 
 from cases.models import Case, Event
-from sar.knowledge.documents import SHIPPED, pick_guidance
+from sar.knowledge.documents import pick_guidance, shipped
 from sar.models import ExchangeRate, Institution, KnowledgeDocument, Report
 from sar.reports import actions
 from sar.reports.document import read_document
@@ -186,7 +186,7 @@ def test_the_dashboard_shows_reports_due_only_to_those_who_may_know(report, comp
 def test_an_admin_edits_guidance_and_new_drafts_use_it(compliance_admin):
     client = signed_in(compliance_admin)
     assert "FATF Recommendation 20" in client.get(reverse("admin:sar_knowledgedocument_changelist")).text
-    assert KnowledgeDocument.objects.count() == len(SHIPPED) >= 6
+    assert KnowledgeDocument.objects.count() == len(shipped()) >= 6
     document = KnowledgeDocument.objects.get(title="Structuring")
     data = {"title": "Our rule", "body": "Ask about 4111111111111111.", "source": "Manual", "typologies": ["mule"]}
     page = client.post(reverse("admin:sar_knowledgedocument_edit", args=[document.id]), data, follow=True).text

@@ -174,7 +174,7 @@ def test_narratives_and_reasons_are_found_only_by_those_who_may_see_reports(desk
 def test_history_names_the_field_and_the_words_that_changed(desk, report, client):
     desk.change(report, loss=500, subjects=())
     desk.rewrite(report, "occupation on file", "She is a barber.")
-    *_, saved, edited = history_of(read_report(report.id))
+    *_, saved, _, edited = history_of(read_report(report.id))
     assert saved.fields == [FieldChange("Loss", "", "500"), FieldChange("Subject", "Zoë Marín", "")]
     assert any(kind == "ins" and "She" in words for kind, words in edited.rewordings[0])
     client.force_login(desk.officer)

@@ -212,7 +212,8 @@ def _of_holder(account: str, name: str, books: Books) -> str:
         region = " ".join(filter(None, [profile.region, profile.postcode]))
         return _known(", ".join(filter(None, [profile.address, profile.city, region])), "address")
     if name == "age":
-        born, today = _known(profile.born_on, "date_of_birth"), books.day(_known(books.scope.as_of, "date"))
+        born, period = _known(profile.born_on, "date_of_birth"), books.scope.period
+        today = period[1] if period else books.day(_known(books.scope.as_of, "date"))
         return str(today.year - born.year - ((today.month, today.day) < (born.month, born.day)))
     value = _known(getattr(profile, name), name)
     if name == "expected_monthly_volume":

@@ -14,6 +14,7 @@ from agents.models import Purpose
 from cases.lifecycle.findings import Mode
 from cases.log.writing import record
 from sar.checker import Checker
+from sar.checker.proof.queries import RELATIONS
 from sar.drafting.analyst import Analysis
 from sar.drafting.assisted.rewriting import Rewriter
 from sar.drafting.assisted.roles import editor, writer
@@ -88,9 +89,16 @@ def assistant_for(report_id: UUID, analysis: Analysis, *, first_attempt: bool) -
 
 
 def _pseudonyms(analysis: Analysis) -> Pseudonyms:
-    pseudonyms, alert, rows = Pseudonyms(), analysis.opened.alert, [*analysis.rows, *analysis.route]
+    pseudonyms, alert, rows = Pseudonyms(), analysis.opened.alert, [*analysis.rows, *analysis.scheme.route]
     accounts = {account for row in rows for account in (row.from_account, row.to_account) if account}
-    learn_parties(pseudonyms, accounts | {*analysis.accounts})
+    learn_parties(pseudonyms, accounts | {*analysis.result.accounts})
+    related = RELATIONS.one(analysis.scope.position, accounts=analysis.result.accounts).rows
+    pseudonyms.learn(Kind.NAME, [one.name for one in (*analysis.parties, *related)])
+    pseudonyms.learn(
+        Kind.NAME, {name for row in analysis.rows for name in (row.own_name, row.party_name, row.conductor)}
+    )
+    pseudonyms.learn(Kind.ID, {row.reference for row in analysis.reported})
+    pseudonyms.learn(Kind.ADDRESS, {row.branch for row in analysis.reported})
     pseudonyms.learn(Kind.ID, [alert.id, alert.transaction, alert.device, alert.ip, *analysis.scope.references])
     for match in analysis.scope.watchlist_matches or ():
         pseudonyms.learn(Kind.NAME, [match.name, match.listed_as])

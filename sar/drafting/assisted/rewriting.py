@@ -55,7 +55,7 @@ class Rewriter:
     def run(self, paragraphs: Sequence[Paragraph]) -> Rewritten:
         self.lines = dict(enumerate((line for one in paragraphs for line in one.lines), 1))
         self.paragraph_of = dict(enumerate((place for place, one in enumerate(paragraphs) for _ in one.lines), 1))
-        self.before = dict(enumerate(self.checker.check_all([line.text for line in self.lines.values()]), 1))
+        self.before = dict(enumerate(self.checker.check_all([line.checkable for line in self.lines.values()]), 1))
         self.offered = {
             number: self.pseudonyms.hide(self.lines[number].text) for number in self.lines if self._open(number)
         }
@@ -77,10 +77,13 @@ class Rewriter:
         )
 
     def _open(self, number: int) -> bool:
-        """No check would catch a change to an opinion. A person's own words, and a date of birth, are not sent."""
-        line = self.lines[number]
-        private = line.steps[0].by.startswith("user:") or "born" in line.text.split()
-        return self.before[number].verdict is Verdict.VERIFIED and not private
+        """Only sentences about transactions are sent, and none that a person wrote.
+
+        No check would catch a change to an opinion, and what is said of people and of the filing must stay as it is.
+        """
+        check = self.before[number]
+        by_a_person = self.lines[number].steps[0].by.startswith("user:")
+        return check.verdict is Verdict.VERIFIED and bool(check.transactions) and not by_a_person
 
     def _batches(self) -> Iterator[list[int]]:
         batch: list[int] = []
@@ -163,7 +166,9 @@ class Rewriter:
             return
         lines = list(self._narrative())
         after: dict[int, list[SentenceCheck]] = {}
-        for (number, _), check in zip(lines, self.checker.check_all([line.text for _, line in lines]), strict=True):
+        for (number, _), check in zip(
+            lines, self.checker.check_all([line.checkable for _, line in lines]), strict=True
+        ):
             after.setdefault(number, []).append(check)
         starting, latest = {proposal.numbers[0]: proposal for proposal in self.accepted}, None
         for number, checks in after.items():
@@ -197,7 +202,7 @@ class Rewriter:
                     self.role.name,
                     f"The wording of the language model {model} did not pass the checker, so this stands.",
                 )
-                yield number, Line(line.text, (*line.steps, note)) if number in (unmet or ()) else line
+                yield number, Line(line.text, (*line.steps, note), line.statement) if number in (unmet or ()) else line
             elif number == proposal.numbers[0]:
                 before = " ".join(self.lines[one].text for one in proposal.numbers)
                 step = Step(self.role.name, f"{self.role.note} {model}.", before=before)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from agents.llm.figures import figures_in
-from sar.checker import SentenceCheck, Verdict, same_claims
+from sar.checker import SentenceCheck, Verdict
 
 Checks = Sequence[SentenceCheck]
 
@@ -47,9 +47,8 @@ def _says_more_or_less(before: Checks, after: Checks) -> str | None:
     values = {figure.value for figure in has}
     if lost := [written for figure, written in had.items() if figure.value not in values]:
         return f"It leaves out {lost[0].strip()}."
-    kinds = {claim.kind for one in after for claim in one.claims}
-    if lost := [claim.text for one in before for claim in one.claims if claim.kind not in kinds]:
-        return f"It leaves out: {lost[0]}"
+    if {row for one in before for row in one.transactions} - {row for one in after for row in one.transactions}:
+        return "It leaves out some of the transactions."
     known = {figure.value for figure in had}
     if added := [written for figure, written in has.items() if figure.value not in known]:
         return f"It adds {added[0].strip()}."
@@ -63,5 +62,4 @@ def _opinions(checks: Checks) -> set[str]:
 
 
 def _changes_a_claim(before: Checks, after: Checks) -> str | None:
-    same = len(before) == len(after) and all(map(same_claims, before, after))
-    return None if same else "It changes what the sentence claims."
+    return _says_more_or_less(before, after) if len(before) == len(after) else "It joins or splits sentences."

@@ -4,19 +4,19 @@ No checker can verify a typology, and a wrong one changes the codes and even the
 those found is the main one, and may suggest others to the officer. It neither adds nor drops any.
 """
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from asgiref.sync import async_to_sync
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, defstruct
 from msgspec.structs import replace
 
+from agents.catalogue.typology import typologies
 from agents.llm.conversation import Task, converse, plain_text
 from agents.llm.failures import ModelError
 from agents.llm.figures import require_figures
 from agents.llm.privacy.pseudonyms import Pseudonyms
 from agents.llm.session import Session
 from cases.lifecycle.findings import Mode
-from cases.typologies import Typology
 from sar.drafting.analyst import Analysis
 from sar.reports import events
 
@@ -30,14 +30,20 @@ PATTERNS_SHOWN = 12
 
 class Weighed(Struct):
     reason: Annotated[str, Meta(max_length=400)]
-    typologies: Annotated[list[Typology], Meta(max_length=4)]
+    typologies: Annotated[list[str], Meta(max_length=4)]
+
+
+def _answer_type() -> type[Weighed]:
+    """The model may name only what the catalogue holds."""
+    codes = Annotated[list[Literal[tuple(typologies())]], Meta(max_length=4)]  # type: ignore[misc,valid-type]
+    return defstruct("Weighed", [("typologies", codes)], bases=(Weighed,))  # type: ignore[return-value]
 
 
 def weigh_typologies(
     session: Session, pseudonyms: Pseudonyms, analysis: Analysis, classified: events.Classified, guidance: str
 ) -> events.Classified:
     patterns = analysis.result.patterns[:PATTERNS_SHOWN]
-    found = [f"{one.typology.value}: {pseudonyms.hide(plain_text(one.summary))}" for one in patterns]
+    found = [f"{one.typology}: {pseudonyms.hide(plain_text(one.summary))}" for one in patterns]
     material = "\n".join([f"Alert rule: {pseudonyms.hide(plain_text(analysis.opened.alert.rule or 'none'))}", *found])
 
     def accept(weighed: Weighed) -> events.Classified:
@@ -58,7 +64,7 @@ def weigh_typologies(
         instructions=INSTRUCTIONS + guidance,
         material=material if found else f"{material}\nNo known pattern was found.",
         submit="submit_typologies",
-        answer=Weighed,
+        answer=_answer_type(),
         accept=accept,
     )
     try:

@@ -1,211 +1,217 @@
-"""The activity in order of time: each transaction where there are few, and each period where there are many."""
+"""The activity in order of time. Each payment is told once, with where and how it was made."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
-from functools import cached_property
-from heapq import nlargest
-from itertools import groupby, takewhile
-from math import ceil
+from itertools import groupby
 
-from sar.drafting.writer.groups import Group, Move
-from sar.drafting.writer.phrases import Phrases, amount, in_a_list, line, noun, one_currency, ranging
+from cases.ledger.rows import Role
+from sar.checker import Rows
+from sar.checker.proof.rows import Row
+from sar.drafting.scheme import Member
+from sar.drafting.writer.pen import Pen, shared, totaled
 from sar.reports.content import Line
-from sentry_site.presentation.wording import listed, plural
 
-PAUSE = timedelta(days=7)
 SENTENCES_IN_A_PARAGRAPH = 4
+LONGEST_MEMO = 80
+# More values than this are counted, and not named.
+MOST_VALUES = 6
 LARGEST_NAMED = 3
-# A longer list would be unreadable with each party's bank in it.
-INTRODUCED = 8
+# The ledger makes up such ids for a party that has no account number.
+UNNUMBERED = ("name:", "card-")
+OUTCOMES = {"declined": "declined", "returned": "later returned", "pending": "still pending"}
 
 
 @dataclass(frozen=True)
 class Detail:
-    """How much is told one transaction at a time."""
-
-    rounds: int
+    # Up to this many changes of kind are told strictly in order. With more, each kind is told together.
+    turns: int
+    # The most transactions that one sentence lists.
     listed: int
-    periods: int
+    # How many of a customer's counterparties get a sentence of their own, with account and bank.
+    parties: int
+    # How many customers are described.
+    customers: int
 
 
 # From the fullest to the briefest. The writer takes the first that fits.
-DETAILS = (Detail(10, 16, 8), Detail(3, 8, 6), Detail(0, 4, 4), Detail(0, 1, 1))
+DETAILS = (Detail(10, 20, 12, 8), Detail(6, 10, 8, 5), Detail(0, 4, 4, 3), Detail(0, 1, 2, 1), Detail(0, 1, 0, 1))
 
 
 class Chronology:
-    def __init__(self, phrases: Phrases, detail: Detail) -> None:
-        self.say, self.detail = phrases, detail
-        self.previous: Move | None = None
-        self.one_day = False
+    def __init__(self, pen: Pen, detail: Detail) -> None:
+        self.pen, self.detail = pen, detail
+        self.identified: set[str] = set()
 
     def paragraphs(self) -> list[list[Line]]:
-        rounds = self._rounds(self.say.reported)
-        if len(rounds) <= self.detail.rounds and all(map(self._is_short, rounds)):
-            blocks = [self._tell(one) for one in rounds]
-        else:
-            # A reader needs to see how it worked once or twice, and then needs the figures.
-            told = list(takewhile(self._is_short, rounds[: min(2, self.detail.rounds)]))
-            rest = [move for one in rounds[len(told) :] for move in one]
-            blocks = [*map(self._tell, told), *map(self._sum_up, self._periods(rest))]
-        paragraphs: list[list[Line]] = []
-        for block in blocks:
-            if paragraphs and len(paragraphs[-1]) + len(block) <= SENTENCES_IN_A_PARAGRAPH:
-                paragraphs[-1] += block
-            else:
-                paragraphs.append(block)
-        return paragraphs
+        pen, told = self.pen, set[str]()
+        groups: list[list[Row]] = []
+        # A payment between two members is told from the side of the earlier one.
+        for member in pen.members:
+            rows = [row for row in pen.rows_of[member] if row.id not in told]
+            told.update(row.id for row in rows)
+            groups += self._groups(member, rows)
+        groups.sort(key=lambda rows: (rows[0].occurred_at, rows[0].id))
+        lines = [line for rows in groups for line in self._tell(rows)]
+        size = SENTENCES_IN_A_PARAGRAPH
+        return [*(lines[at : at + size] for at in range(0, len(lines), size)), [*self._funding(told)], [*self._route()]]
 
-    def _is_short(self, moves: Sequence[Move]) -> bool:
-        legs = self.say.books.legs(moves)
-        return len(legs) <= 4 and all(len(leg) <= 2 * self.detail.listed for leg in legs)
+    def _groups(self, member: Member, rows: Sequence[Row]) -> list[list[Row]]:
+        def kind(row: Row) -> tuple[object, ...]:
+            party = row.counterparty if row.counterparty in singled and row.status != "reversal" else None
+            return row.direction, row.status, row.channel if self.detail.parties else None, party
 
-    def _rounds(self, moves: Sequence[Move]) -> list[list[Move]]:
-        """A round is money going one way and then the other. A long pause also starts one."""
-        rounds: list[list[Move]] = []
-        for move in moves:
-            last = rounds[-1][-1] if rounds else None
-            turned_back = last and last.incoming != move.incoming and move.incoming == moves[0].incoming
-            paused = last and last.incoming == move.incoming and move.day - last.day > PAUSE
-            new_burst = last and last.day != move.day and self.say.books.is_probe(move)
-            if last is None or turned_back or paused or new_burst:
-                rounds.append([])
-            rounds[-1].append(move)
-        return rounds
+        singled = self._singled_out(member, rows)
+        turns = [list(turn) for _, turn in groupby(rows, kind)]
+        if len(turns) <= self.detail.turns and len(self.pen.members) == 1:
+            return turns
+        kinds = defaultdict(list)
+        for row in rows:
+            kinds[kind(row)].append(row)
+        return list(kinds.values())
 
-    def _periods(self, moves: Sequence[Move]) -> list[list[Move]]:
-        """Calendar months; or, where that makes one long period or too many, equal runs of days."""
-        months = [list(group) for _, group in groupby(moves, lambda move: (move.day.year, move.day.month))]
-        if not moves or len(moves) <= 2 * self.detail.listed or 1 < len(months) <= self.detail.periods:
-            return months if len(months) <= self.detail.periods else [list(moves)]
-        periods = min(self.detail.periods, ceil(len(moves) / self.detail.listed))
-        length = ceil(((moves[-1].day - moves[0].day).days + 1) / periods)
-        return [list(group) for _, group in groupby(moves, lambda move: (move.day - moves[0].day).days // length)]
+    def _singled_out(self, member: Member, rows: Sequence[Row]) -> set[str]:
+        """The counterparties that a reader must be able to trace: subjects first, and then the largest."""
+        sums: Counter[str] = Counter()
+        for row in rows:
+            if row.counterparty and row.channel != "card":
+                sums[row.counterparty] += int(row.amount)
+        role_of = self.pen.analysis.role_of
+        if len(sums) > self.detail.parties:
+            senders = {row.counterparty for row in rows if row.direction == "in"}
+            # One of many senders is best told with the rest.
+            sums = Counter({one: sums[one] for one in sums if one not in senders or role_of.get(one) is Role.SUBJECT})
+        ranked = sorted(sums, key=lambda account: (role_of.get(account) is not Role.SUBJECT, -sums[account], account))
+        return {*ranked[: self.detail.parties], *member.party.accounts}
 
-    def _tell(self, moves: Sequence[Move]) -> list[Line]:
-        self.previous, legs = None, self.say.books.legs(moves)
-        lines: list[Line] = []
-        if len(moves) == len(legs) == 2 and moves[0].day == moves[1].day and self.say.vary("", "joined", kind="pair"):
-            text = f"{self._when(moves[0])}, {self._single(moves[0])}, and {self._single(moves[1])} the same day."
-            return [line(text, "Two reported transactions of one day, told in full.")]
-        for leg in legs:
-            lines += self._leg(leg)
-            self.previous = leg[-1] if len(leg) <= self.detail.listed else None
-            self.one_day = leg[0].day == leg[-1].day
-        return lines
+    def _tell(self, rows: list[Row]) -> Iterator[Line]:
+        group, listing = self.pen.described(rows), 1 < len(rows) <= self.detail.listed
+        uniform = [name for name in _details(rows) if shared(getattr(row, name) for row in rows)]
+        head = f"{self._clause(rows, group)}{_details_said(rows, uniform)}"
+        if outcome := OUTCOMES.get(rows[0].status):
+            head += f", which {'were' if rows[1:] else 'was'} {outcome}"
+        if listing:
+            named = ["party"] if not shared(row.counterparty for row in rows) else []
+            if named and not any(row.party for row in rows) and not any(map(_is_unnumbered, rows)):
+                named = ["counterparty"]
+            days = [self.pen.day(row) for row in rows]
+            dated = [] if days[0] == days[-1] else ["date", "short"] if days[0].year == days[-1].year else ["date"]
+            named += [] if shared(row.account for row in rows) else ["account"]
+            varying = [name for name in _details(rows) if name not in uniform]
+            head += f": {{rows.list:{' '.join([*dated, *named, *varying])}}}"
+        elif rows[1:] and len({row.amount for row in rows}) > 1 and shared(row.currency for row in rows):
+            head += ", ranging from {rows.smallest} to {rows.largest}"
+        yield from self.pen.say(
+            f"{head}.", "Reported transactions of one kind, with what the ledger holds.", rows=group
+        )
+        if rows[1:] and not listing and self.detail.parties:
+            yield from self._highlights(rows, uniform)
 
-    def _sum_up(self, moves: Sequence[Move]) -> list[Line]:
-        if len(moves) == 2:
-            return self._tell(moves)
-        self.previous = None
-        return [told for leg in self.say.books.legs(moves) for told in self._leg(leg)]
-
-    def _leg(self, moves: list[Move]) -> Iterator[Line]:
-        say, group = self.say, self.say.books.group(moves)
-        if len(moves) == 1:
-            yield line(f"{self._when(moves[0])}, {self._single(moves[0])}.", "One reported transaction, told in full.")
-        elif moves[0].party in say.analysis.accounts:
-            for move in moves[:LARGEST_NAMED]:
-                yield line(f"On {say.date(move.day)}, {self._single(move)}.", "A move between the customer's accounts.")
-        elif say.books.is_probe(moves[0]):
-            yield line(f"{say.summary(group)}.", "A burst of small card payments, with the declined ones counted in.")
-        elif len(moves) > self.detail.listed:
-            yield from self._too_many(group, moves)
-        elif group.moves in say.summed and len(group.moves) == len(moves) and self._is_plain(group):
-            text = f"The {say.counted(group, directed=True)} were as follows: {self._items(moves, dated=True)}."
-            yield line(text, "The transactions that the introduction totals, one by one.")
-        # Naming the parties to narrow the total, and again in the list, would say each twice.
-        elif len(group.moves) == len(moves) and len(group.parties) < 2:
-            lead, one_day = ", as follows" * (len(moves) > 3), group.first == group.last
-            clause = say.clause(group, count_parties=False)
-            when = self._when(moves[0]) if one_day else say.during(group.first, group.last)
-            text = f"{when}, {clause}{lead}: {self._items(moves)}."
-            yield line(text, "Every transaction of this kind on these days, totaled and listed.")
-        else:
-            yield line(self._included(group, moves), "The reported transactions of these days, among others.")
-
-    def _is_plain(self, group: Group) -> bool:
-        """Whether the count and the noun alone single out these moves."""
-        bare = Group(group.incoming, group.first, group.last, channel=group.channel, moves=group.moves)
-        return group.declined is False and not group.qualified and not self.say.books.needs_dates(bare)
-
-    def _included(self, group: Group, moves: Sequence[Move]) -> str:
-        kind = f"{'declined ' if group.declined else ''}{noun(group.channel, incoming=group.incoming)}s"
-        when = self._when(moves[0]) if group.first == group.last else self.say.during(group.first, group.last)
-        side = f"{'to' if group.incoming else 'from'} {self.say.account}"
-        return f"{when}, {kind} {side} included {self._items(moves, named=True)}."
-
-    def _when(self, move: Move) -> str:
-        on, gap = f"on {self.say.date(move.day)}", (move.day - self.previous.day).days if self.previous else None
-        if self.say.plain or (gap in (0, 1) and not self.one_day):
-            return on
-        if gap == 0 and self.previous and move.row.occurred_at > self.previous.row.occurred_at:
-            return self.say.vary("later that day", "on the same day", kind="same day")
-        if gap == 1:
-            return f"the next day, {self.say.date(move.day)}"
-        return f"{plural(gap, 'day')} later, {on}" if gap and 0 < gap <= 30 else on
-
-    def _single(self, move: Move) -> str:
-        say, channel, figure = self.say, move.row.channel, amount(move)
-        account, party, name = say.own([move]), say.introduce(move), noun(channel, incoming=move.incoming)
-        if move.party == move.account:
-            return f"account {move.account} recorded a transaction of {figure}"
-        if move.party in say.analysis.accounts:
-            ends = f"from account {move.row.from_account} to account {move.row.to_account}"
+    def _clause(self, rows: list[Row], group: Rows) -> str:
+        first, many = rows[0], len(rows) > 1
+        own = "account {rows.account}" if shared(row.account for row in rows) else "accounts {rows.account}"
+        what = totaled("rows", group, len(rows))
+        # Picked rows are not all that fit these words, and the sentence must not read as if they were.
+        when = "{rows.during}, among other transactions," if group.ids and many else "{rows.during},"
+        if first.status == "reversal":
+            items = "{rows.count} returned items totaling" if many else "a returned item of"
+            verb = f"{'were' if many else 'was'} {'charged back' if first.direction == 'out' else 'credited back'}"
+            return f"{when} {items} {{rows.total}} {verb} to {own}"
+        other = self._other_side(rows)
+        if first.status == "declined":
             return (
-                f"a transfer of {figure} {ends} was declined" if move.declined else f"{figure} was transferred {ends}"
+                f"{when} {own} had attempts at {what}{other}"
+                if many
+                else f"{when} {own} had an attempt at {what}{other}"
             )
-        if move.declined:
-            return f"a {name} of {figure}{party} was declined"
-        if channel == "cash" and not party:
-            return f"{figure} in cash was {'deposited to' if move.incoming else 'withdrawn from'} {account}"
-        if move.incoming:
-            forms = [
-                f"{account} received a {name} of {figure}{party}",
-                f"a {name} of {figure}{party} {'posted' if name.endswith('credit') else 'was credited'} to {account}",
-            ]
-            if channel == "wire" and move.party and move.party not in say.introduced and not say.plain:
-                forms.append(f"{say.party(move.party)} wired {figure} to {account}")
-            return say.vary(*forms, kind="credit")
-        if channel == "card":
-            return f"a card payment of {figure} was made{party}"
-        forms = [f"{account} sent a {name} of {figure}{party}", f"a {name} of {figure} went{party or ' out'}"]
-        if channel == "wire" and party:
-            forms.insert(0, f"{figure} was wired{party}")
-        return say.vary(*forms[: 1 if say.several_accounts and channel != "wire" else None], kind="debit")
+        if first.direction == "in":
+            return f"{when} {own} received {what}{other}"
+        return f"{when} {what} {'were' if many else 'was'} made from {own}{other}"
 
-    def _items(self, moves: Sequence[Move], *, dated: bool = False, named: bool = False) -> str:
-        say, named = self.say, named or dated or len({move.party for move in moves}) > 1
-        # Bare sums in two currencies would read as one total.
-        dated = dated or moves[0].day != moves[-1].day or not one_currency(moves)
-        parties = [
-            (say.introduce if len(moves) <= INTRODUCED else say.towards)(move) if named else "" for move in moves
-        ]
-        items = [
-            amount(move) + party + dated * f" on {say.date(move.day)}"
-            for move, party in zip(moves, parties, strict=True)
-        ]
-        return in_a_list(items) if dated else listed(items)
+    def _other_side(self, rows: list[Row]) -> str:
+        first = rows[0]
+        toward = "from" if first.direction == "in" else "at" if first.channel == "card" else "to"
+        if not all(row.counterparty for row in rows):
+            return f" {toward} {{rows.party}}" if shared(row.party for row in rows) else ""
+        if not shared(row.counterparty for row in rows):
+            others = "merchants" if first.channel == "card" else "accounts"
+            return f" {toward} {{rows.distinct:accounts}} {others}"
+        assert first.counterparty
+        named, numbered = all(row.party for row in rows), not _is_unnumbered(first)
+        if named and first.counterparty in self.identified:
+            return f" {toward} {{rows.party}}"
+        self.identified.add(first.counterparty)
+        where = " at {rows.bank}" if all(row.bank for row in rows) else ""
+        if shared(row.country for row in rows) not in (None, self.pen.analysis.institution.country):
+            where += " in {rows.country}"
+        if not named:
+            return f" {toward} {'merchant' if first.channel == 'card' else 'account'} {{rows.counterparty}}{where}"
+        return f" {toward} {{rows.party}}" + (f" (account {{rows.counterparty}}{where})" if numbered else where)
 
-    def _too_many(self, group: Group, moves: Sequence[Move]) -> Iterator[Line]:
-        text = f"{self.say.summary(group)}{ranging(group)}."
-        yield line(text, "Too many to list, so everything of this kind on these days is counted and totaled.")
-        largest = [move for move in self._largest[group.incoming] if move in moves]
-        if self.detail.listed > 1 and largest:
-            largest.sort(key=lambda move: move.row.occurred_at)
-            items = self._items(largest, named=True, dated=group.first != group.last)
-            text = f"These {noun(group.channel, incoming=group.incoming)}s included {items}."
-            yield line(text, "Among the largest of the reported transactions.")
+    def _highlights(self, rows: list[Row], uniform: Sequence[str]) -> Iterator[Line]:
+        """Of too many to list: the largest, the commonest memos, and where and by whom they were made."""
+        pen, note = self.pen, "From the transactions of the sentence before."
+        if shared(row.currency for row in rows) and self.detail.listed > 1:
+            largest = sorted(rows, key=lambda row: -row.amount)[:LARGEST_NAMED]
+            fields = "date" if shared(row.counterparty for row in rows) else "date party"
+            largest.sort(key=lambda row: row.occurred_at)
+            yield from pen.say(f"The largest of these were {{top.list:{fields}}}.", note, top=pen.picked(largest))
+        for name, template in {
+            "memo": "Their memos include {some.memo}.",
+            "branch": "The branches used include {some.branch}.",
+            "conductor": "Those who conducted them include {some.conductor}.",
+        }.items():
+            if name in _details(rows) and name not in uniform:
+                counts = Counter(value for row in rows if (value := getattr(row, name)))
+                commonest = dict(counts.most_common(MOST_VALUES))
+                some = [row for row in rows if getattr(row, name) in commonest]
+                yield from pen.say(template, note, some=pen.picked(some))
 
-    @cached_property
-    def _largest(self) -> dict[bool, list[Move]]:
-        """By direction, over the whole report: a few from every period would tell the reader nothing more."""
-        currency = self.say.books.currency
-        return {
-            incoming: nlargest(
-                LARGEST_NAMED,
-                (move for move in self.say.reported if move.incoming == incoming),
-                key=lambda move: (move.row.currency == currency, move.row.amount),
-            )
-            for incoming in (True, False)
-        }
+    def _funding(self, told: set[str]) -> Iterator[Line]:
+        pen, note = self.pen, "Credits that shortly went before the payments. They are no part of the amount."
+        for member in pen.members:
+            sources = defaultdict(list)
+            for row in pen.read(member.party.accounts, {row.id for row in member.funding} - told):
+                if row.status == "completed":
+                    sources[row.account if row.direction == "out" else row.counterparty].append(row)
+            for rows in sorted(sources.values(), key=lambda rows: -sum(row.amount for row in rows))[:MOST_VALUES]:
+                group = pen.picked(rows)
+                if rows[0].direction == "out":
+                    what = "{rows.total} was moved from account {rows.account} to account {rows.counterparty}"
+                else:
+                    what = (
+                        f"account {{rows.account}} received {totaled('rows', group, len(rows))}{self._other_side(rows)}"
+                    )
+                yield from pen.say(f"Ahead of the payments, {{rows.during}}, {what}.", note, rows=group)
+
+    def _route(self) -> Iterator[Line]:
+        pen, note = self.pen, "Hops between other people's accounts. They are no part of the amount."
+        hops = defaultdict(list)
+        for row in pen.analysis.scheme.route:
+            if row.from_account and row.to_account:
+                hops[row.from_account, row.to_account].append(row.id)
+        for (payer, _), ids in list(hops.items())[: 2 * self.detail.listed]:
+            rows = pen.read([payer], ids)
+            sent = "Elsewhere in the ledger, {rows.during}, account {rows.account} sent {rows.total}"
+            yield from pen.say(f"{sent}{self._other_side(rows)}.", note, rows=pen.picked(rows))
+
+
+def _is_unnumbered(row: Row) -> bool:
+    return (row.counterparty or "").startswith(UNNUMBERED)
+
+
+def _details(rows: Sequence[Row]) -> list[str]:
+    """The fields that say how, and that some of these rows have."""
+    names = [name for name in ("reference", "branch", "conductor") if any(getattr(row, name) for row in rows)]
+    quotable = any(row.memo for row in rows) and all(len(row.memo or "") <= LONGEST_MEMO for row in rows)
+    return [*names, "memo"] if quotable else names
+
+
+def _details_said(rows: Sequence[Row], names: Sequence[str]) -> str:
+    words = {
+        "reference": "numbered {rows.reference}",
+        "branch": "at branch {rows.branch}",
+        "conductor": "conducted by {rows.conductor}",
+        "memo": "with the memo {rows.memo}",
+    }
+    return f", {'each ' if rows[1:] else ''}{', '.join(words[name] for name in names)}" if names else ""

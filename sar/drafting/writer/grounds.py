@@ -1,159 +1,164 @@
-"""The facts that make each pattern one."""
+"""The facts that make the activity a crime of its kind. A typology's story says which of them to tell."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from datetime import timedelta
-from decimal import Decimal
-from itertools import groupby
-from math import ceil
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
 
-from django.utils import timezone
+from msgspec.structs import replace
 
-from agents.evidence.identity import IDENTIFIERS
-from agents.evidence.network import SHARERS
-from cases.typologies import Typology
-from sar.drafting.writer.groups import Group, Move
-from sar.drafting.writer.opening import MOST_ACCOUNTS
-from sar.drafting.writer.phrases import Phrases, amount, country, line, one_currency, sums, totals
-from sar.reports import events
+from agents.catalogue.reporting import Fact
+from agents.detectors.names import is_among
+from sar.checker import Holder, Rows
+from sar.checker.proof.rows import ANY_STATUS, Row
+from sar.drafting.scheme import Member
+from sar.drafting.writer.pen import Pen, shared, totaled
 from sar.reports.content import Line
-from sentry_site.presentation.wording import listed, money, plural
 
-Facts = Callable[[Phrases, Sequence[Move]], Iterator[Line]]
-DETAILS = {"device": "device", "phone": "phone number", "email": "email address", "card": "card"}
-RECENTLY = timedelta(days=7)
+LONG_AGO = date(1900, 1, 1)
+MOST_NAMES = 12
 
 
-def found(say: Phrases, classified: events.Classified) -> Iterator[tuple[Typology, list[Move]]]:
-    """A typology chosen by hand is named in the introduction, and nothing is made up for it here."""
-    for typology in classified.typologies:
-        ids = {row for one in say.analysis.result.patterns if one.typology is typology for row in one.transactions}
-        if moves := [move for move in say.reported if move.row.id in ids]:
-            yield typology, moves
+def facts(pen: Pen, member: Member) -> Iterator[Line]:
+    unexplained = [Fact.SESSION] if member is pen.main and not pen.typologies else []
+    for fact in (*pen.facts_of(member), *unexplained):
+        yield from TELLERS[fact](pen, member)
 
 
-def facts(say: Phrases, classified: events.Classified) -> Iterator[Line]:
-    tellers = {tell: moves for typology, moves in found(say, classified) for tell in FACTS.get(typology, ())}
-    if not classified.typologies:
-        tellers[_session] = say.reported
-    for tell, moves in tellers.items():
-        yield from tell(say, moves)
+def _own(member: Member) -> str:
+    return "{own.name}" if member.party.name and member.party.customer else "the account holder"
 
 
-def _cash(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    threshold, currency = say.analysis.scope.threshold, say.analysis.scope.threshold_currency
-    cash = [move for move in moves if move.row.channel == "cash" and move.row.currency == currency]
-    cash = [move for move in cash if move.incoming == cash[0].incoming]
-    if len(cash) < 2 or not threshold or not one_currency((group := say.books.group(cash)).moves):
+def _holder(member: Member) -> Holder:
+    return Holder(member.party.accounts[0])
+
+
+def _under_threshold(pen: Pen, member: Member) -> Iterator[Line]:
+    """Told once, of all the members' cash: spreading it over several people is the point of doing so."""
+    threshold, currency = pen.scope.threshold, pen.scope.threshold_currency
+    if threshold is None or member is not next(one for one in pen.members if Fact.UNDER_THRESHOLD in pen.facts_of(one)):
         return
-    law = "currency transaction reporting" if say.analysis.institution.files_with_fincen else "cash reporting"
-    limit = f"the {money(threshold, currency)} {law} threshold"
-    low, high = (pick(group.moves, key=lambda move: move.row.amount) for pick in (min, max))
-    if high.row.amount <= threshold:
-        during = say.during(group.first, group.last)
-        under = "below" if high.row.amount < threshold else "at or below"
-        ranged = f" and ranged from {amount(low)} to {amount(high)}" * (low.row.amount != high.row.amount)
-        every = f"all {say.counted(group)}".replace("all 2 ", "both ")
-        text = f"{during}, {every} were {under} {limit}{ranged}."
-        yield line(text, "The cash, beside the policy's threshold.")
-    days = (
-        say.books.filled(Group(group.incoming, day, day, channel="cash")) for day, _ in groupby(m.day for m in cash)
+    for direction in ("in", "out"):
+        moved = sorted(
+            (row for one in pen.members for row in pen.moved(one, direction)), key=lambda row: row.occurred_at
+        )
+        cash = [row for row in moved if row.channel == "cash" and row.currency == currency and row.amount <= threshold]
+        if len(cash) < 2:
+            continue
+        rows = replace(pen.picked(cash), at_most=threshold)
+        under = "below" if all(row.amount < threshold for row in cash) else "at or below"
+        template = f"Each of {{cash.count}} reported {{cash.nouns}} was {under} {{record.cash_threshold}}"
+        yield from pen.say(
+            f"{template}, the largest being {{cash.largest}}.", "The cash, beside the threshold.", cash=rows
+        )
+        days = defaultdict(list)
+        for row in cash:
+            days[pen.day(row)].append(row)
+        worst = max(days.values(), key=lambda rows: sum(row.amount for row in rows))
+        if sum(row.amount for row in worst) > threshold:
+            template = "On {day.first}, {day.count} of them together came to {day.total}, which is above it."
+            yield from pen.say(template, "The day on which the parts came to most.", day=pen.picked(worst))
+        if direction == "in":
+            yield from pen.say("The source of the cash is unknown.", "The ledger lacks it. Change this if you know it.")
+
+
+def _speed(pen: Pen, member: Member) -> Iterator[Line]:
+    came, went = pen.moved(member, "in"), pen.moved(member, "out")
+    times, window = [row.occurred_at for row in came], timedelta(hours=pen.analysis.policy.detection.pass_through_hours)
+
+    def is_quick(row: Row) -> bool:
+        place = bisect_right(times, row.occurred_at)
+        return place > 0 and row.occurred_at - times[place - 1] <= window
+
+    if quick := [row for row in went if is_quick(row)]:
+        which = "{quick.count} of the reported debits" if len(quick) < len(went) else "each reported debit"
+        which = which if went[1:] else "the reported debit"
+        verb = "were" if 1 < len(quick) < len(went) else "was"
+        template = (
+            f"On the accounts of {_own(member)}, {which} {verb} made within {{quick.wait:came}} of a reported credit."
+        )
+        sources = {"quick": pen.picked(quick), "came": pen.picked(came)}
+        yield from pen.say(template, "The longest wait between a credit and a debit.", own=_holder(member), **sources)
+
+
+def _share_passed_on(pen: Pen, member: Member) -> Iterator[Line]:
+    came, went = pen.moved(member, "in"), pen.moved(member, "out")
+    if came and went:
+        debits = f"The reported debits of {_own(member)} total {{went.total}}"
+        template = f"{debits}, which is {{went.share:came}} of the reported credits of {{came.total}}."
+        sources = {"went": pen.picked(went), "came": pen.picked(came)}
+        yield from pen.say(template, "The same transactions as those told above.", own=_holder(member), **sources)
+
+
+def _growth(pen: Pen, member: Member) -> Iterator[Line]:
+    went = pen.moved(member, "out")
+    if len(went) > 2 and shared(row.currency for row in went):
+        largest = max(went, key=lambda row: row.amount)
+        if largest.amount > 2 * went[0].amount:
+            template = "The payments began with {first.total} on {first.first}, and reached {top.total} on {top.first}."
+            sources = {"first": pen.picked(went[:1]), "top": pen.picked([largest])}
+            yield from pen.say(template, "The first of the reported payments, and the largest.", **sources)
+
+
+def _new_payees(pen: Pen, member: Member) -> Iterator[Line]:
+    went = [row for row in pen.moved(member, "out") if row.counterparty and row.channel != "card"]
+    # A ledger that begins with these payments cannot show that they were the first.
+    if not went or member.reach.rows[0].occurred_at >= went[0].occurred_at - timedelta(1):
+        return
+    payees = tuple(sorted({row.counterparty for row in went if row.counterparty}))
+    earlier = Rows(accounts=member.party.accounts, direction="out", days=(LONG_AGO, pen.day(went[0]) - timedelta(1)))
+    whom = "any of these accounts" if payees[1:] else "this account"
+    template = (
+        f"Before {{went.first}}, the institution's records show {{before.no}} payment by {_own(member)} to {whom}."
     )
-    worst = max(days, key=lambda day: totals(day.moves)[currency])
-    if len(worst.moves) > 1 and one_currency(worst.moves) and totals(worst.moves)[currency] > threshold:
-        text = f"On {say.date(worst.first)}, {say.counted(worst)} together totaled {sums(worst.moves)}."
-        yield line(text, "The day on which the parts came to most.")
-    if group.incoming:
-        yield line("The source of the cash is unknown.", "The ledger does not record it. Change this if you know it.")
-    by_account = defaultdict(list)
-    for move in group.moves:
-        by_account[move.account].append(move)
-    for account, share in list(by_account.items())[: MOST_ACCOUNTS if len(by_account) > 1 else 0]:
-        part = replace(group, moves=share)
-        what = f"{say.counted(part)} {'totaling' if len(share) > 1 else 'for'} {sums(share)}"
-        verb = f"{'were' if len(share) > 1 else 'was'} made {'to' if group.incoming else 'from'}"
-        text = f"{say.during(share[0].day, share[-1].day)}, {what} {verb} account {account}."
-        yield line(text, "How the cash was spread over the customer's accounts.")
-
-
-def _speed(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    """How soon after a credit each of the main kind of debit was made."""
-    outside = [move for move in say.reported if not move.declined and move.party not in say.analysis.accounts]
-    came, legs = [move for move in outside if move.incoming], say.books.legs([m for m in outside if not m.incoming])
-    if not came or not legs:
+    sources = {"went": pen.picked(went), "before": replace(earlier, counterparties=payees, status=ANY_STATUS)}
+    if not (lines := pen.say(template, "Every earlier payment in the ledger.", own=_holder(member), **sources)):
         return
-    went = say.books.group(max(legs, key=lambda leg: (len(leg), leg[0].party is not None)))
-    went = say.books.filled(replace(went, first=min(came[0].day, went.first)))
-    times = [move.row.occurred_at for move in came]
-    if len(went.moves) < 2 or went.moves[0].row.occurred_at <= times[0]:
+    yield from lines
+    if names := tuple(sorted({row.party for row in went if row.party})):
+        template = "Earlier payments to {known.party} had gone to account {known.counterparty}."
+        yield from pen.say(template, "The same name on another account.", known=replace(earlier, parties=names))
+
+
+def _other_names(pen: Pen, member: Member) -> Iterator[Line]:
+    came = [row for row in pen.moved(member, "in") if row.named and not is_among(row.named, [member.party.name])]
+    if not came or not member.party.name:
         return
-    pairs = [(came[bisect_left(times, move.row.occurred_at) - 1], move) for move in went.moves]
-    hours = ceil(max(debit.row.occurred_at - credit.row.occurred_at for credit, debit in pairs) / timedelta(hours=1))
-    if (days := max((debit.day - credit.day).days for credit, debit in pairs)) <= RECENTLY.days:
-        within = plural(hours, "hour") if hours <= 48 else plural(days, "day")
-        credit = say.directed(say.books.group(came).channel, incoming=True)
-        whom = say.other_side(went, count_parties=False) * bool(went.parties or went.country)
-        text = f"each of the {say.counted(went, directed=True)}{whom} was made within {within} after a {credit}."
-        yield line(f"{say.during(went.first, went.last)}, {text}", "The longest wait between a credit and a debit.")
+    rows, names = pen.picked(came), {row.named for row in came}
+    whose = "{rows.named}" if len(names) <= MOST_NAMES else "{rows.distinct:names} other people"
+    what = f"{totaled('rows', rows, len(came))} {'were' if came[1:] else 'was'} made out to {whose}"
+    template = f"Although the account is held by {{own.name}}, {what}."
+    yield from pen.say(template, "The beneficiary's name as each payment gives it.", rows=rows, own=_holder(member))
 
 
-def _share(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    """What left as a share of what came, or what came back as a share of what left."""
-    first, last = say.reported[0].day, say.reported[-1].day
-    wires = {move.row.channel for move in say.reported} == {"wire"}
-    sides = {
-        incoming: say.books.filled(Group(incoming, first, last, channel="wire" if wires else None)).moves
-        for incoming in (True, False)
-    }
-    both = [*sides[True], *sides[False]]
-    # Money moved between the customer's own accounts would count on both sides.
-    if not all(sides.values()) or len(both) < 3 or any(move.party in say.analysis.accounts for move in both):
-        return
-    if not one_currency(both):
-        return
-    names = {True: "incoming wires", False: "outgoing wires"} if wires else {True: "credits", False: "debits"}
-    leads = say.reported[0].incoming
-    (whole,), (part,) = (totals(sides[incoming]).values() for incoming in (leads, not leads))
-    if whole and whole / 2 <= part <= whole * Decimal("1.1"):
-        text = f"{names[not leads]} equaled approximately {part / whole:.0%} of {names[leads]}."
-        yield line(f"{say.during(first, last)}, {text}", "Everything of these kinds while the activity lasted.")
+def _session(pen: Pen, member: Member) -> Iterator[Line]:
+    if member is pen.main:
+        yield from pen.say("The alert recorded {record.session}.", "What the alert's sender saw of the session.")
+        yield from pen.say("The account was first seen with {record.new_details}.", "From the account's identifiers.")
 
 
-def _session(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    alert, note = say.analysis.opened.alert, "What the alert's sender saw of the session."
-    if alert.ip:
-        place = f" in {country(alert.ip_country)}" if alert.ip_country and not say.plain else ""
-        yield line(f"The alert recorded IP address {alert.ip}{place}.", note)
-    signs = {"a proxy": alert.proxy, "an emulator": alert.emulator, "impossible travel": alert.impossible_travel}
-    if seen := [sign for sign, present in signs.items() if present]:
-        yield line(f"The alert {'also ' if alert.ip else ''}recorded {listed(seen)}.", note)
-    identifiers = say.analysis.dossier.rows(IDENTIFIERS)
-    for kind, name in DETAILS.items():
-        firsts = sorted(row.first_seen for row in identifiers if row.kind == kind)
-        if firsts and alert.raised_at - firsts[-1] < RECENTLY < firsts[-1] - firsts[0]:
-            text = f"A new {name} was first seen on the account on {say.date(timezone.localdate(firsts[-1]))}."
-            yield line(text, "From the identifiers linked to the account.")
+def _shared_details(pen: Pen, member: Member) -> Iterator[Line]:
+    if member is pen.main:
+        yield from pen.say("The account shares {record.shared_details}.", "From the account's identifiers.")
 
 
-def _shared_details(say: Phrases, moves: Sequence[Move]) -> Iterator[Line]:
-    sharers, hub = say.analysis.dossier.rows(SHARERS), say.analysis.policy.detection.hub_accounts
-    for kind, name in DETAILS.items():
-        if 1 < (count := len({row.id for row in sharers if row.kind == kind})) <= hub:
-            # Others may have been linked since the alert.
-            text = f"The account shares a {name} with at least {plural(count, 'other account')}."
-            yield line(text, "From the identifiers linked to the account.")
+def _listed_countries(pen: Pen, member: Member) -> Iterator[Line]:
+    for code in sorted(
+        {row.country for row in pen.rows_of[member] if row.country} & {*(pen.scope.high_risk_countries or ())}
+    ):
+        rows = [row for row in pen.rows_of[member] if row.country == code]
+        template = "Reported dealings with {rows.country}, a high-risk jurisdiction, total {rows.total}."
+        yield from pen.say(template, "From the policy's lists.", rows=pen.picked(rows))
 
 
-FACTS: dict[Typology, tuple[Facts, ...]] = {
-    Typology.ACCOUNT_TAKEOVER: (_session,),
-    Typology.CARD_FRAUD: (_session,),
-    Typology.SYNTHETIC_IDENTITY: (_shared_details,),
-    Typology.STRUCTURING: (_cash, _speed),
-    Typology.COLLECTION: (_speed, _share),
-    Typology.ROUND_TRIP: (_share,),
-    Typology.LAYERING: (_speed, _share),
-    Typology.MULE: (_shared_details,),
-    Typology.RAPID_MOVEMENT: (_speed, _share),
+TELLERS: dict[Fact, Callable[[Pen, Member], Iterator[Line]]] = {
+    Fact.UNDER_THRESHOLD: _under_threshold,
+    Fact.SPEED: _speed,
+    Fact.SHARE_PASSED_ON: _share_passed_on,
+    Fact.GROWTH: _growth,
+    Fact.NEW_PAYEES: _new_payees,
+    Fact.OTHER_NAMES: _other_names,
+    Fact.SESSION: _session,
+    Fact.SHARED_DETAILS: _shared_details,
+    Fact.LISTED_COUNTRIES: _listed_countries,
 }

@@ -1,151 +1,159 @@
-"""The introduction, and who the customer is."""
+"""The introduction, and who each customer is."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 
-from django.utils import timezone
-
-from cases.typologies import Typology
-from sar.drafting.writer.chronology import PAUSE
-from sar.drafting.writer.earlier import earlier_lines
-from sar.drafting.writer.groups import Group, Move
-from sar.drafting.writer.phrases import Phrases, country, line
-from sar.reports import events
+from agents.catalogue.reporting import OLDER_ADULT
+from cases.ledger.rows import Role
+from sar.checker import Holder, Rows
+from sar.checker.proof.rows import ANY_STATUS
+from sar.drafting.analyst import age
+from sar.drafting.scheme import Member
+from sar.drafting.writer.pen import Pen, totaled
+from sar.models import Kind
 from sar.reports.content import Line
-from sentry_site.presentation.wording import listed, money, plural
+from sentry_site.presentation.wording import listed
 
-PROFILE = "From the customer's profile."
-MOST_ACCOUNTS, MOST_OVERVIEWS = 6, 3
-SUSPICIONS = {
-    Typology.ACCOUNT_TAKEOVER: "account takeover fraud",
-    Typology.CARD_FRAUD: "card fraud",
-    Typology.SYNTHETIC_IDENTITY: "synthetic identity fraud",
-    Typology.STRUCTURING: "structuring",
-    Typology.COLLECTION: "funnel account activity",
-    Typology.ROUND_TRIP: "round-trip transactions",
-    Typology.LAYERING: "layering",
-    Typology.MULE: "money mule activity",
-    Typology.RAPID_MOVEMENT: "rapid movement of funds",
-    Typology.TERRORIST_FINANCING: "terrorist financing",
-    Typology.TRADE_BASED: "trade-based money laundering",
+EARLIER = "From the reports on these accounts that this system holds."
+PROFILE = "From the customer's record."
+FILING = "From the Filing tab. It follows any change there."
+MOST_ACCOUNTS = 4
+RELATIONS = {
+    "owner": "ownership by",
+    "joint_holder": "joint holding with",
+    "signer": "signing authority for",
+    "attorney": "a power of attorney for",
 }
 
 
-def suspicion(say: Phrases, typologies: Collection[Typology]) -> str:
-    """What is suspected, in the key terms that FinCEN searches for."""
-    names = dict(SUSPICIONS)
-    if all(move.incoming for move in say.reported):
-        names[Typology.COLLECTION] = "collection account activity"
-    return listed([names[typology] for typology in typologies if typology in names])
+def introduction(pen: Pen) -> list[list[Line]]:
+    review = "The review followed {record.origin}, and covered activity {record.review_period}."
+    return [
+        [*_reason(pen), *_listings(pen), *_roles(pen), *_amount(pen), *_loss(pen)],
+        [*pen.say(review, "From the alert."), *earlier_reports(pen)],
+    ]
 
 
-def introduction(say: Phrases, classified: events.Classified) -> Iterator[Line]:
-    analysis, scope, alert = say.analysis, say.analysis.scope, say.analysis.opened.alert
-    filer = (not say.plain and (scope.institution or analysis.profile.institution)) or "The institution"
-    involved = list(dict.fromkeys(move.account for move in say.reported)) or [alert.account]
-    accounts = f"account{'s' * (len(involved) > 1)} {listed(involved)}"
-    holder = f", held by {analysis.profile.name}" if analysis.profile.name and not say.plain else ""
-    suspected = suspicion(say, classified.typologies)
-    listings = [*_watchlists(say), *_jurisdictions(say, classified, also=bool(suspected))]
-    if listings and not suspected:
-        text = f"{filer} is filing this report on {accounts}{holder}."
-    else:
-        view = f"appears consistent with {suspected}" if suspected else "appears unusual"
-        text = f"{filer} is filing this report because activity in {accounts}{holder}{holder and ','} {view}."
-    yield line(text, "The reason for the report, from the compliance specialist's typologies.")
-    yield from listings
-    for group in overview(say):
-        say.summed.append(group.moves)
-        text = f"{say.summary(group, identify=True)}."
-        yield line(text, "The reported transactions in sum, with any others that fit the words.")
-    assert scope.period
-    first, last = map(say.date, scope.period)
-    comma = "" if scope.day_first else ","
-    named = "a monitoring alert" if say.plain else f"monitoring alert {alert.id}"
-    raised = say.date(timezone.localdate(alert.raised_at))
-    covered = first if first == last else f"{first}{comma} through {last}"
-    yield line(f"The review followed {named}, raised on {raised}, and covered {covered}.", "From the alert.")
-    yield from earlier_lines(scope, analysis.opened)
+def _reason(pen: Pen) -> list[Line]:
+    suspicions = listed(list(dict.fromkeys(one.story.suspicion for one in pen.typologies)))
+    victim = pen.analysis.parties[0].role is Role.VICTIM
+    unexplained = "appears to be a fraud against the holder" if victim else "appears unusual"
+    view = f"appears consistent with {suspicions}" if suspicions else unexplained
+    involved = list(dict.fromkeys(row.account for row in pen.rows_of[pen.main])) or pen.main.party.accounts[:1]
+    holders = {f"own{'_' * place}": Holder(account) for place, account in enumerate(involved[:MOST_ACCOUNTS])}
+    numbers = [f"{{{name}.account}}" for name in holders] + ["others"] * (len(involved) > MOST_ACCOUNTS)
+    accounts = f"account{'s' if involved[1:] else ''} {listed(numbers)}"
+    others = " and in other customers' accounts" if pen.members[1:] else ""
+    start = f"{{record.filer}} is filing this report because activity in {accounts}"
+    forms = [f"{start}, held by {{own.name}},{others} {view}.", f"{start}{others} {view}."]
+    lines = pen.first_of(forms, "The reason for the report, from the typologies.", **holders)
+    return lines + pen.say("The FinCEN key term for this activity is {record.key_terms}.", FILING)
 
 
-def _watchlists(say: Phrases) -> Iterator[Line]:
-    for match in say.analysis.scope.watchlist_matches or ():
-        text = f"Screening matched the {match.role} “{match.name}” to “{match.listed_as}” on the {match.citation}."
-        yield line(text, "A match of names that no reviewer has cleared. It does not establish identity.")
-    for flag in say.analysis.sanctions_flags:
-        yield _flag(flag)
+def _listings(pen: Pen) -> Iterator[Line]:
+    note = "A match of names that no reviewer has cleared. It does not establish identity."
+    for name in pen.scope.facts:
+        if name.startswith("match_"):
+            yield from pen.say(f"Screening matched {{record.{name}}}.", note)
+    yield from pen.say("The customer's file carries the sanctions flag {record.sanctions_flags}.", PROFILE)
 
 
-def _flag(flag: str) -> Line:
-    return line(f"The customer's file carries the KYC flag {flag.replace('_', ' ')}.", PROFILE)
+def _roles(pen: Pen) -> Iterator[Line]:
+    yield from pen.say("This report names {record.subjects}.", FILING)
+    yield from pen.say("The institution regards {record.victims}.", FILING)
+    for party in pen.analysis.with_role(Role.UNWITTING):
+        if party.accounts:
+            forms = ("{party.name}", "The holder of account {party.account}")
+            templates = [f"{who} appears to have taken part unwittingly, and is not a subject." for who in forms]
+            yield from pen.first_of(templates, "The role that a person confirmed.", party=Holder(party.accounts[0]))
 
 
-def _jurisdictions(say: Phrases, classified: events.Classified, *, also: bool) -> Iterator[Line]:
-    if Typology.HIGH_RISK_JURISDICTION not in classified.typologies:
-        return
-    for code in say.analysis.scope.high_risk_countries or ():
-        if moves := [move for move in say.reported if move.country == code]:
-            done = [move for move in moves if not move.declined]
-            what = f"{'' if done else 'declined '}transaction"
-            what = f"{what}s" if len(done or moves) > 1 else f"a {what}"
-            text = f"{say.account} {'also ' * also}had {what} with {country(code)}, a high-risk jurisdiction."
-            yield line(text, "From the policy's lists.")
-            also = True
-
-
-def overview(say: Phrases) -> Iterator[Group]:
-    """The reported moves in as few groups as will cover just them."""
-    legs = say.books.legs([move for move in say.reported if move.party not in say.analysis.accounts])
-    # Where the body has only a sentence for each leg, this would say the same twice.
-    spread = [leg for leg in legs if leg[0].day != leg[-1].day or not say.books.is_probe(leg[0])]
-    if any(len(leg) > 1 and (len(leg) > 4 or leg[-1].day - leg[0].day > PAUSE) for leg in spread):
-        for moves in legs:
-            yield from _covering(say, moves)
-
-
-def _covering(say: Phrases, moves: Sequence[Move]) -> list[Group]:
-    options = []
-    for key in (lambda move: move.row.channel, lambda move: None, lambda move: move.party):
-        parts: dict[str | None, list[Move]] = {}
-        for move in moves:
-            parts.setdefault(key(move), []).append(move)
-        if len(parts) <= MOST_OVERVIEWS:
-            options.append([say.books.group(part) for part in parts.values()])
-    return min(
-        options,
-        key=lambda groups: (sum(len(one.moves) for one in groups), any(one.qualified for one in groups), len(groups)),
+def _amount(pen: Pen) -> list[Line]:
+    """The same sum as the form's, before any conversion."""
+    accounts, reported = pen.analysis.result.accounts, set(pen.classified.transactions)
+    returns = {row.id for row in pen.analysis.reported if row.reverses in reported}
+    rows = pen.read(accounts, reported - returns)
+    if len(rows) < 2:
+        return []
+    kinds = {"in": "credits", "out": "debits"}
+    parts = list(
+        dict.fromkeys("declined attempts" if row.status == "declined" else kinds[row.direction] for row in rows)
     )
+    together = f", with {listed(sorted(parts))} added together" if parts[1:] else ""
+    template = f"The report covers {{all.count}} transactions {{all.during}}, which total {{all.total}}{together}."
+    covered = Rows(accounts=accounts, ids=tuple(row.id for row in rows), status=ANY_STATUS)
+    return pen.say(template, "The reported transactions in sum.", all=covered)
 
 
-def customer(say: Phrases, classified: events.Classified) -> Iterator[Line]:
-    analysis, profile = say.analysis, say.analysis.profile
-    note, business = PROFILE, profile.kind == "business"
-    name = (not say.plain and profile.name) or "the account holder"
-    region = " ".join(filter(None, [profile.region, profile.postcode]))
-    abroad = country(profile.country) if profile.country not in (None, analysis.institution.country) else None
-    # A victim's particulars have no place in the filing.
-    if classified.filing.subjects:
-        address = ", ".join(filter(None, [profile.address, profile.city, region, abroad]))
-        address = (profile.address or profile.city or "") if say.plain else address
-        home = f"{'is located' if business else 'resides'} {'at' if profile.address else 'in'} {address}"
-        born = f"born on {say.date(profile.born_on)}" if profile.born_on else ""
-        if profile.address or profile.city:
-            yield line(f"{name}{f', {born},' if born else ''} {home}.", note)
-        elif born:
-            yield line(f"{name} was {born}.", note)
-        declared = []
-        if profile.occupation:
-            declared.append(f"the {'line of business' if business else 'occupation'} on file is {profile.occupation}")
-        if profile.expected_monthly_volume and (currency := say.books.currency):
-            declared.append(f"the expected monthly volume is {money(profile.expected_monthly_volume, currency)}")
-        if declared:
-            yield line(f"{', and '.join(declared)}.", note)
-        if profile.kyc_status not in (None, "verified"):
-            yield line(f"The customer's KYC status is {profile.kyc_status}.", note)
-        yield from (_flag(flag) for flag in analysis.kyc_flags if flag not in analysis.sanctions_flags)
-    if say.several_accounts:
-        yield line(f"The customer holds {plural(len(analysis.accounts), 'account')}.", "From the customer's accounts.")
-    for number, account in list(analysis.accounts.items())[:MOST_ACCOUNTS]:
-        if account.opened_at:
-            kind = f"{account.account_kind} " if account.account_kind and not say.plain else ""
-            text = f"{kind}account {number} was opened on {say.date(timezone.localdate(account.opened_at))}."
-            yield line(text, "From the account's record.")
+def _loss(pen: Pen) -> Iterator[Line]:
+    role_of, note = pen.analysis.role_of, "The reported money that left a victim and was not returned."
+    victims = [one for one in pen.members if role_of[one.party.accounts[0]] is Role.VICTIM]
+    for member in victims:
+        if lost := [row for row in pen.moved(member, "out") if row.status == "completed"]:
+            forms = [
+                f"The loss to {who} is {{lost.total}}, before any recovery." for who in ("{own.name}", "the holder")
+            ]
+            yield from pen.first_of(forms, note, lost=pen.picked(lost), own=Holder(member.party.accounts[0]))
+    counted = {account for member in victims for account in member.party.accounts}
+    credits = [row for member in pen.members for row in pen.moved(member, "in")]
+    paid = [row for row in credits if role_of.get(row.counterparty) is Role.VICTIM and row.counterparty not in counted]
+    if kept := [row for row in paid if row.status == "completed"]:
+        whose = (
+            "sender who appears to be a victim"
+            if len({row.counterparty for row in kept}) == 1
+            else "senders who appear to be victims"
+        )
+        yield from pen.say(
+            f"The loss to the {whose} is {{lost.total}}, before any recovery.", note, lost=pen.picked(kept)
+        )
+    if returned := [row for row in credits if row.status == "returned"]:
+        rows = pen.picked(returned)
+        template = (
+            f"Of the credits, {totaled('back', rows, len(returned))} {'were' if returned[1:] else 'was'} returned."
+        )
+        yield from pen.say(template, "The most that the institution can have lost by them.", back=rows)
+
+
+def earlier_reports(pen: Pen) -> Iterator[Line]:
+    yield from pen.say("The institution's records show {record.earlier_reports}.", EARLIER)
+    if pen.analysis.opened.report_kind == Kind.CONTINUING:
+        yield from pen.say("This report continues the one with {record.prior_report}.", EARLIER)
+    yield from pen.say("The earlier reports on this activity came to {record.earlier_amount}.", EARLIER)
+    yield from pen.say("Together with them, this report covers activity {record.series_period}.", EARLIER)
+
+
+def customer(pen: Pen, member: Member) -> list[Line]:
+    party, own = member.party, Holder(member.party.accounts[0])
+    record, role = pen.analysis.records.get(party.customer), pen.analysis.role_of[party.accounts[0]]
+    lines: list[Line] = []
+    # A victim's particulars have no place in the filing, but for an age that makes the crime what it is.
+    if record and role is Role.SUBJECT:
+        lines += _particulars(pen, own, business=record.kind == "business", verified=record.kyc_status == "verified")
+    elif record and record.born_on and pen.scope.period and age(record.born_on, pen.scope.period[1]) >= OLDER_ADULT:
+        lines += pen.say("{own.name} was {own.age} years old at the end of the review period.", PROFILE, own=own)
+    involved = {row.account for row in pen.rows_of[member]} | {row.from_account for row in member.funding}
+    for account in [one for one in party.accounts if one in involved][:MOST_ACCOUNTS]:
+        forms = [
+            "{own.name} opened {own.account_kind} account {own.account} on {own.opened_at}.",
+            "{own.name} holds {own.account_kind} account {own.account}.",
+            "Account {own.account} was opened on {own.opened_at}.",
+        ]
+        lines += pen.first_of(forms, "From the account's record.", own=Holder(account))
+    for kind, words in RELATIONS.items():
+        lines += pen.say(f"The file on {{own.name}} records {words} {{own.{kind}}}.", PROFILE, own=own)
+    return lines
+
+
+def _particulars(pen: Pen, own: Holder, *, business: bool, verified: bool) -> Iterator[Line]:
+    home = "is located at {own.full_address}" if business else "resides at {own.full_address}"
+    forms = [
+        f"{{own.name}}, born on {{own.born_on}}, {home}.",
+        f"{{own.name}} {home}.",
+        "{own.name} was born on {own.born_on}.",
+    ]
+    yield from pen.first_of(forms, PROFILE, own=own)
+    work = f"the {'line of business' if business else 'occupation'} on file is {{own.occupation}}"
+    volume = "the expected monthly volume is {own.expected_monthly_volume}"
+    yield from pen.first_of([f"{work}, and {volume}.", f"{work}.", f"{volume}."], PROFILE, own=own)
+    if not verified:
+        yield from pen.say("The customer's KYC status is {own.kyc_status}.", PROFILE, own=own)
+    yield from pen.say("The customer's file carries these KYC flags: {own.kyc_flags}.", PROFILE, own=own)

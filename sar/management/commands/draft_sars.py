@@ -96,5 +96,20 @@ def as_json(found: ReportRecord) -> bytes:
         for one in found.narrative.sentences.values()
     ]
     typologies = found.get(events.Classified).typologies
-    result = {"sentences": sentences, "activity_codes": found.filing.codes, "typologies": typologies}
+    parties = found.get(events.Analysed).parties
+    # As the ledger spells them, which the form's four fields may not.
+    subjects = [
+        next(
+            (party.name or party.accounts[0] for party in parties if one.is_known_as(party.name, party.accounts)),
+            one.name,
+        )
+        for one in found.filing.subjects
+    ]
+    result = {
+        "sentences": sentences,
+        "activity_codes": found.filing.codes,
+        "typologies": typologies,
+        "subjects": subjects,
+        "victims": found.filing.victims,
+    }
     return msgspec.json.format(msgspec.json.encode(result)) + b"\n"

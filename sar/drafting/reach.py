@@ -1,0 +1,142 @@
+"""From the rows that signals named to the whole of a scheme on one customer's accounts.
+
+A signal names enough rows to make its point. A report needs all the dealings with the same parties, and where the money
+came from and went, and none of the customer's ordinary life.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from agents.detectors.activity import Activity
+from agents.detectors.names import holds
+from agents.evidence.activity import Payment
+from agents.policy.policy import Policy
+
+# The direction, and the other account; or the channel where there is no relationship, as with cash and cards.
+Dealing = tuple[bool, str | None]
+
+
+class Reach:
+    def __init__(self, accounts: Collection[str], rows: Sequence[Payment], policy: Policy) -> None:
+        self.accounts, self.rows, self.policy = frozenset(accounts), rows, policy
+        now = timezone.now()
+        self.activity = Activity(self.accounts, rows, now, now, policy.detection, policy.explanations)
+        self.by_id = {row.id: row for row in rows}
+        self.window = timedelta(hours=policy.detection.pass_through_hours)
+        self.dealings: dict[Dealing, list[Payment]] = defaultdict(list)
+        for row in rows:
+            if not row.reverses:
+                self.dealings[self._dealing(row)].append(row)
+
+    def is_outgoing(self, row: Payment) -> bool:
+        return row.from_account in self.accounts
+
+    def is_internal(self, row: Payment) -> bool:
+        return row.from_account in self.accounts and row.to_account in self.accounts
+
+    def counterparty(self, row: Payment) -> str | None:
+        """None for cash and for the customer's own accounts. A merchant knows nothing of whose card it takes."""
+        if row.channel == "card" or self.is_internal(row):
+            return None
+        return row.to_account if self.is_outgoing(row) else row.from_account
+
+    def own(self, ids: Iterable[str]) -> set[Payment]:
+        return {self.by_id[one] for one in ids if one in self.by_id}
+
+    def with_their_parties(self, named: Collection[Payment], sure: Collection[Payment] = ()) -> set[Payment]:
+        """Adds the other dealings of each party who is in the scheme, and drops the parties caught by chance.
+
+        The party to a named row that is also `sure` is in it.
+        """
+        found = {row for row in named if self.counterparty(row) is None or row.reverses}
+        for dealing in {self._dealing(row) for row in named if row not in found}:
+            theirs = self.dealings[dealing]
+            caught = [row for row in theirs if row in named]
+            mostly = 2 * sum(row.amount for row in caught) >= sum(row.amount for row in theirs)
+            if mostly or any(row in sure for row in caught) or (self._is_notable(caught) and self._is_new(theirs[0])):
+                found.update(theirs)
+        return found
+
+    def _is_notable(self, rows: Iterable[Payment]) -> bool:
+        return sum(map(self.activity.dollars, rows)) >= self.policy.detection.notable_transfer
+
+    def _is_new(self, first: Payment) -> bool:
+        """Rent, wages and bills are there from the start of the review."""
+        return first.occurred_at - self.rows[0].occurred_at > timedelta(self.policy.detection.review_days)
+
+    def with_returns(self, rows: Collection[Payment]) -> set[Payment]:
+        ids = {row.id for row in rows}
+        undone = self.own(row.reverses for row in rows if row.reverses)
+        return {*rows, *undone, *(row for row in self.rows if row.reverses in ids)}
+
+    def proceeds(self, rows: Collection[Payment], *, small: bool = False) -> set[Payment]:
+        """The debits out of the ordinary that soon followed these credits."""
+        times = sorted(row.occurred_at for row in rows if not self.is_outgoing(row) and row.status != "declined")
+        debits = [row for row in self.rows if self.is_outgoing(row) and not self.is_internal(row)]
+        return self._unusual(
+            [row for row in debits if self._near(times, row.occurred_at - self.window)], rows, small=small
+        )
+
+    def funding(self, rows: Collection[Payment]) -> set[Payment]:
+        """The credits out of the ordinary that shortly went before these debits."""
+        debits = [row for row in rows if self.is_outgoing(row) and not self.is_internal(row) and not row.reverses]
+        times, paying = sorted(row.occurred_at for row in debits), {row.from_account for row in debits}
+        credits = [row for row in self.rows if row.to_account in paying]
+        return self._unusual([row for row in credits if self._near(times, row.occurred_at)], rows)
+
+    def debits_around(self, moments: Iterable[datetime]) -> set[Payment]:
+        """The debits out of the ordinary that were made shortly before or after."""
+        times = sorted(moments)
+        debits = [row for row in self.rows if self.is_outgoing(row) and not self.is_internal(row)]
+        starts = ((row, (row.occurred_at - self.window, row.occurred_at)) for row in debits)
+        near = [row for row, both in starts if any(self._near(times, start) for start in both)]
+        return set() if not near or self.is_a_trade(times[0]) else self._unusual(near, near)
+
+    def beyond_ordinary(self, rows: set[Payment], scheme: set[Payment]) -> set[Payment]:
+        """For a signal that sums up a stretch of days, and so names the bills too. Card trials are small by nature."""
+        cards = {row for row in rows if row.channel == "card"}
+        return cards | self._unusual([row for row in self.rows if row in rows and row not in cards], scheme or rows)
+
+    def is_a_trade(self, moment: datetime) -> bool:
+        """Whether the customer dealt with many parties well before this time. Any shape is then to be expected."""
+        detection = self.policy.detection
+        earlier = (row for row in self.rows if row.occurred_at < moment - timedelta(detection.review_days))
+        return len({self.counterparty(row) for row in earlier}) > detection.hub_accounts
+
+    def _near(self, times: Sequence[datetime], start: datetime) -> bool:
+        """Whether one of the times lies in the window from `start`."""
+        place = bisect_left(times, start)
+        return place < len(times) and times[place] <= start + self.window
+
+    def _unusual(self, rows: Sequence[Payment], scheme: Collection[Payment], *, small: bool = False) -> set[Payment]:
+        """Those that are not routine beside the time before the scheme and, unless `small`, come to a notable sum."""
+        if not rows:
+            return set()
+        began, detection = min(row.occurred_at for row in (*scheme, *rows)), self.policy.detection
+        activity = replace(self.activity, start=began)
+        unusual = activity.unusual((row for row in rows if not row.reverses), dollars=detection.small_transfer)
+        unusual = [row for row in unusual if not holds(row.party_name, self.policy.explanations.life_event_words)]
+        # Everyone shops at new places, so a card payment must also be outsize, or buy something like cash.
+        earlier = [activity.dollars(row) for row in activity.baseline(activity.debits) if row.channel == "card"]
+        usual = max(earlier, default=0) * self.policy.explanations.routine_multiple
+
+        def is_shopping(row: Payment) -> bool:
+            return row.channel == "card" and row.mcc not in detection.cash_like and activity.dollars(row) <= usual
+
+        found = self.with_their_parties({row for row in unusual if not is_shopping(row)})
+        if self.is_a_trade(began):
+            # Something new is always being paid or received there, so only sums like the scheme's count.
+            least = min(row.amount for row in scheme) / 2
+            found = self.with_their_parties({row for row in found if row.amount >= least})
+        dealings = defaultdict(list)
+        for row in found:
+            dealings[self._dealing(row)].append(row)
+        return {row for theirs in dealings.values() if small or self._is_notable(theirs) for row in theirs}
+
+    def _dealing(self, row: Payment) -> Dealing:
+        return self.is_outgoing(row), self.counterparty(row) or ("own" if self.is_internal(row) else row.channel)

@@ -1,0 +1,326 @@
+"""Following a scheme from the alert's customer into the accounts of the other customers that it runs through."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+
+from agents.catalogue.reporting import Follow
+from agents.catalogue.typology import Distinctness, Typology, typologies
+from agents.detectors.activity import total
+from agents.detectors.names import holds, is_same
+from agents.evidence.activity import Movement, Payment
+from agents.panel.dossier import Concern
+from agents.panel.lookback import concerns_over
+from agents.policy.policy import Policy
+from cases.ledger.rows import AlertRow, Role
+from review.investigations.parties import HUBS, holders_of
+from sar.drafting.patterns import Shown, role_shown, typologies_in
+from sar.drafting.reach import Reach
+from sar.drafting.reviewing import reviewed_rows
+from sar.reports.amounts import start_of
+from sar.reports.content import Involved, Matter
+
+MOST_CUSTOMERS = 25
+# No mere shape of movement is named after this many.
+MOST_CRIMES = 3
+
+
+@dataclass(eq=False)
+class Member:
+    """A customer whose accounts were read, and their part of the scheme."""
+
+    party: Involved
+    reach: Reach
+    # Everything that the signals show, and of that, what this report tells.
+    shown: list[Shown]
+    told: list[Shown] = field(default_factory=list)
+    rows: set[Payment] = field(default_factory=set)
+    # Where a victim found the money. It is told, and is no part of the amount.
+    funding: set[Payment] = field(default_factory=set)
+
+    @property
+    def typologies(self) -> list[Typology]:
+        return list(dict.fromkeys(one.typology for one in self.told if not one.incidental))
+
+    @property
+    def role(self) -> Role | None:
+        """What a person decided, or else what their own accounts show."""
+        if self.party.confirmed:
+            return self.party.role
+        return next((one.customer_role for one in self.typologies), None)
+
+    def far_role(self, row: Payment) -> Role | None:
+        """The part of whoever is on the far side of a row. In doubt, nobody is accused who may be a victim."""
+        outgoing = self.reach.is_outgoing(row)
+        roles = {one.payee_role if outgoing else one.payer_role for one in self.typologies}
+        if outgoing and self.role is Role.VICTIM:
+            return Role.SUBJECT
+        return next((role for role in (Role.VICTIM, Role.SUBJECT) if role in roles), None)
+
+
+@dataclass
+class Scheme:
+    # The alert's customer is first.
+    members: list[Member]
+    # Hops between accounts that are nobody's here.
+    route: list[Movement]
+    unread: int
+    # The accounts of neighbours who deal with too many for one dealing to tell against them.
+    trades: set[str]
+
+
+class Tracer:
+    def __init__(
+        self, period: tuple[date, date], policy: Policy, position: int, matter: Matter, chosen: Collection[str] | None
+    ) -> None:
+        """`chosen` overrules what the signals show on the first customer. It invents no rows."""
+        self.period, self.policy, self.position, self.matter, self.chosen = period, policy, position, matter, chosen
+        self.members: list[Member] = []
+        self.bystanders: list[Member] = []
+        # The transactions that the alerts and the investigation are about.
+        self.focus: set[Payment] = set()
+        self.read: set[str] = set()
+        # Rows that a member's signals named on other accounts.
+        self.elsewhere: dict[str, Movement] = {}
+
+    def trace(self, alerts: Sequence[tuple[AlertRow, list[Concern]]], *, guess: bool) -> Scheme:
+        """Each alert comes with its own concerns. `guess` takes the rows around an alert that nothing explains."""
+        for alert, _ in alerts:
+            if alert.account not in self.read:
+                self._start_from(alert, alerts, guess=guess)
+        examined = 0
+        while (waiting := self._neighbours()) and examined < MOST_CUSTOMERS:
+            self._join(self._examine(waiting[0], []))
+            examined += 1
+        own = {account for member in self.members for account in member.party.accounts}
+        route = [row for row in self.elsewhere.values() if own.isdisjoint({row.from_account, row.to_account})]
+        end = start_of(self.period[1])
+        trades = {account for one in self.bystanders if one.reach.is_a_trade(end) for account in one.party.accounts}
+        return Scheme(self.members, sorted(route, key=lambda row: (row.occurred_at, row.id)), len(waiting), trades)
+
+    def _start_from(self, alert: AlertRow, alerts: Sequence[tuple[AlertRow, list[Concern]]], *, guess: bool) -> None:
+        accounts = holders_of([alert.account], self.position)[alert.account].accounts or [alert.account]
+        own = [(other, concerns) for other, concerns in alerts if other.account in accounts]
+        member = self._examine(alert.account, [concern for _, concerns in own for concern in concerns])
+        reach, first = member.reach, not self.members
+        named = reach.own(self.matter.transactions) | self._with_known_subjects(reach)
+        focus = named | reach.own(other.transaction for other, _ in own if other.transaction)
+        self.focus = focus
+        wanted = (self.chosen or [self.matter.typology]) if first else []
+        by_hand = [one for one in member.shown if one.typology.code in wanted]
+        candidates = by_hand or self._bearing_on(member, focus, alert.raised_at)
+        decided = typologies().get(self.matter.typology or "") if first else None
+        role = member.party.role or (decided.customer_role if decided else self._role(member, candidates))
+        if not self._tell(member, candidates, alert.raised_at, role) and guess:
+            member.rows |= reach.with_returns(named or self._around(alert, reach))
+        member.rows |= reach.with_returns(reach.with_their_parties(named)) - member.funding
+        for shown in member.shown:
+            if shown.incidental and shown not in member.told:
+                member.rows |= reach.own(shown.rows)
+                member.told.append(shown)
+        if first and self.chosen is not None:
+            member.told = [one for one in member.told if one.typology.code in self.chosen]
+        self.members.append(member)
+
+    def _bearing_on(self, member: Member, focus: set[Payment], moment: datetime) -> list[Shown]:
+        """A year holds many things. These are the crimes in the transactions at issue, or else close to the alert."""
+        crimes, days = self._credible(member, moment), timedelta(self.policy.detection.review_days)
+        dealings = {row.id for row in member.reach.with_their_parties(focus) | focus}
+        holding = [one for one in crimes if not dealings.isdisjoint(one.rows)]
+        if not holding:
+            distances = {
+                one: min((abs(r.occurred_at - moment) for r in one.rows.values()), default=None) for one in crimes
+            }
+            near = {one: away for one, away in distances.items() if away is not None and (away <= days or not focus)}
+            # Of those at hand, the one with the most money.
+            holding = sorted(near, key=lambda one: (-(near[one] // member.reach.window), total(one.rows.values())))[-1:]
+        at_issue = member.reach.own(row for one in holding for row in one.rows)
+        return [one for one in crimes if one in holding or _mostly(member.reach.own(one.rows), at_issue)]
+
+    def _credible(self, member: Member, moment: datetime) -> list[Shown]:
+        """On the accounts of a trade, a shape of movement shows nothing."""
+        crimes = [one for one in member.shown if not one.incidental and _has_its_victim(one, member)]
+        if not member.reach.is_a_trade(moment):
+            return crimes
+        return [one for one in crimes if one.distinctness > Distinctness.SHAPE]
+
+    def _tell(self, member: Member, candidates: Sequence[Shown], moment: datetime, role: Role | None) -> bool:
+        """Takes the likeliest crime that fits the customer's role, and then those that are mostly in the same rows."""
+        reach = member.reach
+        fitting = [one for one in candidates if one.typology.customer_role is role]
+        if not fitting:
+            # No crime fits the role, and the transactions are still the ones at issue.
+            for shown in candidates[:1]:
+                member.rows |= reach.with_returns(reach.with_their_parties(reach.own(shown.rows)))
+            if role is Role.SUBJECT:
+                member.rows |= reach.funding(member.rows)
+            return bool(member.rows)
+        lead = fitting[0]
+        member.told = [lead]
+        # A session or an identity names no payment.
+        named = next((reach.own(one.rows) for one in fitting if one.rows), set())
+        if role is Role.VICTIM and lead.distinctness < Distinctness.MARK:
+            named = reach.beyond_ordinary(named, named) | (named & self.focus) or named
+        self._take(member, lead, named or reach.debits_around([moment]))
+        for shown in self._credible(member, moment):
+            named = reach.own(shown.rows)
+            if shown is lead or shown.typology.customer_role is not role:
+                continue
+            if named and (_mostly(named, member.rows | member.funding) or (shown in fitting and role is Role.VICTIM)):
+                is_named = _adds_a_crime(shown, member.told)
+                member.told += [shown] if is_named else []
+                passed_on = named & reach.proceeds(member.rows, small=True)
+                self._take(member, shown, reach.beyond_ordinary(named, member.rows) | passed_on, follow=is_named)
+        return True
+
+    def _role(self, member: Member, candidates: Sequence[Shown]) -> Role | None:
+        ids = {row for one in candidates for row in one.rows}
+        incidental = [one for one in member.shown if one.incidental and not ids.isdisjoint(one.rows)]
+        return role_shown([*candidates, *incidental], member.reach, self._own_money(member))
+
+    def _own_money(self, member: Member) -> set[str]:
+        reach, words = member.reach, self.policy.explanations.life_event_words
+        named = reach.own(row for one in member.shown for row in one.rows)
+        named |= reach.funding(named)
+        payers = {row.from_account: row for row in named if row.from_account and not reach.is_outgoing(row)}
+        outside = [account for account, row in payers.items() if not row.party_customer]
+        brokers = HUBS.one(
+            self.position, accounts=sorted(outside), hub=self.policy.explanations.established_payers
+        ).rows
+        return set(brokers) | {
+            account
+            for account, row in payers.items()
+            if is_same(row.party_name, member.party.name) or holds(row.party_name, words)
+        }
+
+    def _with_known_subjects(self, reach: Reach) -> set[Payment]:
+        subjects = [one for one in self.matter.parties if one.role is Role.SUBJECT and one.confirmed]
+        accounts = {account for party in subjects for account in party.accounts}
+        return {row for row in reach.rows if reach.counterparty(row) in accounts}
+
+    def _around(self, alert: AlertRow, reach: Reach) -> set[Payment]:
+        """With no pattern: the alert's transaction and the others with that party, or else the days under review."""
+        if alerted := reach.by_id.get(alert.transaction or ""):
+            party = reach.counterparty(alerted)
+            nearby = reach.debits_around([alerted.occurred_at])
+            return {alerted, *nearby, *(row for row in reach.rows if party and reach.counterparty(row) == party)}
+        start = alert.raised_at - timedelta(self.policy.detection.review_days)
+        recent = [row for row in reach.rows if start <= row.occurred_at <= alert.raised_at] or reach.rows
+        return {row for row in recent if row.channel != "card"} or set(recent)
+
+    def _examine(self, account: str, concerns: list[Concern]) -> Member:
+        holder = holders_of([account], self.position)[account]
+        accounts = tuple(dict.fromkeys([account, *holder.accounts]))
+        self.read.update(accounts)
+        known = next((one for one in self.matter.parties if account in one.accounts and one.confirmed), Involved())
+        party = Involved(
+            name=holder.name or "",
+            accounts=accounts,
+            customer=holder.customer,
+            role=known.role,
+            confirmed=known.confirmed,
+        )
+        rows = reviewed_rows(accounts, self.period, self.position).rows
+        start, end = start_of(self.period[0]), start_of(self.period[1] + timedelta(1))
+        found = concerns_over(account, start, end, self.policy, self.position)
+        # A new device at some time in the year says nothing of this matter. The alert's own concerns have its session.
+        concerns = [*concerns, *(one for one in found if any(isinstance(row, Movement) for row in one.rows))]
+        shown = typologies_in(concerns, self.policy, self.chosen or [self.matter.typology or ""])
+        return Member(party, Reach(accounts, rows, self.policy), shown)
+
+    def _take(self, member: Member, shown: Shown, named: set[Payment], *, follow: bool = True) -> None:
+        reach, follows = member.reach, shown.typology.story.follows if follow else ()
+        rows = reach.with_returns(reach.with_their_parties(named, self.focus) or named)
+        if Follow.NEARBY in follows:
+            rows |= reach.debits_around(row.occurred_at for row in rows if reach.is_outgoing(row))
+        funding = reach.funding(rows) if Follow.FUNDING in follows else set()
+        if Follow.PROCEEDS in follows:
+            rows |= reach.proceeds(rows)
+        if member.role is Role.VICTIM:
+            funding |= {row for row in rows if reach.is_internal(row) or not reach.is_outgoing(row)}
+            member.funding |= funding
+            member.rows |= rows - funding
+        else:
+            member.rows |= rows | funding
+        self.elsewhere |= {key: row for key, row in shown.rows.items() if key not in reach.by_id}
+
+    def _neighbours(self) -> list[str]:
+        """An account of each customer on the far side who has not been read, those with the most money first."""
+        sums: Counter[str] = Counter()
+        for member in self.members:
+            for row in member.rows:
+                if row.party_customer and (account := member.reach.counterparty(row)):
+                    sums[account] += int(row.amount)
+        ends = {end for row in self.elsewhere.values() for end in (row.from_account, row.to_account) if end} - self.read
+        sums.update({one.id: 0 for one in holders_of(ends, self.position).values() if one.customer} if ends else {})
+        return sorted(sums.keys() - self.read, key=lambda account: (-sums[account], account))
+
+    def _join(self, member: Member) -> None:
+        """A neighbour is in the scheme if their own accounts show a crime in the same transactions."""
+        reach, named_here = member.reach, member.reach.own(self.elsewhere)
+        places = {other.far_role(row) for other in self.members for row in other.rows if row.id in reach.by_id}
+        shared = reach.own(row.id for other in self.members for row in other.rows) | named_here
+        ids = {row.id for row in shared}
+        moment = min((row.occurred_at for row in shared), default=start_of(self.period[0]))
+        tied = [one for one in self._credible(member, moment) if not ids.isdisjoint(one.rows)]
+        received = {row for row in shared if not reach.is_outgoing(row)}
+        role = member.party.role or (Role.SUBJECT if received else self._role(member, tied))
+        if (Role.VICTIM in places or not received) and reach.is_a_trade(moment) and not member.party.confirmed:
+            # An employer, or a firm that only paid in.
+            tied = []
+        elif Role.VICTIM in places and not member.party.confirmed:
+            # A victim's money also moves fast. Only having victims of their own can show them to be more.
+            tied = [one for one in tied if one.typology.payer_role is Role.VICTIM]
+            tied = tied if role is Role.SUBJECT else []
+        self._tell(member, tied, moment, role)
+        if not member.told and Role.VICTIM not in places and role is not Role.VICTIM:
+            self._carry_on(member, shared, named_here)
+        if member.told:
+            member.rows |= shared - member.funding
+            self.members.append(member)
+        else:
+            self.bystanders.append(member)
+
+    def _carry_on(self, member: Member, shared: set[Payment], named_here: set[Payment]) -> None:
+        """Their own signals are silent, but another's named their rows, or they passed most of the money on."""
+        reach = member.reach
+        leads = [other.told[0] for other in self.members if other.typologies and other.role is Role.SUBJECT]
+        if not leads:
+            return
+        received = sum(row.amount for row in shared if not reach.is_outgoing(row))
+        passed_on = sum(row.amount for row in reach.proceeds(shared))
+        follows = Follow.PROCEEDS in leads[0].typology.story.follows
+        if any(row.channel == "cash" for row in named_here) or (follows and 0 < received <= 2 * passed_on):
+            member.told = leads[:1]
+            self._take(member, leads[0], shared)
+
+
+def _mostly(rows: set[Payment], among: set[Payment]) -> bool:
+    return 2 * len(rows & among) >= len(rows)
+
+
+def _has_its_victim(shown: Shown, member: Member) -> bool:
+    """Without a mark, payers are taken for victims only if they have names, and sent most of what passed through."""
+    if shown.typology.payer_role is not Role.VICTIM or shown.distinctness is Distinctness.MARK:
+        return True
+
+    def credits(one: Shown) -> set[Payment]:
+        return {row for row in member.reach.own(one.rows) if not member.reach.is_outgoing(row)}
+
+    own = credits(shown)
+    shapes = [credits(one) for one in member.shown if one.distinctness is Distinctness.SHAPE]
+    around = min((rows for rows in shapes if rows & own), key=len, default=own)
+    return any(row.party_name for row in own) and _mostly(around, own)
+
+
+def _adds_a_crime(shown: Shown, told: Sequence[Shown]) -> bool:
+    """One payment can be structured and funneled, but it is not lost to two scams."""
+    lead = told[0]
+    if shown.distinctness is Distinctness.MARK:
+        return True
+    if shown.typology.customer_role is Role.VICTIM:
+        return False
+    if shown.distinctness > Distinctness.SHAPE or lead.distinctness is Distinctness.SHAPE:
+        return True
+    return lead.distinctness < Distinctness.MARK and len(told) < MOST_CRIMES

@@ -1,0 +1,53 @@
+"""A subject's fields, filled in from the records."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+from nameparser import parse
+
+from agents.detectors.names import LEGAL_FORMS, holds
+from agents.policy.policy import Policy
+from cases.evidence.query import Query
+from cases.ledger.rows import CustomerRow
+from sar.reports.content import Involved, Subject
+
+# The parser sets aside other signs, and a filed name must lose nothing.
+PERSONAL_NAME = re.compile(r"[\w\s.,'’-]+")
+PARTICULARS = ("tax_id", "address", "city", "region", "postcode", "country", "occupation")
+
+CUSTOMERS = Query(
+    "subject_records",
+    "The customers' records",
+    f"SELECT {', '.join(CustomerRow.__struct_fields__)} FROM customers_at(:position) WHERE id = ANY (:ids) ORDER BY id",
+    {"ids": "text[]"},
+    lambda *columns: CustomerRow.from_columns(columns),
+)
+
+
+def records_of(parties: Sequence[Involved], position: int) -> dict[str | None, CustomerRow]:
+    ids = sorted({party.customer for party in parties if party.customer})
+    return {row.id: row for row in CUSTOMERS.one(position, ids=ids).rows}
+
+
+def subject_of(party: Involved, record: CustomerRow | None, reviewed: Collection[str], policy: Policy) -> Subject:
+    """`reviewed` are the accounts that were read as the institution's own, with a customer's record or without."""
+    if record and record.kind:
+        entity = record.kind == "business"
+    else:
+        entity = holds(party.name, (*sorted(LEGAL_FORMS), *policy.detection.business_words))
+    ours = bool(party.customer) or any(account in reviewed for account in party.accounts)
+    subject = replace(named(party.name, entity=entity), customer=ours, accounts=party.accounts if ours else ())
+    if record is None:
+        return subject
+    return replace(subject, born_on=record.born_on, **{name: getattr(record, name) or "" for name in PARTICULARS})
+
+
+def named(name: str, *, entity: bool) -> Subject:
+    """The ledger has one field for a name and the form has four. The officer can correct the split."""
+    parts = parse(name)
+    if entity or not parts.family or not PERSONAL_NAME.fullmatch(name):
+        return Subject(entity=entity, last_name=name)
+    # FinCEN takes no full stop after an initial or a suffix.
+    first, middle, suffix = (part.replace(".", "") for part in (parts.given, parts.middle, parts.suffix))
+    return Subject(last_name=parts.family, first_name=first, middle_name=middle, suffix=suffix)
