@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Self
+from hashlib import sha256
+from typing import Any, Self
 
 from msgspec import Struct
 
@@ -62,6 +63,11 @@ class SentenceCheck(Struct, frozen=True, kw_only=True):
         return list(dict.fromkeys(row for claim in verified for row in claim.transactions))
 
     @property
+    def objections(self) -> tuple[str, ...]:
+        """What the ledger says against the sentence."""
+        return tuple(f"{one.description}: {one.found}" for one in self.claims if one.verdict is Verdict.CONTRADICTED)
+
+    @property
     def intent(self) -> bool:
         return any(claim.intent for claim in self.claims)
 
@@ -69,3 +75,19 @@ class SentenceCheck(Struct, frozen=True, kw_only=True):
 def same_claims(before: SentenceCheck, after: SentenceCheck) -> bool:
     """Whether an edit left a sentence asserting exactly what it did. Words that were not understood must not change."""
     return {claim.meaning for claim in before.claims} == {claim.meaning for claim in after.claims}
+
+
+def claim_check(
+    text: str, place: tuple[int, int], kind: str, description: str, verdict: Verdict, *, meant: str = "", **rest: Any
+) -> ClaimCheck:
+    """Two claims mean the same where their descriptions are the same, or else their `meant` words."""
+    meaning = sha256((meant or description).encode(errors="replace")).hexdigest()[:16]
+    start, end = place
+    fields: dict[str, Any] = {
+        "confidence": 1.0,
+        "start": start,
+        "end": end,
+        "text": text[start:end],
+        "meaning": meaning,
+    }
+    return ClaimCheck(kind=kind, description=description, verdict=verdict, **fields | rest)

@@ -21,6 +21,10 @@ class WatchlistMatch(Struct, frozen=True, kw_only=True):
     # The list and the entry, in the words of the narrative.
     citation: str
 
+    @property
+    def sentence(self) -> str:
+        return f"Screening matched the {self.role} “{self.name}” to “{self.listed_as}” on the {self.citation}"
+
 
 class Party(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Someone in the investigation, of whose own accounts a sentence may speak."""

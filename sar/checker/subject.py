@@ -1,158 +1,175 @@
-"""The subject of a report as the ledger knows them, with the names that a sentence about them may use."""
+"""The parties that a sentence may speak of, each with their transactions and the names that stand in them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from zoneinfo import ZoneInfo
 
-from babel.numbers import get_territory_currencies
+from msgspec.structs import replace
 
-from cases.evidence.query import Evidence
-from sar.checker.proof.queries import ALERTS, COUNTERPARTIES, LINKS, NAMED, PROFILE, USAGE, Account, Link
-from sar.checker.scope import Scope
+from sar.checker.proof.books import Books
+from sar.checker.proof.queries import ALERTS, HOLDERS, NAMED, PROFILE, RELATIONS, Held, Profile
+from sar.checker.proof.rows import ANY_STATUS, COLUMNS, Row, Rows
 from sar.checker.words.atoms import keys
-from sar.checker.words.lexicon import Entry, Phrasebook, vocabulary
+from sar.checker.words.lexicon import Phrasebook, vocabulary
 from sar.checker.words.names import short_forms
 from sar.checker.words.places import REGIONS
-from sar.checker.words.quantities import ALL_TIME
-from sar.checker.words.tokens import K, Named
+from sar.checker.words.tokens import Name, T, Token, token
 
 SHORTEST_BARE_NUMBER = 6
-LITERAL_FIELDS = ("occupation", "address", "city", "region", "postcode", "tax_id")
+NAME_TAGS = {"party": T.PARTY, "bank": T.BANK, "branch": T.BRANCH, "conductor": T.CONDUCTOR}
+LITERALS = {"address": T.PLACE, "city": T.PLACE, "postcode": T.PLACE, "occupation": T.OCCUPATION, "tax_id": T.LITERAL}
 
 
 class Subject:
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
-        self.zone = ZoneInfo(scope.time_zone)
-        self.before = scope.as_of + timedelta(microseconds=1) if scope.as_of else ALL_TIME.end.replace(tzinfo=UTC)
-        self.profile_evidence = PROFILE.one(scope.position, accounts=list(scope.accounts))
-        self.accounts = {row.account: row for row in self.profile_evidence.rows}
-        self.profile = max(self.accounts.values(), key=lambda row: row.name is not None)
-        self.usage = USAGE.one(scope.position, accounts=list(scope.accounts), before=self.before).rows
-        others = sorted({account for use in self.usage for account in use.counterparties} - set(self.accounts))
-        known = COUNTERPARTIES.one(scope.position, accounts=others).rows
-        self.counterparties = {account: Account(account) for account in others} | {row.id: row for row in known}
-        self.alerts = ALERTS.one(scope.position, accounts=list(scope.accounts), before=self.before)
-        self._looked_up: set[str] = set()
-        self.names = self._names()
+    """The holder of some accounts."""
 
-    @property
-    def profile_currencies(self) -> list[str]:
-        """A profile gives none: it is that of most of the transactions, or the home country's if that is in use."""
-        at_home = get_territory_currencies(self.home or "")
-        return [use.currency for use in self.usage if use is self.usage[0] or use.currency in at_home]
-
-    @property
-    def home(self) -> str | None:
-        return self.profile.account_country or self.profile.country
+    def __init__(self, accounts: tuple[str, ...], books: Books) -> None:
+        self.accounts, self.books = accounts, books
+        self._values: dict[str, set[str]] = {}
+        self.profiles: dict[str, Profile] = {row.account: row for row in books.run(PROFILE, accounts=accounts)}
+        self.profile = max(self.profiles.values(), key=lambda row: row.name is not None)
+        self.name = self.profile.name or f"account {accounts[0]}"
 
     @cached_property
-    def countries(self) -> set[str]:
-        """Every country that a transaction or a counterparty is tied to."""
-        held = {account.country for account in self.counterparties.values() if account.country}
-        return held.union(*(use.countries for use in self.usage))
+    def rows(self) -> list[Row]:
+        """In local time and in order. A move between two of the accounts is here twice, once from each side."""
+        sides = (Rows(accounts=self.accounts, direction=side, status=ANY_STATUS) for side in ("out", "in"))
+        rows = (row for side in sides for row in self.books.rows(side, COLUMNS))
+        local = (replace(row, occurred_at=row.occurred_at.astimezone(self.books.zone)) for row in rows)
+        return sorted(local, key=lambda row: row.occurred_at.timestamp())
 
     @cached_property
-    def links(self) -> Evidence[Link]:
-        return LINKS.one(self.scope.position, accounts=list(self.accounts), before=self.before)
+    def has_own_moves(self) -> bool:
+        return not self.values("counterparty").isdisjoint(self.accounts)
 
-    @property
-    def references(self) -> list[str]:
-        earlier = (report.reference for report in self.scope.earlier_reports or ())
-        return list(dict.fromkeys([*self.scope.references, *earlier, *(row.alert for row in self.alerts.rows)]))
+    def as_name(self) -> Name:
+        return Name(self.name, {"counterparty": frozenset(self.accounts)}, self.accounts, customer=True)
 
-    @cached_property
-    def memos(self) -> set[str]:
-        return {memo.lower() for use in self.usage for memo in use.memos}
+    def values(self, column: str) -> set[str]:
+        if column not in self._values:
+            self._values[column] = {getattr(row, column) for row in self.rows} - {None}
+        return self._values[column]
+
+
+class Cast:
+    """The report's own subject and everyone else whom its sentences may name."""
+
+    def __init__(self, books: Books) -> None:
+        self.books, self.scope = books, books.scope
+        self._subjects: dict[tuple[str, ...], Subject] = {}
+        self._names: dict[tuple[frozenset[Subject], frozenset[Held]], Phrasebook] = {}
+        self.main = self.subject(self.scope.accounts)
+        # The other customers whom the sentence in hand names.
+        self.others: list[Subject] = []
+
+    def subject(self, accounts: Iterable[str]) -> Subject:
+        if (key := tuple(sorted(accounts))) not in self._subjects:
+            self._subjects[key] = Subject(key, self.books)
+        return self._subjects[key]
+
+    def look_up(self, names: Iterable[str]) -> frozenset[Held]:
+        """The accounts that bear one of the names, though the subject never dealt with them."""
+        wanted = tuple(sorted({name.rstrip(".").lower() for name in names}))
+        return frozenset(self.books.run(NAMED, names=wanted) if wanted else ())
+
+    def names(self, others: Iterable[Subject] = (), strangers: frozenset[Held] = frozenset()) -> Phrasebook:
+        """What the ledger calls the parties and places in the transactions of the subject and of `others`."""
+        key = frozenset({self.main, *others}), strangers
+        if key not in self._names:
+            self._names[key] = self._phrasebook(sorted(key[0], key=lambda one: one.accounts), strangers)
+        return self._names[key]
 
     def year_of(self, month: int) -> int | None:
         """The year of a date that gives none, where only one is possible."""
-        days = self.scope.period or [self.local(at).date() for use in self.usage for at in (use.first_at, use.last_at)]
-        months = sorted((day.year, day.month) for day in days)
+        days = self.scope.period or [row.occurred_at.date() for row in self.main.rows[:1] + self.main.rows[-1:]]
+        months = [(day.year, day.month) for day in days]
         years = range(months[0][0], months[-1][0] + 1) if months else range(0)
         possible = [year for year in years if len(years) == 1 or months[0] <= (year, month) <= months[-1]]
         return possible[0] if len(possible) == 1 else None
 
-    def local(self, moment: datetime) -> datetime:
-        return moment.astimezone(self.zone)
+    @cached_property
+    def references(self) -> list[str]:
+        alerts = self.books.run(ALERTS, accounts=self.main.accounts, before=self.books.before)
+        earlier = (report.reference for report in self.scope.earlier_reports or ())
+        return list(dict.fromkeys([*self.scope.references, *earlier, *(row.alert for row in alerts)]))
 
-    def holder(self, account: str) -> str:
-        known = self.counterparties.get(account)
-        return (known and known.holder) or f"account {account}"
-
-    def look_up(self, names: Iterable[str]) -> bool:
-        """Learns those of `names` that the ledger knows, though the subject never dealt with them."""
-        wanted = {name.rstrip(".").lower() for name in names} - self._looked_up
-        self._looked_up |= wanted
-        found = NAMED.one(self.scope.position, names=sorted(wanted)).rows if wanted else []
-        for kind, column in ((K.PARTY, "holder"), (K.BANK, "institution")):
-            for name in {getattr(account, column) or "" for account in found}:
-                if name.rstrip(".").lower() in wanted:
-                    ids = frozenset(account.id for account in found if getattr(account, column) == name)
-                    self.names.add(name, Entry(kind, value=(Named(name, ids),), proper=name[0].isupper()))
-        return bool(found)
-
-    def _names(self) -> Phrasebook:
-        book, profile = Phrasebook(), self.profile
-        for account in (*self.accounts, *self.counterparties):
-            # A short number is an account only after the word "account".
-            if len(account) >= SHORTEST_BARE_NUMBER or not account.isdigit():
-                book.add(account, Entry(K.ID, value=account, proper=not account.islower()))
+    def _phrasebook(self, subjects: list[Subject], strangers: frozenset[Held]) -> Phrasebook:
+        book = Phrasebook()
+        accounts = set[str]().union(*(one.accounts for one in subjects), *(one.accounts for one in self.scope.parties))
+        accounts.update(*(one.values("counterparty") for one in subjects))
+        held = [*self.books.run(HOLDERS, accounts=tuple(sorted(accounts))), *sorted(strangers, key=lambda one: one.id)]
         for reference in self.references:
-            if len(reference) >= SHORTEST_BARE_NUMBER or not reference.isdigit():
-                book.add(reference, Entry(K.FACT, frozenset({"reference"}), reference))
+            book.add(_unless_short(reference), token(T.REFERENCE, value=reference))
         for match in self.scope.watchlist_matches or ():
-            book.add(match.citation, Entry(K.FACT, frozenset({"watchlist"}), match.citation))
-        self._add_parties(book)
-        for field in LITERAL_FIELDS:
-            if value := getattr(profile, field):
-                book.add(value, Entry(K.FACT, frozenset({field}), value, proper=field in ("city", "region")))
+            book.add(match.sentence, token(T.LITERAL, word="watchlist_match", value=match.sentence))
+        for account in sorted(accounts.union(one.id for one in held)):
+            book.add(_unless_short(account), token(T.ID, value=account), proper=not account.islower())
+        self._add_names(book, self._spellings(subjects, held), held)
+        for profile in (one.profile for one in subjects):
+            for column, tag in LITERALS.items():
+                value = getattr(profile, column) or ""
+                book.add(value, token(T.LITERAL, tag, word=column, value=value), proper=column == "city")
+            for flag in (profile.kyc_flags or "").split("|"):
+                book.add(flag.replace("_", " "), token(T.LITERAL, word="kyc_flags", value=flag))
+        trade = (self.main.profile.occupation or "").split()[-1:] if self.main.profile.kind == "business" else []
+        for word in (*trade, *(f"{one}ship" for one in trade)):
+            book.add(f"the {word}", token(T.HOLDER, word="business"))
         for code, region in REGIONS.items():
-            # Georgia is a country too, unless the subject lives in the state.
-            if code == profile.region or keys(region) not in vocabulary().entries:
-                book.add(region, Entry(K.FACT, frozenset({"region"}), code, proper=True))
-        for flag in (profile.kyc_flags or "").split("|"):
-            book.add(flag.replace("_", " "), Entry(K.FACT, frozenset({"flags"}), flag))
-            book.add(flag, Entry(K.FACT, frozenset({"flags"}), flag))
-        for row in self.accounts.values():
-            book.add(row.account_kind or "", Entry(K.TERM, frozenset({"kind"})))
-        for use in self.usage:
-            book.add(use.currency, Entry(K.CURRENCY, value=use.currency, proper=True))
+            book.add(region, token(T.LITERAL, T.PLACE, word="region", value=code), proper=True)
+        for currency in self.main.values("currency"):
+            book.add(currency, token(T.CURRENCY, value=currency), proper=True)
         return book
 
-    def _add_parties(self, book: Phrasebook) -> None:
-        """Full names first, then each short form that only one name can stand for."""
-        own_banks = {self.scope.institution or "", *(row.institution or "" for row in self.accounts.values())}
-        banks = _by_name([*((name, None) for name in sorted(own_banks)), *self._column("institution")])
-        entries = {self.profile.name or "": Entry(K.SELF, frozenset({"person", "named"}))}
-        for bank in banks:
-            entries.setdefault(bank.name, Entry(K.BANK, frozenset({"own"} if bank.name in own_banks else ()), (bank,)))
-        for party in _by_name(self._column("holder")):
-            entries.setdefault(party.name, Entry(K.PARTY, value=(party,)))
-        entries.pop("", None)
-        short: dict[tuple[str, ...], list[tuple[str, Entry]]] = defaultdict(list)
-        for name, entry in entries.items():
-            book.add(name, replace(entry, proper=name[0].isupper()))
-            human = entry.kind is K.PARTY or (entry.kind is K.SELF and self.profile.kind != "business")
-            forms = short_forms(name, human=human, subject=entry.kind is K.SELF)
-            for words, form in {keys(form): form for form in forms}.items():
-                short[words].append((form, replace(entry, proper=form[0].isupper())))
+    def _spellings(self, subjects: list[Subject], held: list[Held]) -> list[tuple[str, str | None]]:
+        """Every name, with the column that it may stand in."""
+        found: list[tuple[str, str | None]] = [("party", self.main.profile.name), ("bank", self.scope.institution)]
+        found += [("party", party.name) for party in self.scope.parties]
+        found += [pair for one in held for pair in (("party", one.holder), ("bank", one.institution))]
+        for subject in subjects:
+            found += [(column, value) for column in NAME_TAGS for value in sorted(subject.values(column))]
+            found += [("party", one.name) for one in self.books.run(RELATIONS, accounts=subject.accounts)]
+        return found
+
+    def _add_names(self, book: Phrasebook, spellings: list[tuple[str, str | None]], held: list[Held]) -> None:
+        """ "ACME INC." and "Acme Inc" are one name, or a denial of one would overlook the other's rows."""
+        columns: dict[tuple[str, ...], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        for column, text in spellings:
+            # A branch called "12" must not take over the number.
+            if text and any(map(str.isalpha, text)):
+                columns[keys(text)][column].add(text)
+        holdings: dict[tuple[str, ...], list[Held]] = defaultdict(list)
+        for one in held:
+            holdings[keys(one.holder or "")].append(one)
+        short: dict[tuple[str, ...], list[tuple[str, Token]]] = defaultdict(list)
+        for words, spelled in columns.items():
+            entry = self._entry(words, spelled, holdings[words])
+            text = entry.value[0].text
+            book.add(text, entry, proper=text[0].isupper())
+            human = entry.has(T.PARTY, T.CONDUCTOR) or (entry.has(T.HOLDER) and self.main.profile.kind != "business")
+            for form_words, form in {keys(form): form for form in short_forms(text, human=human)}.items():
+                short[form_words].append((form, entry))
         for words, bearers in short.items():
+            # A surname that the subject shares with a relative is the subject's.
+            bearers = [pair for pair in bearers if pair[1].has(T.HOLDER)] or bearers
             if len(bearers) == 1 and words not in vocabulary().entries:
-                book.add(*bearers[0])
+                book.add(*bearers[0], proper=True)
 
-    def _column(self, column: str) -> list[tuple[str | None, str | None]]:
-        return [(getattr(account, column), account.id) for account in self.counterparties.values()]
+    def _entry(self, words: tuple[str, ...], spelled: dict[str, set[str]], held: list[Held]) -> Token:
+        listed = [party for party in self.scope.parties if keys(party.name) == words]
+        accounts = {one.id for one in held}.union(*(party.accounts for party in listed))
+        name = Name(
+            min(text for texts in spelled.values() for text in texts),
+            {column: frozenset(texts) for column, texts in spelled.items()},
+            tuple(sorted(accounts)),
+            customer=any(one.customer for one in held),
+        )
+        if words == keys(self.main.profile.name or ""):
+            return token(T.HOLDER, T.NAME, value=(name,))
+        own_banks = {self.scope.institution, *(row.institution for row in self.main.profiles.values())}
+        own_bank = [T.OWN_BANK, T.SOURCE, T.FILER] if own_banks & spelled.get("bank", set()) else []
+        return token(T.NAME, *(NAME_TAGS[column] for column in spelled), *own_bank, value=(name,))
 
 
-def _by_name(accounts: list[tuple[str | None, str | None]]) -> list[Named]:
-    """ "ACME INC." and "Acme Inc" are one name, or a denial of one would overlook the other's accounts."""
-    spellings: dict[tuple[str, ...], str] = {}
-    ids: dict[str, set[str]] = defaultdict(set)
-    for name, account in accounts:
-        if name:
-            ids[spellings.setdefault(keys(name), name)].update(filter(None, [account]))
-    return [Named(name, frozenset(held)) for name, held in ids.items()]
+def _unless_short(identifier: str) -> str:
+    """A short number is an account or a reference only after a word that says so."""
+    return "" if identifier.isdigit() and len(identifier) < SHORTEST_BARE_NUMBER else identifier

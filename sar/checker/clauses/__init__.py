@@ -1,1 +1,1 @@
-"""Step three: phrases are grouped into clauses, each about one set of rows."""
+"""From phrases to clauses, and from each clause to its claims."""

@@ -1,110 +1,66 @@
-"""A clause, which is about one set of rows, and the segments that clauses are built from."""
+"""A clause is fresh, or says something more of the rows of another, its `parent`."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sar.checker.clauses.frames import FRAMES
-from sar.checker.words.tokens import K, NotUnderstood, Token, first
+from sar.checker.words.tokens import T, Token, first
 
-EXTREMES = ("max", "min", "first", "last", "only")
-AGGREGATES = ("total", "average", "median", "range", "count", *EXTREMES)
+ENTITIES = (T.HOLDER, T.ACCOUNT, T.NAME)
+ADVERBS = (T.THEN, T.NOT, T.EVER, T.ONLY, T.ALL, T.MOST, T.MODIFIER)
 
 
 @dataclass(eq=False)
 class Clause:
-    tokens: list[Token] = field(default_factory=list)
-    # The clause whose rows this one picks from: "nine wires" in "three of the nine wires".
-    parent: "Clause | None" = None
-    # How many of the parent's rows it is about: all, none, a number, a share or an extreme.
-    quantifier: Token | None = None
-    # The clause whose missing words it borrows: "sent $5 on Monday" for "and $6 on Tuesday".
-    after: "Clause | None" = None
-    # The clause that it is joined to as an equal, and may share dates with.
-    beside: "Clause | None" = None
-    links: frozenset[str] = frozenset()
-    # An event that this one is placed before or after, with the word that places it.
-    order: "tuple[Token, Clause] | None" = None
-    items: "list[Clause]" = field(default_factory=list)
-    exhaustive: bool = False
-    is_item: bool = False
-    # It names rows only so that another clause can pick from them, and does not assert that there are any.
-    silent: bool = False
-    sums_items: bool = False
-
-
-@dataclass
-class Segment:
-    """The tokens between two links, with the tags of the links before them."""
-
-    links: set[str]
-    order: Token | None
     tokens: list[Token]
+    link: Token | None = None
+    # What stood before it and is said of all of it, as in "In March, …".
+    fronted: list[Token] = field(default_factory=list)
+    # Words of a neighbouring clause that may hold of this one too. The `loose` ones as naturally may not.
+    borrowed: list[Token] = field(default_factory=list)
+    loose: list[Token] = field(default_factory=list)
+    parent: "Clause | None" = None
+    # Whether it tells of some of the parent's rows, and not of them all.
+    is_part: bool = False
+    # The clauses of the list that it stands in, itself included. `exhaustive` is set on the last.
+    siblings: list["Clause"] = field(default_factory=list)
+    exhaustive: bool = False
+    # The clause that it comes before or after, or is compared with, and the word that says so.
+    anchor: "Clause | None" = None
+    order: Token | None = None
+    is_compared: bool = False
+    is_aside: bool = False
+    # Whether words that were not understood may change what it means.
+    in_doubt: bool = False
 
-    def link(self) -> Token:
-        start = self.tokens[0].start
-        return Token(K.LINK, start, start, tags=frozenset(self.links))
+    @property
+    def verb(self) -> Token | None:
+        return next((one for one in self.tokens if one.has(T.VERB) and not one.is_participle), None)
 
-
-def is_finite(token: Token) -> bool:
-    verb = token.kind is K.VERB or token.isa(K.MEASURE, "verb")
-    return verb and (token.has("finite") or not (token.has("relative") or token.word.split(" ")[0].endswith("ing")))
-
-
-def main_verb(tokens: list[Token]) -> int | None:
-    verbs = [at for at, token in enumerate(tokens) if is_finite(token)]
-    if not verbs:
+    @property
+    def actor(self) -> Token | None:
+        """The holder, account or party that is its subject."""
+        for one in self.tokens:
+            if one.has(T.VERB, T.NOUN, T.THEY, T.MONEY):
+                return None
+            if one.has(*ENTITIES) and not one.prep and not one.has(T.INNER, T.ADJECTIVE):
+                return one
         return None
-    subject = tokens[: verbs[0]]
-    named = any(token.kind in (K.SELF, K.PARTY, K.SOURCE, K.PRONOUN) and not token.prep for token in subject)
-    if named and not any(
-        (token.kind in (K.NOUN, K.MONEY, K.MEASURE, K.UNIT) and not token.prep and not token.has("after"))
-        or token.prep == "of"
-        for token in subject
-    ):
-        return verbs[0]
-    # In "wires sent in March totaled", the first verb is only a participle.
-    certain = [
-        at for at in verbs if tokens[at].has("finite", "be", "verb") or first(tokens[at + 1 : at + 2], K.PERCENT)
-    ]
-    unbroken = [at for at in verbs if not first(tokens[verbs[0] : at], K.LINK)]
-    return certain[0] if certain else unbroken[-1]
 
+    @property
+    def opens_with_verb(self) -> bool:
+        opener = next((one for one in self.tokens if not one.has(*ADVERBS)), None)
+        return opener is not None and opener.has(T.VERB)
 
-def is_transactional(token: Token) -> bool:
-    if token.kind is K.NOUN:
-        return not token.has("vague") and token.word != "individual"
-    return token.isa(K.VERB, *FRAMES, "either", "decline") or token.isa(K.MEASURE, *AGGREGATES)
+    @property
+    def payment(self) -> object:
+        """Its amount and its verb, where it has both."""
+        money = first(self.tokens, T.MONEY)
+        return money and self.verb and (money.value, self.verb.word)
 
+    def joined_by(self, *tags: T) -> bool:
+        return self.link is not None and self.link.has(*tags)
 
-def segments(tokens: list[Token]) -> Iterator[Segment]:
-    current = Segment(set(), None, [])
-    for token in tokens:
-        extreme_aside = token.prep == "with" and token.isa(K.MEASURE, *EXTREMES)
-        if current.tokens and (token.kind in (K.LINK, K.ORDER) or extreme_aside):
-            yield current
-            current = Segment({"comma"} if extreme_aside else set(), None, [])
-        if token.isa(K.WHEN) and token.word == "then" and not current.tokens and current.links == {"comma"}:
-            current.links.add("and")
-        if token.kind is K.ORDER:
-            if current.order:
-                raise NotUnderstood("The order of events is not clear", token)
-            current.order = token
-        elif token.kind is K.LINK or token.has("also"):
-            current.links |= token.tags
-        else:
-            current.tokens.append(token)
-    if current.tokens:
-        yield current
-    elif current.order or (current.links - {"comma", "stop", "also"} and "assessed" not in current.links):
-        raise NotUnderstood("The sentence breaks off", tokens[-1])
-
-
-def slot(token: Token) -> K | None:
-    """The place that a token fills in its clause. A second filler of the same place starts another clause."""
-    if token.kind is K.MONEY:
-        return None if token.has("bound", "ratio", "expected", "threshold") else K.MONEY
-    if token.kind is K.NOUN:
-        return None if token.has("mod", "vague") else K.NOUN
-    if token.kind is K.PARTY:
-        return None if token.has("numbered") and not token.prep else K.PARTY
-    return token.kind if token.kind in (K.PERIOD, K.NUMBER, K.COUNTRY, K.BANK, K.PERCENT, K.MEMO) else None
+    def __str__(self) -> str:
+        notes = {"fronted": self.fronted, "borrowed": self.borrowed + self.loose}
+        extra = "".join(f" [{name}: {' '.join(map(str, tokens))}]" for name, tokens in notes.items() if tokens)
+        kind = "part" if self.is_part else "remark" if self.parent else "clause"
+        return f"{kind}: {' '.join(map(str, self.tokens))}{extra}"

@@ -1,275 +1,343 @@
-"""Who pays whom: the direction of a clause, from its verbs, prepositions and nouns, which must all agree."""
+"""Turns the words of a clause into conditions: whose transactions they are, who paid whom, how and when."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sar.checker.clauses.frames import FRAMES, IS_PAID, NEUTRAL, OUTSIDE, PARTICIPANTS, PAYS
-from sar.checker.clauses.ties import check_place, check_relation, check_source, renames_other_side
-from sar.checker.words.tokens import K, NotUnderstood, Token, first, of_kind
+from sar.checker.clauses.clause import ENTITIES
+from sar.checker.phrases.groups import CHANNELS
+from sar.checker.proof.conditions import (
+    Condition,
+    InPerson,
+    RoundAmount,
+    Together,
+    Values,
+    during,
+    of_amount,
+    one_of,
+    with_ids,
+)
+from sar.checker.proof.selection import Selection
+from sar.checker.subject import Cast, Subject
+from sar.checker.words.tokens import Name, NotUnderstood, T, Token, first
 
-ADVERBS = (K.NEG, K.WHEN, K.ALL, K.TERM, K.MEASURE, K.LINK, K.PERIOD)
-# The customer who puts, takes or credits money moves it in their own account.
-SELF_SERVING = ("deposit", "withdraw", "debit", "put", "take")
-PRESENTING = ("posted", "cleared", "processed", "presented", "submitted", "booked", "handled", "applied")
-SIDES = {"from": PAYS, "to": IS_PAID, "into": IS_PAID}
-NO_SIDE = {
-    K.SELF: {"in", "on", "for", "of", "through", "via", "at", "with", "between", "against", "held", "among", "within"},
-    K.PARTY: {"with", "among", "held", "of", "as"},
-    K.BANK: {"at", "with", "in", "of", "via", "through", "as"},
-    K.COUNTRY: {"in", "with", "among", "of", "as"},
-    K.UNIT: {"at", "with", "in", "of", "among", "as", "over", "on", "between", "via", "through"},
-}
-
-
-class Direction(NamedTuple):
-    value: str | None
-    # Whether no word required it, as with "check payments", which are most likely outgoing.
-    assumed: bool = False
-
-
-def direction_of(tokens: list[Token]) -> Direction:
-    firm: set[str] = set()
-    soft: set[str] = set()
-    for at, token in enumerate(tokens):
-        ways = token.tags & {"in", "out"}
-        if token.kind is K.NOUN and len(ways) == 1:
-            (soft if token.has("soft") else firm).update(ways)
-        elif token.kind is K.VERB and (frame := FRAMES.get(token.value, NEUTRAL)).direction:
-            (firm if frame.firm else soft).add(frame.direction)
-        elif token.kind is K.SOURCE:
-            check_source(tokens, at)
-        elif token.kind in PARTICIPANTS and not token.has("time", "business"):
-            check_relation(tokens, at)
-            if ways:
-                firm.add(_role_noun_direction(tokens, at))
-            if side := _side(tokens, at):
-                firm.add("out" if (side == PAYS) == (token.kind is K.SELF) else "in")
-    if first(tokens, K.NOUN, "soft") and [verb.value for verb in of_kind(tokens, K.VERB, *FRAMES)] == ["receive"]:
-        # "Payments received" came in, though payments usually go out.
-        soft = {"in"}
-    if len(firm) > 1 or (not firm and len(soft) > 1) or (firm and _overrules_verb(tokens, *firm)):
-        raise NotUnderstood("The words do not agree on who paid whom", *tokens)
-    if firm or not soft:
-        return Direction(next(iter(firm), None))
-    return Direction(soft.pop(), assumed=not first(tokens, K.VERB, *FRAMES))
+PAYER, PAYEE, EITHER = "payer", "payee", "either"
+BY_PREPOSITION = {"to": PAYEE, "into": PAYEE, "from": PAYER, "with": EITHER}
+STATUSES = {T.COMPLETED: "completed", T.DECLINED: "declined", T.RETURNED: "returned", T.PENDING: "pending"}
+ANY_STATUS = one_of("status", (), "attempted", negated=True)
+COMPLETED = one_of("status", ["completed"], "")
+DIRECTIONS = {"in": one_of("direction", ["in"], "incoming"), "out": one_of("direction", ["out"], "outgoing")}
+ELECTRONIC = ("wire", "ach", "p2p", "crypto", "card")
+DEALING = ("dealt", "transacted", "did business", "presented", "submitted")
+NOUN_PREPOSITIONS = ("", "by", "via", "in", "as", "across", "through", "of", "with", "for", "on", "at")
 
 
-def _overrules_verb(tokens: list[Token], direction: str) -> bool:
-    """Outgoing money is "received" only by an outsider who is named, and "received and sent" is two events."""
-    for at, verb in enumerate(tokens):
-        if verb.kind is K.VERB and FRAMES.get(verb.value, NEUTRAL).direction not in (None, direction):
-            outsiders = [token for token in tokens if token.kind in OUTSIDE and not token.has("time")]
-            if verb.has("receive"):
-                outsiders = [token for token in outsiders if token.prep in (None, "by", "at", "in")]
-            joined = first(tokens[max(at - 1, 0) : at + 2], K.LINK, "and") and len(of_kind(tokens, K.VERB, *FRAMES)) > 1
-            if joined or (direction == "out" and not outsiders and not verb.has("put")):
-                return True
-    return False
+class Placed(NamedTuple):
+    """A condition and the words that set it. No token sets a direction that only follows from the roles."""
+
+    token: Token | None
+    condition: Condition
+    # The party or the verb that such a direction follows from.
+    source: Token | None = None
 
 
-def internal_payee(tokens: list[Token]) -> Token | None:
-    """The second account, in a transfer from one of the subject's accounts to another."""
-    accounts = [token for token in of_kind(tokens, K.SELF, "account") if token.value]
-    objects = [token for verb, token in pairwise(tokens) if verb.has("credit", "reach") and not token.prep]
-    objects += [token for token, verb in pairwise(tokens) if verb.has("receive") and not token.prep]
-    payees = [token for token in accounts if token.prep in ("to", "into") or token in objects]
-    return payees[0] if len(accounts) == 2 and len(payees) == 1 and accounts[0].value != accounts[1].value else None
+def is_entity(one: Token) -> bool:
+    return one.has(*ENTITIES) and not one.has(T.ADJECTIVE)
 
 
-def outside_payer(tokens: list[Token]) -> Token | None:
-    """The payer, in a payment between two accounts of which neither is the subject's."""
-    parties = [at for at, token in enumerate(tokens) if token.kind in (K.PARTY, K.SELF)]
-    if len(parties) != 2 or first(tokens, K.SELF) or first(tokens, K.NEG) or first(tokens, K.ALL):
-        return None
-    sides = {_side(tokens, at): tokens[at] for at in parties}
-    return sides[PAYS] if sides.keys() == {PAYS, IS_PAID} and not sides[PAYS].has("list") else None
+def whose(tokens: list[Token], cast: Cast, inherited: Subject | None) -> tuple[Subject, Token | None]:
+    """Whose transactions the clause speaks of, and the party that it names for them if that is not the subject."""
+    parties = [one for one in tokens if one.has(T.PARTY) and len(one.value) == 1 and one.value[0].accounts]
+    head = first(tokens, T.NOUN)
+    owner = next((one for one in parties if one.has(T.OWNER) and one.value[0].customer), None)
+    actor = next((one for one in parties if not one.prep and not one.has(T.OWNER)), None)
+    if not owner and actor and head and head.has(T.OWNER) and not first(tokens, T.UNIT):
+        owner = actor
+    if not owner and (inherited or first(tokens, T.HOLDER, T.ACCOUNT)):
+        return inherited or cast.main, None
+    others = [one for one in tokens if one.has(T.PARTY, T.COUNTRY, T.BANK) and not one.has(T.ADJECTIVE, T.OWN_BANK)]
+    if not owner and len(others) > 1 and parties and (actor or all(one.has(T.PARTY) for one in others)):
+        owner = next((one for one in parties if one.value[0].customer), actor or parties[0])
+    if not owner and actor and actor.value[0].customer and not first(tokens, T.UNIT, T.PERCENT):
+        owner = actor
+    return (cast.subject(owner.value[0].accounts), owner) if owner else (cast.main, None)
 
 
-def is_collected(tokens: list[Token]) -> bool:
-    """Whether a counterparty is said to have charged or taken the money, which no wire or transfer allows."""
-    for at, party in enumerate(tokens):
-        if party.kind is not K.PARTY or party.prep not in (None, "by", "to"):
-            continue
-        if any(verb.word.endswith(("charged", "billed")) for verb in of_kind(tokens, K.VERB, "debit")):
-            return True
-        if party.prep != "to" and (
-            verb := first(tokens[at - 1 : at] if party.prep else tokens[at + 1 : at + 2], K.VERB)
-        ):
-            takes = verb.has("take", "debit") or verb.word in PRESENTING
-            agent = bool(party.prep) or not verb.has("passive")
-            if agent and (takes or (verb.has("make") and first(tokens, K.NOUN, "drawn"))):
-                return True
-    return False
+@dataclass
+class Roles:
+    tokens: list[Token]
+    cast: Cast
+    subject: Subject
+    # The direction of the rows that the clause remarks on.
+    inherited: str | None = None
 
+    def conditions(self) -> list[Placed]:
+        placed = [Placed(one, condition) for one in self.tokens for condition in self._of_word(one)]
+        roles = {one: self._role(at) for at, one in enumerate(self.tokens) if is_entity(one) and not self._conducts(at)}
+        direction, source = self._direction(roles)
+        if direction and not any(one.condition.column == "direction" for one in placed) and not self.inherited:
+            placed.append(Placed(None, DIRECTIONS[direction], source))
+        for at, one in enumerate(self.tokens):
+            if is_entity(one):
+                found = self._of_entity(one, roles[one], direction) if one in roles else _named(one, "conductor", "by")
+                placed += [Placed(one, found)] if found else []
+                placed += [Placed(None, _by_the_holder(self.subject))] if self._in_person(at) else []
+        return [*placed, *self._internal(roles)]
 
-def _role_noun_direction(tokens: list[Token], at: int) -> str:
-    """A "sender" is a counterparty, unless it is said of the subject: "the customer was the sender"."""
-    way = "in" if tokens[at].has("in") else "out"
-    for step in (-1, 1):
-        near = at + step
-        linked = tokens[at].prep == "as"
-        while 0 <= near < len(tokens) and (
-            tokens[near].has("be", "report", "comma") or (step > 0 and tokens[near].prep)
-        ):
-            linked, near = linked or tokens[near].kind is K.VERB, near + step
-        if linked and 0 <= near < len(tokens) and tokens[near].kind is K.SELF and tokens[near].prep in (None, "with"):
-            return "out" if way == "in" else "in"
-    named = [token for token in tokens if token.kind in OUTSIDE and token is not tokens[at]]
-    # In "the customer dealt with Acme in March as payer", either may be the payer.
-    rival = any(token.isa(K.SELF, "person") and not token.prep for token in tokens)
-    if tokens[at].prep == "as" and (not named or (rival and tokens[at - 1] not in named)):
-        raise NotUnderstood("It is not clear who this is said of", tokens[at])
-    return way
+    def _of_word(self, one: Token) -> Iterator[Condition]:
+        if one.has(T.PERIOD):
+            yield during(*one.value)
+        elif one.has(T.CURRENCY):
+            yield one_of("currency", [one.value], f"in {one.value}")
+        elif one.has(T.ADJECTIVE) or (one.has(T.COUNTRY) and one.has(T.INNER)):
+            yield _named(one, "country", "with")
+        elif one.has(T.NOUN, T.MODIFIER, T.VERB, T.CONDITION):
+            if one.has(T.NOUN) and one.prep not in NOUN_PREPOSITIONS:
+                raise NotUnderstood("One payment cannot go to or come from another", one)
+            yield from one.value or ()
+            yield from self._of_tags(one)
 
+    def _of_tags(self, one: Token) -> Iterator[Condition]:
+        scope, profile = self.cast.scope, self.subject.profile
+        yield from (one_of("channel", [name], name) for tag, name in CHANNELS.items() if one.has(tag))
+        yield from (DIRECTIONS[name] for tag, name in ((T.IN, "in"), (T.OUT, "out")) if one.has(tag))
+        statuses = [one_of("status", [name], name) for tag, name in STATUSES.items() if one.has(tag)]
+        yield from statuses or ([ANY_STATUS] if one.has(T.TRIED) else [])
+        by_a_merchant = one.has(T.NOUN) or (one.word.startswith("charg") and first(self.tokens, T.PARTY))
+        if one.has(T.CHARGE) and by_a_merchant and not any(word.has(*CHANNELS) for word in self.tokens):
+            yield one_of("channel", ["card"], "card")
+        if one.word == "transfer" and not first(self.tokens, *CHANNELS):
+            yield one_of("channel", ("cash", "card"), "", negated=True)
+        if one.has(T.ELECTRONIC):
+            yield one_of("channel", ELECTRONIC, "electronic")
+        if one.has(T.INTERNAL, T.EXTERNAL):
+            yield internal(self.subject, negated=one.has(T.EXTERNAL))
+        if one.has(T.ROUND):
+            yield Condition("round", (RoundAmount(),), "in round hundreds")
+        if one.has(T.FOREIGN, T.DOMESTIC):
+            if not (home := profile.account_country or profile.country):
+                raise NotUnderstood("The account's own country is not on file", one)
+            abroad = self.subject.values("country") - {home}
+            yield (
+                one_of("country", abroad, "with another country")
+                if one.has(T.FOREIGN)
+                else one_of("country", [home], "at home")
+            )
+        if one.has(T.HIGH_RISK):
+            if scope.high_risk_countries is None:
+                raise NotUnderstood("No list of high-risk jurisdictions is on file", one)
+            yield one_of("country", scope.high_risk_countries, "with a high-risk jurisdiction")
 
-def _side(tokens: list[Token], at: int) -> str | None:
-    token = tokens[at]
-    verbs = of_kind(tokens, K.VERB)
-    by_card = first(tokens, K.NOUN, "card") and first(tokens, K.NOUN, "soft") and not first(verbs, K.VERB, *FRAMES)
-    drawn = first(tokens, K.NOUN, "drawn") or first(verbs, K.VERB, "debit") or (by_card and token.kind is K.SELF)
-    if token.kind in (K.BANK, K.COUNTRY) and token.prep not in (None, "for", *SIDES):
-        check_place(tokens, at)
-    if token.prep == "by" and token.kind is K.UNIT and token.has("in", "out"):
-        return None
-    if token.prep in SIDES:
-        # A debit "to" an account, or "from" a merchant, still takes money out.
-        charge = any(
-            noun.has("as_debit", "card") and not noun.has("wire", "p2p") for noun in of_kind(tokens[:at], K.NOUN)[-1:]
-        )
-        reversed_by_custom = token.prep == "to" if token.kind is K.SELF else token.prep == "from" and charge
-        posted = token.kind is K.SELF and first(verbs, K.VERB, "post") and token.prep == "to"
-        return None if posted or (drawn and reversed_by_custom) else SIDES[token.prep]
-    if token.prep == "by" and first(tokens[at - 1 : at], K.VERB, "report"):
-        raise NotUnderstood("The ledger does not record what anybody said", token)
-    if token.prep == "by":
-        verb = next(
-            (verb for verb in reversed(verbs) if verb.start < token.start and not verb.has("be", "have", "report")),
-            None,
-        )
-        if verb and verb.has("decline") and first(tokens[at - 1 : at], K.NOUN):
-            # In "declined an attempt by Acme", Acme made the attempt.
-            verb = None
+    def _is_own(self, one: Token) -> bool:
+        accounts = {account for name in one.value for account in name.accounts}
+        return bool(accounts) and accounts <= set(self.subject.accounts)
+
+    def _verb_of(self, at: int) -> tuple[Token | None, bool]:
+        """The verb that an entity belongs to, and whether the entity is its subject."""
+        one, after = self.tokens[at], self.tokens[at + 1 :]
+        before = first(reversed(self.tokens[:at]), T.VERB)
+        if one.prep == "by":
+            return before, True
+        following = first(after, T.VERB, T.NOUN, T.MONEY, T.NUMBER)
+        is_object = before is not None and self.tokens[at - 1] is before
+        if following and following.has(T.VERB) and not is_object:
+            return following, True
+        return before, False
+
+    def _conducts(self, at: int) -> bool:
+        one, (verb, is_subject) = self.tokens[at], self._verb_of(at)
+        is_subject = is_subject or verb is None
+        at_the_counter = verb is None or verb.has(T.MAKE, T.DEPOSIT, T.DRAWN)
+        pays = any(name.columns.get("party", set()) & self.subject.values("party") for name in one.value)
+        plausible = not pays or first(self.tokens, T.CASH, T.CONDUCT)
         return (
-            _as_subject(tokens, token, verb)
-            if verb and (verb.has("approve") or not verb.has("post"))
-            else _as_maker(tokens, token)
+            one.has(T.CONDUCTOR)
+            and one.prep in ("", "by")
+            and is_subject
+            and at_the_counter
+            and bool(plausible)
+            and not self._is_own(one)
         )
-    placed = token.kind in OUTSIDE and (token.prep == "in" or (token.prep == "at" and not token.has("own")))
-    if placed and first(tokens[at - 1 : at], K.VERB, "arrive", "move"):
-        return IS_PAID
-    if placed and first(tokens[at - 1 : at], K.VERB, "originate"):
-        return PAYS
-    if token.prep in ("via", "through") and token.has("party"):
-        raise NotUnderstood("The ledger records no go-betweens", token)
-    if token.prep == "as" and token.kind is K.PARTY and not first(tokens[:at], K.UNIT):
-        raise NotUnderstood("The ledger records no other name for the subject", token)
-    if token.prep in NO_SIDE[token.kind]:
-        return IS_PAID if token.prep == "in" and token.kind is K.SELF and first(verbs, K.VERB, "put") else None
-    if (token.kind is K.PARTY and token.prep == "at") or (token.prep == "for" and first(verbs, K.VERB, "leave")):
-        return IS_PAID
-    if token.prep:
-        raise NotUnderstood("The part that this plays is not clear", token)
-    if token.has("possessor"):
-        return None if first(tokens[at + 1 : at + 2], K.MEASURE, "share") else _as_maker(tokens, token)
-    return _bare_side(tokens, at)
+
+    def _in_person(self, at: int) -> bool:
+        one, (verb, is_subject) = self.tokens[at], self._verb_of(at)
+        acts = (
+            verb is not None and verb.has(T.MAKE, T.DEPOSIT, T.DRAWN) and is_subject and not one.has(T.OWNER, T.ACCOUNT)
+        )
+        return (
+            acts
+            and self.subject.profile.kind == "person"
+            and self._is_own(one)
+            and bool(self.subject.values("conductor"))
+        )
+
+    def _role(self, at: int) -> str:
+        one, own = self.tokens[at], self._is_own(self.tokens[at])
+        if one.has(T.BRANCH) and one.prep in ("at", "in", "from", "") and not one.has(T.PARTY):
+            return EITHER
+        if one.prep == "from" and not own and any(word.word.startswith("purchase") for word in self.tokens):
+            return PAYEE
+        if one.prep in BY_PREPOSITION:
+            return BY_PREPOSITION[one.prep]
+        locates = one.prep in ("in", "at") and one.has(T.COUNTRY, T.BANK) and at and self.tokens[at - 1].has(T.UNIT)
+        if (
+            locates
+            or one.has(T.OWNER, T.INNER)
+            or (own and one.prep in ("on", "in", "of", "for", "across", "through", "between"))
+        ):
+            return EITHER
+        if one.prep == "for" and first(self.tokens, T.LEAVE):
+            return PAYEE
+        if one.prep == "at" and one.has(T.OWN_BANK):
+            return EITHER
+        if (
+            one.prep == "at"
+            and one.has(T.PARTY)
+            and (first(self.tokens, T.CARD, T.CHARGE, T.SEND) or self.inherited == "out")
+        ):
+            return PAYEE
+        verb, is_subject = self._verb_of(at)
+        if one.prep in ("", "by"):
+            unit = next((word for word in self.tokens if word.has(T.UNIT) and not word.has(T.COUNT)), None)
+            if (verb is None and not one.prep) or (unit and verb and verb.has(T.BE) and not one.prep):
+                return PAYER if unit and unit.has(T.IN) else PAYEE if unit and unit.has(T.OUT) else EITHER
+            role = self._acting(one, verb, own) if is_subject else _acted_on(verb, own)
+            if role:
+                return role
+        raise NotUnderstood("It is not clear what part this party plays", one)
+
+    def _acting(self, one: Token, verb: Token | None, own: bool) -> str | None:
+        if verb is None:
+            return EITHER if own else PAYER
+        if verb.has(T.PASSIVE) and not one.prep:
+            return PAYEE if verb.has(T.SEND) else EITHER if own else None
+        if verb.has(T.SEND, T.RECEIVE):
+            return PAYEE if verb.has(T.RECEIVE) else PAYER
+        if own:
+            is_of_payments = verb.has(T.BE, T.LEAVE, T.REACH, T.MEASURE, T.MOVE) and verb.word not in DEALING
+            return None if is_of_payments and one.has(T.HOLDER) else EITHER
+        if verb.has(T.CHARGE) or (one.prep and first(self.tokens, T.CHARGE)):
+            return PAYEE
+        if verb.has(T.DEPOSIT, T.MAKE):
+            return PAYER
+        return EITHER if verb.has(T.PART) or verb.word in DEALING else None
+
+    def _direction(self, roles: dict[Token, str]) -> tuple[str | None, Token | None]:
+        words = [one for one in self.tokens if not one.has(T.UNIT)]
+        stated = [name for tag, name in ((T.IN, "in"), (T.OUT, "out")) if first(words, tag)]
+        if len(stated) > 1:
+            raise NotUnderstood("The words give both directions", *self.tokens)
+        if stated or self.inherited:
+            return next(iter(stated), self.inherited), None
+        # Another party says it best, then an account, and the holder least.
+        telling = [one for one, role in roles.items() if role != EITHER]
+        if one := min(telling, key=lambda it: (self._is_own(it), it.has(T.HOLDER), roles[it] == PAYEE), default=None):
+            return "out" if (roles[one] == PAYER) == self._is_own(one) else "in", one
+        return self._usual_direction(), first(self.tokens, T.VERB)
+
+    def _usual_direction(self) -> str | None:
+        counted = next((one for one in self.tokens if one.has(T.COUNT) and one.has(T.UNIT)), None)
+        if counted and (counted.has(T.IN, T.OUT) or counted.prep in ("from", "to")):
+            return "in" if counted.has(T.IN) or counted.prep == "from" else "out"
+        if (abroad := first(self.tokens, T.FOREIGN, T.HIGH_RISK)) and abroad.prep in ("from", "to"):
+            return "in" if abroad.prep == "from" else "out"
+        verbs = [one for one in self.tokens if one.has(T.VERB)]
+        if first(verbs, T.RECEIVE, T.USUALLY_IN):
+            return "in"
+        made = (
+            first(verbs, T.MAKE)
+            and not first(self.tokens, T.NEUTRAL, T.CASH)
+            and not first(verbs, T.PASSIVE, T.CONDUCT)
+        )
+        return "out" if first(verbs, T.SEND) or made or first(self.tokens, T.USUALLY_OUT) else None
+
+    def _of_entity(self, one: Token, role: str, direction: str | None) -> Condition | None:
+        if one.has(T.BRANCH) and not one.has(T.PARTY):
+            return _named(one, "branch", "at")
+        if one.has(T.OWN_BANK) and one.prep == "at":
+            return None
+        holders_side = role == EITHER or (role == PAYER) == (direction == "out")
+        toward = {"in": "from", "out": "to", None: "with"}[direction]
+        if not self._is_own(one):
+            if role != EITHER and holders_side:
+                raise NotUnderstood("The words give both directions", one)
+            column = (
+                "counterparty" if "party" not in one.value[0].columns and not one.has(T.BANK, T.COUNTRY) else "party"
+            )
+            return _named(
+                one,
+                "country" if one.has(T.COUNTRY) else "bank" if one.has(T.BANK) and not one.has(T.PARTY) else column,
+                toward,
+            )
+        if any(name.details for name in one.value):
+            raise NotUnderstood("These details are of the holder, and not of a payment", one)
+        charged = (
+            one.prep == "to"
+            and any(word.has(T.CHARGE, T.DRAWN) or word.word == "posted" for word in self.tokens)
+            and not first(self.tokens, T.SEND)
+        )
+        accounts = tuple(
+            Values("account" if holders_side or charged else "counterparty", frozenset(name.accounts))
+            for name in one.value
+        )
+        label = " or ".join(name.text for name in one.value)
+        if accounts[0].column == "counterparty":
+            return None if one.has(T.HOLDER) else Condition("counterparty", accounts, f"{toward} {label}")
+        whole = len(accounts) == 1 and accounts[0].accepted == set(self.subject.accounts) and not one.has(T.ID, T.KIND)
+        return None if one.has(T.HOLDER, T.PARTY) or whole else Condition("account", accounts, f"on {label}")
+
+    def _internal(self, roles: dict[Token, str]) -> list[Placed]:
+        """The holder who both pays and is paid has moved money between their own accounts."""
+        own = {role for one, role in roles.items() if self._is_own(one)}
+        if not {PAYER, PAYEE} <= own or first(self.tokens, T.CASH, T.DEPOSIT):
+            return []
+        return [Placed(None, internal(self.subject))]
 
 
-def _bare_side(tokens: list[Token], at: int) -> str | None:
-    token = tokens[at]
-    previous = tokens[at - 1] if at else None
-    if (
-        token.kind is K.UNIT
-        and token.has("in", "out")
-        and first(tokens[at + 1 : at + 3], K.VERB, "relative")
-        and first(tokens[at + 1 : at + 2], K.SELF)
-    ):
-        return None
-    if (
-        previous
-        and previous.kind is K.VERB
-        and not previous.has("passive")
-        and (side := FRAMES.get(previous.value, NEUTRAL).object)
-    ):
-        return side
-    # Adverbs and phrases such as "at Alpha Bank" may stand between a subject and its verb.
-    following = next(
-        (
-            t
-            for t in tokens[at + 1 :]
-            if t.kind is K.VERB or not (t.kind in ADVERBS or t.prep or t.has("numbered", "particle", "counts"))
-        ),
-        None,
+def _acted_on(verb: Token | None, own: bool) -> str | None:
+    if verb is None or verb.has(T.SEND, T.REACH):
+        return PAYEE
+    if verb.has(T.LEAVE):
+        return PAYER
+    return (
+        EITHER
+        if (verb.has(T.HAVE) and not verb.has(T.PART)) or (own and verb.has(T.CHARGE, T.MAKE, T.COMPLETED))
+        else None
     )
-    renumbered = token.has("numbered") and first(tokens[:at], token.kind)
-    apposition = previous and (renumbered or (previous.kind is K.UNIT and previous.prep))
-    if following and following.kind is K.VERB and not apposition:
-        if not following.has("passive"):
-            return _as_subject(tokens, token, following)
-        if side := FRAMES.get(following.value, NEUTRAL).object:
-            return side
-        if not following.has("use", "report", "have"):
-            raise NotUnderstood("The part that this plays is not clear", token)
-    elif renames_other_side(tokens, at):
-        raise NotUnderstood("The ledger does not record how these are related", token)
-    elif (
-        previous
-        and previous.kind not in (K.LINK, K.MEASURE, K.ALL, *[K.NEG] * (token.kind is K.UNIT), *PARTICIPANTS)
-        and not previous.has("be", "have", "report", "use")
-    ):
-        raise NotUnderstood("The part that this plays is not clear", token)
-    elif token.kind is K.PARTY and not previous and first(tokens, K.VERB, *FRAMES) and not first(tokens, K.UNIT):
-        # It opens a clause about a payment, and yet another word is the verb's subject.
-        raise NotUnderstood("The part that this plays is not clear", token)
-    return None
 
 
-def _as_subject(tokens: list[Token], token: Token, verb: Token) -> str | None:
-    own = token.kind is K.SELF
-    speaks = verb.has("report", "decline", "approve") and not token.has("account")
-    # Only by ACH can an outsider pull money from the account.
-    pulls = verb.has("withdraw") and token.kind in OUTSIDE and not first(tokens, K.NOUN, "ach")
-    if speaks or pulls or (verb.has("use") and not own):
-        raise NotUnderstood("The ledger does not record this", token, verb)
-    if (
-        verb.has("have")
-        and (token.has("person") or (own and first(tokens, K.MONEY) and not first(tokens, K.VERB, *FRAMES, "post")))
-        and not any(noun.has("one", "many", "activity", "in", "out") for noun in of_kind(tokens, K.NOUN))
-        and not verb.has("assessed")
-    ):
-        raise NotUnderstood("The ledger records payments, and not what anybody holds", token, verb)
-    if (
-        token.has("person")
-        and verb.has("be")
-        and first(tokens[tokens.index(verb) + 1 :][:1], K.NOUN, "one", "many", "mass")
-    ):
-        raise NotUnderstood("The ledger does not record this", token, verb)
-    payload = any(
-        t.kind in (K.NOUN, K.MONEY, K.NUMBER, K.PERCENT, K.ALL, K.NEG, K.MEASURE) and not t.prep for t in tokens
-    )
-    travels = verb.has("come", "leave", "reach", "arrive") or (
-        verb.has("move") and not (payload and verb.word.startswith(("mov", "pass")))
-    )
-    if travels and (token.has("person") or token.kind is K.PARTY) and not token.prep:
-        raise NotUnderstood("The ledger records where money went, and not people", token, verb)
-    card = any(noun.tags == {"mass", "card"} and not noun.prep for noun in of_kind(tokens, K.NOUN))
-    if (token.has("person") and verb.has("post") and not verb.has("paying", "either")) or (
-        card and verb.has("send", "originate", "take")
-    ):
-        raise NotUnderstood("The ledger does not record this", token, verb)
-    if verb.has("make", "move"):
-        return _as_maker(tokens, token)
-    paid_in = first(tokens, K.NOUN, "cash", "check") and any(t.kind is K.SELF and t.prep == "into" for t in tokens)
-    funds_own = verb.has("credit") and first(tokens, K.SELF, "account") and token.has("person")
-    if own and (verb.has(*SELF_SERVING) or funds_own or (paid_in and token.has("person"))):
-        return None
-    return FRAMES.get(verb.value, NEUTRAL).subject
+def _by_the_holder(subject: Subject) -> Condition:
+    return Condition("conductor", (InPerson(subject.profile.name),), "")
 
 
-def _as_maker(tokens: list[Token], token: Token) -> str | None:
-    """Whoever makes a payment pays, but deposits, withdrawals and "transactions" have a direction of their own."""
-    nouns = of_kind(tokens, K.NOUN)
-    if token.kind is not K.SELF:
-        return IS_PAID if first(nouns, K.NOUN, "drawn") else None if first(nouns, K.NOUN, "neutral") else PAYS
-    directed = any(noun.has("neutral", "in", "out") and not noun.has("soft") for noun in nouns)
-    into_own = any(t.kind is K.SELF and t.prep == "into" for t in tokens)
-    return None if directed or into_own or (not nouns and first(tokens, K.VERB, "make")) else PAYS
+def internal(subject: Subject, *, negated: bool = False) -> Condition:
+    label = f"{'not ' if negated else ''}between the holder's own accounts"
+    return one_of("counterparty", subject.accounts, label, negated=negated)
+
+
+def _named(one: Token, column: str, word: str) -> Condition:
+    def option(name: Name) -> Together:
+        accounts = name.accounts if column == "party" else ()
+        details = (Values(*detail) for extra in name.details for detail in extra.columns.items())
+        return Together((Values(column, name.columns.get(column, frozenset()), accounts), *details))
+
+    texts = (", ".join(part.text for part in (name, *name.details)) for name in one.value)
+    return Condition(column, tuple(map(option, one.value)), f"{word} {' or '.join(texts)}")
+
+
+def excluded(tokens: list[Token], cast: Cast, subject: Subject) -> Condition:
+    """Met by the rows that the words after "excluding" do not describe."""
+    conditions = [one.condition for one in Roles(tokens, cast, subject).conditions()]
+    conditions += [of_amount(one.value[0]) for one in tokens if one.has(T.MONEY)]
+    telling = [one for one in conditions if one.column != "direction"] or conditions
+    if first(tokens, T.DECLINED, T.RETURNED) and not first(tokens, T.MONEY):
+        return COMPLETED
+    if len(telling) != 1:
+        left_out = Selection(subject, tuple(conditions))
+        one_row = len(left_out.rows) == 1 or not first(tokens, T.ONE)
+        if not (conditions and left_out.rows and one_row) or first(tokens, T.NUMBER, T.PICK, T.VERB, T.UNKNOWN):
+            raise NotUnderstood("It is not clear what is left out", *tokens)
+        return with_ids(left_out.rows, f"other than the {left_out}", negated=True)
+    if telling[0].column == "status":
+        return COMPLETED
+    return replace(telling[0], negated=not telling[0].negated, label=f"not {telling[0].label}")

@@ -1,1 +1,1 @@
-"""Step two: rewrite rules join tokens into phrases."""
+"""Patterns that join tokens into phrases. parser.py gives their order."""

@@ -1,43 +1,35 @@
-"""From text to phrases, by each grammar in turn."""
+"""From a sentence to its phrases."""
 
-from typing import NamedTuple
-
-from sar.checker.phrases.comparisons import COMPARISONS
-from sar.checker.phrases.dates import DATES
-from sar.checker.phrases.durations import DURATIONS
-from sar.checker.phrases.figures import FIGURES, MONEY
-from sar.checker.phrases.framing import FILLERS, FRAMING
-from sar.checker.phrases.idioms import IDIOMS
-from sar.checker.phrases.lists import LISTS
-from sar.checker.phrases.measures import MEASURES
-from sar.checker.phrases.nouns import NOUNS
-from sar.checker.phrases.opinion import Assessment, lift_assessments
-from sar.checker.phrases.participants import PARTICIPANTS, account_in_question
-from sar.checker.phrases.periods import PERIODS
-from sar.checker.phrases.signals import SIGNALS
-from sar.checker.phrases.verbs import VERBS
-from sar.checker.subject import Subject
+from sar.checker.phrases import figures, framing, groups, participants, periods, profile
+from sar.checker.subject import Cast
 from sar.checker.words.tokeniser import tokenise
-from sar.checker.words.tokens import K, Token, first, of_kind
+from sar.checker.words.tokens import T, Token
+
+GRAMMARS = (periods.grammar, participants.grammar, framing.grammar, figures.grammar, profile.grammar, groups.grammar)
+# These mean something only as part of a phrase, so one that is left over was not understood.
+FRAGMENTS = (
+    T.FIELD, T.LITERAL, T.SOURCE, T.VIEW, T.HEDGE, T.QUALITY, T.TYPOLOGY, T.PATTERN, T.NORM, T.RELATION, T.DETAIL,
+    T.SIGHTING, T.REFERENCE, T.DATE, T.TIME, T.WEEKDAY, T.QUOTE, T.PREPOSITION, T.DETERMINER, T.AUX,
+)  # fmt: skip
 
 
-class Parsed(NamedTuple):
-    # The phrases that state facts, and the opinions that were lifted out from among them.
-    tokens: list[Token]
-    assessments: list[Assessment]
-    # Whether it speaks of the customer, and so of all their accounts.
-    names_holder: bool
-    # The account that a clause is about if the sentence does not.
-    account: frozenset[str] | None
+def parse(text: str, cast: Cast, trace: list[str]) -> list[Token]:
+    tokens, fired = tokenise(text, cast), list[str]()
+    trace.append(f"words: {' '.join(map(str, tokens))}")
+    for grammar in GRAMMARS:
+        grammar.apply(tokens, cast, fired)
+    tokens = groups.attach(tokens)
+    groups.lists.apply(tokens, cast, fired)
+    tokens = [one.but(T.UNKNOWN) if _is_fragment(one) else one for one in tokens]
+    trace += [*(f"pattern: {pattern}" for pattern in fired), f"phrases: {' '.join(map(str, tokens))}"]
+    return tokens
 
 
-def parse(text: str, subject: Subject) -> Parsed:
-    tokens = tokenise(text, subject)
-    names_holder = first(tokens, K.SELF, "person") is not None
-    for grammar in (MONEY, DATES, PERIODS, FIGURES, DURATIONS, SIGNALS, FILLERS):
-        tokens = grammar.rewrite(tokens, subject)
-    tokens, assessments = lift_assessments(tokens, subject)
-    for grammar in (PARTICIPANTS, LISTS, FRAMING, VERBS, NOUNS, COMPARISONS, MEASURES, IDIOMS):
-        tokens = grammar.rewrite(tokens, subject)
-    names_holder |= any(not account.value for account in of_kind(tokens, K.SELF, "account"))
-    return Parsed(tokens, assessments, names_holder, account_in_question(tokens, subject))
+def _is_fragment(one: Token) -> bool:
+    if one.has(T.HOLDER):
+        return one.has(T.A)
+    if one.has(T.ACCOUNT, T.NAME, T.MEMO):
+        return not one.value or (one.has(T.OWN_BANK) and not one.prep)
+    if one.has(T.MODIFIER) and one.has(T.A, T.THE):
+        return not one.has(T.FOREIGN, T.HIGH_RISK)
+    return one.tags <= {T.INNER, T.A, T.THE, T.THESE, T.OWNER} or one.has(*FRAGMENTS, T.KIND, T.ID)

@@ -1,322 +1,251 @@
-"""The grammar of who and where: the subject, their accounts, counterparties, banks and countries."""
+"""Holders, accounts, counterparties and places, and the memos and references that a payment carries."""
 
+import re
 from dataclasses import replace
 
-from sar.checker.phrases.rules import Built, Context, Grammar, phrase
-from sar.checker.proof.facts import Fact, KnownAccount
-from sar.checker.subject import Subject
-from sar.checker.words.tokens import K, Named, Token, first, of_kind
+from sar.checker.phrases.rules import Built, Context, Grammar
+from sar.checker.proof.conditions import Condition, Values, one_of
+from sar.checker.proof.facts import Fact
+from sar.checker.subject import Cast
+from sar.checker.words.atoms import keys
+from sar.checker.words.tokens import Name, T, Token, first, token
 
-PARTICIPANTS = Grammar()
-ACCOUNT = "SELF.account|UNIT.account"
-SHORTEST_UNLABELLED_ID = 7
+grammar = Grammar()
+BRANDS = ("zelle", "venmo", "cash app", "paypal")
+DETAILS = {"at": T.BANK, "in": T.COUNTRY, "of": T.COUNTRY, "address": T.COUNTRY, "held_by": T.PARTY}
+COLUMN_OF = {T.BANK: "bank", T.COUNTRY: "country", T.ID: "counterparty", T.PARTY: "party"}
 
-PARTICIPANTS.drop("TERM.title >SELF.person|PARTY", "the >COUNTRY|BANK", "<DET|TERM.possessive TERM.own")
-# The ledger does not say whom a payer acted for.
-PARTICIPANTS.read_as(K.UNKNOWN, "agency", "PREP.behalf >!SELF")
-# Nor does it know a counterparty's own customers, or any other name for the subject.
-PARTICIPANTS.read_as(
-    K.UNKNOWN,
-    "relation",
-    "PARTY TERM.possessive SELF.person|UNIT.party",
-    "UNIT.party of PARTY >!TERM.possessive",
-    "SELF.person ,|( PARTY ,|) >VERB|AUX",
-)
-PARTICIPANTS.read_as(K.UNKNOWN, "rank", "MEASURE.only SELF.person")
-PARTICIPANTS.drop(
-    "<PARTY ,? whose SELF.account AUX.be FIELD.holds|located? >at|with|in",
-    "<PARTY ,? which|who holds|maintains|keeps|has DET SELF.account >at|with|in",
-)
-# Of a counterparty, "its address" and "whose account was opened" are not on file.
-PARTICIPANTS.read_as(
-    K.UNKNOWN, "theirs", "<LINK its|their|his|her >FIELD|SELF.account", "whose >FIELD|SELF.account",
-    where=lambda context: _last_named_is_outsider(context.before),
-)  # fmt: skip
+grammar.rewrite("mr|mrs|ms|miss|dr >NAME")
+grammar.rewrite("<NOUN+MANY|PERIOD account for", token(T.VERB, T.HAVE, T.PART))
+grammar.rewrite("<HOLDER ( “” )")
+grammar.rewrite("the >COUNTRY+NAME >!NOUN|MODIFIER")
+grammar.rewrite("the >BANK")
+grammar.rewrite("<CHECK AUX? numbered >DIGITS")
 
 
-def _last_named_is_outsider(tokens: list[Token]) -> bool:
-    named = [token for token in tokens if token.kind in (K.SELF, K.PARTY)]
-    return first(named[-1:], K.PARTY) is not None
+@grammar.rule("subject|victim ,? PARTY ,?")
+def party_by_role_and_name(context: Context, role: Token, comma: Token, party: Token, closing: Token) -> Built:
+    roles = {one.role for one in context.cast.scope.parties if keys(one.name) == keys(party.value[0].text)}
+    return [party, None if comma else closing] if role.word in roles else None
 
 
-@PARTICIPANTS.rule(
-    "<NOUN|MONEY|PERIOD naming|listing|showing PARTY as DET? UNIT.party",
-    ",? with PARTY named|listed|shown|recorded|identified? as DET? UNIT.party",
-)
-def party_in_role(_: Context, *matched: Token) -> Built:
-    """ "Naming Acme as beneficiary" is "to Acme"."""
-    role, party = matched[-1], next(token for token in matched if token and token.kind is K.PARTY)
-    prep = "to" if role.has("out") else "from" if role.has("in") else "with"
-    return None if role.has("card") else [phrase(K.PREP, prep, value=prep, at=party).but(word=prep), party]
+grammar.rewrite("HOLDER , HOLDER+NAME ,?", 2)
+grammar.rewrite("HOLDER HOLDER+NAME", 1)
 
 
-@PARTICIPANTS.rule("SELF.human|SELF.firm")
-def subject_by_description(context: Context, word: Token) -> Built:
-    """ "She" and "the company" are the subject only where they fit the subject and nobody else."""
-    fits = word.has("firm") == (context.subject.profile.kind == "business")
-    party = first(context.before, K.PARTY)
-    # In "Acme paid the company" they cannot be the same.
-    apart = party and any(token.kind in (K.LINK, K.ORDER) for token in context.before[context.before.index(party) :])
-    rival = apart and (word.has("firm") or not first(context.before, K.SELF))
-    return None if fits and not rival else phrase(K.UNKNOWN)
+@grammar.rule("HOLDER")
+def holder(context: Context, word: Token) -> Built:
+    """ "The victim" and "the subject" are whoever has that role in the investigation."""
+    cast = context.cast
+    if word.word == "business" and cast.main.profile.kind == "person":
+        return token(T.UNKNOWN)
+    bearers = [one for one in cast.scope.parties if one.role == word.word]
+    if word.word in ("victim", "subject") and cast.scope.parties:
+        if any(set(one.accounts) & set(cast.main.accounts) for one in bearers):
+            return word.but(value=(cast.main.as_name(),))
+        known = cast.names().entries.get(keys(bearers[0].name)) if len(bearers) == 1 else None
+        return known or token(T.UNKNOWN)
+    return word.but(value=(cast.main.as_name(),))
 
 
-@PARTICIPANTS.rule("SELF.person ,|(? SELF.person ,|)?")
-def subject_named_twice(context: Context, role: Token, _open: Token, name: Token, _close: Token) -> Built:
-    return role if role.has("named") != name.has("named") else None
+def _of_accounts(text: str, accounts: tuple[str, ...], *, customer: bool = True) -> Name:
+    return Name(text, {"counterparty": frozenset(accounts)}, accounts, customer)
 
 
-@PARTICIPANTS.rule("TERM.ending|ending TERM.sign? NUMBER.digits|ID")
-def last_digits(_: Context, _ending: Token, _sign: Token, digits: Token) -> Built:
-    return phrase(K.ID, "masked", value=digits.word) if len(digits.word) >= 4 else None
+def _account(cast: Cast, accounts: list[str]) -> Token:
+    names = tuple(_of_accounts(f"account {one}", (one,), customer=False) for one in accounts)
+    own = set(accounts) <= set(cast.main.accounts)
+    return token(T.ACCOUNT, T.ID, value=names) if own else token(T.NAME, T.PARTY, T.ID, value=names)
 
 
-@PARTICIPANTS.rule("the? TERM.ending of DET? SELF.account|TERM.sign AUX.be NUMBER.digits")
-def last_digits_stated(context: Context, the: Token, ending: Token, *rest: Token) -> Built:
-    return last_digits(context, ending, the, rest[-1]) if not context.after else None
+grammar.rewrite("business|party >ACCOUNT", token(T.KIND, word="business"))
+grammar.rewrite("<ACCOUNT #|number >ID|DIGITS|ending")
+grammar.rewrite("# >ID|DIGITS|ending", token(T.ACCOUNT, word="#"))
+grammar.rewrite("<CHECK|reference|branch #")
+grammar.rewrite("<CHECK|branch number >DIGITS|ID")
 
 
-@PARTICIPANTS.rule(f"<{ACCOUNT}|FIELD.tax_id TERM.sign|number|numbered? NUMBER.digits|ID", "TERM.sign NUMBER.digits|ID")
-def labelled_number(context: Context, sign: Token | None, number: Token) -> Built:
-    if number.kind is K.ID:
-        return number.but("labelled")
-    known = number.word in context.subject.accounts or number.word in context.subject.counterparties
-    if not (known or sign or len(number.word) >= 4):
+grammar.rewrite("<CHECK ( # DIGITS )", 2)
+
+
+@grammar.rule("CHECK+ONE DIGITS|ID >!NOUN|UNIT|MONTH")
+def check_number(_: Context, check: Token, number: Token) -> Built:
+    numbered = one_of("reference", [number.word, number.word.upper()], f"numbered {number.word}")
+    return check.but(T.A, value=(numbered,))
+
+
+@grammar.rule("the? branch DIGITS|ID")
+def branch_number(context: Context, _the: object, _word: Token, number: Token) -> Built:
+    named = {one for one in context.cast.main.values("branch") if keys(one)[-1].lstrip("0") == number.word.lstrip("0")}
+    return token(T.NAME, T.BRANCH, value=(Name(number.word, {"branch": frozenset(named)}),))
+
+
+grammar.rewrite("ACCOUNT? (? ending >DIGITS|ID", token(T.ACCOUNT, word="ending"))
+
+
+@grammar.rule("ACCOUNT (? ID|DIGITS )?", "<!FIELD|DETAIL|ACCOUNT|AUX ID")
+def numbered_account(context: Context, *matched: Token) -> Built:
+    number = first(reversed([one for one in matched if one]), T.ID, T.DIGITS)
+    assert number
+    if number.has(T.ACCOUNT, T.NAME):
         return None
-    return phrase(K.ID, "labelled", *["masked"] * (len(number.word) == 4 and not known), value=number.word)
-
-
-@PARTICIPANTS.rule("<from|to|into checking|savings >!SELF|UNIT|TERM|ID|NUMBER")
-def account_by_kind(_: Context, kind: Token) -> Built:
-    return [kind, phrase(K.SELF, "account", at=kind)]
-
-
-@PARTICIPANTS.rule("TERM.kind|FACT.business|personal TERM.kind? SELF.account|UNIT.account|TERM.sign|ID")
-def kind_of_account(context: Context, *matched: Token) -> Built:
-    *words, account = filter(None, matched)
-    facts = [
-        Fact("account_kind", word.word)
-        if word.has("kind")
-        else Fact("account_use", "business" if word.has("business") else "person")
-        for word in words
-    ]
-    kinds = {word.word for word in words}
-    ids = frozenset(
-        row.account for row in context.subject.accounts.values() if (row.account_kind or "").lower() in kinds
-    )
-    head = account if account.kind is K.UNIT else phrase(K.SELF, "account", value=ids or None)
-    head = head.but("kinded", asides=tuple(facts), start=words[0].start, end=account.end)
-    return [head, account] if account.kind is K.ID else head
-
-
-def _ends_in(account: str, digits: str) -> bool:
-    """A card's number is stored as "card-", its last four digits and a hash."""
-    return account.startswith(f"card-{digits}-") or account.lower().endswith(digits.lower())
-
-
-@PARTICIPANTS.rule("ID")
-def numbered_account(context: Context, number: Token) -> Built:
-    subject, labels = context.subject, [token for token in context.before[-3:] if token.kind is not K.AUX]
-    if first(labels[-2:], K.FIELD, "tax_id", "reference", "alert") or first(labels[-1:], K.NOUN, "card"):
+    cast, written = context.cast, number.value if number.has(T.ID) else number.word
+    known = {*cast.main.accounts, *cast.main.values("counterparty")}
+    masked = re.fullmatch(r"[xX*•.…-]+(\d{4})", written)
+    if masked or matched[0].word == "ending":
+        fitting = sorted(one for one in known if one.endswith(masked[1] if masked else written))
+        own = [one for one in fitting if one in cast.main.accounts]
+        return _account(cast, own or fitting) if len(own or fitting) == 1 else token(T.UNKNOWN)
+    if len(matched) == 1 and keys(written) not in cast.names().entries:
         return None
-    if number.has("masked"):
-        digits = number.value.lstrip("xX*•.…-")
-        own = {account for account in subject.accounts if _ends_in(account, digits)}
-        others = {account for account in subject.counterparties if _ends_in(account, digits)}
-        if others and (first(labels, K.DET, "a") or first(context.after[:1], K.PREP, "held", "of")):
-            own = set()
-    else:
-        own, others = {number.value} & set(subject.accounts), {number.value} & set(subject.counterparties)
+    closing = matched[-1] if len(matched) > 1 and not matched[1] else None
+    return [_account(cast, [written]), closing]
+
+
+@grammar.rule("KIND ACCOUNT? (? ACCOUNT+ID )?")
+def numbered_kind(_: Context, kind: Token, _word: object, opening: Token, account: Token, closing: Token) -> Built:
+    fact = token(T.FACT, value=(Fact("account_kind", kind.word, account.value[0].accounts),))
+    return [account, fact, None if opening else closing]
+
+
+@grammar.rule("PARTY 's KIND? ACCOUNT >!ID")
+def account_of_a_party(context: Context, party: Token, _s: Token, kind: Token | None, _word: Token) -> Built:
+    if not kind:
+        return party
+    name = party.value[0]
+    profiles = context.cast.subject(name.accounts).profiles.values() if name.accounts else ()
+    fitting = tuple(one.account for one in profiles if (one.account_kind or "").lower() == kind.word)
+    return party.but(value=(_of_accounts(f"{name.text}'s {kind.word}", fitting),)) if fitting else None
+
+
+@grammar.rule("KIND ACCOUNT? >!NOUN")
+def account_by_kind(context: Context, kind: Token, _word: object) -> Built:
+    if kind.has(T.ACCOUNT):
+        return None
+    main = context.cast.main
+    fitting = [one.account for one in main.profiles.values() if kind.word in (one.account_kind or "").lower()]
+    if kind.word == "personal" or (kind.word == "business" and not fitting):
+        whole = main.profile.kind == {"personal": "person"}.get(kind.word, kind.word)
+        return token(T.ACCOUNT, word="account") if whole else None
+    name = _of_accounts(f"the {kind.word} account", tuple(fitting))
+    return token(T.ACCOUNT, T.KIND, value=(name,), word=kind.word) if fitting else None
+
+
+grammar.rewrite("DETERMINER ACCOUNT of|held_by >PARTY")
+grammar.rewrite(
+    "<!her|NUMBER|distinct|MODIFIER a|the? accounts|account|counterparty|bank|party "
+    ">at|in|held_by|address >BANK|COUNTRY|PARTY|in",
+    token(word="somewhere"),
+)
+grammar.rewrite("<NAME , somewhere", 0)
+grammar.rewrite("<!which somewhere address? at|in|held_by >NAME")
+grammar.rewrite("<NAME ,? which somewhere")
+grammar.rule("a COUNTRY|BANK address? account|bank|party >!NOUN")(
+    lambda _, _a, place, *rest: place.but(T.A, without=[T.ADJECTIVE])
+)
+grammar.rule("COUNTRY+ADJECTIVE accounts|bank|party")(lambda _, place, _word: place.but(without=[T.ADJECTIVE]))
+grammar.rewrite("HOLDER 's >ACCOUNT|NUMBER", token(T.DETERMINER, T.THE, T.OWNER, word="her"))
+grammar.rewrite("the|her|these >ACCOUNT+ID|ACCOUNT+KIND|PARTY+ID")
+grammar.rewrite("ACCOUNT+ID ,? held_by HOLDER ,?", 0)
+
+
+@grammar.rule("both|each|all of? DETERMINER? accounts|account", "both? of? the|her NUMBER accounts")
+def each_account(context: Context, *words: Token | None) -> Built:
+    count = first(filter(None, words), T.NUMBER)
+    fact = token(T.FACT, value=(Fact("accounts", count.value),)) if count else None
+    return [_account(context.cast, list(context.cast.main.accounts)), fact]
+
+
+@grammar.rule(
+    "the|her|these|any account|accounts", "<!DETERMINER|NUMBER|distinct|holds|THEN|NO|REST|only|PICK account >!ID"
+)
+def the_account(context: Context, *words: Token) -> Built:
+    if words[-1].value:
+        return None
+    cast = context.cast
+    one = cast.scope.main_account if words[-1].word == "account" and words[0].word != "any" else None
+    return token(T.ACCOUNT, value=(_of_accounts("the account", (one,) if one else cast.main.accounts),))
+
+
+grammar.rewrite("<NAME ,? whose ACCOUNT AUX holds|address? >at|in")
+
+
+@grammar.rule("NAME ,|(? at|in|of|held_by|address? in? PARTY+ID|BANK|COUNTRY|PARTY )?")
+def with_details(_: Context, name: Token, comma: Token, word: Token, _in: Token, detail: Token, end: Token) -> Built:
+    """ "Acme, account 55, at Hanse Bank in Germany" is one party, of which all this must hold."""
+    bracketed = comma and comma.word == "("
+    tag = DETAILS.get(word.word) if word else None
+    tag = tag or next((one for one in (T.ID, *([T.COUNTRY, T.BANK] if bracketed else [])) if detail.has(one)), None)
+    tag = tag or (T.COUNTRY if comma and detail.has(T.A) else None)
+    if not tag or not detail.has(tag) or name.has(T.HOLDER, T.COUNTRY) or (tag is T.ID and name.has(T.ID, T.BANK)):
+        return None
+    extra = Name(detail.value[0].text, {COLUMN_OF[tag]: detail.value[0].columns[COLUMN_OF[tag]]})
+    (own,) = name.value
+    return [name.but(value=(replace(own, details=(*own.details, extra)),), end=detail.end), None if bracketed else end]
+
+
+@grammar.rule("<from|to it|they", "<from|to that|the same? party >!of|PARTY|AUX")
+def party_again(context: Context, *words: Token) -> Built:
+    party = first(reversed(context.before), T.PARTY)
+    return party.but(start=0, end=0) if party and len(party.value) == 1 else None
+
+
+@grammar.rule("the? BRANCH branch", "<at the? BRANCH >!and|,|or", "<at the? BRANCH >and|,|or >BRANCH|the")
+def branch(_: Context, _the: object, name: Token, _word: object = None) -> Built:
+    return token(T.NAME, T.BRANCH, value=name.value)
+
+
+def _every_memo(cast: Cast) -> set[str]:
+    return cast.main.values("memo").union(*(one.values("memo") for one in cast.others))
+
+
+def _mentioning(cast: Cast, words: str) -> set[str]:
+    pattern = re.compile(rf"(?<!\w)(?:{words})", re.IGNORECASE)
+    return {memo for memo in _every_memo(cast) if pattern.search(memo)}
+
+
+grammar.rule("“” ,? and|or? “”")(lambda _, left, _comma, _and, right: left.but(value=left.value + right.value))
+grammar.rule("<CITING a? UNKNOWN|PURPOSE >!UNKNOWN|NOUN")(
+    lambda _, _a, word: token(T.QUOTE, word="“”", value=(word.word,))
+)
+
+
+@grammar.rule("with? DETERMINER? MEMO AUX|BE|of|colon|as|including? “”", "DETERMINER? “” MEMO")
+def memo(context: Context, *matched: Token | None) -> Built:
+    words = list(filter(None, matched))
+    quote, verb = first(words, T.QUOTE), first(words, T.CITING, T.AUX, T.VERB)
+    assert quote
+
+    def option(wanted: str) -> Values:
+        if first(words, T.CITING):
+            return Values("memo", frozenset(_mentioning(context.cast, re.escape(wanted.removesuffix("s")))))
+        inside = frozenset(_mentioning(context.cast, re.escape(wanted)))
+        return Values("memo", frozenset(one for one in inside if keys(one) == keys(wanted)), unsure=inside)
+
+    label = "with the memo " + " or ".join(f'"{one}"' for one in quote.value)
+    condition = token(T.CONDITION, T.MEMO, value=(Condition("memo", tuple(map(option, quote.value)), label),))
+    return [token(T.VERB, T.HAVE, word=verb.word) if verb else None, condition]
+
+
+@grammar.rule("PURPOSE")
+def purpose(context: Context, word: Token) -> Built:
+    """Only a memo says what a payment was for."""
+    memos = _mentioning(context.cast, word.word)
+    label = f"with a memo that mentions {word.word.replace('|', ' or ')}"
+    return word.but(value=(one_of("memo", memos, label),)) if memos else token(T.UNKNOWN)
+
+
+@grammar.rule("BRAND|ATM|COUNTER")
+def way_of_paying(context: Context, word: Token) -> Built:
+    """The ledger has one channel for every app and one for all cash. Where its memos tell them apart, they decide."""
+    cast, atm = context.cast, not word.has(T.BRAND)
+    own = _mentioning(cast, r"atm\b" if atm else word.word)
+    word = word.but(without=[T.ONE])
+    if word.has(T.COUNTER):
+        return word.but(value=(one_of("memo", own, "not at an ATM", negated=True),))
     if own:
-        return phrase(K.SELF, "account", "numbered", value=frozenset(own))
-    name = f"account {'ending in ' + digits if number.has('masked') else number.value}"
-    if not others and not number.has("labelled", "masked"):
-        return None
-    party = phrase(K.PARTY, "numbered", value=(Named(name, frozenset(others or [number.value])),))
-    return party if others else party.but("stranger", asides=(KnownAccount(name, number.value),))
-
-
-@PARTICIPANTS.rule(
-    f"DET? {ACCOUNT} ( SELF.numbered|PARTY.numbered )", f"DET? {ACCOUNT} ,? SELF.numbered|PARTY.numbered"
-)
-def account_with_number(_: Context, _det: Token, word: Token, _open: Token, number: Token, *_close: Token) -> Built:
-    if word.has("numbered"):
-        return None
-    if number.kind is K.PARTY:
-        # The kind of an outside account is not on file.
-        return phrase(K.UNKNOWN) if word.asides and not number.asides else number
-    if word.has("in", "out") or (word.kind is K.UNIT and word.word not in ("accounts", "")):
-        return phrase(K.UNKNOWN)
-    return number.but(asides=tuple(replace(fact, accounts=number.value) for fact in word.asides))
-
-
-@PARTICIPANTS.rule("DET|TERM.possessive|ALL NUMBER? accounts")
-def own_accounts(context: Context, det: Token, count: Token | None, word: Token) -> Built:
-    placed = (
-        context.after
-        and context.after[0].isa(K.PREP, "at", "in", "of", "held")
-        and first(context.after[1:2], K.PERIOD) is None
-    )
-    if det.has("a", "any") or (placed and not det.has("possessive")):
-        return None
-    accounts = phrase(K.SELF, "account", "several", at=word).but(
-        asides=word.asides + ((Fact("accounts", count.value),) if count else ())
-    )
-    if det.kind is K.ALL:
-        return accounts.but("every")
-    return [det, accounts]
-
-
-@PARTICIPANTS.rule(
-    "to|into|from DET.another SELF.account of|PREP.held SELF.person",
-    "to|into|from DET.another of DET.the|SELF.person TERM.possessive? SELF.account",
-    "to|into|from DET.the|SELF.person TERM.possessive? other SELF.account|accounts",
-    "between|among DET.the|SELF.person TERM.possessive? SELF.account",
-)
-def between_own_accounts(_: Context, prep: Token, *matched: Token) -> Built:
-    account = next(token for token in matched if token and token.has("account"))
-    if prep.has("between", "among") and account.word:
-        return None
-    return phrase(K.NOUN, "mod", "internal", *["in"] * prep.has("from"), *["out"] * prep.has("to", "into"))
-
-
-PARTICIPANTS.rule("TERM.excluding SELF.person >LINK|AUX|VERB")(lambda *_: phrase(K.NOUN, "mod", "external"))
-
-
-@PARTICIPANTS.rule("DET.a|DET.any|NUMBER|NEG.determiner NOUN.mod|COUNTRY? SELF.account")
-def some_account(context: Context, det: Token, modifier: Token | None, account: Token) -> Built:
-    if account.has("numbered"):
-        return None
-    last = [token for token in context.before if token.kind in (K.SELF, K.PARTY)][-1:]
-    if first(last, K.SELF, "account") and context.before[-1].has("be", "as", "comma"):
-        # In "account 1234 is a savings account", it is that one which must be.
-        described = account_in_question(last, context.subject)
-        account = account.but(asides=tuple(replace(fact, accounts=described) for fact in account.asides))
-    return [det, *filter(None, [modifier]), account.but("one", kind=K.UNIT, value=None)]
-
-
-@PARTICIPANTS.rule(f"DET? {ACCOUNT} of|PREP.held|for SELF.person|PARTY")
-def account_of(_: Context, _det: Token, account: Token, link: Token, holder: Token) -> Built:
-    if account.has("numbered") and account.kind is not holder.kind:
-        return None
-    if holder.kind is K.SELF:
-        return account.but(kind=K.SELF, value=account.value if account.kind is K.SELF else None, drop=["one", "many"])
-    return None if link.word == "for" or account.asides else holder.but(*account.tags & {"in", "out"})
-
-
-@PARTICIPANTS.rule(f"DET? {ACCOUNT} that|which SELF.person|PARTY FIELD.holds")
-def account_that_is_held(context: Context, det: Token, account: Token, that: Token, holder: Token, _: Token) -> Built:
-    return account_of(context, det, account, that, holder)
-
-
-@PARTICIPANTS.rule(
-    f"{ACCOUNT} that|which? AUX.have? AUX.be established|created",
-    f"{ACCOUNT} established >in|on",
-    f"<SELF.person established >DET|{ACCOUNT}",
-)
-def account_established(context: Context, *matched: Token) -> Built:
-    *before, verb = filter(None, matched)
-    return (
-        None
-        if first(context.tokens, K.NOUN)
-        else [*before, phrase(K.FIELD, "opened", value="opened", at=verb).but(word="opened")]
-    )
-
-
-@PARTICIPANTS.rule("SELF.person TERM.possessive? SELF.account", "PARTY TERM.possessive SELF.account|PARTY.numbered")
-def holders_account(_: Context, holder: Token, _of: Token, account: Token) -> Built:
-    if holder.kind is K.SELF:
-        return account
-    if account.kind is K.PARTY:
-        return [holder, account.but(prep="held")]
-    return phrase(K.UNKNOWN) if account.has("numbered") or account.asides else holder
-
-
-@PARTICIPANTS.rule("DET BANK|COUNTRY SELF.account", "DET? BANK|COUNTRY UNIT")
-def place_before_noun(_: Context, det: Token | None, place: Token, noun: Token) -> Built:
-    if noun.kind is K.SELF and not place.has("own") and not noun.has("numbered"):
-        noun = noun.but("one", kind=K.UNIT, value=None)
-    return [*filter(None, [det]), noun, place.but(prep="at" if place.kind is K.BANK else "in", drop=["adjective"])]
-
-
-PARTICIPANTS.rule("COUNTRY bound >NOUN")(lambda _, country, _bound: country.but("bound", prep="to"))
-
-
-@PARTICIPANTS.rule("DET? COUNTRY based PARTY|UNIT")
-def based_in(_: Context, _det: Token, country: Token, _based: Token, party: Token) -> Built:
-    return [party, country.but(prep="in")]
-
-
-PARTICIPANTS.drop("<PARTY , which|who banks >in|at")
-
-
-@PARTICIPANTS.rule("PARTY|UNIT|BANK ,? LINK.which|LINK.that? AUX.be? FIELD.address|FIELD.holds >in|at|with|BANK")
-def located(_: Context, party: Token, *words: Token) -> Built:
-    if words[-1].word == "banks with":
-        return [party, phrase(K.PREP, "with", value="with", at=words[-1])]
-    return (
-        party
-        if words[-1].word in ("located", "based", "held", "maintained", "domiciled", "situated", "banks")
-        else None
-    )
-
-
-PARTICIPANTS.drop(
-    "<AUX.be located|based|situated >in|at",
-    where=lambda context: first(context.before, K.UNIT, "party", "bank") and first(context.before, K.NOUN),
-)
-
-
-@PARTICIPANTS.rule("<BANK|PARTY ,|( COUNTRY )?", "<BANK of COUNTRY")
-def country_in_apposition(_: Context, _open: Token, country: Token, _close: Token | None = None) -> Built:
-    return country.but(prep="in")
-
-
-@PARTICIPANTS.rule("<PARTY ( BANK ,? COUNTRY? )")
-def bank_in_brackets(
-    _: Context, _open: Token, bank: Token, _comma: Token, country: Token | None, _close: Token
-) -> Built:
-    return [bank.but(prep="at"), *([country.but(prep="in")] if country else [])]
-
-
-PARTICIPANTS.rule("<PARTY.numbered , BANK")(lambda _, _comma, bank: bank.but(prep="at"))
-
-
-@PARTICIPANTS.rule("<PARTY ,|( DET.a SELF.person of|at BANK")
-def customer_of_bank(*matched: Token) -> Built:
-    return matched[-1].but(prep="at")
-
-
-def account_in_question(tokens: list[Token], subject: Subject) -> frozenset[str] | None:
-    """The one account of the subject's that the sentence names, or else the main one."""
-    named = {account.value for account in of_kind(tokens, K.SELF, "account") if account.value}
-    main = subject.scope.main_account
-    return named.pop() if len(named) == 1 else frozenset({main}) if main else None
-
-
-@PARTICIPANTS.rule("account|acct")
-def the_account(context: Context, word: Token) -> Built:
-    account = account_in_question(context.before, context.subject)
-    return word.but("assumed", value=account) if account and word.kind is K.SELF and not word.value else None
-
-
-@PARTICIPANTS.rule("<PREP DET.a SELF.person of|at >BANK", "<PREP customers|clients of|at >BANK")
-def customers_of_a_bank(context: Context, *words: Token) -> Built:
-    account = phrase(K.UNIT, "account", "one" if len(words) == 3 else "many", at=words[0])
-    return None if context.after[0].has("own") else [account, words[-1].but(tags={"at"}, value="at", word="at")]
-
-
-@PARTICIPANTS.rule("DET? SELF TERM.possessive")
-def own_thing(_: Context, _the: Token, owner: Token, mark: Token) -> Built:
-    the = phrase(K.DET, "the", "own", value="the", at=mark)
-    return [owner.but(prep="on"), the] if owner.value else the
-
-
-@PARTICIPANTS.rule("PARTY TERM.possessive")
-def their_thing(_: Context, party: Token, _mark: Token) -> Built:
-    return party.but("possessor")
-
-
-@PARTICIPANTS.rule("NUMBER.digits")
-def bare_identifier(_: Context, number: Token) -> Built:
-    return phrase(K.ID, value=number.word) if len(number.word) >= SHORTEST_UNLABELLED_ID else None
+        return word.but(value=(one_of("memo", own, f"with a memo that mentions {word.word}"),))
+    rivals = _mentioning(cast, "teller|branch|counter" if atm else "|".join(BRANDS))
+    if atm and cast.main.values("branch"):
+        return token(T.UNKNOWN)
+    return word.but(value=(one_of("memo", rivals, "", negated=True),))

@@ -1,288 +1,182 @@
-"""The grammar of periods and times of day, which are built from days and months."""
+"""Dates, and the periods made of them. A PERIOD holds spans, and is tagged DAY where they are single days."""
 
-from datetime import datetime, time, timedelta
+import re
+from calendar import day_name, month_abbr, monthrange
+from datetime import date, datetime, time, timedelta
+from itertools import takewhile
+from typing import NamedTuple
 
-from sar.checker.phrases.dates import UP_TO, in_same_month, months_of, period_of, year_of
-from sar.checker.phrases.rules import Built, Context, Grammar, phrase
-from sar.checker.proof.facts import Fact
+from sar.checker.phrases.rules import Built, Context, Grammar
 from sar.checker.words.quantities import ALL_TIME, Span
-from sar.checker.words.tokens import K, Token, first
+from sar.checker.words.tokens import T, Token, token
 
-PERIODS = Grammar()
-ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
-ORDINAL = "|".join(ORDINALS)
+grammar = Grammar()
+MONTHS = {name.lower(): number for number, name in enumerate(month_abbr) if name}
+ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "q1": 1, "q2": 2, "q3": 3, "q4": 4}
+THIRDS = {"early": (1, 10), "mid": (11, 20), "late": (21, 31)}
+NOT_COUNTED = ">!NOUN|UNIT|MODIFIER|PERCENT|distinct"
 
 
-@PERIODS.rule(f"the? {ORDINAL} TERM.quarter|half of? NUMBER.year?", "the? last|final TERM.quarter|half of NUMBER.year")
-def part_of_year(context: Context, _the: Token, ordinal: Token, part: Token, _of: Token, year: Token | None) -> Built:
-    length = 6 if part.word == "half" else 3
-    if _of and not year:
+class When(NamedTuple):
+    """A date as it is written, perhaps without its year. With no day it is `months` long."""
+
+    year: int | None
+    month: int
+    day: int | None = None
+    months: int = 1
+
+
+def _number(one: Token | None) -> int | None:
+    return int(one.value.value) if one else None
+
+
+def _when(*fields: int | None) -> Token:
+    return token(T.WHEN, value=When._make((*fields, None, 1)[:3] + (fields[3:] or (1,))))
+
+
+grammar.rewrite("FILLER")
+
+
+@grammar.rule("DATE")
+def in_figures(context: Context, written: Token) -> Built:
+    parts = [int(part) for part in re.split(r"[-/.]", written.value)]
+    if parts[0] > 31:
+        return _when(*parts)
+    if len(parts) == 2 and parts[1] > 31:
+        return _when(parts[1], parts[0])
+    day_first = parts[0] > 12 or (context.cast.scope.day_first and parts[1] <= 12)
+    month, day = reversed(parts[:2]) if day_first else parts[:2]
+    year = parts[2] if len(parts) == 3 else None
+    if year is not None and year < 100:
+        year += 2000 if year < 70 else 1900
+    return _when(year, month, day)
+
+
+@grammar.rule("MONTH DAY ,? YEAR", f"MONTH DAY {NOT_COUNTED}", "<the MONTH DAY")
+def month_first(_: Context, month: Token, day: Token, comma: object = None, year: Token | None = None) -> Built:
+    return _when(_number(year), MONTHS[month.word[:3]], _number(day)).but(word="when," if comma and year else "")
+
+
+@grammar.rule("the? DAY of? MONTH ,? YEAR", "the? DAY of? MONTH")
+def day_first(context: Context, _the: object, day: Token, _of: object, month: Token, *rest: Token) -> Built:
+    return month_first(context, month, day, *rest)
+
+
+grammar.rewrite("the month of >MONTH")
+
+
+@grammar.rule("MONTH of|,? YEAR", "MONTH")
+def whole_month(_: Context, month: Token, _of: object = None, year: Token | None = None) -> Built:
+    return _when(_number(year), MONTHS[month.word[:3]])
+
+
+@grammar.rule("the? first|second|third|fourth quarter of? YEAR?", "the? q1|q2|q3|q4 quarter? of? YEAR?")
+def quarter(_: Context, _the: object, which: Token, _word: object, _of: object, year: Token | None) -> Built:
+    return _when(_number(year), 3 * ORDINALS[which.word] - 2, None, 3)
+
+
+@grammar.rule(f"<in|since|customer_since|born_on|later|earlier|for YEAR {NOT_COUNTED}")
+def whole_year(_: Context, year: Token) -> Built:
+    return _when(_number(year), 1, None, 12)
+
+
+@grammar.rule("WHEN ,? and|through|to|,|or the? DAY ,? YEAR", f"WHEN ,? and|through|to|,|or the? DAY {NOT_COUNTED}")
+def same_month(_: Context, when: Token, comma: Token, link: Token, _the: object, day: Token, *year: Token) -> Built:
+    if when.value.day is None or when.value.year:
         return None
-    last = ORDINALS[ordinal.word] * length if ordinal.word in ORDINALS else 12
-    return months_of(year_of(context, year, last), last - length + 1, last, dated=year is not None)
+    other = _when(_number(year[-1]) if year else None, when.value.month, _number(day)).but(word="when," * bool(year))
+    return [when, comma, link, other.but(start=day.start, end=(day, *year)[-1].end)]
 
 
-@PERIODS.rule("q1|q2|q3|q4|1q|2q|3q|4q of? NUMBER.year?")
-def short_quarter(context: Context, quarter: Token, _of: Token, year: Token | None) -> Built:
-    last = int(quarter.word.strip("q")) * 3
-    return months_of(year_of(context, year, last), last - 2, last, dated=year is not None)
+def _year(context: Context, when: When) -> int | None:
+    """That of the date which this one is listed with, or else the only one possible."""
+    run = takewhile(lambda one: one.has(T.WHEN, T.LINK) or one.word in ("to", "through", "until"), context.after)
+    if later := next((one.value for one in run if one.has(T.WHEN) and one.value.year), None):
+        return int(later.year - (later.month < when.month))
+    earlier = (one.value[0].first_day.year for one in reversed(context.before) if one.has(T.PERIOD))
+    return context.cast.year_of(when.month) or next(earlier, None)
 
 
-@PERIODS.rule("<PREP|DET|ORDER|TERM.year|TERM.dates|TERM.possessive NUMBER.year >!UNIT|CURRENCY|TERM.percent")
-def whole_year(context: Context, year: Token) -> Built:
-    return months_of(year_of(context, year, 1), 1, 12, dated=True)
+@grammar.rule("WHEN")
+def with_its_year(context: Context, written: Token) -> Built:
+    when = written.value
+    try:
+        start = date(when.year or _year(context, when) or 0, when.month, when.day or 1)
+        last_month = when.month + when.months - 1
+        end = start if when.day else date(start.year, last_month, monthrange(start.year, last_month)[1])
+        span = Span.of_days(start, end)
+    except (ValueError, OverflowError):
+        return token(T.UNKNOWN)
+    # The comma that sets off a year parts nothing.
+    return token(T.PERIOD, *([T.DAY] if when.day else []), value=(span,), word="dated," if written.word else "dated")
 
 
-@PERIODS.rule("the? TERM.whole|single? UNIT.month|TERM.year of? PERIOD")
-def named_unit(*matched: Token) -> Built:
-    return matched[-1]
+grammar.rewrite("<dated, , >VERB|AUX|NOUN|MODIFIER|that|from|to|in|at|by|via|into|through|for|of")
 
 
-@PERIODS.rule("the? first|last|final|opening|closing NUMBER? UNIT.time of PERIOD")
-def end_of_a_period(_: Context, _the: Token, end: Token, count: Token | None, unit: Token, *rest: Token) -> Built:
-    """ "The first two months of 2026", "the last week of March"."""
-    span, length = rest[-1].value[0], int(count.value.value) if count else 1
-    opening = end.word in ("first", "opening")
-    if not unit.has("day", "week", "month") or not 0 < length <= span.days:
+@grammar.rule("WEEKDAY ,? PERIOD+DAY")
+def on_its_weekday(_: Context, weekday: Token, _comma: object, day: Token) -> Built:
+    return day if day_name[day.value[0].first_day.weekday()].lower() == weekday.word else None
+
+
+def _days_of(month: Token, start: int, end: int) -> Token | None:
+    (span,) = month.value
+    if not 28 <= span.days <= 31:
         return None
-    if unit.has("month"):
-        low = span.first_day.month if opening else span.last_day.month - length + 1
-        whole = span.start.day == span.end.day == 1 and span.first_day.year == span.last_day.year
-        return months_of(span.first_day.year, low, low + length - 1, dated=True) if whole else None
-    days = timedelta(days=length * (7 if unit.has("week") else 1) - 1)
-    return (
-        period_of(span.first_day, span.first_day + days) if opening else period_of(span.last_day - days, span.last_day)
-    )
+    days = span.first_day.replace(day=start), span.first_day.replace(day=min(end, span.days))
+    return token(T.PERIOD, T.LOOSE, value=(Span.of_days(*days),))
 
 
-@PERIODS.rule("the? first|second|latter half of PERIOD", "early|late PERIOD")
-def part_of_a_month(_: Context, *matched: Token) -> Built:
-    """The first half ends on the 15th."""
-    span, opening = matched[-1].value[0], any(token and token.word in ("first", "early") for token in matched)
-    if not 28 <= span.days <= 31 or span.start.day != 1:
-        return phrase(K.UNKNOWN)
-    middle = span.first_day.replace(day=15)
-    return period_of(span.first_day, middle) if opening else period_of(middle + timedelta(days=1), span.last_day)
+@grammar.rule("early|mid|late PERIOD")
+def third_of_a_month(_: Context, part: Token, month: Token) -> Built:
+    return _days_of(month, *THIRDS[part.word])
 
 
-@PERIODS.rule("the UNIT.week of|PREP.since PERIOD.day")
-def week(_: Context, _the: Token, _week: Token, _of: Token, day: Token) -> Built:
-    return period_of(day.value[0].first_day, day.value[0].first_day + timedelta(days=6))
+@grammar.rule("the first|second|third|last NUMBER? week|day|half of PERIOD")
+def part_of_a_month(_: Context, _the: Token, which: Token, count: Token | None, unit: Token, *rest: Token) -> Built:
+    days = (_number(count) or 1) * {"week": 7, "day": 1, "half": 15}[unit.word]
+    start = rest[-1].value[0].days - days + 1 if which.word == "last" else (ORDINALS[which.word] - 1) * days + 1
+    end = 31 if start > 15 and unit.word == "half" else start + days - 1
+    return _days_of(rest[-1], start, end) if 0 < start <= 28 else None
 
 
-@PERIODS.rule("the? TERM.edge of PERIOD")
-def edge(context: Context, _the: Token, which: Token, _of: Token, period: Token) -> Built:
-    """ "The end of March" bounds a period well enough, but it is no date."""
-    bounding = context.before and context.before[-1].word in ("from", "between", "and", "to", "through", "until", "by")
-    day = period.value[0].last_day if which.word in ("end", "close") else period.value[0].first_day
-    return period_of(day, day, "dated") if bounding else None
+grammar.rewrite("the end of >PERIOD")
+grammar.rewrite("in|for|over? the period|review_period of|from? >PERIOD|between", token(T.PREPOSITION, word="in"))
+grammar.rewrite("in >between")
 
 
-@PERIODS.rule("<PREP the TERM.day >!of|MONTH|NOUN|UNIT|MEASURE")
-def day_of_the_month_named(context: Context, _the: Token, day: Token) -> Built:
-    periods = [token for token in context.before if token.kind is K.PERIOD]
-    span = periods[-1].value[0] if periods else None
-    return (
-        in_same_month(periods[-1], day)
-        if span and span.first_day.replace(day=1) == span.last_day.replace(day=1)
-        else None
-    )
+@grammar.rule("between PERIOD ,? and PERIOD", "from? PERIOD ,? through|to|until PERIOD")
+def from_one_to_another(_: Context, _from: object, start: Token, _comma: object, _to: Token, end: Token) -> Built:
+    span = Span(start.value[0].start, end.value[0].end)
+    return token(T.PERIOD, T.RANGE, value=(span,), word=end.word) if span.start < span.end else token(T.UNKNOWN)
 
 
-PERIODS.drop("<between the dates|months of >PERIOD")
-PERIODS.drop("<PERIOD ,? and? continuing|running >PREP.through|until|to", "<PERIOD ,? and >PREP.through|until")
+@grammar.rule("PERIOD , PERIOD")
+def with_a_dash(context: Context, start: Token, dash: Token, end: Token) -> Built:
+    return from_one_to_another(context, None, start, None, dash, end) if dash.end == end.start else None
 
 
-@PERIODS.rule(
-    "between the? PERIOD ,? and PERIOD",
-    "PREP.since the? PERIOD ,? and ending|ended|PREP.until on? PERIOD",
-    f"from|PREP.since? the? PERIOD ,? {UP_TO}|PREP.until PERIOD",
-)
-def date_range(context: Context, *matched: Token) -> Built:
-    opening, low, high = matched[0], matched[2], matched[-1]
-    first, last = low.value[0].first_day, high.value[0].last_day
-    if first > last and not low.has("dated") and (first.month, first.day) != (2, 29):
-        first = first.replace(year=first.year - 1)
-    period = period_of(first, last, "range", "dated", *(low.tags & high.tags & {"days"}))
-    assert isinstance(period, Token)
-    # "Starting on Monday and continuing through Friday, …" only sets the scene.
-    exact = context.before or any(token and token.word.startswith("end") for token in matched)
-    return period.but(*opening.tags & {"endpoint"} if exact else (), prep="in") if opening else period
+@grammar.rule("in|for|over|within|across the|these review_period|period")
+def review_period(context: Context, _in: Token, _the: Token, word: Token) -> Built:
+    days = context.cast.scope.period
+    span = Span.of_days(*days) if days else ALL_TIME
+    return token(T.PERIOD, *([T.THESE] if word.word == "period" and _the.has(T.THESE) else []), value=(span,))
 
 
-PERIODS.drop("<PERIOD , >PERIOD.range|MEASURE.after")
+@grammar.rule("in|over that|the same? period|month|time")
+def same_period(_: Context, _in: Token, that: Token, same: Token | None, _word: Token) -> Built:
+    return token(T.PERIOD, T.THESE, T.LOOSE, value=(ALL_TIME,)) if same or that.word == "that" else None
 
 
-@PERIODS.rule("DET? NUMBER UNIT.time TERM.period? of|spanning|running|,? PERIOD.range")
-def measured_period(
-    context: Context, _det: Token, count: Token, unit: Token, _word: Token, _of: Token, period: Token
-) -> Built:
-    """ "The 10 days from March 1 through March 10" must be ten days long."""
-    lasting = (
-        _of
-        and _of.word == ","
-        and any(token.has("in", "within") or token.word == "over" for token in context.before[-1:])
-    )
-    if not (_word or lasting or (_det and _det.has("the"))):
+@grammar.rule("PERIOD+DAY ,? at TIME am|pm? utc?")
+def time_of_day(context: Context, day: Token, _comma: object, _at: Token, clock: Token, *rest: Token | None) -> Built:
+    hour, minute = map(int, clock.value.split(":")[:2])
+    half, utc = rest
+    hour = hour % 12 + 12 * (half.word == "pm") if half else hour
+    if hour > 23 or minute > 59 or (utc and context.cast.scope.time_zone != "UTC"):
         return None
-    return (
-        period.but(drop=["endpoint"], prep=None)
-        if count.value.value in _lengths(period.value[0], unit)
-        else phrase(K.UNKNOWN)
-    )
+    moment = datetime.combine(day.value[0].first_day, time(hour, minute))
+    return day.but(value=(Span(moment, moment + timedelta(minutes=1)),))
 
 
-@PERIODS.rule("the|DET.a NUMBER UNIT.time TERM.period? PREP.until|ended|PREP.since on? PERIOD")
-def period_by_length(
-    _: Context, _det: Token, count: Token, unit: Token, _word: Token, side: Token, _on: Token, known: Token
-) -> Built:
-    if not 0 < count.value.value < 1000 or not unit.has("day", "month"):
-        return None
-    span, length = known.value[0], int(count.value.value)
-    if unit.has("month"):
-        last = span.last_day
-        whole = not side.has("since") and span.end.day == 1
-        return months_of(last.year, last.month - length + 1, last.month, dated=True) if whole else None
-    days = timedelta(days=length - 1)
-    return (
-        period_of(span.first_day, span.first_day + days)
-        if side.has("since")
-        else period_of(span.last_day - days, span.last_day)
-    )
-
-
-@PERIODS.rule("the TERM.quarter|UNIT.month PREP.until|ended on? PERIOD.day")
-def quarter_ended(_: Context, _the: Token, unit: Token, _ended: Token, _on: Token, day: Token) -> Built:
-    last = day.value[0].last_day
-    whole = day.value[0].end.day == 1
-    return months_of(last.year, last.month - 2 * unit.has("quarter"), last.month, dated=True) if whole else None
-
-
-def _lengths(span: Span, unit: Token) -> set[float]:
-    if unit.has("month"):
-        return {round(span.days / 30.4)}
-    return {span.days / 7} if unit.has("week") else {span.days, span.days - 1} if unit.has("day") else set()
-
-
-@PERIODS.rule("DET? TERM.review ,|(? of|covering|spanning|running? PERIOD )?")
-def stated_review_period(context: Context, *matched: Token) -> Token:
-    period = matched[-2].but("review", drop=["endpoint"], prep=None)
-    return period.but(asides=(Fact("review_period", period.value[0]),)) if context.subject.scope.period else period
-
-
-@PERIODS.rule("DET? SOURCE ,? which|that? covered|covering|spanning|spanned PERIOD ,? >VERB")
-def review_of_a_period(context: Context, _det: Token, source: Token, *matched: Token) -> Built:
-    return [stated_review_period(context, *matched).but(prep="in"), source]
-
-
-PERIODS.read_as(K.TERM, "period", "<that|this time")
-PERIODS.drop("the months|days|dates of? >PERIOD")
-PERIODS.rule("cover|covered DET.the TERM.period >PERIOD|from|of")(
-    lambda context, verb, *_: (
-        verb.but(kind=K.VERB, tags={"have", "span"}, value="have") if first(context.before, K.NOUN, "many") else None
-    )
-)
-PERIODS.rule("<!DET|NUMBER|UNIT|PREP span|stretch >PERIOD|from|NUMBER|MONEY")(
-    lambda _, verb: verb.but(kind=K.VERB, tags={"have", "span"}, value="have")
-)
-
-
-@PERIODS.rule("DET? TERM.period of|covering|spanning|running? PERIOD", "the? PERIOD TERM.period|TERM.review")
-def worded_period(_: Context, *matched: Token) -> Built:
-    return next(token for token in matched if token and token.kind is K.PERIOD).but(drop=["endpoint"], prep=None)
-
-
-@PERIODS.rule("DET|that? TERM.same? TERM.whole? TERM.review|TERM.period|UNIT.month|TERM.quarter")
-def period_referred_to(context: Context, det: Token | None, same: Token | None, _: Token, word: Token) -> Built:
-    if word.has("review"):
-        period = context.subject.scope.period
-        return phrase(K.PERIOD, "review", value=(Span.of_days(*period) if period else ALL_TIME,))
-    if not det or det.has("a", "any") or not word.has("period", "one", "quarter"):
-        return None
-    # The span is filled in from the last period mentioned.
-    return phrase(K.PERIOD, "same", *(word.tags & {"month", "quarter"}), value=()).but(det=None if same else det.value)
-
-
-# A period that begins on a day says nothing of any row on that day.
-PERIODS.rule("<PERIOD.same|PERIOD.review PREP.endpoint")(lambda _, word: word.but(drop=["endpoint"]))
-
-
-@PERIODS.rule("from PERIOD TERM.onward")
-def onward(_: Context, _from: Token, period: Token, _onward: Token) -> Built:
-    return period.but(prep="since")
-
-
-@PERIODS.rule("TERM.time TERM.meridiem? TERM.zone?")
-def time_of_day(context: Context, clock: Token, meridiem: Token | None, zone: Token | None) -> Built:
-    """A TIME is a span on the first day of ALL_TIME, to be laid over a date."""
-    hour, minute, *seconds = map(int, clock.value.split(":"))
-    if meridiem:
-        hour = hour % 12 + 12 * (meridiem.word == "pm") if hour <= 12 else 99
-    if hour > 23 or max(minute, *seconds, 0) > 59 or (zone and context.subject.scope.time_zone != "UTC"):
-        return phrase(K.UNKNOWN)
-    start = datetime.combine(ALL_TIME.first_day, time(hour, minute, *seconds[:1]))  # type: ignore[arg-type]
-    return phrase(K.TIME, value=Span(start, start + timedelta(seconds=1 if seconds else 60)))
-
-
-@PERIODS.rule(f"between|from TIME and|{UP_TO} TIME")
-def time_range(_: Context, _from: Token, low: Token, _to: Token, high: Token) -> Built:
-    return phrase(K.TIME, value=Span(low.value.start, high.value.end)) if low.value < high.value else None
-
-
-@PERIODS.rule("PERIOD.day ,? at? TIME", "at? TIME ,? on? PERIOD.day")
-def moment(_: Context, *matched: Token) -> Built:
-    day, clock = (next(token for token in matched if token and token.kind is kind) for kind in (K.PERIOD, K.TIME))
-    shift = day.value[0].start - ALL_TIME.start
-    return day.but(value=(Span(clock.value.start + shift, clock.value.end + shift),))
-
-
-@PERIODS.rule("TERM.dates >PERIOD")
-def dates_from(context: Context, words: Token) -> Built:
-    if first(context.before, K.NOUN, "many") and " back " in words.word:
-        return phrase(K.MEASURE, "first", "verb", value="first")
-    return (
-        phrase(K.AUX, "be", value="be") if first(context.before, K.NOUN) else phrase(K.FIELD, "opened", value="opened")
-    )
-
-
-PERIODS.read_as(K.VERB, "have", "<PERIOD ,? brought")
-PERIODS.read_as(K.AUX, "be", "<PERIOD marked|marks >DET")
-PERIODS.drop(
-    "<PERIOD AUX.be when",
-    "<PERIOD AUX.be|marks|marked the UNIT.day on? which|when|that",
-    "<PERIOD AUX.be PERIOD.same in? which|when",
-)
-PERIODS.rule("<PERIOD ,? when|on which?")(
-    lambda _, _comma, word, which: phrase(K.LINK, "which") if which or word.word == "when" else None
-)
-
-
-PERIODS.rule("<AUX.be not PREP.until >PERIOD")(
-    lambda context, *_: phrase(K.PREP, "on", value="on") if first(context.after, K.MEASURE, "first") else None
-)
-
-
-@PERIODS.rule("<PERIOD.days , >PREP|AUX|VERB|MEASURE.verb")
-def comma_after_the_year(context: Context, _: Token) -> Built:
-    """In "wires sent on March 3, 2026, totaled", the comma only closes the date."""
-    before, after = context.before, context.after
-    goes_on = after[0].kind is not K.PREP or any(t.kind in (K.SELF, K.PARTY) or t.has("kind") for t in after[1:3])
-    in_subject = first(before, K.NOUN) or first(before, K.TERM, "percent")
-    sole = any(token.word in ("just", "only", "single") for token in before)
-    return (
-        [] if goes_on and in_subject and not (first(before, K.LINK) or sole or after[0].word.endswith("ing")) else None
-    )
-
-
-PERIODS.drop("<PERIOD , >TERM.alone")
-
-
-@PERIODS.rule("the PERIOD.day , >NOUN|SOURCE")
-def date_before_noun(_: Context, the: Token, day: Token, _comma: Token) -> Built:
-    return [the, day]
-
-
-@PERIODS.rule("ORDER >PERIOD")
-def before_or_after_a_date(context: Context, order: Token) -> Built:
-    dated_noun = len(context.after) > 1 and context.after[1].kind is K.NOUN
-    return None if dated_noun else phrase(K.PREP, value="after" if order.has("later") else "before")
+grammar.rewrite("<PERIOD alone")

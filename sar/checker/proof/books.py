@@ -15,6 +15,7 @@ END_OF_TIME = datetime(2300, 1, 1, tzinfo=UTC)
 class Books:
     def __init__(self, scope: Scope) -> None:
         self.scope, self.zone = scope, ZoneInfo(scope.time_zone)
+        self.main_accounts = tuple(sorted(scope.accounts))
         self.before = scope.as_of + timedelta(microseconds=1) if scope.as_of else END_OF_TIME
         self._evidence: dict[object, Evidence[Any]] = {}
         self._records: dict[Evidence[Any], EvidenceRecord] = {}
@@ -35,7 +36,8 @@ class Books:
     def run(self, query: Query[Any], **parameters: Any) -> list[Any]:
         key = (query.hash, *parameters.items())
         if key not in self._evidence:
-            self._evidence[key] = query.one(self.scope.position, **parameters)
+            listed = {name: list(value) if isinstance(value, tuple) else value for name, value in parameters.items()}
+            self._evidence[key] = query.one(self.scope.position, **listed)
         self._cited[self._evidence[key]] = None
         return self._evidence[key].rows
 

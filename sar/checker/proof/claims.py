@@ -1,275 +1,200 @@
-"""Typed claims about transactions: each is a selection of rows and what is asserted of them."""
+"""The claims that count, add up or find rows. Those that range over a whole are in ranging.py."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from statistics import median
-from typing import NamedTuple, Protocol
 
-from sar.checker.proof.ledger import Ledger
-from sar.checker.proof.queries import Row, totals
-from sar.checker.proof.selection import ANY_STATUS, Selection
+from sar.checker.proof.conditions import distance, one_of
+from sar.checker.proof.rows import Row, totals
+from sar.checker.proof.selection import Selection
+from sar.checker.statements.wording import noun_of
 from sar.checker.words.quantities import Quantity, figure
 
 CENT = Decimal("0.01")
-PICKS: dict[str, Callable[[list[Decimal]], Decimal]] = {"max": max, "min": min, "median": median}
-PLURALS = {
-    "party": "counterparties",
-    "account": "counterparty accounts",
-    "bank": "banks",
-    "country": "countries",
-    "currency": "currencies",
-}
+NOTHING = "no such transactions"
 # The conditions that a writer most often gets wrong come first.
-LIKELY_SLIPS = (
-    ("amount",),
-    ("spans",),
-    ("counterparties",),
-    ("channels",),
-    ("direction",),
-    ("countries",),
-    ("amount_currency",),
-    ("memo",),
-    ("relations",),
-)
+LIKELY_SLIPS = ("amount", "time", "party", "account", "channel", "direction", "status", "country", "memo", "order")
+STATISTICS: dict[str, Callable[[list[Decimal]], Decimal]] = {
+    "smallest": min, "largest": max, "median": median, "average": lambda amounts: sum(amounts) / Decimal(len(amounts)),
+}  # fmt: skip
 
 
-class Finding(NamedTuple):
+@dataclass(frozen=True)
+class Finding:
     """`holds` is None where the ledger cannot settle the claim."""
 
+    kind: str
+    description: str
     holds: bool | None
     found: str
+    selection: Selection
     rows: Sequence[Row] = ()
+    # Columns that the claim speaks of, beside those that choose its rows.
+    shown: frozenset[str] = frozenset()
+
+    def doubted(self, reason: str) -> "Finding":
+        return replace(self, holds=None, found=f"{self.found}; {reason}")
 
 
-class Claim(Protocol):
-    def test(self, ledger: Ledger) -> Finding: ...
+def in_doubt(findings: Sequence[Finding], reason: str) -> list[Finding]:
+    """The same, with nothing contradicted."""
+    return [one.doubted(reason) if one.holds is False else one for one in findings]
 
 
 def tally(rows: Sequence[Row]) -> str:
-    if not rows:
-        return "no such transactions"
-    sums = " and ".join(figure(total, currency) for currency, total in totals(list(rows)).items())
-    return f"{figure(len(rows), 'transaction')} totaling {sums}"
+    if len(rows) < 2:
+        return show(rows[0]) if rows else NOTHING
+    return f"{len(rows):,} transactions totaling {_sums(rows)}"
 
 
-def mixed(rows: Sequence[Row]) -> Finding:
-    return Finding(None, f"The rows are in several currencies, which are never added or compared: {tally(rows)}", rows)
+def show(row: Row) -> str:
+    other = row.party or (row.counterparty and f"account {row.counterparty}")
+    towards = f" {'from' if row.direction == 'in' else 'to'} {other}" if other else ""
+    return f"{noun_of(row)} of {figure(row.amount, row.currency)} on {row.occurred_at.date()}{towards}"
 
 
-@dataclass(frozen=True)
-class Exists:
-    selection: Selection
-
-    def __str__(self) -> str:
-        return f"There is at least one among {self.selection}"
-
-    def test(self, ledger: Ledger) -> Finding:
-        if rows := ledger.rows(self.selection):
-            return Finding(True, ledger.show(rows[0], self.selection) if len(rows) == 1 else tally(rows), rows)
-        if gap := _unrecorded(self.selection, ledger):
-            return Finding(None, gap)
-        looser = [self.selection.without(*slip) for slip in LIKELY_SLIPS] + [replace(self.selection, status=ANY_STATUS)]
-        near = [(rows, other) for other in looser if other != self.selection and (rows := ledger.rows(other))]
-        if not near:
-            return Finding(False, tally([]))
-        rows, other = min(near, key=lambda pair: len(pair[0]))
-        shown = "; ".join(ledger.show(row, other) for row in rows) if len(rows) <= 3 else f"{tally(rows)} among {other}"
-        return Finding(False, f"no such transaction; nearest: {shown}", rows)
+def _sums(rows: Sequence[Row]) -> str:
+    return " and ".join(figure(total, currency) for currency, total in totals(rows).items())
 
 
-@dataclass(frozen=True)
-class Absent:
-    selection: Selection
-
-    def __str__(self) -> str:
-        return f"There are no {self.selection}"
-
-    def test(self, ledger: Ledger) -> Finding:
-        if rows := ledger.rows(self.selection):
-            return Finding(False, tally(rows), rows)
-        if not ledger.subject.usage:
-            return Finding(None, "The ledger holds no transactions on the subject at all")
-        if self.selection.amount_currency:
-            unpriced = ledger.rows(self.selection.without("amount"))
-            if any(row.currency != self.selection.amount_currency for row in unpriced):
-                return mixed(unpriced)
-        gap = _unrecorded(self.selection, ledger)
-        return Finding(None, gap) if gap else Finding(True, tally(rows))
+def finding_on(kind: str, description: str, holds: bool | None, found: str, selection: Selection) -> Finding:
+    """A claim that fails on the rows that surely fit might hold with those that may."""
+    finding = Finding(kind, description, holds, found, selection, selection.rows)
+    return finding.doubted(gap_in(selection)) if holds is False and selection.unsure else finding
 
 
-def _unrecorded(selection: Selection, ledger: Ledger) -> str | None:
-    """What is missing is not known, so a row with a blank may be the very one in question."""
-    counterparties = ledger.subject.counterparties
-    if selection.channels and any(row.channel is None for row in ledger.rows(selection.without("channels"))):
-        return "The channel of some transactions is not recorded"
-    if selection.countries is not None:
-        rest = selection.without("countries")
-        country = ledger.attribute("country", rest)
-        if any(ledger.counterparty(row, rest) and not country(row) for row in ledger.rows(rest)):
-            return "The country of some counterparties is not recorded"
-    for column in {column for column, _ in selection.names} - {"id"}:
-        blank = frozenset(account.id for account in counterparties.values() if getattr(account, column) is None)
-        if blank and ledger.rows(replace(selection, counterparties=blank)):
-            return f"The {column} of some counterparty accounts is not recorded"
-    return None
+def gap_in(selection: Selection) -> str:
+    return f"the record does not settle whether this is one: {show(selection.unsure[0])}"
 
 
-@dataclass(frozen=True)
-class Count:
-    selection: Selection
-    stated: Quantity
-    unit: str | None = None
-    consecutive: bool = False
-
-    def __str__(self) -> str:
-        if self.unit is None:
-            return f"The number of {self.selection} is {self.stated}"
-        run = "consecutive" if self.consecutive else "distinct"
-        return f"The number of {run} {PLURALS.get(self.unit, f'{self.unit}s')} in {self.selection} is {self.stated}"
-
-    def test(self, ledger: Ledger) -> Finding:
-        rows = ledger.rows(self.selection)
-        if self.unit is None:
-            return Finding(
-                self.stated.holds(len(rows)) and (bool(rows) or self.stated.value == 0 or None), f"{len(rows):,}", rows
-            )
-        read = ledger.attribute(self.unit, self.selection)
-        values = {
-            read(row)
-            for row in rows
-            if self.unit in ("day", "month", "currency") or ledger.counterparty(row, self.selection)
-        }
-        if None in values:
-            return Finding(None, f"The {self.unit} of some counterparties is not recorded", rows)
-        if self.consecutive and rows and ledger.distance(rows[0], rows[-1], "day") + 1 != len(values):
-            return Finding(False, f"{len(values)} days from {ledger.day(rows[0])} through {ledger.day(rows[-1])}", rows)
-        return Finding(self.stated.holds(len(values)) and (bool(rows) or None), f"{len(values):,}", rows)
-
-
-@dataclass(frozen=True)
-class Total:
-    """One stated sum for each currency that the rows are in."""
-
-    selection: Selection
-    stated: tuple[Quantity, ...]
-
-    def __str__(self) -> str:
-        return f"The total of {self.selection} is {' and '.join(map(str, self.stated))}"
-
-    def test(self, ledger: Ledger) -> Finding:
-        return sums_to(ledger.rows(self.selection), self.stated)
-
-
-def sums_to(rows: Sequence[Row], stated: Sequence[Quantity]) -> Finding:
-    sums = totals(list(rows))
-    holds = all(amount.unit in sums and amount.holds(sums[amount.unit]) for amount in stated)
-    left_out = sums.keys() - {amount.unit for amount in stated}
-    if holds and left_out and any(amount.op not in ("gt", "ge") for amount in stated):
-        return mixed(rows)
-    if (
-        not holds
-        and all(amount.op in ("lt", "le") for amount in stated)
-        and not sums.keys() & {amount.unit for amount in stated}
-    ):
-        return Finding(None, tally(rows), rows)
-    return Finding(
-        holds, " and ".join(figure(total, currency) for currency, total in sums.items()) or tally(rows), rows
+def in_one_currency(finding: Finding, rows: Sequence[Row]) -> Finding:
+    mixed = len(totals(rows)) > 1
+    return (
+        replace(finding, holds=None, found=f"Currencies are never added or compared: {tally(rows)}")
+        if mixed
+        else finding
     )
 
 
-@dataclass(frozen=True)
-class Statistic:
-    """The average, median, largest or smallest amount, of single rows or of the sum for each `per` day or month."""
-
-    selection: Selection
-    measure: str
-    stated: Quantity
-    per: str | None = None
-
-    def __str__(self) -> str:
-        name = {"max": "largest", "min": "smallest"}.get(self.measure, self.measure)
-        return f"The {name} {f'total for a {self.per}' if self.per else 'amount'} of {self.selection} is {self.stated}"
-
-    def test(self, ledger: Ledger) -> Finding:
-        rows = ledger.rows(self.selection)
-        if not rows or len(totals(rows)) > 1:
-            return mixed(rows) if rows else Finding(False, tally(rows))
-        amounts = (
-            list(sums_by(self.per, rows, self.selection, ledger).values()) if self.per else [row.amount for row in rows]
-        )
-        if self.measure != "average":
-            actual = PICKS[self.measure](amounts)
-            holds = self.stated.holds_rounded(actual, CENT) if self.measure == "median" else self.stated.holds(actual)
-        elif count := self._periods() if self.per else len(amounts):
-            actual = sum(amounts, Decimal(0)) / count
-            holds, actual = (
-                self.stated.holds_rounded(actual, CENT),
-                actual.quantize(CENT) if 1 < actual < 10**20 else actual,
-            )
-        else:
-            return Finding(None, f"An average for each {self.per} needs a period of whole {self.per}s", rows)
-        return Finding(holds and rows[0].currency == self.stated.unit, figure(actual, rows[0].currency), rows)
-
-    def _periods(self) -> int | None:
-        if not self.selection.spans or len(self.selection.spans) > 1:
-            return None
-        span = self.selection.spans[0]
-        if self.per == "day":
-            return span.days
-        whole = span.start.day == span.end.day == 1
-        return (span.end.year - span.start.year) * 12 + span.end.month - span.start.month if whole else None
+def exists(selection: Selection, at_least: int = 1) -> Finding:
+    description = f"There {'is at least one' if at_least == 1 else 'are several'} among {selection}"
+    rows = selection.rows
+    if rows or selection.unsure:
+        return finding_on("exists", description, bool(rows) and (len(rows) >= at_least or None), tally(rows), selection)
+    looser = [selection.without(column).rows for column in LIKELY_SLIPS]
+    near = min(filter(None, looser), key=len, default=[])
+    nearest = "; ".join(map(show, near)) if len(near) <= 3 else tally(near)
+    return Finding("exists", description, False, f"{NOTHING}; nearest: {nearest}" if near else NOTHING, selection, near)
 
 
-def sums_by(unit: str, rows: Sequence[Row], selection: Selection, ledger: Ledger) -> dict[object, Decimal]:
-    read = ledger.attribute(unit, selection)
-    sums: dict[object, Decimal] = defaultdict(Decimal)
-    for row in rows:
-        sums[read(row)] += row.amount
-    return sums
+def absent(selection: Selection) -> Finding:
+    finding = Finding("absent", f"There are no {selection}", not selection.rows, tally(selection.rows), selection)
+    if selection.rows:
+        return replace(finding, rows=selection.rows)
+    if not selection.subject.rows:
+        return finding.doubted("the ledger holds no transactions on these accounts at all")
+    if selection.unsure:
+        return finding.doubted(gap_in(selection))
+    if all(one.accepted == frozenset({"completed"}) for one in selection.conditions if one.column == "status"):
+        undone = selection.without("status").where(one_of("status", ("returned", "pending"), ""))
+        if undone.rows:
+            return replace(finding, rows=undone.rows).doubted(f"but there is a {show(undone.rows[0])}")
+    return finding
 
 
-@dataclass(frozen=True)
-class PeriodsOver:
-    """On `count` days, or in `count` months, the rows add up to `stated`."""
-
-    selection: Selection
-    stated: Quantity
-    count: Quantity
-    per: str = "day"
-
-    def __str__(self) -> str:
-        return f"The number of {self.per}s on which {self.selection} total {self.stated} is {self.count}"
-
-    def test(self, ledger: Ledger) -> Finding:
-        rows = [row for row in ledger.rows(self.selection) if row.currency == self.stated.unit]
-        periods = {
-            at for at, total in sums_by(self.per, rows, self.selection, ledger).items() if self.stated.holds(total)
-        }
-        read = ledger.attribute(self.per, self.selection)
-        return Finding(
-            self.count.holds(len(periods)),
-            figure(len(periods), self.per),
-            [row for row in rows if read(row) in periods],
-        )
+def count(selection: Selection, stated: Quantity) -> Finding:
+    rows = selection.rows
+    holds = stated.holds(len(rows)) and (bool(rows) or None)
+    return finding_on("count", f"The number of {selection} is {stated}", holds, f"{len(rows):,}", selection)
 
 
-@dataclass(frozen=True)
-class Lasts:
-    """From the first of the rows to the last takes `stated`."""
+def key_of(column: str, row: Row) -> object:
+    if column in ("day", "business_day", "month"):
+        day = row.occurred_at.date()
+        return day.replace(day=1) if column == "month" else day
+    if column == "party":
+        return (row.party or "").casefold().rstrip(".") or row.counterparty
+    return getattr(row, column)
 
-    selection: Selection
-    stated: Quantity
 
-    def __str__(self) -> str:
-        return f"From the first to the last of {self.selection} is {self.stated}"
+def distinct(selection: Selection, column: str, stated: Quantity, *, consecutive: bool = False) -> Finding:
+    of_others = column in ("party", "counterparty", "bank", "country")
+    rows = [row for row in selection.rows if not (of_others and row.channel == "cash" and not row.counterparty)]
+    values = {key_of(column, row) for row in rows}
+    holds = stated.holds(len(values)) and (bool(rows) or None)
+    if consecutive and rows and round(distance(rows[0], rows[-1], column)) + 1 != len(values):
+        holds = False
+    description = (
+        f"By {column.replace('_', ' ')}, {selection} have {stated} {'consecutive' if consecutive else 'distinct'}"
+    )
+    found = f"{len(values):,}: {', '.join(sorted(map(str, values))[:8])}"
+    finding = replace(finding_on("count", description, holds, found, selection), shown=frozenset({column}))
+    if finding.holds and len(values) == 1 and len(rows) < len(selection.rows):
+        return finding.doubted("some were in cash")
+    return finding.doubted(f"the {column} of some is not recorded") if None in values else finding
 
-    def test(self, ledger: Ledger) -> Finding:
-        if len(rows := ledger.rows(self.selection)) < 2:
-            return Finding(None if rows else False, tally(rows), rows)
-        apart = ledger.distance(rows[0], rows[-1], self.stated.unit)
-        # Monday to Friday is four days or five, as one counts.
-        counts = [apart, apart + 1] if self.stated.unit == "day" else [apart]
-        holds = any(self.stated.holds_rounded(count, Decimal(1)) for count in counts)
-        return Finding(holds, figure(round(counts[-1], 1), self.stated.unit), rows)
+
+def total(selection: Selection, stated: Sequence[Quantity]) -> Finding:
+    """One stated sum for each currency that the rows are in."""
+    sums, currencies = totals(selection.rows), {one.unit for one in stated}
+    holds = all(one.unit in sums and one.holds(sums[one.unit]) for one in stated)
+    description = f"The total of {selection} is {' and '.join(map(str, stated))}"
+    finding = finding_on("total", description, holds, _sums(selection.rows) or NOTHING, selection)
+    if holds and sums.keys() - currencies and any(one.op not in ("gt", "ge") for one in stated):
+        return finding.doubted("the sum in another currency is left out")
+    if not sums.keys() & currencies and all(one.op in ("lt", "le") for one in stated):
+        return finding.doubted("there is nothing to add up")
+    return finding
+
+
+def statistic(selection: Selection, name: str, stated: Quantity) -> Finding:
+    description, rows = f"The {name} amount of {selection} is {stated}", selection.rows
+    if not rows:
+        return finding_on("statistic", description, False, NOTHING, selection)
+    actual, currency = STATISTICS[name]([row.amount for row in rows]), rows[0].currency
+    holds = stated.holds(actual) if name in ("smallest", "largest") else stated.holds_rounded(actual, CENT)
+    found = figure(round(actual, 2) if 1 < actual < 10**20 else actual, currency)
+    return in_one_currency(
+        finding_on("statistic", description, holds and currency == stated.unit, found, selection), rows
+    )
+
+
+def lasts(selection: Selection, stated: Quantity) -> Finding:
+    description, rows = f"From the first to the last of {selection} is {stated}", selection.rows
+    if len(rows) < 2:
+        return Finding("lasts", description, None, tally(rows), selection, rows)
+    apart = distance(rows[0], rows[-1], stated.unit)
+    # Monday to Friday is four days or five, as one counts.
+    counts = [apart, apart + 1] if stated.unit.endswith("day") else [apart]
+    holds = any(stated.holds_rounded(one, Decimal(1)) for one in counts)
+    return finding_on("lasts", description, holds, figure(round(counts[-1], 1), stated.unit), selection)
+
+
+def exceeds(larger: Selection, smaller: Selection, *, by_value: bool, margin: Decimal = Decimal(1)) -> Finding:
+    both = [*larger.rows, *smaller.rows]
+    above, below = (weight(side.rows, by_value) for side in (larger, smaller))
+    description = f"By {'value' if by_value else 'number'}, {larger} exceed {smaller}"
+    holds = above > below and (above >= below * margin or None)
+    finding = Finding(
+        "exceeds", description, holds, f"{tally(larger.rows)} against {tally(smaller.rows)}", larger, both
+    )
+    return in_one_currency(finding, both) if by_value else finding
+
+
+def weight(rows: Sequence[Row], by_value: bool) -> Decimal:
+    return sum((row.amount if by_value else Decimal(1) for row in rows), Decimal(0))
+
+
+def covered(went: Selection, came: Sequence[Row]) -> Finding:
+    """Money is passed on only if it came first, in the same currency, and covers the amount."""
+    left: dict[str, Decimal] = defaultdict(Decimal)
+    description = f"The {went} come after, and to no more than, the credits named before"
+    for row, sign in sorted(
+        [(row, 1) for row in came] + [(row, -1) for row in went.rows], key=lambda pair: pair[0].occurred_at
+    ):
+        left[row.currency] += sign * row.amount
+        if left[row.currency] < 0:
+            return Finding("covered", description, None, f"Too little had come by the {show(row)}", went, [row])
+    return Finding("covered", description, True, tally(came), went, [*came, *went.rows])

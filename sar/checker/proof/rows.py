@@ -115,7 +115,6 @@ CONDITIONS: dict[str, tuple[str, str, str | None]] = {
     "less_than": ("numeric", "amount < :less_than", None),
     "external": ("boolean", "coalesce(counterparty <> ALL(:accounts), true) = :external", None),
 }
-BASE_COLUMNS = ("id", "occurred_at", "direction", "account", "counterparty", "amount", "currency", "channel", "status")
 
 
 def totals(rows: Collection[Row]) -> dict[str, Decimal]:
@@ -135,7 +134,18 @@ def query_for(direction: str | None, conditions: tuple[str, ...], shown: frozens
     sql = "SELECT * FROM (\n" + "\n  UNION ALL\n".join(sides) + "\n) transactions\n"
     sql += (f"WHERE {where}\n" if where else "") + "ORDER BY occurred_at, id"
     types = {"accounts": "text[]", "before": "timestamptz"} | {name: kind for name, (kind, _, _) in CONDITIONS.items()}
-    columns = (*BASE_COLUMNS, *extra)
+    columns = (
+        "id",
+        "occurred_at",
+        "amount",
+        "currency",
+        *extra,
+        "channel",
+        "direction",
+        "account",
+        "counterparty",
+        "status",
+    )
 
     def row(*values: Any) -> Row:
         return Row(**dict(zip(columns, values, strict=True)))
@@ -155,8 +165,8 @@ def _side(side: str, extra: list[str], *, both: bool) -> str:
     joins = OTHER_ACCOUNT if {"party", "bank", "country"} & set(extra) else ""
     # A move between the accounts is one transaction, so it is listed once, as it leaves.
     once = " AND (t.from_account IS NULL OR t.from_account <> ALL(:accounts))" if both and side == "in" else ""
-    return f"""  SELECT t.id, t.occurred_at, {SIDES[side]},
-    t.amount, t.currency, t.channel,
-    {STATUS} AS status{columns}
+    return f"""  SELECT t.id, t.occurred_at, t.amount, t.currency{columns},
+    t.channel, {SIDES[side]},
+    {STATUS} AS status
   FROM transactions_at(:position) t{joins}
   WHERE {OWN[side]}{once} AND t.occurred_at < :before""".format(**ENDS[side])

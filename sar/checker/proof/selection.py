@@ -1,119 +1,123 @@
-"""A set of the subject's transactions, as the words of a clause narrow it down."""
+"""Some of one party's transactions, and the evidence query that shows them."""
 
-from dataclasses import dataclass, field, fields, replace
-from decimal import Decimal
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from sar.checker.words.quantities import Interval, Quantity, Span, figure
-from sar.checker.words.tokens import NotUnderstood
-from sentry_site.presentation.wording import country_name
+from msgspec import structs
 
-CHANNEL_NAMES = {"ach": "ACH", "p2p": "P2P"}
-ANY_STATUS = "any"
-CONFLICTS = {"spans": "dates", "direction": "directions", "status": "outcomes", "amount_currency": "currencies"}
+from cases.evidence.query import EvidenceRecord
+from sar.checker.proof.conditions import Amount, Condition, Together
+from sar.checker.proof.rows import ANY_STATUS, COLUMNS, Row, Rows
+from sar.checker.subject import Subject
 
-
-@dataclass(frozen=True, slots=True)
-class Relation:
-    """Holds of a row that comes later (or earlier) than some row of `anchor`, by `gap` where one is stated."""
-
-    anchor: "Selection"
-    # None where only the gap matters, as in "on the same day".
-    later: bool | None
-    gap: Quantity | None = None
-    # Whether it must be so of every row of `anchor`.
-    every: bool = False
-
-    def __str__(self) -> str:
-        side = {True: "after", False: "before", None: "on the same day as"}[self.later]
-        return (
-            f"{f'{self.gap} ' if self.gap and self.later is not None else ''}{side} {'all ' * self.every}{self.anchor}"
-        )
+FILTERS = {
+    "channel": "channels", "counterparty": "counterparties", "party": "parties", "bank": "banks", "memo": "memos",
+    "country": "countries", "currency": "currencies", "branch": "branches", "conductor": "conductors",
+    "reference": "references", "id": "ids",
+}  # fmt: skip
+ADJECTIVES = ("status", "direction", "channel")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Selection:
-    """Each field is one condition, and None sets none."""
+    subject: Subject
+    conditions: tuple[Condition, ...] = ()
+    # With "day" or "month", the rows of each are added up into one before their amount is tested.
+    per: str | None = None
 
-    accounts: frozenset[str] | None = None
-    direction: str | None = None
-    status: str | None = None
-    channels: frozenset[str] | None = None
-    spans: tuple[Span, ...] | None = None
-    counterparties: frozenset[str] | None = None
-    excluded: frozenset[str] | None = None
-    countries: frozenset[str] | None = None
-    currencies: frozenset[str] | None = None
-    amount: Interval | None = None
-    amount_currency: str | None = None
-    multiple_of: Decimal | None = None
-    memo: str | None = None
-    # Whether somebody must be at the other end, as nobody is of a cash deposit.
-    outside: bool | None = None
-    relations: tuple[Relation, ...] = ()
-    # How the sentence named the counterparties: ("holder", "Acme Inc"), ("institution", ...) or ("id", ...).
-    names: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    def where(self, *conditions: Condition) -> "Selection":
+        return replace(self, conditions=tuple(dict.fromkeys((*self.conditions, *conditions))))
 
-    def __and__(self, other: "Selection") -> "Selection":
-        return Selection(*(_both(f.name, getattr(self, f.name), getattr(other, f.name)) for f in fields(self)))
+    def without(self, *columns: str) -> "Selection":
+        return replace(self, conditions=tuple(one for one in self.conditions if one.column not in columns))
 
-    def without(self, *conditions: str) -> "Selection":
-        blank = {name: getattr(EVERYTHING, name) for name in conditions}
-        blank |= {"names": ()} if "counterparties" in blank else {}
-        blank |= {"amount_currency": None} if "amount" in blank else {}
-        return replace(self, **blank)
+    def each_option(self, but: Sequence[Condition] = ()) -> Iterator["Selection"]:
+        """The selection again for each item of each list in its conditions."""
+        for listed in (one for one in self.conditions if len(one.options) > 1 and not one.negated and one not in but):
+            others = [one for one in self.conditions if one is not listed]
+            for number, option in enumerate(listed.options, 1):
+                item = replace(listed, options=(option,), label=f"{listed.label} (no. {number})")
+                yield replace(self, conditions=(*others, item))
+
+    @property
+    def rows(self) -> list[Row]:
+        """Those that surely fit, in order of time."""
+        return self._sifted[0]
+
+    @property
+    def unsure(self) -> list[Row]:
+        """Those that may fit, for all that the ledger says."""
+        return self._sifted[1]
+
+    @cached_property
+    def _sifted(self) -> tuple[list[Row], list[Row]]:
+        if self.per:
+            parts = replace(self.without("amount"), per=None)
+            amounts = [one for one in self.conditions if one.column == "amount"]
+            sure, unsure = _sift(_added_up(parts.rows, self.per), amounts)
+            return sure, unsure + parts.unsure
+        sure, unsure = _sift(self.subject.rows, self.conditions)
+        # A move between two of the party's accounts is one transaction.
+        return list({row.id: row for row in sure}.values()), unsure
+
+    def evidence(self, cited: Sequence[Row], shown: Iterable[str] = ()) -> tuple[EvidenceRecord, ...]:
+        """The query of the conditions that SQL can hold, and another for any cited rows that lie outside it."""
+        books = self.subject.books
+        books.take_citations()
+        columns = {*shown, *(column for one in self.conditions for column in columns_of(one))} & COLUMNS.keys()
+        found = {row.id for row in books.rows(self._filter(), columns)}
+        if others := tuple(row.id for row in cited if row.id not in found):
+            books.rows(Rows(accounts=self.subject.accounts, ids=others, status=ANY_STATUS), columns)
+        return books.take_citations()
+
+    def _filter(self) -> Rows:
+        given: dict[str, Any] = {"accounts": self.subject.accounts, "status": ANY_STATUS}
+        for condition in self.conditions:
+            accepted, option = condition.accepted, condition.options[0]
+            if accepted and condition.column in FILTERS:
+                given[FILTERS[condition.column]] = tuple(sorted(accepted))
+            elif accepted and condition.column == "account":
+                given["accounts"] = tuple(sorted(accepted))
+            elif accepted and len(accepted) == 1:
+                given[condition.column] = min(accepted)
+            elif spans := condition.spans:
+                days = min(span.first_day for span in spans), max(span.last_day for span in spans)
+                before = given.get("days", days)
+                given["days"] = max(days[0], before[0]), min(days[1], before[1])
+            elif isinstance(option, Amount) and not (self.per or condition.negated):
+                given |= asdict(option.interval) | {"currencies": (option.stated.unit,)}
+        return Rows(**given)
 
     def __str__(self) -> str:
-        toward = {"in": "from", "out": "to", None: "with"}[self.direction]
-        words = [
-            {"declined": "declined", ANY_STATUS: "attempted"}.get(self.status or ""),
-            {"in": "incoming", "out": "outgoing"}.get(self.direction or ""),
-            self.channels and " or ".join(CHANNEL_NAMES.get(channel, channel) for channel in sorted(self.channels)),
-            "transactions",
-            self.accounts and f"on account {' or '.join(sorted(self.accounts))}",
-            self._amount_words(),
-            self.multiple_of and f"in multiples of {self.multiple_of}",
-            self.names and f"{toward} {', '.join(name for _, name in self.names)}",
-            self.countries is not None
-            and f"{toward} {' or '.join(map(country_name, sorted(self.countries))) or 'such a country'}",
-            self.outside and not self.names and self.countries is None and f"{toward} a counterparty",
-            self.excluded and f"but not {toward} account {' or '.join(sorted(self.excluded))}",
-            self.memo and f'with the memo "{self.memo}"',
-            self.spans and " or ".join(map(str, self.spans)),
-            *(f"({relation})" for relation in self.relations),
-        ]
-        return " ".join(word for word in words if isinstance(word, str) and word)
-
-    def _amount_words(self) -> str:
-        unit = self.amount_currency or " or ".join(sorted(self.currencies or ()))
-        if self.amount is None:
-            return unit and f"in {unit}"
-        if self.amount.at_least is not None and self.amount.at_least == self.amount.at_most:
-            return f"of {figure(self.amount.at_least, unit)}"
-        bounds = ((f.name.replace("_", " "), getattr(self.amount, f.name)) for f in fields(self.amount))
-        return "of " + " and ".join(f"{name} {figure(value, unit)}" for name, value in bounds if value is not None)
+        labels = {column: [one.label for one in self.conditions if one.column == column] for column in ADJECTIVES}
+        rest = sorted((one.column, one.label) for one in self.conditions if one.column not in ADJECTIVES)
+        noun = {"day": "daily totals of transactions", "month": "monthly totals of transactions"}.get(self.per or "")
+        whose = "" if self.subject.accounts == self.subject.books.main_accounts else f"of {self.subject.name}"
+        words = [*(label for column in ADJECTIVES for label in labels[column]), noun or "transactions", whose]
+        return " ".join(filter(None, [*words, *(label for _, label in rest)]))
 
 
-EVERYTHING = Selection()
+def columns_of(condition: Condition) -> set[str]:
+    nested = (test.column for one in condition.options if isinstance(one, Together) for test in one.tests)
+    return {condition.column, *nested}
 
 
-def _both(name: str, left: Any, right: Any) -> Any:
-    if left is None or right is None or left == right:
-        return right if left is None else left
-    if name in ("relations", "names"):
-        return tuple(dict.fromkeys(left + right))
-    if name == "status" and ANY_STATUS in (left, right):
-        return right if left == ANY_STATUS else left
-    if name == "excluded":
-        return left | right
-    if name in ("counterparties", "countries", "amount"):
-        return left & right
-    common: Any
-    if name == "spans":
-        common = tuple(sorted(span for one in left for other in right if (span := one & other)))
-    else:
-        common = left & right if isinstance(left, frozenset) else None
-    # Conditions that exclude each other would make a denial true of nothing at all.
-    if not common:
-        raise NotUnderstood(f"The words give conflicting {CONFLICTS.get(name, name)}")
-    return common
+def _sift(rows: list[Row], conditions: Sequence[Condition]) -> tuple[list[Row], list[Row]]:
+    doubted: set[int] = set()
+    # The order of events is the dearest to test, so it comes last.
+    for condition in sorted(conditions, key=lambda one: (one.column == "order", one.column not in ("amount", "time"))):
+        answers = [(row, answer) for row in rows if (answer := condition.holds(row)) is not False]
+        doubted.update(id(row) for row, answer in answers if answer is None)
+        rows = [row for row, _ in answers]
+    return [row for row in rows if id(row) not in doubted], [row for row in rows if id(row) in doubted]
+
+
+def _added_up(rows: list[Row], per: str) -> list[Row]:
+    sums: dict[object, Row] = {}
+    for row in rows:
+        day = row.occurred_at.date()
+        key = day if per == "day" else day.replace(day=1), row.currency
+        sums[key] = structs.replace(sums[key], amount=sums[key].amount + row.amount) if key in sums else row
+    return list(sums.values())

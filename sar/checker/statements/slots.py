@@ -66,11 +66,11 @@ def fill(slot: Slot, sources: Mapping[str, Source], books: Books) -> Filled:
     source = sources[slot.source]
     if isinstance(source, Holder):
         return Filled(_of_holder(source.account, slot.name, books))
-    shown = {slot.name, *slot.option.split(), DISTINCT.get(slot.option)} & COLUMNS.keys()
+    shown = {slot.name, *slot.option.split(), DISTINCT.get(slot.option, "")} & COLUMNS.keys()
     group = Group(source, books.rows(source, shown), books, slot.option)
     if slot.name == "no":
         return Filled(_given(not group.rows, "no", wording.sums(group.rows)), group.rows)
-    _given(group.rows or slot.name in ("noun", "nouns", "period"), "", "no such transactions")
+    _given(group.rows or slot.name in ("noun", "nouns", "period", "conditions"), "", "no such transactions")
     if slot.name in COMPARISONS:
         other = sources[slot.option]
         return Filled(
@@ -147,6 +147,7 @@ MEASURES: dict[str, Callable[[Group], str]] = {
     "counted": Group.counted,
     "noun": lambda group: wording.noun(group.filter, many=False),
     "nouns": lambda group: wording.noun(group.filter),
+    "conditions": lambda group: "".join(f" {words}" for words in wording.conditions(group.filter)),
     "total": lambda group: wording.sums(group.rows),
     "average": lambda group: money((group.total / len(group.rows)).quantize(CENT), group.currency),
     "largest": lambda group: group.extreme(max),

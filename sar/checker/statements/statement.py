@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from hashlib import sha256
 from string import Formatter
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from msgspec import Struct
 
 from sar.checker.proof.books import Books
 from sar.checker.proof.rows import Rows
-from sar.checker.results import ClaimCheck, SentenceCheck, Verdict
+from sar.checker.results import ClaimCheck, SentenceCheck, Verdict, claim_check
 from sar.checker.statements.slots import Holder, NotOnRecord, Slot, Source, fill
 
 
@@ -62,11 +61,8 @@ def prove(statement: Statement, books: Books) -> SentenceCheck:
             claims.append(_prove_slot(part.slot, value, start, statement, books))
             start += len(value)
     if not claims:
-        view = ClaimCheck(
-            kind="assessment", start=0, end=len(text), text=text, verdict=Verdict.OPINION, confidence=1.0,
-            description="The writer's assessment, which states no fact", meaning=_meaning(text),
-        )  # fmt: skip
-        claims.append(view)
+        description = "The writer's assessment, which states no fact"
+        claims.append(claim_check(text, (0, len(text)), "assessment", description, Verdict.OPINION, meant=text))
     return SentenceCheck.of(text, claims)
 
 
@@ -77,21 +73,13 @@ def _prove_slot(slot: Slot, value: str, start: int, statement: Statement, books:
         found, ids, holds = filled.text, tuple(row.id for row in filled.rows), filled.text == value
     except NotOnRecord as error:
         found, ids, holds = str(error), (), False
-    description = f"{slot.describe(statement.sources)}: {value}"
-    return ClaimCheck(
-        kind=slot.name,
-        start=start,
-        end=start + len(value),
-        text=statement.text[start : start + len(value)],
-        description=description,
-        verdict=Verdict.VERIFIED if holds else Verdict.CONTRADICTED,
-        confidence=1.0,
+    return claim_check(
+        statement.text,
+        (start, start + len(value)),
+        slot.name,
+        f"{slot.describe(statement.sources)}: {value}",
+        Verdict.VERIFIED if holds else Verdict.CONTRADICTED,
         found=found,
         transactions=ids,
         evidence=books.take_citations(),
-        meaning=_meaning(description),
     )
-
-
-def _meaning(words: str) -> str:
-    return sha256(words.encode(errors="replace")).hexdigest()[:16]

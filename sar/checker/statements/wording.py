@@ -22,7 +22,6 @@ WITH_ARTICLE = frozenset({"AE", "BS", "DO", "GB", "KY", "MH", "MV", "NL", "PH", 
 FILTER_WORDS = {
     "counterparties": "{toward} account", "parties": "{toward}", "banks": "{toward} accounts at", "currencies": "in",
     "memos": "with the memo", "branches": "at branch", "conductors": "conducted by", "references": "with the reference",
-    "accounts": "on account",
 }  # fmt: skip
 BOUNDS = ("at_least", "more_than", "at_most", "less_than")
 
@@ -71,20 +70,38 @@ def noun(rows: Rows, *, many: bool = True) -> str:
     return status + name + ("s" if many else "")
 
 
-def describe(rows: Rows) -> str:
-    """The whole filter in plain words."""
+def noun_of(row: Row) -> str:
+    channels = (row.channel,) if row.channel in NOUNS else None
+    return noun(Rows(direction=row.direction, status=row.status, channels=channels), many=False)  # type: ignore[arg-type]
+
+
+def conditions(rows: Rows) -> list[str]:
+    """What the filter asks beyond its noun, its days and its picks."""
     toward = {"in": "from", "out": "to", None: "with"}[rows.direction]
-    words = [f"the {rows.pick} of the" if rows.pick else "the", noun(rows)]
-    if rows.ids is not None:
-        words.append(f"among {len(rows.ids):,} picked")
-    words += [f"of {bound.replace('_', ' ')} {value:,f}" for bound in BOUNDS if (value := getattr(rows, bound))]
+    currency = rows.currencies[0] if rows.currencies and len(rows.currencies) == 1 else ""
+    bounds = [
+        f"{name.replace('_', ' ')} {money(value, currency).strip()}"
+        for name in BOUNDS
+        if (value := getattr(rows, name)) is not None
+    ]
+    words = [f"of {' and '.join(bounds)}"] if bounds else []
     for name, lead in FILTER_WORDS.items():
-        if values := getattr(rows, name):
+        if (values := getattr(rows, name)) and not (name == "currencies" and bounds and currency):
             words.append(f"{lead.format(toward=toward)} {' or '.join(values)}")
     if rows.countries:
         words.append(f"{toward} {' or '.join(map(country, rows.countries))}")
     if rows.external is not None:
-        words.append(f"{'other than' if rows.external else 'that are'} moves between the holder's own accounts")
+        words.append(f"({'not counting' if rows.external else 'only'} moves between the holder's own accounts)")
+    return words
+
+
+def describe(rows: Rows) -> str:
+    """The whole filter in plain words."""
+    words = [f"the {rows.pick} of the" if rows.pick else "the", noun(rows), *conditions(rows)]
+    if rows.ids is not None:
+        words.append(f"among {len(rows.ids):,} picked")
+    if rows.accounts:
+        words.append(f"on account {' or '.join(rows.accounts)}")
     if rows.days:
         words.append(span(*rows.days, ("from", "through"), day_first=False))
     return " ".join(words)

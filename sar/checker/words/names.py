@@ -10,9 +10,11 @@ TITLES = ("Mr", "Mrs", "Ms", "Miss", "Mx", "Dr")
 SHORTEST_FIRST_WORD = 4
 
 
-def short_forms(name: str, *, human: bool, subject: bool) -> set[str]:
-    """Without its legal form or initials, by its first word, or by a surname. Only the subject's needs no title."""
+def short_forms(name: str, *, human: bool) -> set[str]:
+    """Without its legal form or initials, by its first words, or by a surname."""
     words = name.replace(",", " ").split() or [name]
+    if human and name.count(",") == 1 and words[-1].replace(".", "").lower() not in LEGAL_FORMS | {"jr", "sr"}:
+        words = " ".join(reversed(name.split(","))).split()
     stem = list(words)
     while len(stem) > 1 and stem[-1].replace(".", "").lower() in LEGAL_FORMS:
         stem.pop()
@@ -20,9 +22,9 @@ def short_forms(name: str, *, human: bool, subject: bool) -> set[str]:
     forms |= {form.replace(" & ", " and ") for form in forms}
     forms |= {re.sub(r"(?<=\b[A-Z]\.) (?=[A-Z]\.)", "", form) for form in forms}
     if len(words[0]) >= SHORTEST_FIRST_WORD:
-        forms.add(words[0])
+        forms |= {" ".join(stem[:length]) for length in range(1, len(stem))}
     if human and stem == words and len(words) > 1:
         forms |= {f"{title} {words[-1]}" for title in TITLES}
-        forms |= {words[-1]} if subject else set()
+        forms.add(words[-1])
         forms |= {f"{words[0]} {words[-1]}"} if all(len(word.rstrip(".")) == 1 for word in words[1:-1]) else set()
     return forms - {name}

@@ -3,200 +3,133 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from sar.checker.sentences import sentence_ends
-from sar.checker.subject import Subject
-from sar.checker.words.atoms import Atom, atoms, keys
-from sar.checker.words.lexicon import Entry, activity_names, vocabulary
+from sar.checker.subject import Cast
+from sar.checker.words.atoms import Atom, atoms
+from sar.checker.words.lexicon import Phrasebook, vocabulary
 from sar.checker.words.numbers import read_number
+from sar.checker.words.places import REGIONS
 from sar.checker.words.quantities import Quantity
-from sar.checker.words.tokens import K, Token
+from sar.checker.words.tokens import T, Token, token
 
-THE = Entry(K.DET, frozenset({"the"}), "the")
-# Words that take a capital in any place.
-CAPITALISED = (K.CURRENCY, K.SELF, K.FACT, K.ID, K.MEMO, K.FIELD, K.SOURCE, K.NUMBER)
-LABELLING = ("title", "weekday", "sign", "kind", "grammar")
+Reading = tuple[int, Token]
+
 LONGEST_NAME = 9
-LONGEST_MEMO = 8
-LABELS = ("account", "device", "#", "acct")
 IDENTIFIER = re.compile(r"(?=[\w-]*\d)\w+(?:-\w+)+")
-SHAPES = {
-    "date": (K.TERM, "date"),
-    "time": (K.TERM, "time"),
-    "masked": (K.ID, "masked"),
-    "id": (K.ID, "unknown"),
-    "ip": (K.ID, "unknown"),
-}
+SHAPES = {"date": T.DATE, "time": T.TIME, "masked": T.ID, "id": T.ID, "ip": T.ID}
+# What takes a capital in any place, and so is not taken for a part of the name beside it.
+CAPITALISED = (T.CURRENCY, T.HOLDER, T.LITERAL, T.ID, T.FIELD, T.SOURCE, T.BRAND, T.KIND, T.WEEKDAY, T.ACCOUNT)
 
 
-def tokenise(text: str, subject: Subject) -> list[Token]:
+def tokenise(text: str, cast: Cast) -> list[Token]:
+    """Reads again where the sentence names a stranger, or a customer whose own counterparties may follow."""
     pieces = atoms(text)
-    tokens = _within_names(text, list(_tokens(text, pieces, subject)))
-    if subject.look_up(_strange_names(text, pieces, tokens)):
-        tokens = _within_names(text, list(_tokens(text, pieces, subject)))
-    stops = [
-        Token(K.LINK, end, end, tags=frozenset({"stop"}))
-        for end in sentence_ends(text)
-        if not any(token.start < end < token.end for token in tokens)
-    ]
-    return sorted(tokens + stops, key=lambda token: (token.start, token.end))
+    tokens = list(_tokens(text, pieces, cast.names()))
+    if strangers := cast.look_up(_strange_names(text, pieces, tokens)):
+        tokens = list(_tokens(text, pieces, cast.names((), strangers)))
+    customers = [name for one in tokens if one.has(T.PARTY) for name in one.value if name.customer]
+    cast.others = [cast.subject(one.accounts) for one in (*customers, *cast.scope.parties) if one.accounts]
+    if cast.others and any(one.has(T.UNKNOWN) for one in tokens):
+        tokens = list(_tokens(text, pieces, cast.names(cast.others, strangers)))
+    ends = [end for end in sentence_ends(text) if not any(one.start < end < one.end for one in tokens)]
+    stops = [Token(frozenset({T.LINK, T.STOP}), end, end, ";") for end in ends]
+    return sorted(_whole_names(text, tokens) + stops, key=lambda one: (one.start, one.end))
 
 
-def _tokens(text: str, pieces: list[Atom], subject: Subject) -> Iterator[Token]:
-    at, memo_expected, coding = 0, False, False
+def _tokens(text: str, pieces: list[Atom], names: Phrasebook) -> Iterator[Token]:
+    at = 0
     while at < len(pieces):
-        # On a tie the earlier reader wins, so that a ledger name can never take over a word such as "no".
-        readings = [
-            _memo(pieces, at, subject) if memo_expected else activity_names().match(pieces, at) if coding else None,
-            (1, THE) if _is_only_an_article(pieces, at, subject) else _suffix(text, pieces[at]) or _word(pieces, at),
-            _name(pieces, at, subject) or (None if memo_expected else _quoted_fact(pieces[at], subject)),
-            _figure(pieces, at),
-            _identifier(text, pieces, at),
-        ]
-        if (
-            readings[1]
-            and readings[2]
-            and _name_outranks(readings[1][1], readings[2][1], inside=at > 0 and pieces[at].text.istitle())
-        ):
-            readings[1:3] = readings[2], readings[1]
-        known = max(filter(None, readings), key=lambda reading: reading[0], default=None)
-        length, entry = known or _memo(pieces, at, subject) or (1, Entry(K.UNKNOWN))
-        word = " ".join(piece.key for piece in pieces[at : at + length])
-        yield Token(entry.kind, pieces[at].start, pieces[at + length - 1].end, word, entry.tags, entry.value)
-        memo_expected = "memo" in entry.tags or (memo_expected and entry.kind in (K.AUX, K.PREP, K.LINK, K.VERB))
-        coding = coding or "code" in entry.tags
+        word, name = _word(text, pieces, at), _name(pieces, at, names)
+        # On a tie the word wins, so that no name can take over "no". A payee called "Total" shows by its capital.
+        named = at and name and word and pieces[at].text.istitle() and not word[1].has(T.MONTH, T.COUNTRY, T.BRAND)
+        readings = [name, word] if named or (name and name[1].has(T.OCCUPATION)) else [word, name]
+        readings += [_figure(pieces, at), _identifier(text, pieces, at)]
+        length, entry = max(filter(None, readings), key=lambda reading: reading[0], default=(1, token(T.UNKNOWN)))
+        written = " ".join(piece.key for piece in pieces[at : at + length])
+        yield entry.but(start=pieces[at].start, end=pieces[at + length - 1].end, word=entry.word or written)
         at += length
 
 
-def _name_outranks(word: Entry, name: Entry, *, inside: bool) -> bool:
-    """`inside` is whether it has a capital within the sentence, as a payee called "Total" does."""
-    if name.kind in (K.PARTY, K.BANK):
-        return inside and word.kind not in (K.COUNTRY, K.MONTH, K.CURRENCY)
-    return name.kind is K.FACT and word.kind in (K.COUNTRY, K.UNIT, K.SOURCE, K.FACT, K.FIELD)
-
-
-def _is_only_an_article(pieces: list[Atom], at: int, subject: Subject) -> bool:
-    """Whether a phrase such as "the bank" or "the most" would cut into "the Bank of Anan" or "the most recent"."""
-    known = vocabulary().match(pieces, at) if pieces[at].key == "the" and at + 1 < len(pieces) else None
-    if not known or known[0] == 1:
-        return False
-    name, word, end = subject.names.match(pieces, at + 1), vocabulary().match(pieces, at + 1), at + known[0]
-    stranded = end < len(pieces) and not vocabulary().match(pieces, end)
-    return bool((name and name[0] >= known[0]) or (word and word[0] >= known[0] and stranded))
-
-
-def _suffix(text: str, piece: Atom) -> tuple[int, Entry] | None:
-    """The hyphen makes a direction of the "in" of "cash-in"."""
-    joined = piece.key in ("in", "out") and text[: piece.start].endswith("-") and text[piece.end : piece.end + 1] != "-"
-    return (1, Entry(K.NOUN, frozenset({"mod", piece.key}))) if joined else None
-
-
-def _word(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
+def _word(text: str, pieces: list[Atom], at: int) -> Reading | None:
     piece = pieces[at]
-    # A state's code after a comma, as in "Portland, OR", is not the word that it spells.
-    if len(piece.text) == 2 and piece.text.isupper() and piece.key in ("or", "in", "as", "on", "at", "ms"):
-        return None
-    signs_next = (
-        at + 1 < len(pieces) and pieces[at + 1].start == piece.end and not (at and pieces[at - 1].end == piece.start)
-    )
-    if piece.text in "-–" and signs_next:
-        return None
+    if piece.text in REGIONS and at and (pieces[at - 1].text == "," or pieces[at - 1].text.istitle()):
+        return 1, token(T.LITERAL, T.PLACE, word="region", value=piece.text)
+    if piece.text == "may":
+        return 1, token(T.UNKNOWN)
+    if piece.text in "-–" and re.search(r"(^|\s)[-–]\S$", text[: piece.end + 1]):
+        return None  # a minus sign
     found = vocabulary().match(pieces, at)
-    if piece.text == "may" and found and found[1].kind is K.MONTH:
-        return 1, Entry(K.HEDGE, frozenset({"maybe", "finite"}))
-    if found and found[1].kind is K.CURRENCY and piece.text.isalpha() and len(piece.text) == 3:
-        return found if piece.text.isupper() or piece.key != found[1].value.lower() else None
+    if not found or found[0] == 1 or not found[1].has(T.HOLDER, T.SOURCE):
+        return found
+    # "The Bank of Anan" and "the business account" do not open with "the bank" and "the business".
+    rest = vocabulary().match(pieces, at + 1)
+    cuts_in = pieces[at + 1].text.istitle() and not found[1].has(T.HOLDER) and text[pieces[at + 1].end :][:4] == " of "
+    return (1, vocabulary().entries["the",]) if cuts_in or (rest and rest[0] >= found[0]) else found
+
+
+def _name(pieces: list[Atom], at: int, names: Phrasebook) -> Reading | None:
+    """ "April cash deposits" has nothing to do with a payee called April Cash."""
+    found = names.match(pieces, at)
+    if found and found[1].has(T.NAME):
+        last = pieces[at + found[0] - 1]
+        if last.text.islower() and (last.key,) in vocabulary().entries and not found[1].value[0].text.islower():
+            return None
     return found
 
 
-def _name(pieces: list[Atom], at: int, subject: Subject) -> tuple[int, Entry] | None:
-    """ "April cash deposits" has nothing to do with a payee called April Cash."""
-    found = subject.names.match(pieces, at)
-    if not found or not found[1].proper or found[1].kind not in (K.PARTY, K.BANK, K.SELF):
-        return found
-    last = pieces[at + found[0] - 1]
-    return None if last.text.isalpha() and last.text.islower() and (last.key,) in vocabulary().entries else found
+def _identifier(text: str, pieces: list[Atom], at: int) -> Reading | None:
+    """After "account", anything unbroken that holds a digit is one identifier."""
+    match = IDENTIFIER.match(text, pieces[at].start) if at and pieces[at - 1].key in ("account", "#") else None
+    if not match:
+        return None
+    return sum(piece.end <= match.end() for piece in pieces[at : at + LONGEST_NAME]) or 1, token(T.ID, value=match[0])
 
 
-def _memo(pieces: list[Atom], at: int, subject: Subject) -> tuple[int, Entry] | None:
-    """A memo without quotation marks, which only the ledger can tell from the words around it."""
-    for length in range(min(LONGEST_MEMO, len(pieces) - at), 0, -1):
-        words = " ".join(piece.key for piece in pieces[at : at + length])
-        if words in subject.memos:
-            return length, Entry(K.MEMO, value=words)
-    return None
-
-
-def _quoted_fact(piece: Atom, subject: Subject) -> tuple[int, Entry] | None:
-    words = piece.text[1:-1].rstrip(".,") if piece.shape == "quote" else ""
-    entry = subject.names.entries.get(keys(words))
-    return (1, entry) if entry and entry.kind is K.FACT and words.lower() not in subject.memos else None
-
-
-def _identifier(text: str, pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
-    """After "account" or "device", anything unbroken that holds a digit is one identifier."""
-    match = IDENTIFIER.match(text, pieces[at].start) if at and pieces[at - 1].key in LABELS else None
-    length = sum(piece.end <= match.end() for piece in pieces[at : at + LONGEST_MEMO]) if match else 0
-    return (length, Entry(K.ID, frozenset({"unknown"}), match[0])) if match and length else None
-
-
-def _figure(pieces: list[Atom], at: int) -> tuple[int, Entry] | None:
+def _figure(pieces: list[Atom], at: int) -> Reading | None:
     piece = pieces[at]
     if piece.shape == "quote":
-        return 1, Entry(K.MEMO, frozenset({"quoted"}), piece.text[1:-1].strip().rstrip(".,"))
+        return 1, token(T.QUOTE, value=(piece.text[1:-1].strip().rstrip(".,"),), word="“”")
     if piece.shape == "ordinal":
-        return 1, Entry(K.TERM, frozenset({"day"}), Quantity(Decimal(piece.text[:-2])))
+        return 1, token(T.DAY, value=Quantity(Decimal(piece.text[:-2])))
     if piece.shape in SHAPES:
-        kind, tag = SHAPES[piece.shape]
-        return 1, Entry(kind, frozenset({tag}), piece.text)
+        return 1, token(SHAPES[piece.shape], value=piece.text)
     if not (number := read_number(pieces, at)):
         return None
     length, quantity = number
-    tags = set()
+    tags = [T.NUMBER]
     if length == 1 and piece.text.isdigit():
-        tags.add("digits")
-        tags.update(["day"] if len(piece.text) <= 2 and 1 <= quantity.value <= 31 else [])
-        tags.update(["year"] if re.fullmatch(r"(19|20)\d\d", piece.text) else [])
-    return length, Entry(K.NUMBER, frozenset(tags), quantity)
+        tags.append(T.DIGITS)
+        tags += [T.DAY] if len(piece.text) <= 2 and 1 <= quantity.value <= 31 else []
+        tags += [T.YEAR] if re.fullmatch(r"(19|20)\d\d", piece.text) else []
+    return length, token(*tags, value=quantity)
 
 
-def _is_name(token: Token) -> bool:
-    return token.kind in (K.PARTY, K.BANK, K.COUNTRY) or token.has("named")
+def _whole_names(text: str, tokens: list[Token]) -> list[Token]:
+    """The "Credit" of "Acme Credit" is no transaction: a capitalised word next to a name is part of it."""
 
+    def is_part(one: Token, name: Token) -> bool:
+        if one.has(T.MONTH):
+            return one.start < name.start and not one.start
+        if one.has(T.COUNTRY):
+            return name.has(T.PARTY) and name.start < one.start
+        opens = not text[: one.start].strip() or text[: one.start].rstrip()[-1] in ".:"
+        exempt = one.has(T.NAME, *CAPITALISED) or one.word == "branch"
+        return text[one.start : one.end].istitle() and not opens and not exempt
 
-def _within_names(text: str, tokens: list[Token]) -> list[Token]:
-    """The "Credit" of "Acme Credit" is no transaction: a capitalised word next to another is part of a name."""
-
-    def capitalised(at: int) -> bool:
-        token = tokens[at]
-        opens = not at or tokens[at - 1].has("stop", "colon")
-        word = text[token.start : token.end]
-        if token.kind is K.MONTH:
-            return not any(
-                near.kind in (K.PREP, K.NUMBER) or near.has("day") for near in tokens[max(at - 1, 0) : at + 2]
-            )
-        return _is_name(token) or (
-            (token.kind not in CAPITALISED or token.has("business", "firm"))
-            and not opens
-            and word.istitle()
-            and not token.has(*LABELLING)
-        )
-
-    marked = list(tokens)
-    for at, (left, right) in enumerate(pairwise(tokens)):
-        if text[left.end : right.start] == " " and capitalised(at) and capitalised(at + 1):
-            for place in (at, at + 1):
-                if not _is_name(tokens[place]) or (place > at and right.kind is K.COUNTRY and _is_name(left)):
-                    marked[place] = Token(K.UNKNOWN, tokens[place].start, tokens[place].end)
-    return marked
+    strays = set()
+    for left, right in pairwise(tokens):
+        if text[left.end : right.start] == " ":
+            strays |= {one for one, name in ((left, right), (right, left)) if name.has(T.NAME) and is_part(one, name)}
+    return [Token(frozenset({T.UNKNOWN}), one.start, one.end) if one in strays else one for one in tokens]
 
 
 def _strange_names(text: str, pieces: list[Atom], tokens: list[Token]) -> Iterator[str]:
-    """Every run of words that begins and ends with a capital and holds an unknown word."""
-    unknown = {token.start for token in tokens if token.kind is K.UNKNOWN}
+    """Every run of words that begins and ends with a capital and holds an unknown word that has one."""
+    unknown = {one.start for one in tokens if one.has(T.UNKNOWN) and text[one.start].isupper()}
     capitals = [at for at, piece in enumerate(pieces) if piece.text[0].isupper()] if unknown else []
     for index, start in enumerate(capitals):
-        for end in takewhile(lambda end: end < start + LONGEST_NAME, capitals[index:]):  # noqa: B023
-            if any(piece.start in unknown for piece in pieces[start : end + 1]):
+        for end in capitals[index : index + LONGEST_NAME]:
+            if end < start + LONGEST_NAME and any(piece.start in unknown for piece in pieces[start : end + 1]):
                 yield text[pieces[start].start : pieces[end].end]

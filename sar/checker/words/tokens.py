@@ -1,105 +1,93 @@
-"""The units that the grammar works on. A token starts as a word and grows into a phrase."""
+"""The units that the reader works on. A token starts as a word and grows into a phrase."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from enum import IntEnum, auto
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import Any
 
-
-class K(IntEnum):
-    """Kinds of token. The word kinds and their tags are explained in lexicon.txt."""
-
-    # Figures and dates
-    NUMBER = auto()
-    MONEY = auto()
-    PERCENT = auto()
-    DURATION = auto()
-    PERIOD = auto()
-    TIME = auto()
+# Every tag that the lexicon, a pattern or the code may use. lexicon.txt says what each means.
+T = Enum(
+    "T",
+    # Transactions, and the conditions that a noun or a verb sets on them
+    "NOUN MODIFIER ONE MANY VAGUE NEUTRAL FLOW IN OUT USUALLY_IN USUALLY_OUT DRAWN CASH WIRE ACH P2P CHECK CARD CRYPTO "
+    "ELECTRONIC COMPLETED DECLINED TRIED RETURNED PENDING INTERNAL EXTERNAL FOREIGN DOMESTIC HIGH_RISK ROUND ATM "
+    "COUNTER BRAND PURPOSE CONDITION "
+    # Verbs
+    "VERB AS_VERB SEND RECEIVE REACH LEAVE MOVE MAKE HAVE BE DEPOSIT CHARGE CONDUCT ONWARD SPAN AUX PASSIVE FINITE "
+    # Figures
+    "NUMBER DIGITS DAY YEAR MONEY CURRENCY PERCENT MULTIPLE BOUND AFTER DURATION TIMES EXPECTED "
+    "MEASURE TOTAL AVERAGE MEDIAN RANGE COUNT VALUE BY_VALUE BY_COUNT PICK UNIT SHARE PER "
+    # Time
+    "MONTH WEEKDAY DATE TIME WHEN PERIOD OPEN ENDPOINT LOOSE EVER LENGTH ORDER FOLLOWED THEN PERFECT "
     # Who and where
-    SELF = auto()
-    PARTY = auto()
-    BANK = auto()
-    COUNTRY = auto()
-    # Literal text
-    MEMO = auto()
-    FACT = auto()
-    ID = auto()
-    # Words
-    NOUN = auto()
-    VERB = auto()
-    UNIT = auto()
-    MEASURE = auto()
-    FIELD = auto()
-    PREP = auto()
-    DET = auto()
-    AUX = auto()
-    BOUND = auto()
-    NEG = auto()
-    ALL = auto()
-    PRONOUN = auto()
-    LINK = auto()
-    ORDER = auto()
-    WHEN = auto()
-    MONTH = auto()
-    CURRENCY = auto()
-    TERM = auto()
-    SOURCE = auto()
-    FILLER = auto()
-    HEDGE = auto()
-    VIEW = auto()
-    TYPOLOGY = auto()
-    UNKNOWN = auto()
+    "HOLDER PRONOUN ACCOUNT KIND ID NAME PARTY BANK COUNTRY BRANCH CONDUCTOR ADJECTIVE OWN_BANK OWNER "
+    "MEMO CITING QUOTE "
+    # Quantifiers and determiners
+    "ALL EACH MOST SOME ONLY SOLE NO NOT PART A THE THESE THEY MORE REST EXCEPT "
+    "DETERMINER INNER BORROWED PREPOSITION "
+    # What joins clauses
+    "LINK COMMA AND OR STOP COLON WHICH INCLUDING EXHAUSTIVE COMPARE RESPECTIVELY "
+    # The profile, the record and opinions
+    "FIELD LITERAL PLACE OCCUPATION REFERENCE RELATION SIGHTING DETAIL FACT "
+    "SOURCE FILER REPORTS FILLER VIEW HEDGE QUALITY TYPOLOGY PATTERN NORM OPINION INTENT UNKNOWN",
+)
 
 
-class Named(NamedTuple):
-    """A counterparty or a bank, with those of its accounts that the subject dealt with."""
+class NotUnderstood(Exception):
+    def __init__(self, reason: str, *tokens: "Token") -> None:
+        super().__init__(reason)
+        self.reason, self.tokens = reason, tokens
 
-    name: str
-    accounts: frozenset[str]
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Name:
+    """What the ledger calls somebody or some place, by the column that holds each spelling."""
+
+    text: str
+    columns: dict[str, frozenset[str]] = field(default_factory=dict)
+    accounts: tuple[str, ...] = ()
+    # Whether the ledger holds all their transactions, as it does a customer's.
+    customer: bool = False
+    # What the sentence adds of them: an account, a bank or a country.
+    details: tuple["Name", ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Token:
-    kind: K
-    start: int
-    end: int
-    word: str = ""
-    tags: frozenset[str] = frozenset()
-    value: Any = None
-    prep: str | None = None
-    det: str | None = None
-    # Facts that the phrase states in passing, as "checking account 1234" states the kind of account.
-    asides: tuple[Any, ...] = ()
+    """Amounts, periods and names hold a tuple, since "March 2 and 3" is one token."""
 
-    def has(self, *tags: str) -> bool:
+    tags: frozenset[T]
+    start: int = 0
+    end: int = 0
+    word: str = ""
+    value: Any = None
+    # The preposition that governs it, by its name in the lexicon.
+    prep: str = ""
+
+    def has(self, *tags: T) -> bool:
+        """Any of them."""
         return not self.tags.isdisjoint(tags)
 
-    def isa(self, kind: K, *tags: str) -> bool:
-        return self.kind is kind and (not tags or not self.tags.isdisjoint(tags))
+    @property
+    def is_participle(self) -> bool:
+        return self.word.endswith("ing")
 
-    def but(self, *add: str, drop: Iterable[str] = (), **changes: Any) -> "Token":
-        """A copy with tags added or dropped, and fields changed."""
-        changes["tags"] = frozenset(changes.get("tags", self.tags)).difference(drop).union(add)
-        return replace(self, **changes)
+    def but(self, *tags: T, without: Iterable[T] = (), **changes: Any) -> "Token":
+        return replace(self, tags=self.tags.union(tags).difference(without), **changes)
 
-    def __repr__(self) -> str:
-        details = [self.prep, self.det, ",".join(sorted(self.tags)), self.value]
-        return f"{self.kind.name}<{self.word}|{' '.join(str(detail) for detail in details if detail)}>"
-
-
-class NotUnderstood(Exception):
-    """Words that the grammar cannot account for. The sentence that holds them is never verified."""
-
-    def __init__(self, reason: str, *tokens: Token) -> None:
-        super().__init__(reason)
-        self.reason = reason
-        self.tokens = tokens
+    def __str__(self) -> str:
+        tags = "+".join(sorted(tag.name for tag in self.tags))
+        return f"{f'{self.prep} ' if self.prep else ''}{self.word or '…'}/{tags}"
 
 
-def of_kind(tokens: Iterable[Token], kind: K, *tags: str) -> list[Token]:
-    return [token for token in tokens if token.isa(kind, *tags)]
+def token(*tags: T, value: Any = None, word: str = "", prep: str = "") -> Token:
+    return Token(frozenset(tags), word=word, value=value, prep=prep)
 
 
-def first(tokens: Iterable[Token], kind: K, *tags: str) -> Token | None:
-    return next((token for token in tokens if token.isa(kind, *tags)), None)
+def first(tokens: Iterable[Token], *tags: T) -> Token | None:
+    return next((one for one in tokens if one.has(*tags)), None)
+
+
+def extent(tokens: Iterable[Token]) -> tuple[int, int]:
+    placed = [one for one in tokens if one.end > one.start and not one.has(T.BORROWED)]
+    return min((one.start for one in placed), default=0), max((one.end for one in placed), default=0)

@@ -42,8 +42,9 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, metavar="DIR", help="a dataset folder")
         parser.add_argument("sentences", type=Path, metavar="FILE", help='JSON Lines of {"account", "text"}')
+        parser.add_argument("--trace", action="store_true", help="add to each verdict how the sentence was read")
 
-    def handle(self, *, folder: Path, sentences: Path, **_: Any) -> None:
+    def handle(self, *, folder: Path, sentences: Path, trace: bool, **_: Any) -> None:
         lines = read_lines(sentences)
         with scratch_database():
             try:
@@ -58,4 +59,6 @@ class Command(BaseCommand):
 
             for line in lines:
                 check = checker(line.account).check(line.text)
-                self.stdout.write(msgspec.json.encode({"verdict": check.verdict, "claims": check.claims}).decode())
+                steps = {"trace": checker(line.account).trace} if trace else {}
+                result = {"verdict": check.verdict, "claims": check.claims} | steps
+                self.stdout.write(msgspec.json.encode(result).decode())

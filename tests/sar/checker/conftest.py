@@ -5,6 +5,7 @@ import pytest
 
 from cases.ledger.loading import current_position
 from sar.checker import Checker, EarlierReport, Scope
+from sar.checker.scope import WatchlistMatch
 from tests.ledgers import NOW, load, payment
 
 CHECKING, SAVINGS = "7700123456", "7700987001"
@@ -20,6 +21,9 @@ OUTSIDERS = [
     ("M-3", "Elm Rentals", "Prairie Trust", "US"),
     ("5500000007", "Quiet Harbor Ltd", "Prairie Trust", "US"),
 ]
+MATCH = WatchlistMatch(
+    role="counterparty", name="Pico Holdings SA", listed_as="PICO HOLDINGS", entry="e1", citation="sanctions list"
+)
 CUSTOMER = {
     "id": "C1", "name": "Marta Okonjo", "kind": "person", "born_on": "1984-07-09", "tax_id": "987-65-4329",
     "address": "12 Alder Way", "city": "New Salem", "region": "OR", "postcode": "97301", "country": "US",
@@ -93,6 +97,7 @@ def checker_with(ledger):
             "threshold": Decimal(10_000),
             "earlier_reports": (EarlierReport("31000012345678", date(2025, 11, 3)),),
             "high_risk_countries": ("PA",),
+            "watchlist_matches": (MATCH,),
         }
         return Checker(Scope(**facts | changes))
 

@@ -5,8 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 
-def check_claims(folder, sentences):
-    call_command("check_claims", folder, sentences, stdout=(out := io.StringIO()))
+def check_claims(folder, sentences, **options):
+    call_command("check_claims", folder, sentences, **options, stdout=(out := io.StringIO()))
     return [json.loads(line) for line in out.getvalue().splitlines()]
 
 
@@ -20,7 +20,8 @@ def test_each_line_gets_a_verdict_in_order(tmp_path):
     (file := tmp_path / "lines.jsonl").write_text(
         "".join(json.dumps({"account": a, "text": t}) + "\n" for a, t in lines)
     )
-    results = check_claims(folder, file)
+    results = check_claims(folder, file, trace=True)
+    assert any(step.startswith("reading (usual): The total of") for step in results[0]["trace"])
     assert [result["verdict"] for result in results] == ["verified", "contradicted", "unverified"]
     assert results[0]["claims"][0]["transactions"] == ["T1"]
 

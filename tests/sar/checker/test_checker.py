@@ -132,7 +132,7 @@ def test_the_customer_has_all_their_accounts_and_the_account_is_the_one_in_quest
     savings = Checker(Scope.around("7700987001", position=current_position()))
     assert verdict(savings, MARCH) is Verdict.VERIFIED
     assert verdict(savings, "The account received no cash.") is Verdict.VERIFIED
-    assert verdict(savings, "No cash was deposited.") is Verdict.VERIFIED
+    assert verdict(savings, "No cash was deposited.") is Verdict.UNVERIFIED
     assert verdict(savings, "The customer deposited no cash.") is Verdict.UNVERIFIED
 
 

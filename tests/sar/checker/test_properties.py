@@ -10,7 +10,7 @@ import pytest
 from cases.ledger.loading import current_position
 from sar.checker import Checker, Scope, Verdict
 from sar.checker.words.lexicon import vocabulary
-from sar.checker.words.tokens import K
+from sar.checker.words.tokens import T
 from tests.ledgers import load, payment
 
 OWN = "4400112233"
@@ -127,9 +127,7 @@ def test_an_unknown_word_anywhere_is_never_verified_and_no_known_word_breaks_the
     rng = random.Random(3)
     rows = list(random_rows(rng))
     checker = checker_for(rows)
-    known = [
-        " ".join(words) for words, entry in vocabulary().entries.items() if entry.kind not in (K.COUNTRY, K.CURRENCY)
-    ]
+    known = [" ".join(words) for words, entry in vocabulary().entries.items() if not entry.has(T.COUNTRY, T.CURRENCY)]
     for facts in rows + summaries(rows):
         words = facts.worded(rng.choice(SUMMARY if facts.count else SINGLE), rng).split()
         at = rng.randrange(len(words))

@@ -1,10 +1,14 @@
 import re
+from datetime import date
 from pathlib import Path
 
-import pytest
+from cases.importing.importer import import_paths
+from cases.ledger.loading import current_position
+from sar.checker import Checker, Party, Scope, Verdict
+from sar.checker.phrases import groups, parser
+from tests.ledgers import load, payment
 
-from sar.checker import Verdict
-
+HERE = Path(__file__).parent
 ALLOWED = {
     "V": {Verdict.VERIFIED},
     "C": {Verdict.CONTRADICTED},
@@ -12,18 +16,63 @@ ALLOWED = {
     "O": {Verdict.OPINION},
     "X": {Verdict.CONTRADICTED, Verdict.UNVERIFIED},
 }
-_, *PARTS = re.split(r"^\[(.+)\]$", Path(__file__).with_name("sentences.txt").read_text(), flags=re.MULTILINE)
-BEHAVIOURS = dict(zip(PARTS[::2], PARTS[1::2], strict=True))
+VICTIM, MULE = ("3300104471", "3300104488"), ("3300209035",)
+OF_AN_INVESTIGATION = """
+V The victim sent the subject $4,300 by Zelle.
+C The subject sent the victim $4,300 by Zelle.
+V The subject, Terrence Okafor, sent $6,900 to Coinvault Inc on March 13.
+V Okafor received six Zelle payments totaling $8,825.
+V >He then withdrew $800 at an ATM.
+V All of Okafor's crypto transfers went to Coinvault.
+X All of Okafor's Zelle credits came from the victim.
+X Okafor received only two Zelle payments.
+C Okafor made no cash withdrawals.
+V Okafor is a delivery driver.
+X The victim is a delivery driver.
+V The victim withdrew $40 at branch 12.
+V The victim sent two wires March 5–March 19.
+V The victim has no history of cash deposits in 2026.
+C The victim has no history of cash deposits.
+U The victim's first cash transaction was on March 23.
+"""
 
 
-@pytest.mark.parametrize("behaviour", BEHAVIOURS)
-def test_sentences_get_their_verdicts(checker, behaviour, caplog):
-    narrative, wrong = [], []
-    for line in BEHAVIOURS[behaviour].strip().splitlines():
+def sections(name):
+    _, *parts = re.split(r"^\[(.+)\]$", (HERE / name).read_text(), flags=re.MULTILINE)
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def misread(checker, lines, fired):
+    narrative = []
+    for line in lines.strip().splitlines():
         expected, text = line.split(" ", 1)
         narrative = [*narrative, text[1:]] if text.startswith(">") else [text]
         check = checker.check_all(narrative)[-1]
+        fired.update(step.removeprefix("pattern: ") for step in checker.trace)
         if check.verdict not in ALLOWED[expected]:
-            wrong.append(f"{line}\n  {check.verdict}: {[(c.text, c.description, c.found) for c in check.claims]}")
+            yield f"{line}\n  {check.verdict}: {[(c.text, c.description, c.found) for c in check.claims]}"
+
+
+def test_sentences_get_their_verdicts_and_every_pattern_is_needed_for_one(checker, caplog):
+    fired = set()
+    wrong = [one for lines in sections("sentences.txt").values() for one in misread(checker, lines, fired)]
+    import_paths([HERE / "credit_union"], actor="system:tests", open_cases=False)
+    for heading, lines in sections("everyday.txt").items():
+        wrong += misread(Checker(Scope.around(heading.split()[-1], position=current_position())), lines, fired)
+
+    before_the_review = [
+        payment(None, VICTIM[0], 40, "2025-06-02T12:00:00Z", "cash"),
+        payment(VICTIM[0], None, 40, "2025-06-03T12:00:00Z", "cash", branch="12"),
+    ]
+    load(transactions=before_the_review)
+    parties = (
+        Party(name="Dolores Whitaker", accounts=VICTIM, role="victim"),
+        Party(name="Terrence Okafor", accounts=MULE, role="subject"),
+    )
+    period = (date(2026, 1, 1), date(2026, 4, 30))
+    scope = Scope(accounts=VICTIM, position=current_position(), period=period, parties=parties)
+    wrong += misread(Checker(scope), OF_AN_INVESTIGATION, fired)
+
     assert not wrong, "\n".join(wrong)
     assert not caplog.records
+    assert not {rule.pattern for grammar in (*parser.GRAMMARS, groups.lists) for rule in grammar.rules} - fired

@@ -1,0 +1,293 @@
+"""The claims of one clause. Where its words allow several readings, the strongest is taken unless `choose` says no."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from sar.checker.clauses.figures import Figures
+from sar.checker.clauses.referents import Referent
+from sar.checker.clauses.roles import ANY_STATUS, is_entity
+from sar.checker.clauses.shape import Shape
+from sar.checker.clauses.topics import divide, unsaid
+from sar.checker.proof import claims, ranging
+from sar.checker.proof.claims import Finding, in_doubt
+from sar.checker.proof.conditions import Condition, conflict, during, of_amount, with_ids
+from sar.checker.proof.selection import Selection
+from sar.checker.words.quantities import OPPOSITE, WELL, Quantity, Span
+from sar.checker.words.tokens import NotUnderstood, T, Token, first
+
+Proved = tuple[list[Finding], Referent]
+
+MORE_THAN_HALF = Quantity(Decimal(50), "gt", "%")
+ONE, TWO = Quantity(Decimal(1)), Quantity(Decimal(2))
+HAPPENING = ("posted", "occurred", "took place")
+
+
+class Meaning:
+    def __init__(self, shape: Shape) -> None:
+        self.shape, self.figures = shape, Figures(shape)
+        topic, self.comment = divide(shape, self.figures)
+        self.is_universal = self._is_said_of_all()
+        chosen, said = ({one.column for one in side} for side in (topic, self.comment))
+        base = unsaid(shape, self.figures, chosen | said, dated="time" in chosen or not self.is_universal)
+        any_status = "status" in said - chosen and not shape.parent
+        self.whole = base.where(*topic, *([ANY_STATUS] if any_status else []))
+        self.part = self.whole.where(*self.comment)
+        # Conditions that exclude each other would make a denial true of nothing at all.
+        if conflict((self.whole if self.is_universal else self.part).conditions):
+            raise NotUnderstood("The words describe one transaction in two ways that cannot both hold", *shape.tokens)
+
+    def findings(self) -> tuple[list[Finding], Referent | None]:
+        shape = self.shape
+        sizes = [claims.count(self.whole, one.value) for one in shape.sizes]
+        if shape.ranges_by(T.NO, T.NOT):
+            return [*sizes, self._denial(), *self._taken_for_granted(self.part.without("time"))], None
+        found, referent = self._assertion()
+        found = [*sizes, *found]
+        if self._may_mean_others(sizes):
+            found = in_doubt(found, "say which are meant")
+        return [*found, *self._taken_for_granted(referent.selection)], referent
+
+    def _assertion(self) -> Proved:
+        shape = self.shape
+        if shape.is_distributed:
+            found = [one for part in self.part.each_option() for one in self.figures.of(part) or [claims.exists(part)]]
+            return found, Referent(self.part, definite=True)
+        if not self.is_universal:
+            return self._of_some()
+        if shape.owner and not shape.owner.value[0].customer:
+            raise NotUnderstood("The ledger does not hold all that this party did", shape.owner)
+        if shape.quantifier and shape.ranges_by(T.PICK):
+            return self._pick(shape.quantifier)
+        if shape.quantifier and shape.ranges_by(T.PERCENT, T.MOST):
+            return self._share(shape.quantifier)
+        return self._of_all(self.whole, self.comment)
+
+    def _is_said_of_all(self) -> bool:
+        """Whether the comment is weighed against every row of the topic, or only tells of some rows."""
+        shape, figures = self.shape, self.figures
+        if shape.quantifier:
+            only_a_sum = shape.ranges_by(T.ALL) and figures.summed and not shape.has(T.EACH)
+            return not shape.ranges_by(T.NO, T.NOT) and not only_a_sum
+        if not self.comment or shape.count or shape.is_part or shape.has(T.SOME):
+            return False
+        if shape.parent:
+            return not shape.parent.single
+        if shape.role_noun:
+            return not (figures.single or figures.summed or shape.role_noun.has(T.A))
+        return self._is_definite() if shape.head_is(T.THE) else self._is_general()
+
+    def _is_definite(self) -> bool:
+        shape = self.shape
+        if self.figures.claims and (shape.verb_is(T.MEASURE, T.BE) or (shape.head and shape.head.prep)):
+            return False
+        # "The $9,400 deposit", "the deposit of March 2" and "the check numbered 12" need not be the only ones.
+        phrase = shape.tokens[: shape.at(shape.verb)] if shape.is_subject and shape.verb else shape.tokens
+        numbered = any(one.column == "reference" for one in (shape.head and shape.head.value) or ())
+        return not (self.figures.single and (first(phrase, T.MONEY, T.DAY) or numbered))
+
+    def _is_general(self) -> bool:
+        """ "Wires went to Acme" may be of them all. "Wires were sent to Acme" is of some."""
+        shape, verb = self.shape, self.shape.verb
+        if shape.head is None or self.figures.claims:
+            return False
+        describes = verb is not None and not verb.has(T.PASSIVE) and verb.word not in HAPPENING
+        general = (
+            shape.head_is(T.MANY)
+            and shape.is_subject
+            and describes
+            and any(one.column != "time" for one in self.comment)
+        )
+        return (general or bool(shape.has(T.PER))) and not shape.choose("only some are meant", False)
+
+    def _may_mean_others(self, sizes: list[Finding]) -> bool:
+        """ "The deposits" may be some that the writer has in mind, and not all that there are."""
+        shape = self.shape
+        if shape.has(T.PERIOD):
+            return False
+        if any(one.holds is False for one in sizes):
+            return True
+        if shape.parent or not shape.head_is(T.THE) or shape.has(T.PICK, T.OWNER):
+            return False
+        return shape.head_is(T.THESE) or all(
+            one.column in ("status", "direction", "time") for one in self.whole.conditions
+        )
+
+    def _denial(self) -> Finding:
+        shape, money = self.shape, self.shape.has(T.MONEY)
+        self._check_denial()
+        if self.figures.claims and money:
+            return claims.total(self.part, [replace(money.value[0], op=OPPOSITE[money.value[0].op])])
+        finding = claims.absent(self.part)
+        if finding.holds and money and money.value[0].is_point and not shape.head_is(T.ONE, T.MANY):
+            return finding.doubted("the amount may be a sum of several")
+        presumes_some = (shape.head_is(T.THE) and shape.is_subject) or (
+            shape.head and money and shape.in_predicate(money)
+        )
+        return (
+            finding.doubted("there are none to speak of")
+            if finding.holds and presumes_some and not self.whole.rows
+            else finding
+        )
+
+    def _check_denial(self) -> None:
+        shape, figures, money = self.shape, self.figures, self.shape.has(T.MONEY)
+        of_an_outsider = not (shape.has(T.HOLDER, T.ACCOUNT) or shape.parent) and any(
+            is_entity(one) and not one.prep for one in shape.tokens
+        )
+        if of_an_outsider and not (shape.owner and shape.owner.value[0].customer):
+            raise NotUnderstood("The ledger does not hold all that this party did", *shape.tokens)
+        only_a_limit = (
+            figures.summed and len(figures.claims) == 1 and money is not None and money.value[0].op in OPPOSITE
+        )
+        if figures.claims and not only_a_limit:
+            raise NotUnderstood("It is not clear what is denied", *shape.tokens)
+
+    def _pick(self, word: Token) -> Proved:
+        shape, whole, comment = self.shape, self.whole, self.comment
+        if shape.role_noun and word.word in ("largest", "leading"):
+            leads = ranging.leader(whole, comment, shape.role_noun.word, by_value=not shape.has(T.BY_COUNT))
+            return [leads], Referent(self.part, definite=True)
+        several = shape.head is not None and shape.head_is(T.MANY) and shape.head.prep != "of"
+        if word.word == "leading" or shape.count or (several and not word.has(T.VERB, T.BOUND) and not whole.per):
+            raise NotUnderstood("It is not clear which rows are picked", word)
+        if word.has(T.BOUND) and word.word == "largest":
+            # "Up to $10,000" sets a limit. A figure that is not round names the largest row.
+            limit = replace(shape.tokens[shape.at(word) + 1].value[0], op="le")
+            if limit.step >= limit.value / 10 and shape.choose("it is only a limit", True):
+                return self._of_all(whole, [of_amount(limit)])
+        rank = word.value or 1
+        finding = ranging.extreme(whole, comment, word.word, rank)
+        rows = finding.rows if finding.holds else ranging.picked(whole, word.word, rank)
+        if not comment and shape.setting.is_referred_to:
+            finding = claims.exists(whole)
+        referent = Referent(whole.where(with_ids(rows, f"that are the {word.word}")), single=True, whole=whole)
+        return [finding, *self.figures.of(whole)], referent
+
+    def _share(self, word: Token) -> Proved:
+        shape, stated = self.shape, word.value if word.has(T.PERCENT) else MORE_THAN_HALF
+        counted = shape.head_is(T.MANY) and not shape.head_is(T.FLOW) if shape.head else bool(shape.parent)
+        told = shape.has(T.BY_VALUE, T.VALUE, T.BY_COUNT)
+        by_value = (
+            not told.has(T.BY_COUNT)
+            if told
+            else counted == shape.choose("it is weighed otherwise", counted and stated.is_point)
+        )
+        if shape.parent and word.has(T.PERCENT) and shape.head_is(T.NOUN) and not shape.head_is(T.THESE):
+            # "…, or 12% of credits" weighs the rows just told of.
+            rows = shape.parent.selection
+            kept = [one for one in rows.conditions if one.column in ("time", "status", "account")]
+            return [
+                ranging.ratio(rows, Selection(shape.subject).where(*self.comment, *kept), stated, by_value=by_value)
+            ], shape.parent
+        finding = ranging.share(self.whole, self.comment, stated, by_value=by_value)
+        # "Most credits were cash" is as often said of their value.
+        two_ways = word.has(T.MOST) and not told and any(one.column == "channel" for one in self.comment)
+        if finding.holds and two_ways and not ranging.share(self.whole, self.comment, stated, by_value=True).holds:
+            finding = finding.doubted("it is so only by number")
+        return [finding, *self.figures.of(self.part)], Referent(self.part, definite=True, whole=self.whole)
+
+    def _of_all(self, whole: Selection, comment: list[Condition]) -> Proved:
+        shape, figures = self.shape, self.figures
+        says_more = figures.claims or shape.setting.is_referred_to or shape.sizes or shape.has(T.SOLE)
+        found = [claims.exists(whole) if says_more and not comment else ranging.every(whole, comment)]
+        if shape.head_is(T.ONE) and shape.head_is(T.THE) and not (shape.has(T.ALL, T.PER) or shape.role_noun):
+            found = [claims.count(whole, ONE), *found] if shape.has(T.SOLE) else [self._the_one()]
+        if shape.quantifier and shape.quantifier.word == "both":
+            found.append(claims.count(whole, TWO))
+        referent = Referent(whole, definite=True, summed=figures.summed, single=figures.single)
+        return [*found, *figures.of(whole), *self._each_listed()], referent
+
+    def _the_one(self) -> Finding:
+        finding, size = claims.exists(self.part), len(self.whole.rows)
+        return finding.doubted(f"there are {size} {self.whole}") if finding.holds and size > 1 else finding
+
+    def _of_some(self) -> Proved:
+        shape, figures, money = self.shape, self.figures, self.shape.has(T.MONEY)
+        found = figures.of(self.part) or [claims.exists(self.part, 2 if self._says_several() else 1)]
+        if figures.claims and self._may_be_some_of_more():
+            found = in_doubt(found, "the words may mean only some of them; give their dates")
+        if shape.listed and figures.summed and money and not money.value[0].is_point and not shape.has(T.TOTAL):
+            found = [one.doubted("the amount may be meant of each") if one.holds else one for one in found]
+        of_a_whole = self.comment and figures.claims and (shape.parent or shape.has(T.THE))
+        definite = bool(figures.claims) or shape.head_is(T.THE)
+        referent = Referent(self.part, figures.single, self.whole if of_a_whole else None, figures.summed, definite)
+        return [*found, *self._each_listed()], referent
+
+    def _says_several(self) -> bool:
+        shape = self.shape
+        names_a_kind = shape.setting.is_referred_to and not shape.has(T.MONEY)
+        return shape.head_is(T.MANY) and not (shape.parent or names_a_kind or shape.clause.anchor)
+
+    def _may_be_some_of_more(self) -> bool:
+        """With no dates, "sent two wires totaling $500" may well tell of two among more."""
+        shape, rows, money = self.shape, self.part.rows, self.shape.has(T.MONEY)
+        placed_loosely = shape.has(T.DURATION, T.THEN) or shape.clause.anchor
+        if shape.parent or (shape.has(T.PERIOD, T.THE, T.ONLY) and not placed_loosely):
+            return False
+        if shape.count:
+            return bool(shape.count.value.value < len(rows))
+        some_sum = placed_loosely or (shape.has(T.MANY) and not shape.has(T.MEASURE))
+        return bool(money and some_sum and len(rows) > 2 and money.value[0].value < sum(row.amount for row in rows))
+
+    def _each_listed(self) -> list[Finding]:
+        """ "To Acme and Zenith" needs a row for each."""
+        inherited = self.shape.parent.selection.conditions if self.shape.parent else ()
+        return [] if self.shape.has(T.OR) else [claims.exists(part) for part in self.part.each_option(inherited)]
+
+    def _in_each(self, unit: str, selection: Selection) -> Finding:
+        """ "Each month" needs a row in each month of the dates given, or else of the account's activity."""
+        period, rows = self.shape.has(T.PERIOD), self.shape.subject.rows
+        spans = (
+            period.value
+            if period
+            else [Span.of_days(row.occurred_at.date(), rows[-1].occurred_at.date()) for row in rows[:1]]
+        )
+        months = (
+            12 * (one.last_day.year - one.first_day.year) + one.last_day.month - one.first_day.month + 1
+            for one in spans
+        )
+        length = sum(one.days for one in spans) if unit == "day" else sum(months)
+        # The account's first or last month may be only a few days of it.
+        least = Quantity(Decimal(length if period else max(2, length - 1)), "ge")
+        return claims.distinct(selection, unit, least, consecutive=period is None)
+
+    def _taken_for_granted(self, selection: Selection) -> Iterator[Finding]:
+        shape, source = self.shape, self.shape.setting.anchor or self.shape.setting.previous
+        ends = [claims.exists(selection.where(during(one.value[0]))) for one in shape.all(T.ENDPOINT)]
+        for period in shape.all(T.PERIOD):
+            if period.has(T.RANGE) and shape.verb_is(T.SPAN, T.RANGE) and shape.at(period) == shape.at(shape.verb) + 1:
+                days = {"first": period.value[0].first_day, "last": period.value[0].last_day}
+                ends += [
+                    ranging.extreme(selection.without("time"), [during(Span.of_days(day, day))], end)
+                    for end, day in days.items()
+                ]
+        yield from in_doubt(ends, "it did not begin or end then")
+        if (per := shape.has(T.PER)) and not per.has(T.SOME) and not shape.has(T.PICK, T.NO, T.NOT):
+            yield from in_doubt([self._in_each(per.word, selection)], f"it was not so each {per.word}")
+        came = (
+            [
+                row
+                for row in source.selection.rows
+                if row.direction == "in" or source.selection.subject is not shape.subject
+            ]
+            if source
+            else []
+        )
+        if shape.has(T.ONWARD) or (came and shape.head_is(T.VAGUE) and shape.head_is(T.THE) and shape.verb_is(T.SEND)):
+            yield claims.covered(selection, came)
+
+
+def comparison(word: Token, left: Referent, right: Referent) -> Finding:
+    """ "Credits exceeded debits", or "wires were 92% of deposits"."""
+    if word.has(T.PERCENT):
+        columns = {one.column for one in left.selection.conditions}
+        part = left.selection.where(*(one for one in right.selection.conditions if one.column not in columns))
+        by_value, by_number = (ranging.ratio(part, right.selection, word.value, by_value=way) for way in (True, False))
+        return by_value.doubted("it is so by number") if by_value.holds is False and by_number.holds else by_value
+    if word.word not in ("gt", "lt", "well_over", "well_under"):
+        raise NotUnderstood("Only more and less can be compared", word)
+    sides = [side.selection.where(with_ids(side.told, "")) if side.single else side.selection for side in (left, right)]
+    larger, smaller = sides if word.word in ("gt", "well_over") else reversed(sides)
+    margin = 1 + WELL if word.word.startswith("well") else Decimal(1)
+    return claims.exceeds(larger, smaller, by_value=not word.has(T.BY_COUNT), margin=margin)

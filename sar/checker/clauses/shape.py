@@ -1,0 +1,214 @@
+"""The grammar of one clause: whose rows it is about, its head noun, its verb and its quantifier."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from sar.checker.clauses.clause import Clause
+from sar.checker.clauses.referents import Choose, Setting, parent_of
+from sar.checker.clauses.roles import is_entity, whose
+from sar.checker.words.tokens import NotUnderstood, T, Token, first
+
+ACTS = (T.SEND, T.RECEIVE, T.IN, T.OUT, T.REACH, T.LEAVE, T.MOVE)
+# With one of these, "cash" or "funds" are transactions and not a balance.
+COUNTABLE = (T.ONE, T.MANY, T.NEUTRAL, T.IN, T.OUT, T.CARD, T.PERCENT, T.MOST, T.PURPOSE, T.TOTAL)
+QUANTIFIERS = (T.PICK, T.PERCENT, T.MOST, T.SOLE, T.ONLY, T.ALL)
+PREPOSITIONS = {T.MONEY: ("", "of", "for", "at", "in", "with"), T.PERIOD: ("", "in", "on", "for", "of", "within")}
+DAYS_IN_A_MONTH = 31
+
+
+class Shape:
+    def __init__(self, clause: Clause, setting: Setting, choose: Choose) -> None:
+        self.clause, self.setting, self.choose, self.cast = clause, setting, choose, setting.cast
+        self.tokens = [*clause.fronted, *clause.tokens]
+        if clause.borrowed and not choose("the dates or names are of one clause only", False):
+            self.tokens += clause.borrowed
+        if clause.loose and not choose("the dates are of the first clause only", True):
+            self.tokens += clause.loose
+        if not self.tokens:
+            raise NotUnderstood("The words tell of no transaction")
+        self.parent = parent_of(self.tokens, setting)
+        self.is_part = clause.is_part
+        if setting.previous and not self.parent and choose("it is of the rows just told of", False):
+            self.parent, self.is_part = setting.previous.widened, True
+        self.subject, self.owner = whose(self.tokens, self.cast, self.parent and self.parent.selection.subject)
+        if self.owner and choose("it speaks only of dealings with the subject", False):
+            self.subject, self.owner = self.cast.main, None
+        self._check()
+
+    def has(self, *tags: T) -> Token | None:
+        return first(self.tokens, *tags)
+
+    def all(self, *tags: T) -> list[Token]:
+        return [one for one in self.tokens if one.has(*tags)]
+
+    def at(self, one: Token | None) -> int:
+        return self.tokens.index(one) if one else -1
+
+    def head_is(self, *tags: T) -> bool:
+        return self.head is not None and self.head.has(*tags)
+
+    def verb_is(self, *tags: T) -> bool:
+        return self.verb is not None and self.verb.has(*tags)
+
+    def ranges_by(self, *tags: T) -> bool:
+        return self.quantifier is not None and self.quantifier.has(*tags)
+
+    @property
+    def is_remark(self) -> bool:
+        return self.parent is not None and not self.is_part
+
+    @cached_property
+    def head(self) -> Token | None:
+        """The noun after the quantifier, or else the subject, or else the first noun that can be counted."""
+        nouns, word = self.all(T.NOUN, T.THEY), self.has(T.PICK, T.SOLE, T.PERCENT, T.MOST, T.ALL)
+        if word and not word.has(T.VERB) and not self.floats(word):
+            governed = first(self.tokens[self.at(word) + 1 :], T.NOUN, T.THEY, T.VERB)
+            if governed in nouns and governed.prep in ("", "of"):
+                return governed
+        if nouns and self.at(nouns[0]) < self.at(self.has(T.VERB)):
+            return nouns[0]
+        return first(nouns, T.ONE, T.MANY) or first(nouns, T.NOUN)
+
+    def floats(self, word: Token) -> bool:
+        """Whether a quantifier stands apart from its noun, as in "the credits were mostly cash"."""
+        if not word.has(T.ALL, T.MOST):
+            return False
+        verb = first(self.tokens[: self.at(word)], T.VERB)
+        return verb.has(T.BE) if verb else self.parent is not None and not self.has(T.THEY)
+
+    @cached_property
+    def verb(self) -> Token | None:
+        """After a noun, as in "the wires sent in March went to Acme", the first of two verbs only describes it."""
+        verbs = self.all(T.VERB)
+        if len(verbs) > 1 and self.at(self.has(T.NOUN, T.MONEY)) < self.at(verbs[0]):
+            finite = [one for one in verbs if not one.is_participle] or verbs
+            return first(finite, T.BE, T.MEASURE) or finite[-1]
+        return verbs[0] if verbs else None
+
+    @cached_property
+    def sizes(self) -> list[Token]:
+        """The numbers that count the whole, as in "the four deposits", "all four" and "the other two"."""
+        led = [one for before, one in zip(self.tokens, self.tokens[1:], strict=False) if before.has(T.ALL, T.REST)]
+        return [
+            one
+            for one in self.all(T.NUMBER)
+            if one in led or one.has(T.THE) or (one.has(T.INNER) and not self.has(T.A))
+        ]
+
+    @cached_property
+    def count(self) -> Token | None:
+        return next((one for one in self.all(T.NUMBER) if one not in self.sizes), None)
+
+    @cached_property
+    def units(self) -> list[Token]:
+        """What it counts other than transactions, as in "from three senders"."""
+        return [one for one in self.all(T.UNIT) if one.has(T.COUNT)]
+
+    @property
+    def amounts(self) -> list[Token]:
+        """Those that are no bound or range."""
+        return [one for one in self.all(T.MONEY) if one.value[0].is_point]
+
+    @cached_property
+    def role_noun(self) -> Token | None:
+        """The "beneficiary" of "Acme was the beneficiary"."""
+        return next((one for one in self.all(T.UNIT) if not one.has(T.COUNT)), None)
+
+    @cached_property
+    def listed(self) -> Token | None:
+        return next((one for one in self.all(T.PERIOD, T.NAME, T.ACCOUNT) if len(one.value) > 1), None)
+
+    @cached_property
+    def is_subject(self) -> bool:
+        """Whether the head is the grammatical subject, or is left to be understood."""
+        return self.head is None or self.verb is None or self.at(self.head) < self.at(self.verb)
+
+    def in_predicate(self, one: Token) -> bool:
+        return self.is_subject and self.verb is not None and self.at(one) > self.at(self.verb)
+
+    @cached_property
+    def is_singular(self) -> bool:
+        if self.count or self.has(T.EACH, T.PER, T.NO, T.AVERAGE, T.MEDIAN):
+            return False
+        if self.head_is(T.NOUN) and self.head_is(T.ONE, T.MANY):
+            return self.head_is(T.ONE)
+        return self.is_remark and self.parent is not None and self.parent.single
+
+    @cached_property
+    def quantifier(self) -> Token | None:
+        found, denials = self.all(*QUANTIFIERS), self.all(T.NO, T.NOT)
+        if denials:
+            if found or len(denials) > 1 or self.has(T.MORE):
+                raise NotUnderstood("It is not clear what is denied", *self.tokens)
+            return denials[0]
+        # "All" adds nothing to "46% of all credits" or "the largest of all".
+        others = [one for one in found if not one.has(T.ALL)]
+        if len(others) > 1 or (first(others, T.ONLY) and len(found) > 1):
+            raise NotUnderstood("One clause can range over its rows in only one way", *found)
+        return next(iter(others or found), None)
+
+    @cached_property
+    def is_distributed(self) -> bool:
+        """Whether the figures are of each in a list, as with "in both March and April" and "Acme and Zenith each"."""
+        word, head = self.quantifier, self.head
+        if not (word and word.has(T.ALL)):
+            return False
+        if self.listed:
+            opens = self.listed is self.clause.actor and word.word != "all"
+            return opens or self.at(word) + 1 == self.at(self.listed)
+        if head and any(len(one.options) > 1 for one in head.value or ()):
+            return word.word == "both" if self.at(word) < self.at(head) else word.word != "all"
+        return False
+
+    def _check(self) -> None:
+        if not self._tells_of_transactions():
+            raise NotUnderstood("The words tell of no transaction", *self.tokens)
+        if strays := [*self._strays(), *self._overstatements()]:
+            raise NotUnderstood("It is not clear what these words belong to", *strays)
+        actor = self.clause.actor
+        outsider = actor and actor.has(T.NAME) and not actor.has(T.HOLDER, T.CONDUCTOR) and actor is not self.owner
+        if outsider and self.has(T.DRAWN) and not self.has(T.CHARGE, T.PART):
+            raise NotUnderstood("Only the holder draws on an account", *self.tokens)
+
+    def _tells_of_transactions(self) -> bool:
+        if self.parent or self.role_noun or self.has(T.TIMES):
+            return True
+        if self.has(T.NOUN):
+            return bool(self.has(*COUNTABLE, *ACTS) or not self.verb or (self.has(T.MONEY) and self.listed))
+        return bool(first(self.all(T.VERB), *ACTS)) and not (
+            self.has(T.MOVE) and self.clause.actor and not self.has(T.MONEY)
+        )
+
+    def _strays(self) -> Iterator[Token]:
+        """Words for which the clause has no place."""
+        yield from (one for one in self.all(T.BOUND, T.MORE, T.RESPECTIVELY) if not one.has(T.MONEY, T.PICK))
+        yield from (one for tag, allowed in PREPOSITIONS.items() for one in self.all(tag) if one.prep not in allowed)
+        yield from (one for one in self.units if one.word in ("minute", "hour", "week"))
+        if not self.has(T.MONEY, T.PERIOD):
+            yield from (one for one in self.all(T.AVERAGE, T.MEDIAN, T.RANGE) if one.has(T.MEASURE))
+        role = self.role_noun
+        if role and (role.has(T.LENGTH, T.TIMES) or not (role.has(T.SHARE) or self.verb_is(T.BE))):
+            yield role
+        if self.count and not (self.has(T.NOUN, T.TIMES) or self.parent):
+            yield self.count
+        if self.is_remark and not self.verb:
+            yield from (one for one in self.tokens if is_entity(one) and not one.prep and not one.has(T.INNER))
+
+    def _overstatements(self) -> Iterator[Token]:
+        """Words that, in this company, say more than would be checked."""
+        if not self.units and not self.listed:
+            yield from (one for one in self.tokens if one.word == "split")
+        if not self.has(T.MONEY):
+            # "Peaked in April" may be of the total or of one row.
+            yield from (one for one in self.all(T.PICK) if one.has(T.VERB) and not one.has(T.LOOSE))
+        if self.units and self.at(self.units[0]) < self.at(self.verb):
+            yield from self.all(T.EACH)
+        if len(self.amounts) > 1 and not first(self.all(T.VERB), T.MEASURE):
+            yield from (one for one in self.amounts if one.has(T.INNER))
+        if self.count and not self.count.has(T.LOOSE):
+            yield from self.all(T.PER)
+        if self.has(T.LEAVE, T.REACH):
+            yield from self.all(T.TRIED)
+        period = self.has(T.PERIOD)
+        if period and period.value[0].days > DAYS_IN_A_MONTH and not self.has(T.PER):
+            yield from (one for one in self.all(T.EXPECTED) if one.value[0].op != "lt")

@@ -1,0 +1,217 @@
+"""Parts a clause's conditions into its topic, which chooses the rows, and its comment, which is said of them."""
+
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+from itertools import takewhile
+
+from sar.checker.clauses.figures import Figures
+from sar.checker.clauses.referents import Referent
+from sar.checker.clauses.roles import ANY_STATUS, COMPLETED, DIRECTIONS, Placed, Roles, excluded, internal, is_entity
+from sar.checker.clauses.shape import Shape
+from sar.checker.proof.conditions import Condition, Follows, during, one_of, with_ids
+from sar.checker.proof.selection import Selection
+from sar.checker.words.quantities import Quantity, Span
+from sar.checker.words.tokens import NotUnderstood, T, Token, first
+
+# Whether it is later, and by how many days.
+GAPS = {"next_day": (True, 1), "same_day": (None, 0), "later_that_day": (True, 0)}
+SIDES = {True: "after", False: "before", None: "on the day of"}
+
+
+def conditions(shape: Shape, figures: Figures) -> list[Placed]:
+    inherited = shape.parent.selection.conditions if shape.parent else ()
+    direction = next((name for name, one in DIRECTIONS.items() if one in inherited), None)
+    placed = [_reread(shape, one) for one in Roles(shape.tokens, shape.cast, shape.subject, direction).conditions()]
+    placed += [Placed(None, excluded(one.value, shape.cast, shape.subject)) for one in shape.all(T.EXCEPT)]
+    return [*placed, *figures.conditions, *_rest(shape), *_order(shape, figures)]
+
+
+def _reread(shape: Shape, placed: Placed) -> Placed:
+    word, denies = placed.token, shape.ranges_by(T.NO, T.NOT)
+    by_default = (
+        placed[:2] == (None, DIRECTIONS["out"]) and shape.has(T.USUALLY_OUT) and not shape.has(T.SEND, T.MAKE, T.NAME)
+    )
+    if by_default and not denies and shape.choose("the payments came in", True):
+        return Placed(None, DIRECTIONS["in"])
+    if word and word.word == "since" and denies and shape.choose("it means after that day", word.has(T.AFTER)):
+        (span,) = word.value
+        return Placed(word, during(replace(span, start=span.start + timedelta(days=1))))
+    return placed
+
+
+def _rest(shape: Shape) -> list[Placed]:
+    """ "The other two" and "no other wires" leave out the rows just told of."""
+    previous = shape.setting.previous
+    if not shape.has(T.REST):
+        return []
+    if not previous or not (previous.definite or previous.single):
+        raise NotUnderstood("Nothing before it says which transactions are left out", *shape.tokens)
+    return [Placed(None, with_ids(previous.told, "other than those just told of", negated=True))]
+
+
+def _order(shape: Shape, figures: Figures) -> list[Placed]:
+    clause, setting = shape.clause, shape.setting
+    word, anchor = (
+        (clause.order, setting.anchor) if clause.anchor else (shape.has(T.THEN) or figures.gap, setting.previous)
+    )
+    if not word or not word.has(T.ORDER, T.THEN):
+        return []
+    # "Had deposited" only hints at an order, and dates or a denial say it better.
+    if word.has(T.PERFECT) and (not anchor or shape.has(T.NO, T.NOT, T.PERIOD)):
+        return []
+    later, days = GAPS.get(word.word, (word.word == "later", None))
+    gap = word.value if days is None else Quantity(Decimal(days), unit="day")
+    if anchor is None:
+        if shape.ranges_by(T.NO, T.NOT) and not later and not gap and shape.has(T.PERIOD):
+            return []
+        if gap or shape.ranges_by(T.NO, T.NOT) or setting.is_adrift:
+            raise NotUnderstood("Nothing before it says when", word)
+        anchor = Referent(Selection(shape.subject), single=True)
+    rows = anchor.selection.rows
+    if anchor.definite and not anchor.single and later is not None and not shape.choose("it follows only some", False):
+        rows = rows[-1:] if later else rows[:1]
+    label = " ".join(filter(None, [str(gap) if gap and later is not None else "", SIDES[later], str(anchor.selection)]))
+    return [Placed(word, Condition("order", (Follows(rows, later, gap),), f"({label})"))]
+
+
+def divide(shape: Shape, figures: Figures) -> tuple[list[Condition], list[Condition]]:
+    said = [*_comment_words(shape), *filter(None, [shape.clause.order])]
+    placed = conditions(shape, figures)
+    comment = [one for one in placed if one.token in said]
+    if len(comment) > 1:
+        comment = [one for one in comment if not _only_says_the_way(shape, one)] or comment
+    implied = [one for one in placed if one.source in said]
+    if (
+        implied
+        and _ranges_both_ways(shape, figures, implied[0].condition)
+        and not shape.choose("it is of one direction only", False)
+    ):
+        comment += implied
+    dates = [one for one in comment if one.condition.column == "time"]
+    if dates and len(comment) > len(dates) and shape.choose("the dates narrow it", _dates_trail(shape, dates[0].token)):
+        comment = [one for one in comment if one not in dates]
+    return [one.condition for one in placed if one not in comment], [one.condition for one in comment]
+
+
+def _only_says_the_way(shape: Shape, placed: Placed) -> bool:
+    """ "All the cash was deposited into savings" is of the deposits, and says nothing of withdrawals."""
+    if placed.token is None or placed.condition.column != "direction":
+        return False
+    return placed.token.has(T.VERB) or (
+        shape.ranges_by(T.ONLY) and bool(shape.verb) and not shape.verb_is(T.BE, T.HAVE)
+    )
+
+
+def _ranges_both_ways(shape: Shape, figures: Figures, direction: Condition) -> bool:
+    """ "All wires went to Acme" is of every wire, those that came in too. "Acme" is said of them, and chooses none."""
+    ranges = shape.ranges_by(T.ALL, T.MOST, T.PICK, T.PERCENT, T.SOLE) and not shape.ranges_by(T.VERB)
+    holder_acts = shape.clause.actor and shape.clause.actor.has(T.HOLDER) and shape.verb_is(T.SEND, T.RECEIVE, T.MAKE)
+    described = len(shape.all(T.VERB)) > 1 and first(shape.all(T.VERB), T.SEND, T.RECEIVE) not in (None, shape.verb)
+    of_payments = shape.has(T.USUALLY_OUT) and direction == DIRECTIONS["out"]
+    return ranges and not (
+        holder_acts or described or of_payments or shape.role_noun or figures.claims or shape.has(T.VAGUE, T.CASH)
+    )
+
+
+def _dates_trail(shape: Shape, period: Token | None) -> bool:
+    """Whether a period at the end is as naturally that of the whole clause, as in "… was $9,400 in March"."""
+    by_size = shape.quantifier is not None and shape.quantifier.word in ("largest", "smallest")
+    gives_a_figure = (
+        shape.ranges_by(T.PERCENT) or shape.has(T.PER) or (by_size and shape.has(T.MONEY) and shape.is_subject)
+    )
+    return period is not None and not period.has(T.DAY) and bool(gives_a_figure)
+
+
+def _comment_words(shape: Shape) -> list[Token]:
+    if shape.role_noun:
+        return [one for one in shape.tokens if is_entity(one) and not one.prep and not one.has(T.INNER, T.OWNER)]
+    if shape.ranges_by(T.ONLY):
+        return _focus(shape)
+    if shape.ranges_by(T.BOUND):
+        return shape.all(T.MONEY)
+    if shape.head is None or (shape.is_remark and not shape.head_is(T.THE, T.THEY)):
+        return list(shape.tokens)
+    # An amount or a day is what makes a row the largest or the last, so neither may choose among which rows it is.
+    pinned = (
+        [*shape.amounts, *(one for one in shape.all(T.PERIOD) if one.has(T.DAY))]
+        if shape.ranges_by(T.PICK, T.SOLE)
+        else []
+    )
+    return pinned + (_of_a_subject(shape) if shape.is_subject else _of_an_object(shape))
+
+
+def _of_a_subject(shape: Shape) -> list[Token]:
+    word, verb = shape.quantifier, shape.at(shape.verb)
+    if shape.verb is None:
+        return shape.tokens[shape.at(word) + 1 :] if word and shape.floats(word) else []
+    if shape.ranges_by(T.PICK) and shape.at(word) > verb:
+        # "The wire to Acme was the largest."
+        return [one for one in shape.tokens[:verb] if not one.has(T.NOUN)]
+    return shape.tokens[verb:]
+
+
+def _of_an_object(shape: Shape) -> list[Token]:
+    actor, verb, picks = shape.clause.actor, shape.at(shape.verb), shape.ranges_by(T.PICK, T.SOLE)
+    ranges = [] if picks else [one for one in shape.tokens[:verb] if one.has(T.PERIOD) and not one.has(T.DAY)]
+    if actor is None or not (actor.has(T.HOLDER) or actor is shape.owner):
+        # Another subject is the news: "Acme sent most of the wires in March."
+        trailing = shape.tokens[shape.at(shape.head) + 1 :] if actor and actor.has(T.ACCOUNT) else shape.amounts
+        return [one for one in shape.tokens[:verb] if one not in ranges] + trailing
+    phrase = [one for one in shape.tokens[verb : shape.at(shape.head)] if one.has(T.INNER)]
+    return [one for one in shape.tokens if one not in (*phrase, *ranges, shape.head, shape.verb)]
+
+
+def _focus(shape: Shape) -> list[Token]:
+    """What "only" is said of: the phrase after it, or at the end the phrase before it."""
+    rest = shape.tokens[shape.at(shape.quantifier) + 1 :]
+    if not rest:
+        return shape.tokens[-2:-1]
+    if rest[0].has(T.VERB):
+        return [one for one in rest[1:] if not one.has(T.PERIOD)] or rest
+    return rest[: 1 + len(list(takewhile(lambda one: one.has(T.INNER, T.ADJECTIVE), rest)))]
+
+
+def unsaid(shape: Shape, figures: Figures, columns: set[str], *, dated: bool) -> Selection:
+    """What the words leave unsaid: which rows are left, what status, which accounts and, in a report, what period."""
+    selection = shape.parent.selection if shape.parent else Selection(shape.subject)
+    if figures.per:
+        selection = replace(selection, per=figures.per.word)
+    if shape.setting.taken and shape.has(T.MONEY) and not shape.count:
+        selection = selection.where(with_ids(shape.setting.taken, "", negated=True))
+    if shape.parent:
+        return selection.without("status") if "status" in columns and not shape.parent.definite else selection
+    defaults = [_status(shape, figures)] if "status" not in columns else []
+    return selection.where(*defaults, *_accounts(shape, columns), *_review_period(shape, figures, dated=dated))
+
+
+def _status(shape: Shape, figures: Figures) -> Condition:
+    # A check that came back was deposited all the same.
+    presented = figures.single and shape.has(T.DEPOSIT) and shape.has(T.CHECK) and not shape.quantifier
+    return (
+        ANY_STATUS
+        if shape.setting.any_status or shape.choose("declined and returned ones count", bool(presented))
+        else COMPLETED
+    )
+
+
+def _accounts(shape: Shape, columns: set[str]) -> list[Condition]:
+    subject, main, narrowed = shape.subject, shape.cast.scope.main_account, []
+    could_be_one = main and subject is shape.cast.main and "account" not in columns
+    if could_be_one and shape.choose("only the one account is meant", not shape.quantifier and not shape.has(T.HOLDER)):
+        narrowed.append(one_of("account", [main or ""], f"on account {main}"))
+    if subject.has_own_moves and "counterparty" not in columns and shape.choose("own transfers are left out", True):
+        narrowed.append(internal(subject, negated=True))
+    return narrowed
+
+
+def _review_period(shape: Shape, figures: Figures, *, dated: bool) -> list[Condition]:
+    """A denial, "the first", "the last" and "the only" are of all time. Other words are of the review period."""
+    word, days, period = shape.quantifier, shape.cast.scope.period, shape.has(T.PERIOD) if dated else None
+    if not days or shape.has(T.EVER) or (period and not period.has(T.OPEN)):
+        return []
+    if period or shape.ranges_by(T.NO, T.NOT, T.SOLE) or (word and word.word in ("first", "last")):
+        within = shape.choose("only the review period is meant", word is None)
+    else:
+        within = not shape.choose("all time is meant", word is None and not figures.claims)
+    return [during(Span.of_days(*days))] if within else []

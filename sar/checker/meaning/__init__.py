@@ -1,1 +1,0 @@
-"""Step four: clauses become typed claims."""
