@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from sar.search import views as search
-from sar.views import acknowledgement, lists, report, sentences, steps, transactions
+from sar.views import acknowledgement, facts, lists, report, sentences, steps, transactions
 
 app_name = "sar"
 of_a_report = [
@@ -15,6 +15,9 @@ of_a_report = [
     path("sentences/<slug:key>/edit", sentences.edit, name="edit"),
     path("sentences/<slug:key>/recheck", sentences.recheck, name="recheck"),
     path("sentences/<slug:key>/attest", sentences.attest, name="attest"),
+    path("sentences/<slug:key>/overrule", sentences.overrule, name="overrule"),
+    path("sentences/<slug:key>/reword", sentences.reword, name="reword"),
+    path("sentences/<slug:key>/fact", facts.insert_fact, name="insert_fact"),
     path("approve", steps.approve, name="approve"),
     path("steps/<slug:name>", steps.step, name="step"),
     path("export.<slug:extension>", steps.download, name="download"),

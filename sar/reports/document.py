@@ -115,7 +115,8 @@ class Document:
             self.report.id,
             self.report.kind,
             [passage.text for passage in record.narrative.passages],
-            {key: [event.actor, event.payload.source] for key, event in record.attestations.items()},
+            {key: [event.actor, event.payload.source] for key, event in record.attestations.items()}
+            | {key: [event.actor, event.payload.reason, "overruled"] for key, event in record.overrulings.items()},
             msgspec.to_builtins(self.filing, str_keys=True),
             self.rows,
             self.valuation,

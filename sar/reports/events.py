@@ -207,9 +207,18 @@ class Rechecked(NewVersion, frozen=True, kw_only=True):
 class Attested(Payload, frozen=True, kw_only=True):
     key: str
     source: str
+    # The other sentences that it covers.
+    also: tuple[str, ...] = ()
+    # The stream and the sequence of the note or the file that it cites, which `source` also names.
+    cites: tuple[UUID, int] | None = None
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (self.key, *self.also)
 
     def describe(self) -> str:
-        return f"A sentence was attested. Source: {self.source}"
+        attested = f"{len(self.keys)} sentences were" if self.also else "A sentence was"
+        return f"{attested} attested. Source: {self.source}"
 
 
 @event_kind("report.filing_changed")

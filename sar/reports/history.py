@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from cases.log.payloads import Recorded
 from sar.reports import events
+from sar.reports.attesting.events import Overruled
 from sar.reports.content import Branch, Filing, IdKind, Subject, TaxIdKind
 from sar.reports.record import ReportRecord, Version
 
@@ -62,8 +63,8 @@ def history_of(found: ReportRecord) -> Iterator[Happening]:
             yield Happening(event, fields=list(_field_changes(filing, payload.filing)))
         elif version and narrative and not isinstance(payload, events.Checked):
             yield Happening(event, rewordings=differences(narrative, version))
-        elif isinstance(payload, events.Attested) and narrative:
-            yield Happening(event, sentences=[narrative.sentences[payload.key].text])
+        elif isinstance(payload, events.Attested | Overruled) and narrative:
+            yield Happening(event, sentences=[narrative.sentences[key].text for key in payload.keys])
         else:
             yield Happening(event)
         narrative = version or narrative

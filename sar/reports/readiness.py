@@ -51,7 +51,7 @@ def _of_prior_id(document: Document) -> list[Problem]:
 
 def _of_narrative(document: Document) -> list[Problem]:
     record, problems = document.record, []
-    verdicts = [one.check.verdict for key, one in record.narrative.sentences.items() if key not in record.attestations]
+    verdicts = [record.standing(key) for key in record.narrative.sentences]
     if not record.narrative.sentences:
         problems.append(Problem("narrative", "The narrative is empty."))
     if ATTACHED in document.text and not document.filing.attach_transactions:

@@ -14,6 +14,7 @@ from sar.checker.results import Verdict
 from sar.checker.scope import Scope
 from sar.models import Kind, Report
 from sar.reports import events as kinds
+from sar.reports.attesting.events import Overruled
 from sar.reports.content import Filing, FilingWarning, Passage, Sentence
 from sar.reports.filing_facts import with_filing
 
@@ -159,8 +160,26 @@ class ReportRecord:
         return {
             key: event
             for event in (*inherited.values(), *of_kind(kinds.Attested, self.run))
-            if (key := event.payload.key) in sentences and sentences[key].check.verdict is Verdict.UNVERIFIED
+            for key in event.payload.keys
+            if key in sentences and sentences[key].check.verdict is Verdict.UNVERIFIED
         }
+
+    @cached_property
+    def overrulings(self) -> dict[str, Recorded[Overruled]]:
+        """By sentence. Each stands only while the checker objects to just what the second person saw."""
+        sentences, report = self.narrative.sentences, self.report
+        inherited = read_report(report.prior).overrulings if report.kind == Kind.AMENDMENT and report.prior else {}
+        return {
+            key: event
+            for event in (*inherited.values(), *of_kind(Overruled, self.run))
+            if (key := event.payload.key) in sentences and sentences[key].check.objections == event.payload.objections
+        }
+
+    def standing(self, key: str) -> str:
+        """A sentence's verdict, unless a person has vouched for it."""
+        if key in self.attestations:
+            return "attested"
+        return "overruled" if key in self.overrulings else self.narrative.sentences[key].check.verdict
 
     @property
     def authors(self) -> set[str]:

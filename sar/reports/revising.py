@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import transaction
 
 from cases.log.writing import record
-from sar.checker import Verdict, split_sentences
+from sar.checker import Statement, split_sentences
 from sar.models import Status
 from sar.reports import events
 from sar.reports.actions import ReportError, locked
@@ -73,12 +73,23 @@ def pick_rows(*, report_id: UUID, transactions: Collection[str], reported: bool,
 
 
 @transaction.atomic
-def attest(*, report_id: UUID, key: str, source: str, officer: User) -> None:
-    """A named person vouches for a sentence that the ledger can neither prove nor disprove."""
+def insert_statement(*, report_id: UUID, after: str, statement: Statement, officer: User) -> Sentence:
+    """Adds a proved sentence after the one whose key is `after`. One that the narrative already has is not repeated."""
     require(officer, Permission.WRITE_REPORTS)
-    sentence = locked(report_id, Status.DRAFT).narrative.sentences.get(key)
-    if sentence is None or sentence.check.verdict is not Verdict.UNVERIFIED:
-        raise ReportError("Only an unverified sentence of the present version can be attested.")
-    if not source.strip():
-        raise ReportError("Say how you know: a teller's note, a call, a document.")
-    record(report_id, events.Attested(key=key, source=source.strip()), actor=officer.actor)
+    found = locked(report_id, Status.DRAFT)
+    if after not in found.narrative.sentences:
+        raise ReportError("Someone has changed this sentence meanwhile. Reload the page; nothing was inserted.")
+    if present := next((one for one in found.narrative.sentences.values() if one.text == statement.text), None):
+        return present
+    new = Line(statement.text, (Step(officer.actor, "Inserted as a fact, from the ledger."),), statement)
+    paragraphs = []
+    for passage in found.narrative.passages:
+        lines = [
+            line
+            for one in passage.sentences
+            for line in ([one.as_line(), new] if one.key == after else [one.as_line()])
+        ]
+        paragraphs.append(Paragraph(passage.section, tuple(lines)))
+    passages = check_again(found, paragraphs)
+    record(report_id, new_version(events.Revised, passages, found), actor=officer.actor)
+    return next(one for passage in passages for one in passage.sentences if one.text == statement.text)

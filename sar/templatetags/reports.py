@@ -6,6 +6,7 @@ from django import template
 from agents.catalogue.typology import typology_title
 from sar.checker import Verdict
 from sar.models import Status
+from sar.reports.record import ReportRecord
 
 register = template.Library()
 register.filter(typology_title)
@@ -20,6 +21,11 @@ TONES: dict[str, str] = {
     Status.FILED: "good",
     Status.ACKNOWLEDGED: "good",
 }
+
+
+@register.filter
+def standing(record: ReportRecord, key: str) -> str:
+    return record.standing(key)
 
 
 @register.filter

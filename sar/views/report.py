@@ -85,12 +85,14 @@ def report(request: UserRequest, report_id: UUID) -> HttpResponse:
     if not found.drafted:
         failed = found.latest(events.DraftingFailed)
         return render(request, "sar/drafting.html", context | {"stages": stages_of(found), "failed": failed})
-    sentences, attested = found.narrative.sentences, found.attestations
-    verdicts = ["attested" if key in attested else one.check.verdict for key, one in sentences.items()]
+    sentences = found.narrative.sentences
+    verdicts = [found.standing(key) for key in sentences]
     context |= {
         "graph": money_flow(context["document"]) if len(context["document"].rows) <= DRAWN_AT_ONCE else None,
         "graph_follows": len(context["document"].rows) > DRAWN_AT_ONCE,
-        "tally": [(verdict, count) for verdict in (*Verdict, "attested") if (count := verdicts.count(verdict))],
+        "tally": [
+            (verdict, count) for verdict in (*Verdict, "attested", "overruled") if (count := verdicts.count(verdict))
+        ],
         "limit": NARRATIVE_LIMIT,
     }
     if selected := sentences.get(request.GET.get("sentence", "")):

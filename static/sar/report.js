@@ -37,7 +37,7 @@ window.addEventListener("beforeunload", (event) => unsaved() && event.preventDef
 document.addEventListener("htmx:beforeRequest", (event) => {
   const { elt, target } = event.detail;
   const form = unsaved();
-  if (!form || form.contains(elt) || (elt.id !== "edit" && target.id !== "report")) return;
+  if (!form || form.contains(elt) || (elt.id !== "edit" && elt.id !== "reword" && target.id !== "report")) return;
   event.preventDefault();
   const box = form.querySelector("textarea");
   box.setCustomValidity("Save or cancel this edit first.");
@@ -56,7 +56,7 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
     if (editWhenShown) document.getElementById("edit")?.click();
     editWhenShown = false;
   } else if (target.matches(".editing")) {
-    document.getElementById("edit")?.remove();
+    for (const id of ["edit", "reword", "insert-fact"]) document.getElementById(id)?.remove();
   } else if (target.id === "report") {
     target.querySelector(".sentence[aria-current]")?.focus({ preventScroll: true });
   }

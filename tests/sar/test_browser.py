@@ -78,3 +78,23 @@ def test_from_a_case_to_an_approved_report_and_both_exports(page, sign_in, sente
     assert files[0].startswith(b"%PDF")
     assert b"$74,880" in files[1]
     assert check_batch(files[1]) == []
+
+
+def test_a_fact_is_inserted_and_two_sentences_are_attested_at_once(page, sentence):
+    sentence.click()
+    page.get_by_role("link", name="Insert fact").click()
+    page.get_by_label("Direction").select_option("in")
+    page.get_by_label("Channel").select_option("cash")
+    page.get_by_label("ranged from").check()
+    page.get_by_role("button", name="Insert", exact=True).click()
+    expect(page.locator(".sentence[aria-current]")).to_contain_text("the cash deposits of Zoë Marín ranged from")
+    expect(page.locator("#evidence [data-verdict]")).to_have_text("Verified")
+    page.get_by_role("button", name="Edit").click()
+    box = page.get_by_label("Sentence")
+    box.fill(f"{box.input_value()} She wired $60,000 while her nephew waited. The nephew did the talking.")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#problems")).to_contain_text("2 unverified sentences")
+    page.locator("#source").fill("Teller's note")
+    page.get_by_label("The nephew did the talking.").check()
+    page.get_by_role("button", name="Attest as").click()
+    expect(page.locator(".sentence.attested")).to_have_count(2)

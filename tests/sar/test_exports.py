@@ -15,8 +15,9 @@ from sar.filing.fincen import rules
 from sar.filing.fincen.batch import blocks, build_batch
 from sar.filing.fincen.rules import check_batch
 from sar.models import Kind
-from sar.reports import actions, events, revising
+from sar.reports import actions, events
 from sar.reports.actions import ReportError
+from sar.reports.attesting.actions import attest
 from sar.reports.content import Branch, Subject
 from sar.reports.document import read_document
 from sar.reports.readiness import problems_of
@@ -212,7 +213,7 @@ def test_each_failure_names_the_field_that_mends_it(desk, report, monkeypatch):
     assert fields() == []
     for _ in range(4):
         [long] = desk.rewrite(report, "The", "Word " * 799 + "ends.")[-1:]
-        revising.attest(report_id=report.id, key=long.key, source="A note", officer=desk.officer)
+        attest(report_id=report.id, keys=[long.key], source="A note", officer=desk.officer)
     assert "17,000" in problems_of(read_document(report))[-1].message
 
 
@@ -242,7 +243,7 @@ def test_a_draft_pdf_is_watermarked_and_marked_and_an_approved_one_is_not(desk, 
     draft = pdf_text(desk, report)
     assert "DRAFT" in draft
     assert "[UNVERIFIED]" in draft
-    revising.attest(report_id=report.id, key=remark.key, source="Teller's note", officer=desk.officer)
+    attest(report_id=report.id, keys=[remark.key], source="Teller's note", officer=desk.officer)
     approved = pdf_text(desk, desk.approve(report))
     assert not re.search(r"DRAFT|\[[A-Z]+\]", approved)
     for expected in ("Page 1 of", "Zoë Marín", "1/114", "Money flow", "Verified by 8 transactions", "Teller's note"):

@@ -15,6 +15,7 @@ from sar.filing.downloads import export
 from sar.models import Kind, Report
 from sar.reports import actions, revising
 from sar.reports.actions import ReportError
+from sar.reports.attesting.actions import attest
 from sar.reports.content import Subject
 from sar.reports.deadlines import undecided_cases
 from sar.reports.document import read_document
@@ -42,7 +43,7 @@ def test_a_wrong_amount_is_caught_and_blocks_approval_until_mended(desk, report)
     assert wrong.check.verdict is Verdict.CONTRADICTED
     assert any("60,000" in claim.found for claim in wrong.check.claims)
     with pytest.raises(ReportError, match="Only an unverified"):
-        revising.attest(report_id=report.id, key=wrong.key, source="I am sure", officer=desk.officer)
+        attest(report_id=report.id, keys=[wrong.key], source="I am sure", officer=desk.officer)
     with pytest.raises(ReportError, match="contradicts 1 sentence"):
         desk.approve(report)
     actions.send_back(report_id=report.id, reason="Wrong amount", officer=desk.approver)
@@ -53,12 +54,12 @@ def test_a_wrong_amount_is_caught_and_blocks_approval_until_mended(desk, report)
 def test_an_unverified_sentence_needs_an_attestation_that_ends_with_its_words(desk, report):
     anchor = sentence_with(report, "occupation on file").text
     [remark] = desk.rewrite(report, anchor, f"{anchor} {REMARK}")
-    revising.attest(report_id=report.id, key=remark.key, source="Teller's note", officer=desk.officer)
+    attest(report_id=report.id, keys=[remark.key], source="Teller's note", officer=desk.officer)
     [changed] = desk.rewrite(report, REMARK, REMARK.replace("car", "house"))
     with pytest.raises(ReportError, match="attest 1 unverified sentence"):
         desk.approve(report)
     actions.send_back(report_id=report.id, reason="Needs a source", officer=desk.approver)
-    revising.attest(report_id=report.id, key=changed.key, source="Teller's note", officer=desk.officer)
+    attest(report_id=report.id, keys=[changed.key], source="Teller's note", officer=desk.officer)
     assert desk.approve(report).status == "approved"
 
 
@@ -206,7 +207,7 @@ def test_drafting_again_keeps_what_the_officer_entered_and_picked(desk, report):
 
 def test_an_amendment_keeps_the_attestations_of_the_sentences_that_it_keeps(desk, report):
     [remark] = desk.rewrite(report, "source of the cash", "The customer told the teller that she sold a boat.")
-    revising.attest(report_id=report.id, key=remark.key, source="Teller's note", officer=desk.officer)
+    attest(report_id=report.id, keys=[remark.key], source="Teller's note", officer=desk.officer)
     desk.file(report)
     amendment = actions.follow_report(report_id=report.id, kind=Kind.AMENDMENT, reason="A typo.", officer=desk.officer)
     assert list(read_report(desk.drafted(amendment).id).attestations) == [remark.key]

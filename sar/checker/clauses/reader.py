@@ -181,7 +181,7 @@ class Reader:
                 other = self._reading(clause, setting, taken)
             except NotUnderstood:
                 continue
-            is_natural = all(usual.offered[name] and other.offered.get(name, True) for name in taken)
+            is_natural = all(other.offered.get(name, usual.offered[name]) for name in taken)
             if other.holds and is_natural:
                 return other
             if other.holds or (is_natural and all(one.holds is not False for one in other.findings)):

@@ -1,0 +1,1 @@
+"""What people vouch for where the checker cannot."""
