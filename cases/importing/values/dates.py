@@ -90,6 +90,8 @@ class Dates:
                 break  # A later date in another order is rejected by itself.
             found = USUAL.fullmatch(text) or SPELLED.fullmatch(_normal(text))
             readings = _readings(*found.group(1, 2, 3, 4)) if found else {}
+            if telling and found and count > ENOUGH_SURVEYED and found[2].startswith("."):
+                break  # With dots, one telling date is never questioned.
             if read := {order: day for order, day in readings.items() if order}:
                 fitting[frozenset(read)] += 1
                 if len(read) == 1:
