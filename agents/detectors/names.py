@@ -28,7 +28,7 @@ def core_of(name: str | None) -> tuple[str, ...]:
 @lru_cache(maxsize=256)
 def _pattern(phrases: tuple[str, ...], whole: bool) -> re.Pattern[str]:
     options = "|".join(filter(None, (" ".join(words_of(phrase)) for phrase in phrases))) or "(?!)"
-    return re.compile(rf"\b(?:{options})" + (r"\b" if whole else ""))
+    return re.compile(rf"\b(?:{options})" + (r"\b" if whole else r"(?![0-9])"))
 
 
 @lru_cache(maxsize=1 << 14)

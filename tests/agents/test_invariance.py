@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from django.core.management import call_command
 
 from agents.learning.signal_words import WORDS
 from agents.panel import run, supervisor
@@ -13,6 +14,8 @@ from cases.lifecycle.events import FindingMade
 from cases.lifecycle.findings import FindingState
 from cases.log.reading import read_kind
 from cases.log.verifying import verify
+from cases.models import Case
+from evaluation.backtesting.backtest import backtest
 from evaluation.bank.generate import generate
 from tests.ledgers import ago, alert, investigate, load, payment
 
@@ -101,3 +104,13 @@ def test_no_specialist_fails_on_an_odd_ledger(db, seed):
     findings = [event.payload.finding for event in read_kind(FindingMade, [case.id for case in cases])]
     assert [finding for finding in findings if finding.state is FindingState.FAILED] == []
     assert verify().problems == []
+
+
+def test_live_intake_reaches_the_verdicts_of_a_backtest(tmp_path, committing_db):
+    call_command("generate_bank", seed=9, cases=40, out=(folder := tmp_path / "bank"))
+    with backtest(folder) as replay:
+        expected = {one.alert.id: (one.verdict.verdict.decision, one.verdict.verdict.risk) for one in replay.results}
+    call_command("import_data", "--history", folder)
+    jobs.run_due_jobs()
+    assert {case.alert: (case.decision, case.risk) for case in Case.objects.all()} == expected
+    assert len({decision for decision, _ in expected.values()}) == 3

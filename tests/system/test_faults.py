@@ -60,6 +60,23 @@ def send_until(stop, server, key, chance):
     return cases, statuses
 
 
+def feed_until(stop, server, key, chance):
+    """Sends structured cash with no alert, in two calls for each account. Returns the accounts."""
+    accounts = []
+    while not stop.wait(chance.uniform(0, 0.4)):
+        accounts.append(f"{PERSONAL}-fed-{chance.getrandbits(64):x}")
+        rows = ledgers.structured_cash(accounts[-1])[::-1]
+        for half in (rows[:4], rows[4:]):
+            wait_for(lambda half=half: is_stored(server, key, half), what="transactions to be accepted")
+    return accounts
+
+
+def is_stored(server, key, rows):
+    with suppress(OSError, http.client.HTTPException):
+        return server.call("POST", "/api/transactions", rows, key=key).status == 202
+    return False
+
+
 @contextmanager
 def killed(installation, name):
     """Kills a process with all of its children, and keeps its supervisor from restarting it until the block ends."""
@@ -132,6 +149,7 @@ def test_nothing_accepted_is_lost_or_repeated(seed, installation, server, receiv
     officer = User.objects.create_user("officer", roles=[Role.REPORT_OFFICER])
     with ThreadPoolExecutor() as pool:
         senders = [pool.submit(send_until, stop, server, key, random.Random(chance.random())) for _ in range(3)]
+        feeder = pool.submit(feed_until, stop, server, key, random.Random(chance.random()))
         try:
             for _ in range(ROUNDS):
                 break_each_part(installation, server, key, officer, chance)
@@ -145,6 +163,8 @@ def test_nothing_accepted_is_lost_or_repeated(seed, installation, server, receiv
     wait_for(lambda: not Job.objects.exists(), seconds=120, what="every job to finish")
     verdicts = Counter(map(str, Event.objects.filter(kind="case.verdict_reached").values_list("stream", flat=True)))
     assert len(accepted) > 20
+    monitored = Case.objects.filter(alert__startswith="MON-").values_list("account", flat=True)
+    assert sorted(monitored) == sorted(feeder.result()) != []
     assert set(statuses) <= {202, 503}
     assert set(accepted) <= set(verdicts)
     assert set(verdicts.values()) == {1}

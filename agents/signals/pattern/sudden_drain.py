@@ -1,8 +1,9 @@
 from agents.catalogue.parameters import curve, days, dollars, multiple, share
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
-from agents.detectors.activity import before, between
+from agents.detectors.activity import before, between, since
 from agents.detectors.parties import (
     PARTY_EVIDENCE,
+    excuse_for,
     is_elderly,
     is_person,
     left_on_average,
@@ -41,6 +42,8 @@ class SuddenDrain(MonitoredSignal):
     untraceable = multiple(1.2, "Its multiple where money goes abroad, or as crypto or stored value.")
     elderly = multiple(1.2, "Its multiple for an elderly customer.")
     revocable = share(0.5, "What is left for a check or an ACH payment, which can be called back.")
+    passing = share(0.5, "Where strangers had just paid in this share of it, it is not their savings.")
+    not_savings = share(0.55, "What is left then: the signals of money passing through tell of it.")
     cash = share(0.85, "What is left for cash.")
 
     def wakes(self, new: NewRow) -> bool:
@@ -78,6 +81,11 @@ class SuddenDrain(MonitoredSignal):
         weight = self.weight(sent / usual) * self.by_size(sent) * self.by_count(len(rows)) * left
         if any(row.channel != "cash" and is_untraceable(dossier, row) for row in rows):
             weight *= self.untraceable
+        came = [
+            row for row in since(activity.unusual_in, dossier.focus - 2 * self.within) if not excuse_for(dossier, [row])
+        ]
+        if activity.worth(came) >= sent * self.passing:
+            weight *= self.not_savings
         if is_elderly(dossier):
             weight *= self.elderly
         to = listed(list(dict.fromkeys("cash" if row.channel == "cash" else name_on(dossier, row) for row in rows))[:3])
