@@ -29,6 +29,7 @@ class Profile(msgspec.Struct, gc=False):
     volume_currency: str | None
     account_country: str | None
     has_identifiers: bool
+    was_victim: bool
     is_linked: bool  # shares a personal identifier with two or more other accounts, if that was asked
 
     @property
@@ -73,6 +74,8 @@ PROFILE = Query(
         customer.born_on, customer.risk_rating, customer.volume_currency, account.country AS account_country,
         EXISTS (SELECT FROM links_at(:position) WHERE account = ANY (other.accounts || :account)
                 AND (seen_at > :as_of) IS NOT TRUE) AS has_identifiers,
+        EXISTS (SELECT FROM labels_at(:position) WHERE account = ANY (other.accounts || :account)
+                AND fraud AND role = 'victim' AND known_at <= :as_of) AS was_victim,
         :sharing IS TRUE AND EXISTS (
             SELECT FROM links_at(:position) own
             WHERE own.account = ANY (other.accounts || :account) AND own.kind NOT IN ('ip', 'address') AND EXISTS (

@@ -62,6 +62,29 @@ NEARBY_FRAUD = _outcomes(
 )
 
 
+class Loss(msgspec.Struct, gc=False):
+    id: str
+    transaction: str
+    payee: str | None
+    known_at: datetime
+
+
+LOSSES = Query(
+    "losses",
+    "The payments of which the customer was found to be the victim",
+    """
+    SELECT id, transaction, counterparty AS payee, known_at FROM labels_at(:position) label
+    WHERE account = ANY (:accounts) AND fraud AND role = 'victim' AND transaction IS NOT NULL AND id = (
+        SELECT id FROM labels_at(:position) WHERE about = label.about AND known_at <= :as_of
+        ORDER BY known_at DESC, fraud DESC, id LIMIT 1
+    )
+    ORDER BY known_at, id
+    """,
+    {"accounts": "text[]", "as_of": "timestamptz"},
+    Loss,
+)
+
+
 class PartyPayment(msgspec.Struct, gc=False):
     id: str
     occurred_at: datetime

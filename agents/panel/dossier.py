@@ -21,6 +21,7 @@ from agents.evidence.activity import (
     Payment,
 )
 from agents.evidence.identity import IDENTIFIERS, PROFILE, RELATIONS, Identifier, Profile
+from agents.evidence.outcomes import LOSSES
 from agents.policy.policy import Policy
 from cases.evidence.query import Evidence, Query
 from cases.ledger.rows import AlertRow
@@ -206,8 +207,19 @@ class Dossier:
     @cached_property
     def history(self) -> list[Payment]:
         if self.is_busy:
-            return in_order([*self.rows(BUSY_BASELINE), *self.rows(HISTORY), *self.rows(BUSY_PERIOD)])
-        return self.rows(HISTORY)[::-1]
+            return self._less_losses(
+                in_order([*self.rows(BUSY_BASELINE), *self.rows(HISTORY), *self.rows(BUSY_PERIOD)])
+            )
+        return self._less_losses(self.rows(HISTORY)[::-1])
+
+    def _less_losses(self, rows: list[Payment]) -> list[Payment]:
+        """What a victim was found to have lost, and had paid the same payee by then, is neither news nor a habit."""
+        if not (losses := self.rows(LOSSES)):
+            return rows
+        found = {loss.payee: loss.known_at for loss in losses if loss.payee}
+        lost = {loss.transaction for loss in losses}
+        lost |= {row.id for row in rows if row.to_account in found and row.occurred_at <= found[row.to_account]}
+        return [row for row in rows if row.id not in lost or row.id == self.alert.transaction]
 
     @cached_property
     def as_read(self) -> Activity:

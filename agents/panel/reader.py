@@ -7,6 +7,7 @@ from typing import Any
 from agents.evidence.activity import ALERT_TRANSACTION, BUSY_BASELINE, BUSY_PERIOD, HISTORY, LAST_ACTIVITY, RATES
 from agents.evidence.identity import IDENTIFIERS, PROFILE, RELATIONS
 from agents.evidence.network import COUNTERPARTY, SHARERS
+from agents.evidence.outcomes import LOSSES
 from agents.panel.dossier import Dossier
 from cases.evidence.query import Query
 from cases.lifecycle.findings import Specialist
@@ -49,6 +50,7 @@ class Reader:
         self.read(HISTORY, lambda one: {"accounts": one.accounts, "since": one.horizon, "as_of": one.review_end})
         self.read(BUSY_PERIOD, _busy_period)
         self.read(BUSY_BASELINE, _busy_baseline)
+        self.read(LOSSES, lambda one: {"accounts": one.accounts} if one.profile.was_victim else None)
         self.read_rates()
 
     def read_rates(self) -> None:

@@ -47,7 +47,8 @@ def test_a_victims_next_purchase_is_not_suspect_and_anyones_payment_to_the_scamm
         for who in ("victim", "stranger")
         for day in range(2, 60)
     ]
-    load(transactions=[*shopping, scam := payment("victim", "scammer", 9000, at(-1.1))])
+    earlier = [payment("victim", "scammer", amount, at(-day)) for day, amount in ((15, 1200), (8, 4000))]
+    load(transactions=[*shopping, *earlier, scam := payment("victim", "scammer", 9000, at(-1.1))])
     record_the_scam(scam, reviewer)
     jobs.run_due_jobs(STUDY)
 
@@ -58,7 +59,7 @@ def test_a_victims_next_purchase_is_not_suspect_and_anyones_payment_to_the_scamm
         return case, {reason.code for reason in reasons if reason.weight}
 
     purchase, concerns = next_case("victim", "shop-1", "card", 1)
-    assert (purchase.decision != Decision.AUTO_DECLINE, {code for code in concerns if "fraud" in code}) == (True, set())
+    assert (purchase.decision, concerns) == (Decision.AUTO_APPROVE, set())
     for payer in ("victim", "stranger"):
         case, concerns = next_case(payer, "scammer", "p2p", 2)
         assert (case.decision != Decision.AUTO_APPROVE, "party_in_fraud" in concerns) == (True, True), payer
