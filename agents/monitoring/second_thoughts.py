@@ -13,7 +13,7 @@ from agents.policy.policy import Policy
 from agents.signals.identity.approved_then_reported import ApprovedThenReported
 from agents.signals.identity.grave_kyc_flag import GraveKycFlag
 from agents.signals.identity.sanctions_flag import SanctionsFlag
-from cases.ledger.loading import loading
+from cases.ledger.loading import current_position, loading
 from cases.ledger.rows import AlertRow
 from cases.ledger.tables import ALERTS
 from cases.lifecycle import intake
@@ -34,8 +34,8 @@ REPORTED = """
 FLAGGED = """
     SELECT c.id, c.version, c.kyc_flags,
         (SELECT kyc_flags FROM cases_customer WHERE id = c.id AND version = c.version - 1),
-        ARRAY(SELECT DISTINCT id FROM cases_account WHERE customer = c.id ORDER BY id)
-    FROM cases_customer c WHERE c.load_id = %s AND c.kyc_flags <> ''
+        ARRAY(SELECT id FROM accounts_at(%(position)s) WHERE customer = c.id ORDER BY id)
+    FROM cases_customer c WHERE c.load_id = %(load)s AND c.kyc_flags <> '' AND NOT c.withdrawn
 """
 
 
@@ -68,7 +68,9 @@ def _on_reported_fraud(load: Load) -> Iterator[AlertRow]:
 def _on_new_flags(load: Load, policy: Policy) -> Iterator[AlertRow]:
     grave = tuned(policy).all[GraveKycFlag.code]
     assert isinstance(grave, GraveKycFlag)
-    for customer, version, flags, earlier, accounts in sql.execute(FLAGGED, [load.id]).fetchall():
+    for customer, version, flags, earlier, accounts in sql.execute(
+        FLAGGED, {"load": load.id, "position": current_position()}
+    ).fetchall():
         added = [flag for flag in flags.split("|") if flag not in (earlier or "").split("|")]
         sanctions = policy.hard_stops.sanctions_among(added)
         if not (serious := [*sanctions, *grave.among(added)]) or not accounts:

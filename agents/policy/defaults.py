@@ -106,7 +106,8 @@ BUSINESS_WORDS = listed(
     "bank, credit union, services, service, partners, associates, enterprises, industries, supply, trading, market, "
     "store, shop, center, centre, church, club, fund, foundation, association, department, city, county, state, "
     "properties, management, solutions, systems, international, global, capital, financial, exchange, sons, "
-    "card, credit, express, union, investments, securities, consulting, logistics, distributors, equipment, utilities, "
+    "coin, crypto, markets, card, credit, express, union, investments, securities, consulting, logistics, "
+    "distributors, equipment, utilities, "
     "energy, electric, water, wireless, pharmacy, restaurant, hotel, airlines"
 )
 LIFE_EVENT_WORDS = listed(

@@ -227,7 +227,7 @@ class OpenLoad:
                 break
             revised += incoming.execute(
                 f"""INSERT INTO {table.model._meta.db_table} ({columns}, version, load_id)
-                SELECT {columns}, version + 1, %(load)s FROM ({changed}) c WHERE NOT {refused}
+                SELECT {columns}, version + 1, %(load)s FROM ({changed}) c WHERE NOT ({refused})
                 ORDER BY {sql.column_list(table.storage_order)} ON CONFLICT DO NOTHING"""
             ).rowcount
         return revised, [Conflict(row_id, differences) for row_id, differences, _ in found]

@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+from django.core.cache import cache
 from django.core.management import CommandError, call_command
 
 import agents.signals.pattern
@@ -117,6 +118,7 @@ def test_a_signal_is_tuned_and_switched_off_under_the_two_person_rule(client, us
         activate_policy(version=version, admin=user_with(Role.COMPLIANCE_ADMIN))
         found = reasons(investigate(alert("a"))[0]).get("kyc_status")
         assert (found and found.weight) == weight
+    cache.clear()
     assert "In 1 of the latest 2 cases" in client.get(f"{SIGNALS}kyc_5Fstatus/change/").text
 
 

@@ -83,7 +83,7 @@ def test_an_inline_profile_never_removes_a_flag(api, second_days_ago):
     load(transactions=steady_history("a"))
     first = alert("a", **customer(kyc_flags=["sanctions"]))
     second = alert("a", raised_at=ago(second_days_ago), **customer(kyc_flags=[], city="Elsewhere"))
-    assert [case.hard_stop for case in submit(api, first, second)] == [True, True]
+    assert [submit(api, one)[0].hard_stop for one in (first, second)] == [True, True]
     api.post("/api/customers", customer(kyc_flags=[])["customers"])
     assert submit(api, alert("a"))[0].decision == "auto_approve"
 

@@ -16,6 +16,7 @@ from agents.detectors.parties import (
 from agents.evidence.activity import Payment
 from agents.panel.dossier import Dossier
 from agents.signals.pattern.hard_to_follow import is_untraceable
+from agents.signals.pattern.investment_payments import InvestmentPayments
 from agents.specialists.scorecard import Scorecard, amount_of, sums
 from cases.lifecycle.findings import Specialist
 from sentry_site.presentation.wording import day
@@ -67,8 +68,10 @@ class GrowingPayments(MonitoredSignal):
 
     def find(self, dossier: Dossier) -> list[list[Payment]]:
         activity = dossier.activity
-        found = []
+        found, investments = [], dossier.signal(InvestmentPayments)
         for paid in new_payees(dossier, self.within) if is_person(dossier) else ():
+            if is_business(dossier, paid[0].party_name) and all(map(investments.is_investment, paid)):
+                continue  # That is told as an investment.
             rows = [row for row in paid if activity.at_least(row, self.least)]
             if (
                 len(rows) < 2
