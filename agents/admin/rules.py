@@ -1,5 +1,6 @@
 """The Rules pages: what is in force, the drafts, and proposing one."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -29,6 +30,7 @@ from sentry_site.accounts.roles import Permission
 from sentry_site.admin_site.base import Done, ReadOnlyAdmin, Section, can, operation
 from sentry_site.admin_site.columns import badge, moment_column
 from sentry_site.models import User
+from sentry_site.presentation.filters import actor
 
 Data = dict[str, Any]
 
@@ -73,8 +75,8 @@ class RuleAdmin(ReadOnlyAdmin[RuleDraft]):
     refusals = (PolicyError,)
     change_list_template = "admin/agents/rules/list.html"
     change_form_template = "admin/agents/rules/draft.html"
-    list_display = ["draft", "state", "author", "changed"]
-    fields = ["state", "author", "changed"]
+    list_display = ["draft", "state", "by", "changed"]
+    fields = ["state", "by", "changed"]
     ordering = ["-changed_at"]
 
     changed = moment_column("changed_at", "Changed")
@@ -82,6 +84,9 @@ class RuleAdmin(ReadOnlyAdmin[RuleDraft]):
     @admin.display(description="Draft")
     def draft(self, row: RuleDraft) -> str:
         return str(row)
+
+    def by(self, row: RuleDraft) -> str:
+        return actor(row.author)
 
     def state(self, row: RuleDraft) -> str:
         if row.proposed_as:
@@ -94,7 +99,7 @@ class RuleAdmin(ReadOnlyAdmin[RuleDraft]):
         return super().get_queryset(request).exclude(proposed_as__in=activated)
 
     def get_urls(self) -> list[URLPattern]:
-        pages = [
+        pages: list[tuple[str, Callable[..., HttpResponse], Permission]] = [
             ("start/", rules_builder.start, Permission.GOVERN),
             ("<uuid:draft_id>/build/", rules_builder.build, Permission.GOVERN),
             ("<uuid:draft_id>/test/", rules_builder.history_test, Permission.VIEW_GOVERNANCE),

@@ -17,7 +17,7 @@ from agents.models import RuleDraft, RuleTest
 from agents.policy.versions import active_policy
 from agents.rules.checking import problems_of, problems_of_logic
 from agents.rules.compiling import compile_rule
-from agents.rules.definition import Rule
+from agents.rules.definition import Effect, Rule
 from agents.rules.drafts import TypedRule, as_typed, rule_from
 from agents.rules.fields import COUNTABLE, FIELDS, OF_A_STEP, OF_THE_RULE, OPERATORS, Field, Kind
 from agents.rules.history import Result
@@ -65,11 +65,11 @@ def build(request: UserRequest, draft_id: UUID) -> HttpResponse:
     if content != draft.content:
         draft.content, draft.proposed_as = content, None
         draft.save(update_fields=["content", "proposed_as", "changed_at"])
-    read, action, days = reading(draft), request.POST.get("action"), request.POST.get("days")
+    read, action, days = reading(draft), request.POST.get("action"), request.POST.get("days", "")
     if action == "propose" and not read["problems"]:
         return HttpResponseClientRedirect(reverse("admin:agents_ruledraft_submit", args=[draft.id]))
     if action == "test" and read["words"] and days in map(str, PERIODS):
-        start_test(draft, read["rule"], int(str(days)))
+        start_test(draft, read["rule"], int(days))
     elif action == "stop":
         stop_test(draft)
     return render(request, "admin/agents/rules/saved.html", read | test_context(draft) | {"editing": True})
@@ -92,7 +92,11 @@ def reading(draft: RuleDraft) -> Data:
     if any(problems_of_logic(rule, policy)):
         return {"rule": rule, "problems": problems, "words": ""}
     sql = dedent(compile_rule(rule, policy.listed).query.sql).strip()
-    return {"rule": rule, "problems": problems, "words": rule_words(rule), "state": STATES[rule.state], "sql": sql}
+    too_light = (
+        rule.effect is Effect.ALERT and policy.decisions.approves and rule.weight < policy.decisions.approve_below
+    )
+    read = {"words": rule_words(rule), "state": STATES[rule.state], "sql": sql, "too_light": too_light}
+    return {"rule": rule, "problems": problems, **read}
 
 
 def test_context(draft: RuleDraft) -> Data:

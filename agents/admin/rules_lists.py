@@ -23,8 +23,8 @@ def _box(label: str, help_text: str) -> forms.Field:
 class ListsForm(forms.Form):
     """Gives `cleaned_data["lists"]`."""
 
-    def __init__(self, *args: Any, initial: dict[str, str]) -> None:
-        super().__init__(*args, initial=initial)
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
         self.lists = active_policy().policy.lists
         for one in self.lists:
             self.fields[_box_of(one.name)] = _box(one.name, "One value on each line. Empty it to remove the list.")

@@ -12,7 +12,7 @@ from agents.rules.fields import COUNTABLE, FIELDS, OF_A_STEP, OF_THE_RULE, OPERA
 from agents.rules.wording import either
 
 MOST_RULES, MOST_STEPS, MOST_CONDITIONS, MOST_THRESHOLDS = 50, 4, 24, 4
-MOST_DAYS = 90
+MOST_DAYS, MOST_DAYS_OF_AN_EXCEPTION = 90, 180
 MOST_VALUES, MOST_LISTS, MOST_LISTED, MOST_SEARCHED = 50, 20, 1_000, 200
 LONGEST_NAME, LONGEST_VALUE, LONGEST_PURPOSE = 60, 300, 1_000
 LARGEST_NUMBER = 10**12
@@ -61,14 +61,24 @@ def problems_of_logic(rule: Rule, policy: Policy) -> Iterator[str]:
         yield from (f"Only if, condition {number}: {one}" for one in _of_condition(condition, OF_THE_RULE, lists))
     for number, step in enumerate(rule.steps, 1):
         yield from (f"Step {number}, {one}" for one in _of_step(step, lists, first=number == 1))
+    if rule.unless and not rule.steps:
+        yield "An exception needs a step to come before."
+    for number, step in enumerate(rule.unless, 1):
+        yield from (f"Exception {number}, {one}" for one in _of_step(step, lists, first=False))
+        if any(one.measure not in (Measure.COUNT, Measure.TOTAL, Measure.DISTINCT) for one in step.thresholds):
+            yield f"Exception {number} can ask only for a number, a total, or a number of different values."
 
 
 def _of_cost(rule: Rule) -> Iterator[str]:
     if len(rule.steps) > MOST_STEPS:
         yield f"It has {len(rule.steps)} steps. More than {MOST_STEPS} cost too much to follow."
+    if len(rule.unless) > MOST_STEPS:
+        yield f"It has {len(rule.unless)} exceptions. More than {MOST_STEPS} cost too much to check."
+    if any(step.within > MOST_DAYS_OF_AN_EXCEPTION * IN_A_DAY[step.unit] for step in rule.unless):
+        yield f"An exception looks back more than {MOST_DAYS_OF_AN_EXCEPTION} days, which is too much to read."
     if (conditions := len(list(rule.conditions()))) > MOST_CONDITIONS:
         yield f"It has {conditions} conditions. More than {MOST_CONDITIONS} cost too much on every transaction."
-    if any(len(step.thresholds) > MOST_THRESHOLDS for step in rule.steps):
+    if any(len(step.thresholds) > MOST_THRESHOLDS for step in (*rule.steps, *rule.unless)):
         yield f"A step has at most {MOST_THRESHOLDS} thresholds."
     if sum(min(step.within, LARGEST_NUMBER) / IN_A_DAY[step.unit] for step in rule.steps) > MOST_DAYS:
         yield f"Its windows come to more than {MOST_DAYS} days, which is too much to read as each transaction arrives."

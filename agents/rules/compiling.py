@@ -69,7 +69,7 @@ AND = "\n                AND "
 
 class RuleRow(Payment, gc=False, eq=False):
     worth: Decimal | None = None  # None in a currency of unknown scale
-    steps: list[int] = []  # those whose conditions it meets, from 1
+    steps: list[int] = []  # those whose conditions it meets, from 1, with the exceptions numbered after the steps
     applies: bool = True  # whether the conditions that change with time, such as age, hold at its time
     counted: list[str | None] = []  # its value for each threshold that counts different values, in order
     reversed_at: datetime | None = None
@@ -108,13 +108,13 @@ class _Writer:
         return ACCOUNT.format(customer=_customer_for(conditions), conditions=conditions)
 
     def transactions(self, rule: Rule) -> str:
-        steps = ",".join(self._step(number, step) for number, step in enumerate(rule.steps, 1))
+        steps = ",".join(self._step(number, step) for number, step in enumerate((*rule.steps, *rule.unless), 1))
         groups = [(any(FIELDS[one.field].dated for one in group), group) for group in alternatives(rule.where)]
         dated = [self._any_of(group) for is_dated, group in groups if is_dated]
         timeless = [self._any_of(group) for is_dated, group in groups if not is_dated]
         counted = [
             f"lower({self._field(one.field, one.attribute)})"
-            for step in rule.steps
+            for step in (*rule.steps, *rule.unless)
             for one in step.thresholds
             if one.measure is Measure.DISTINCT
         ]

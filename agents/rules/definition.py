@@ -119,6 +119,8 @@ class Rule(msgspec.Struct, frozen=True, kw_only=True):
     currency: str = "USD"  # of its amounts
     where: tuple[Condition, ...] = ()  # on the customer, the account and the alert
     steps: tuple[Step, ...] = ()
+    # Each is looked for in its window before the first step began, and rules out the hit if it is met.
+    unless: tuple[Step, ...] = ()
 
     @property
     def code(self) -> str:
@@ -142,16 +144,16 @@ class Rule(msgspec.Struct, frozen=True, kw_only=True):
     def reach(self) -> timedelta:
         """How far before a hit's last transaction the rule looks."""
         compares = any(one.measure in AGAINST_THE_PAST for step in self.steps for one in step.thresholds)
-        return self.span + (PAST if compares else timedelta())
+        return self.span + max([PAST if compares else timedelta(), *(one.window for one in self.unless)])
 
     @property
     def logic(self) -> str:
         """It changes with anything that changes the hits."""
-        return digest([self.raises_alerts, self.currency, self.where, self.steps])
+        return digest([self.raises_alerts, self.currency, self.where, self.steps, self.unless])
 
     def conditions(self) -> Iterator[Condition]:
         yield from self.where
-        for step in self.steps:
+        for step in (*self.steps, *self.unless):
             yield from step.where
 
 

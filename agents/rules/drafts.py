@@ -67,14 +67,16 @@ class TypedRule(msgspec.Struct, kw_only=True):
     currency: Typed
     where: Annotated[list[TypedCondition], FEW]
     steps: Annotated[list[TypedStep], FEW]
+    unless: Annotated[list[TypedStep], FEW] = []
 
 
 def as_typed(rule: Rule) -> dict[str, Any]:
     content = msgspec.json.decode(msgspec.json.encode(rule))
     content["weight"] = str(rule.weight)
-    for step in content["steps"]:
+    steps = [*content["steps"], *content["unless"]]
+    for step in steps:
         step["within"] = str(step["within"])
-    for condition in (one for part in (content, *content["steps"]) for one in part["where"]):
+    for condition in (one for part in (content, *steps) for one in part["where"]):
         if _is_one_box(condition["field"], condition["comparison"]):
             csv.writer(line := StringIO(), lineterminator="\n").writerows([value] for value in condition["values"])
             condition["values"] = [", ".join(line.getvalue().splitlines())]
@@ -93,6 +95,7 @@ def rule_from(content: dict[str, Any]) -> Rule:
         currency=typed.currency.strip().upper(),
         where=_conditions(typed.where),
         steps=tuple(map(_step, typed.steps)),
+        unless=tuple(map(_step, typed.unless)),
     )
 
 

@@ -134,7 +134,9 @@ class Trial:
         own, period = tallies[self.rule], self.end - self.start
         compared = heapq.nsmallest(COMPARED, own.raised, key=digest)
         others = self._other_alarms(compared) if self.rule.raises_alerts else self._other_reasons(compared)
-        months = Counter(timezone.localtime(one.at).date().replace(day=1) for one in own.raised)
+        days = [*(self.start + number * DAY for number in range(period.days + 1)), self.end]
+        months = Counter(dict.fromkeys(map(_month, days), 0))
+        months.update(_month(one.at) for one in own.raised)
         result = Result(
             start=self.start,
             end=self.end,
@@ -142,7 +144,7 @@ class Trial:
             hits=own.hits,
             customers=len({one.subject for one in own.raised}),
             frauds=len(self.frauds.times),
-            by_month=[(f"{month:%b %Y}", alerts) for month, alerts in sorted(months.items())],
+            by_month=list(months.items()),
             compared=len(compared),
             alone=others.count(set()),
             overlaps=Counter(title_of(code) for codes in others for code in sorted(codes)).most_common(),
@@ -183,7 +185,7 @@ class Trial:
         others = _without(self.policy, self.rule.name, (self.test.draft.replaces or {}).get("name"))
         watch = Watch(Versioned(0, others), self.position, since=self.start, replay=True)
         spans = [Span(account, self.start, self.end, 500) for account in {one.account for one in compared}]
-        found = defaultdict(list)
+        found: dict[str, list[tuple[datetime, str]]] = defaultdict(list)
         for batch in self._paced("Comparing with the other signals", list(in_batches(spans))):
             with _bounded():
                 for alarm in (alarm for alarms in find_alarms(batch, watch) for alarm in alarms):
@@ -222,6 +224,10 @@ def _bounded() -> Iterator[None]:
         plan_for_lookups()
         sql.execute("SELECT set_config('statement_timeout', %s, true)", [f"{MOST_SECONDS_A_QUERY}s"])
         yield
+
+
+def _month(time: datetime) -> str:
+    return f"{timezone.localtime(time):%b %Y}"
 
 
 def _without(policy: Policy, *names: str | None) -> Policy:

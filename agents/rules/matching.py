@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import accumulate, count
 from typing import NamedTuple
@@ -104,6 +104,10 @@ class Track:
                 found.append(run)
         return found
 
+    def is_met_before(self, other: Run) -> bool:
+        run = self._before(other.track.times[other.first], self.step.window)
+        return _size(run) > 0 and self._is_met(run)
+
     def _is_met(self, run: Run) -> bool:
         return all(
             run.first <= self.varied_from[one][run.last]
@@ -123,19 +127,19 @@ class Track:
             case Measure.PERCENT_OF_PREVIOUS:
                 return _ratio(100 * run.total, run.previous.total if run.previous else Decimal())
             case Measure.TIMES_AVERAGE:
-                past = self._past(run.at)
+                past = self._before(run.at, PAST)
                 alone = Run(self, run.last, run.last, None)
                 return _ratio(alone.total * _size(past), past.total) if _size(past) else Decimal()
         start = run.at - self.step.window
         if (known := min(PAST, start - self.known_since)) < LEAST_PAST:
             return Decimal()
-        past, windows = self._past(start), Decimal(known / self.step.window)
+        past, windows = self._before(start, PAST), Decimal(known / self.step.window)
         if threshold.measure is Measure.TIMES_USUAL_TOTAL:
             return _ratio(run.total * windows, past.total)
         return _ratio(_size(run) * windows, Decimal(_size(past)))
 
-    def _past(self, before: datetime) -> Run:
-        return Run(self, bisect_left(self.times, before - PAST), bisect_left(self.times, before) - 1, None)
+    def _before(self, end: datetime, length: timedelta) -> Run:
+        return Run(self, bisect_left(self.times, end - length), bisect_left(self.times, end) - 1, None)
 
 
 def _size(run: Run) -> int:
@@ -166,9 +170,10 @@ def is_undone(row: RuleRow, time: datetime) -> bool:
 
 
 def _completions(rule: Rule, rows: Sequence[RuleRow], known_since: datetime) -> list[Run]:
-    columns, runs = count(), list[Run]()
-    for number, step in enumerate(rule.steps, 1):
-        track = Track(step, number, rows, columns, known_since)
-        if not (runs := track.openings() if number == 1 else track.sequels(runs)):
-            break
+    columns, steps = count(), (*rule.steps, *rule.unless)
+    tracks = [Track(step, number, rows, columns, known_since) for number, step in enumerate(steps, 1)]
+    exceptions = tracks[len(rule.steps) :]
+    runs = [run for run in tracks[0].openings() if not any(one.is_met_before(run) for one in exceptions)]
+    for track in tracks[1 : len(rule.steps)]:
+        runs = track.sequels(runs)
     return [run for run in runs if run.last_row.applies]

@@ -21,7 +21,7 @@ def hit_sentence(rule: Rule, hit: Run | None) -> str:
 
 def _run_words(run: Run) -> str:
     rows, step = run.rows, run.track.step
-    what, _ = transactions_words(step, several=len(rows) > 1)
+    what, _ = transactions_words(step, several=len(rows) > 1, channels={row.channel for row in rows})
     if run.previous:
         gap = run.at - run.previous.at
         time = f" within {duration(gap)}" if gap else " at the same time"

@@ -71,6 +71,13 @@ STARTERS = {
             Step(direction=Direction.OUT, thresholds=(_least(Measure.PERCENT_OF_PREVIOUS, 80),), within=72),
         ),
     ),
+    "dormant": Rule(
+        name="Large payment after a quiet spell",
+        purpose="An idle account that suddenly moves a large sum may have been sold or taken over.",
+        where=(_where("customer.days_known", Comparison.AT_LEAST, "90"),),
+        steps=(Step(where=(_where("transaction.amount", Comparison.AT_LEAST, "3000"),)),),
+        unless=(Step(within=60, unit=Unit.DAYS),),
+    ),
     "high-risk": Rule(
         name="High-risk customer's payment abroad",
         purpose="An alert on such a payment is never closed without a person.",

@@ -37,8 +37,9 @@ def variants_of(rule: Rule, figure: Figure, policy: Policy) -> dict[Decimal, Rul
 
 
 def _figures(rule: Rule) -> Iterator[Figure]:
-    for index, step in enumerate(rule.steps):
-        name, path = f"Step {index + 1}", ("steps", index)
+    steps = [(f"Step {index + 1}", ("steps", index), step) for index, step in enumerate(rule.steps)]
+    steps += [(f"Exception {index + 1}", ("unless", index), step) for index, step in enumerate(rule.unless)]
+    for name, path, step in steps:
         for number, one in enumerate(step.thresholds):
             others = _scaled(one.at_least, "0.5", "0.75", "1.5", "2")
             if one.measure in (Measure.COUNT, Measure.DISTINCT):
@@ -46,7 +47,7 @@ def _figures(rule: Rule) -> Iterator[Figure]:
                 others = others or [one.at_least + change for change in (-1, 1, 2)]
             label = f"{name}: {MEASURES[one.measure].lower()}"
             yield Figure(label, (*path, "thresholds", number, "at_least"), one.at_least, others)
-        if index or not step.is_single:
+        if path != ("steps", 0) or not step.is_single:
             others = [Decimal(step.within // 2), Decimal(step.within * 2)]
             yield Figure(f"{name}: window, in {step.unit}", (*path, "within"), Decimal(step.within), others)
         yield from _of_conditions(step.where, name, path)

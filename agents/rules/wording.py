@@ -1,6 +1,6 @@
 """A rule in plain words."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from decimal import Decimal
 
 from agents.rules.definition import (
@@ -17,6 +17,7 @@ from agents.rules.definition import (
     alternatives,
 )
 from agents.rules.fields import COUNTABLE, FIELDS, OPERATORS, Field, Kind, Takes
+from cases.ledger.rows import CHANNELS
 from sentry_site.presentation.wording import country_name, listed, money, plural
 
 CHOICE_WORDS = {"ach": "ACH", "p2p": "P2P"}
@@ -83,13 +84,15 @@ def conditions_words(groups: Sequence[Sequence[Condition]], currency: str) -> st
     return ", and ".join(parts) if any(" or " in part for part in parts) else listed(parts)
 
 
-def transactions_words(step: Step, *, several: bool) -> tuple[str, list[list[Condition]]]:
+def transactions_words(
+    step: Step, *, several: bool, channels: Container[str | None] = CHANNELS
+) -> tuple[str, list[list[Condition]]]:
     """Such as "P2P credits from new counterparties", and the conditions that this leaves untold."""
     kind, party, rest = "", "", []
     for group in alternatives(step.where):
         alone = (group[0].field, group[0].comparison) if len(group) == 1 else None
         if alone == ("transaction.channel", Comparison.ONE_OF) and not kind:
-            kind = either([choice_words(value) for value in group[0].values]) + " "
+            kind = either([choice_words(value) for value in group[0].values if value in channels]) + " "
         elif alone == ("counterparty.new", Comparison.YES):
             party = f" {TOWARDS[step.direction]} {'new counterparties' if several else 'a new counterparty'}"
         else:
@@ -124,22 +127,29 @@ def threshold_words(threshold: Threshold, currency: str) -> str:
             return f"coming to at least {least}% of the step before"
 
 
-def step_words(step: Step, currency: str, *, first: bool) -> str:
+def step_words(step: Step, currency: str, window: str = "") -> str:
     least = next((one for one in step.thresholds if one.measure is Measure.COUNT), None)
     what, rest = transactions_words(step, several=not step.is_single)
     if step.is_single:
         what = f"{'an' if what[0] in 'Ao' else 'a'} {what}"
     elif least:
         what = f"{figure(least.at_least)} or more {what}"
-    window = f" within {window_words(step)}" if first and not step.is_single else ""
     where = f" where {conditions_words(rest, currency)}" if rest else ""
     others = listed([threshold_words(one, currency) for one in step.thresholds if one is not least])
-    text = f"{what}{window}{where}{', ' if others else ''}{others}"
-    return text if first else f"then, within {window_words(step)}, {text}"
+    return f"{what}{window}{where}{', ' if others else ''}{others.replace(' and coming to ', ' and to ')}"
+
+
+def _sequence(rule: Rule) -> Iterator[str]:
+    for first in rule.steps[:1]:
+        yield step_words(first, rule.currency, "" if first.is_single else f" within {window_words(first)}")
+    for step in rule.steps[1:]:
+        yield f"then, within {window_words(step)}, {step_words(step, rule.currency)}"
+    for step in rule.unless:
+        yield f"unless the {window_words(step)} before it began held {step_words(step, rule.currency)}"
 
 
 def rule_words(rule: Rule) -> str:
-    steps = "; ".join(step_words(one, rule.currency, first=not index) for index, one in enumerate(rule.steps))
+    steps = "; ".join(_sequence(rule))
     where = conditions_words(alternatives(rule.where), rule.currency)
     only = f"; but only if {where}" if where else ""
     when = f"on {steps}{only}" if steps else f"if {where}"

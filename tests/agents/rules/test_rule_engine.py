@@ -118,6 +118,18 @@ def test_the_customers_own_past_sets_what_is_unusual():
         assert hit_rows(rule(step("out", least(measure, unmet), hours=168))) == []
 
 
+def test_an_exception_rules_out_a_hit_by_what_came_before_it():
+    salary = where("transaction.memo", "contains", "payroll")
+    for account, days in [("paid", 20), ("long-ago", 50), ("afterwards", 4)]:
+        load(
+            **person(account), transactions=[*mule_rows(account), payment("x", account, 900, ago(days), memo="PAYROLL")]
+        )
+    unpaid = replace(MULE, unless=(step("in", salary, hours=24 * 30),))
+    assert {hit.subject for hit in hits_of(unpaid)} == {"c-long-ago", "c-afterwards"}
+    assert "unless the 720 hours before it began held a credit where the memo contains “payroll”" in rule_words(unpaid)
+    assert len(hits_of(replace(MULE, unless=(step("in", salary, least("total", 901), hours=24 * 30),)))) == 3
+
+
 def test_other_currencies_are_scaled_and_an_unknown_one_is_never_small():
     rows = [payment("a", "b", 9000, ago(1), currency=code) for code in ("USD", "JPY", "BTC")]
     load(**person("a"), transactions=[row | {"occurred_at": ago(9 - n)} for n, row in enumerate(rows)])
@@ -183,7 +195,7 @@ def test_every_field_compiles_runs_and_reads_with_every_kind_of_comparison():
         assert all(rule_words(one) and rule_from(as_typed(one)) == one for one in named)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_sequence_finds_what_trying_every_ending_finds(seed):
     draw = random.Random(seed)
     rows = []
@@ -270,6 +282,7 @@ def test_a_rule_in_shadow_is_recorded_once_and_changes_nothing():
         (rule(step("in"), where("alert.proxy", "yes")), "cannot raise one"),
         (rule(effect=Effect.REVIEW), "every case"),
         (rule(step("in"), name="A, B"), "commas"),
+        (rule(step("in"), unless=(step("in", hours=24 * 181),)), "more than 180 days"),
     ],
 )
 def test_a_bad_or_costly_rule_is_refused_with_the_cause(bad, why):

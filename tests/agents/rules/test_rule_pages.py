@@ -183,7 +183,10 @@ def test_an_admin_builds_the_young_mule_and_a_second_takes_it_live(page, sign_in
         "a cash debit; but only if the customer's age is under 25. Alone, it makes a risk of 50.Live."
     )
     expect(page.locator("#reading")).to_contain_text(words)
+    page.get_by_role("button", name="Add an exception").click()
+    expect(page.locator("#reading")).to_contain_text("unless the 24 hours before it began held a transaction")
     page.reload()
+    page.locator(".exceptions").get_by_role("button", name="Remove").click()
     expect(cash.get_by_label("cash", exact=True)).to_be_checked()
     page.get_by_label("Period to test on").select_option("365")
     page.get_by_role("button", name="Test on history").dblclick()
