@@ -33,6 +33,7 @@ class Bench:
         self.api = Api(installation.port, installation.command("create_api_key", "benchmark").output.split()[-1])
         self.alerts: list[Alert] = [{k: v for k, v in alert.items() if v} for alert in self.bank.tables["alerts"]]
         self.few_cases_times: dict[str, list[float]] = {}
+        self.rounds = count()
         self._serial = count()
 
     @cached_property

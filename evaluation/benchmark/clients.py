@@ -73,6 +73,15 @@ class Api:
                 raise BenchmarkError(f"{goal - now:,} cases wait, and none was decided in {PATIENCE_SECONDS} seconds.")
             time.sleep(0.05)
 
+    def monitor_all(self, rows: Sequence[dict[str, Any]], batch: int) -> None:
+        """Sends the transactions in order, and waits until they are monitored and their alerts decided."""
+        self._calls([("/api/transactions", rows[at : at + batch]) for at in range(0, len(rows), batch)])
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while (stats := self.call("/api/stats"))["unmonitored"] or stats["pending"]:
+            if time.monotonic() > deadline:
+                raise BenchmarkError(f"{stats['unmonitored']:,} transactions waited for {PATIENCE_SECONDS} seconds.")
+            time.sleep(0.05)
+
 
 class Browser:
     def __init__(self, port: int, username: str, password: str) -> None:

@@ -22,12 +22,12 @@ FLAT = 1.1
 
 def throughput(bench: Bench) -> Iterator[Measurement]:
     size, stored = bench.size, bench.installation.database_bytes()
-    for name, number, batch, multiple in (("Batches of 200", size.batched, 200, 2), ("Single", size.singles, 1, 1.5)):
+    for name, number, batch, multiple in (("Batches of 200", size.batched, 200, 5), ("Single", size.singles, 1, 1.5)):
         rate = number / seconds(bench.api.decide_all, bench.fresh_alerts(number), batch)
         what = f"{name}, {number:,} alerts, submission to verdict"
         yield Measurement(what, rate, "cases/s", at_least=round(multiple * bench.baseline))
     grown = bench.installation.database_bytes() - stored
-    yield Measurement("Storage, with indexes", grown / (size.batched + size.singles) / 1000, "kB a case", at_most=10)
+    yield Measurement("Storage, with indexes", grown / (size.batched + size.singles) / 1000, "kB a case", at_most=8)
 
 
 def latency(bench: Bench) -> Iterator[Measurement]:
@@ -38,7 +38,7 @@ def latency(bench: Bench) -> Iterator[Measurement]:
     yield Measurement("One alert when idle, submission to verdict by polling, p95", p95_ms(times), "ms", at_most=50)
 
 
-def waiting(bench: Bench) -> Iterator[Measurement]:
+def waiting(bench: Bench, when: str = "with nothing else to do") -> Iterator[Measurement]:
     alerts, start = bench.fresh_alerts(10 * bench.size.repeats), time.perf_counter()
 
     def held_for(number: int) -> float:
@@ -51,7 +51,9 @@ def waiting(bench: Bench) -> Iterator[Measurement]:
 
     with ThreadPoolExecutor(PAYMENTS_A_SECOND) as pool:
         p99 = quantiles(pool.map(held_for, range(len(alerts))), n=100, method="inclusive")[-1]
-    yield Measurement(f"A verdict in the call, at {PAYMENTS_A_SECOND} a second, p99", 1000 * p99, "ms", at_most=100)
+    yield Measurement(
+        f"A verdict in the call, at {PAYMENTS_A_SECOND} a second, {when}, p99", 1000 * p99, "ms", at_most=100
+    )
 
 
 def websocket(bench: Bench) -> Iterator[Measurement]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from evaluation.benchmark import commands, intake, ledger, pages, reports, review
+from evaluation.benchmark import commands, intake, ledger, monitoring, pages, reports, review
 from evaluation.benchmark.bench import Bench
 from evaluation.benchmark.measurements import Measurement
 
@@ -18,6 +18,9 @@ PLAN: tuple[tuple[str, Step], ...] = (
     ("throughput", intake.throughput),
     ("latency", intake.latency),
     ("latency", intake.waiting),
+    ("monitoring", monitoring.throughput),
+    ("monitoring", monitoring.waiting_meanwhile),
+    ("monitoring", monitoring.much_cash),
     ("websocket", intake.websocket),
     ("log", commands.log),
     ("hubs", ledger.hubs),
