@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from agents.detectors.activity import in_order
 from agents.monitoring.subjects import Span
-from agents.monitoring.triage import PREFIX, Seen, triage
+from agents.monitoring.triage import LIVE, SCANNED, Seen, triage
 from agents.monitoring.watching import Watch, find_alarms
 from agents.panel import run, supervisor
 from agents.panel.dossier import Dossier
@@ -31,7 +31,7 @@ SUBJECT_LOCKS = 7_020
 
 
 @transaction.atomic
-def monitor(spans: Sequence[Span], watch: Watch, *, actor: str = ACTOR) -> int:
+def monitor(spans: Sequence[Span], watch: Watch, *, actor: str = ACTOR, prefix: str = LIVE) -> int:
     """Looks at the spans, and returns how many alerts it raised. Looking again raises none."""
     plan_for_lookups()
     active = watch.active
@@ -40,7 +40,9 @@ def monitor(spans: Sequence[Span], watch: Watch, *, actor: str = ACTOR) -> int:
     subjects = [alarms[0].moment.source for alarms in found]
     _lock(subjects)
     seen = _cases_of(subjects, active, watch.position)
-    result = triage([(alarms, seen[alarms[0].moment.source]) for alarms in found], active, watch.position)
+    result = triage(
+        [(alarms, seen[alarms[0].moment.source]) for alarms in found], active, watch.position, prefix=prefix
+    )
     if not (result.raised or result.joined):
         return 0
     with loading(source="Monitoring", actor=actor) as load:
@@ -62,7 +64,9 @@ def _cases_of(subjects: Sequence[Dossier], active: Versioned, position: int) -> 
     """Their cases, oldest first. One that the panel approved on a client's alert put nothing before anybody."""
     owners = {account: one for one in subjects for account in one.accounts}
     relevant = Case.objects.filter(account__in=owners).exclude(
-        Q(status=Status.APPROVED, decision=Decision.AUTO_APPROVE) & ~Q(alert__startswith=PREFIX)
+        Q(status=Status.APPROVED, decision=Decision.AUTO_APPROVE)
+        & ~Q(alert__startswith=LIVE)
+        & ~Q(alert__startswith=SCANNED)
     )
     # Held until the commit, so that nobody closes a case between this look and the activity that joins it.
     lock_streams(dict.fromkeys(relevant.filter(status=Status.IN_REVIEW).values_list("id", flat=True), "case"))

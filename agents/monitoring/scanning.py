@@ -9,6 +9,7 @@ from agents.monitoring.events import SCAN_STREAM, ScanFinished
 from agents.monitoring.learned import monitor_in_force
 from agents.monitoring.raising import monitor
 from agents.monitoring.subjects import spans_of
+from agents.monitoring.triage import SCANNED
 from agents.monitoring.watching import Watch, in_batches
 from agents.panel.supervisor import in_force
 from agents.policy.versions import Versioned
@@ -37,7 +38,7 @@ def scan(
     raised = looked_at = 0
     for batch in in_batches(spans):
         progress(looked_at, len(spans))
-        raised += monitor(batch, watch, actor=actor)
+        raised += monitor(batch, watch, actor=actor, prefix=SCANNED)
         looked_at += len(batch)
     finished = ScanFinished(
         position=position,

@@ -17,7 +17,7 @@ from cases.ledger.rows import AlertRow, content_id
 from cases.lifecycle.findings import Finding
 from cases.models import Decision
 
-PREFIX = "MON-"
+LIVE, SCANNED = "MON-", "SCAN-"  # how the ids of monitoring's own alerts begin
 
 
 @dataclass(eq=False)
@@ -48,13 +48,18 @@ class Triaged:
     joined: dict[str, list[Alarm]] = field(default_factory=lambda: defaultdict(list))  # by the open case's alert
 
 
-def own_alert(*cause: object, **columns: object) -> AlertRow:
+def own_alert(*cause: object, prefix: str = LIVE, **columns: object) -> AlertRow:
     """Its id follows from its cause, so that nothing is raised twice."""
-    return AlertRow(id=PREFIX + content_id(*cause)[:12].upper(), is_own=True, **columns)  # type: ignore[arg-type]
+    return AlertRow(id=prefix + content_id(*cause)[:12].upper(), is_own=True, **columns)  # type: ignore[arg-type]
 
 
 def triage(
-    subjects: Sequence[tuple[list[Alarm], list[Seen]]], active: Versioned, position: int, *, replay: bool = False
+    subjects: Sequence[tuple[list[Alarm], list[Seen]]],
+    active: Versioned,
+    position: int,
+    *,
+    replay: bool = False,
+    prefix: str = LIVE,
 ) -> Triaged:
     """Takes each subject's alarms in order, since whether an alert stays open decides what becomes of the next."""
     result = Triaged()
@@ -63,7 +68,9 @@ def triage(
         news = [(alarm, rest, seen) for rest, seen in waiting if (alarm := _next_news(rest, seen, result))]
         if not news:
             return result
-        dossiers = run.investigate([_alert_for(alarm) for alarm, _, _ in news], active.policy, position, replay=replay)
+        dossiers = run.investigate(
+            [_alert_for(alarm, seen, prefix) for alarm, _, seen in news], active.policy, position, replay=replay
+        )
         for dossier, (alarm, _, seen) in zip(dossiers, news, strict=True):
             decision = supervisor.conclude(dossier, active).verdict.decision
             seen.append(case := Seen(dossier.alert.id, dossier.alert.raised_at, decision == Decision.ESCALATE))
@@ -113,9 +120,11 @@ def _is_material(dossier: Dossier, concern: Concern, seen: list[Seen]) -> bool:
     return doubled or sum(map(dossier.as_read.dollars, unseen)) >= dossier.policy.monitoring.renewal_size
 
 
-def _alert_for(alarm: Alarm) -> AlertRow:
+def _alert_for(alarm: Alarm, seen: list[Seen], prefix: str) -> AlertRow:
     moment, strongest_first = alarm.moment.dossier, sorted(alarm.concerns, key=lambda concern: -concern.weight)
     rule = ", ".join(dict.fromkeys(concern.code for concern in strongest_first))
     subject = moment.profile.customer or moment.alert.account
     columns = {"raised_at": moment.raised_at, "account": moment.alert.account, "transaction": moment.alert.transaction}
-    return own_alert(subject, moment.raised_at, rule=rule, **columns)
+    # Files that give only dates bring more rows of one moment after its case is closed.
+    earlier = sum(case.raised_at == moment.raised_at for case in seen)
+    return own_alert(subject, moment.raised_at, earlier, prefix=prefix, rule=rule, **columns)

@@ -4,6 +4,7 @@ Monitoring finds its alerts this way, and the panel finds what a late alert is a
 depends on nothing after it, so it does not matter how the rows were batched.
 """
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
@@ -18,6 +19,8 @@ from agents.panel.dossier import Concern, Dossier
 from agents.panel.reader import Reader
 from agents.policy.policy import Policy
 from agents.specialists.scorecard import Scorecard
+
+logger = logging.getLogger(__name__)
 
 MOMENTS_AT_ONCE = 500
 # After this many moments in one day, a signal looks again only when their number doubles or a larger sum comes.
@@ -77,12 +80,20 @@ def alarms(moments: Iterable[Moment], *, read: bool = True) -> Iterator[Alarm]:
     """Without `read`, the signals make do with the evidence that is already there."""
     stream = iter(moments)
     while batch := list(islice(stream, MOMENTS_AT_ONCE)):
-        batch = [one._replace(signals=[s for s in one.signals if s.may_fire(one.dossier)]) for one in batch]
+        batch = [one._replace(signals=[s for s in one.signals if _may_fire(s, one)]) for one in batch]
         if read:
             _read_needs(batch)
         for moment in batch:
             if concerns := [concern for signal in moment.signals for concern in _alarming(signal, moment)]:
                 yield Alarm(moment, concerns)
+
+
+def _may_fire(signal: MonitoredSignal, moment: Moment) -> bool:
+    try:
+        return signal.may_fire(moment.dossier)
+    except Exception:
+        logger.exception("The signal %s failed", signal.code)
+        return True
 
 
 def _read_needs(moments: Sequence[Moment]) -> None:
@@ -94,7 +105,13 @@ def _read_needs(moments: Sequence[Moment]) -> None:
 
 def _alarming(signal: MonitoredSignal, moment: Moment) -> Iterator[Concern]:
     dossier = moment.dossier
-    signal.judge(card := Scorecard(signal.specialist, dossier))
+    try:
+        signal.judge(card := Scorecard(signal.specialist, dossier))
+    except Exception:
+        # What could not be judged is not clean, and must not hold up everybody else's rows.
+        logger.exception("The signal %s failed", signal.code)
+        yield Concern(signal.code, signal.alert_weight, f"“{signal.title}” could not be judged.", [], moment.rows, True)
+        return
     if not card.concerns:
         return
     least = signal.alert_weight

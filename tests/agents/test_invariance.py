@@ -16,6 +16,7 @@ from cases.log.reading import read_kind
 from cases.log.verifying import verify
 from cases.models import Case
 from evaluation.backtesting.backtest import backtest
+from evaluation.backtesting.monitoring import monitored_alerts
 from evaluation.bank.generate import generate
 from tests.ledgers import ago, alert, investigate, load, payment
 
@@ -64,7 +65,7 @@ def test_every_signal_has_plain_words_or_a_reason(bank, db):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_no_specialist_fails_on_an_odd_ledger(db, seed):
+def test_no_specialist_or_monitored_signal_fails_on_an_odd_ledger(db, seed, caplog):
     draw = random.Random(seed)
     pick = draw.choice
     amounts = ["0", "0.000000000000000001", "1.5", "700", "9500", "10000", "250000", "9" * 20 + "." + "9" * 18]
@@ -104,6 +105,8 @@ def test_no_specialist_fails_on_an_odd_ledger(db, seed):
     findings = [event.payload.finding for event in read_kind(FindingMade, [case.id for case in cases])]
     assert [finding for finding in findings if finding.state is FindingState.FAILED] == []
     assert verify().problems == []
+    assert monitored_alerts(supervisor.in_force(), None)
+    assert [record.exc_info for record in caplog.records if record.levelname == "ERROR"] == []
 
 
 def test_live_intake_reaches_the_verdicts_of_a_backtest(tmp_path, committing_db):

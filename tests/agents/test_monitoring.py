@@ -12,6 +12,7 @@ from agents.monitoring import jobs as monitoring
 from agents.monitoring.jobs import SCAN
 from agents.monitoring.scanning import scan
 from agents.panel.supervisor import in_force
+from agents.signals.pattern.structuring import Structuring
 from cases import jobs
 from cases.ledger.arrivals import unmonitored
 from cases.lifecycle import intake
@@ -188,6 +189,19 @@ def test_rows_that_cannot_be_monitored_wait_and_stay_counted(monkeypatch):
     Job.objects.update(due_at=ago())
     jobs.run_due_jobs()
     assert (unmonitored(), Case.objects.count()) == (0, 1)
+
+
+def test_more_rows_of_the_same_moment_raise_a_new_case_after_the_first_is_closed(reviewer):
+    [case] = arrive(transactions=[cash("a", 9800, 1), cash("a", 9700, 1)])
+    close(case, reviewer)
+    assert len(arrive(transactions=[cash("a", 9600, 1)])) == 1
+
+
+def test_a_signal_that_fails_on_a_customer_raises_a_case_and_holds_up_nobody(monkeypatch):
+    find = Structuring.find
+    monkeypatch.setattr(Structuring, "find", lambda self, one: 1 / 0 if "a" in one.accounts else find(self, one))
+    cases = arrive(transactions=[cash("a", 2000, 1), *structured_cash("b")])
+    assert {case.account: case.decision for case in cases} == {"a": "escalate", "b": "escalate"}
 
 
 def test_a_quiet_feed_shows_on_the_dashboard_and_in_health(client, reviewer, monkeypatch):
