@@ -138,6 +138,25 @@ class Tuned:
 
 
 def tuned(policy: Policy) -> Tuned:
+    return _tuned_for(_ByIdentity(policy))
+
+
+class _ByIdentity:
+    """A policy never changes, and comparing two of them costs more than a case's signals do."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+
+    def __hash__(self) -> int:
+        return id(self.policy)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByIdentity) and other.policy is self.policy
+
+
+@lru_cache(maxsize=16)
+def _tuned_for(key: _ByIdentity) -> Tuned:
+    policy = key.policy
     live = [rule for rule in policy.rules if rule.state is State.LIVE]
     return _tuned(msgspec.json.encode([policy.signals, live, policy.listed if live else {}]))
 

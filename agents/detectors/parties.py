@@ -1,6 +1,6 @@
 """Who is on the far side of a payment, and what may make it innocent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -59,6 +59,22 @@ def far_countries(dossier: Dossier, row: Payment) -> set[str]:
     outgoing = dossier.as_read.is_outgoing(row)
     account, country = (row.to_account, row.to_country) if outgoing else (row.from_account, row.from_country)
     return {one for one in (country, row.party_country, row.party_residence, _iban_country(account)) if one}
+
+
+def with_countries(rows: Iterable[Payment]) -> list[Payment]:
+    """The rows on which a country may stand. On many ledgers, most say nothing of any."""
+    return [
+        row
+        for row in rows
+        if row.from_country
+        or row.to_country
+        or row.party_country
+        or row.party_residence
+        or row.party_bank
+        or row.other_parties
+        or len(row.from_account or "") >= SHORTEST_IBAN
+        or len(row.to_account or "") >= SHORTEST_IBAN
+    ]
 
 
 def countries_on(row: Payment) -> set[str]:

@@ -137,5 +137,7 @@ def _is_warm(dossier: Dossier, warm_up: timedelta) -> bool:
 def earlier_concerns(dossier: Dossier) -> list[Concern]:
     """Of what would have raised an alert before the period under review, the strongest for each signal."""
     rows = [row for row in dossier.in_question if row.occurred_at < dossier.review_start]
+    if not rows:
+        return []
     found = [concern for alarm in alarms(moments_of(dossier, rows), read=False) for concern in alarm.concerns]
     return list({concern.code: concern for concern in sorted(found, key=lambda concern: concern.weight)}.values())

@@ -50,7 +50,9 @@ class Scorecard:
         return self.dossier.history_names
 
     def measure(self, **signals: float | None) -> None:
-        self.signals.update({name: float(f"{value:.4g}") for name, value in signals.items() if value is not None})
+        for name, value in signals.items():
+            if value is not None:
+                self.signals[name] = int(value) if isinstance(value, int) else float(f"{value:.4g}")
 
     def concern(
         self,

@@ -26,6 +26,7 @@ def keep_django_logging(**_: Any) -> None:
 @signals.worker_init.connect
 def share_memory_with_forks(**_: Any) -> None:
     gc.freeze()
+    gc.set_threshold(50_000)  # A batch of evidence is tens of thousands of rows, none of them in a cycle.
 
 
 @signals.heartbeat_sent.connect

@@ -4,7 +4,7 @@ from datetime import date
 from agents.catalogue.parameters import share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import in_order
-from agents.detectors.parties import countries_on
+from agents.detectors.parties import countries_on, with_countries
 from agents.evidence.identity import PROFILE
 from agents.policy.policy import Policy
 from agents.specialists.scorecard import Scorecard, sums
@@ -36,14 +36,15 @@ class EmbargoedCountry(MonitoredSignal):
     weight = share(0.9, "Its weight.")
 
     def wakes(self, new: NewRow) -> bool:
-        countries = {*countries_on(new.row), new.profile.country, new.profile.account_country}
-        return bool(_embargoed(new.policy, countries, new.row.occurred_at.date()))
+        countries = [new.profile.country, new.profile.account_country]
+        countries += countries_on(new.row) if with_countries([new.row]) else ()
+        return any(countries) and bool(_embargoed(new.policy, countries, new.row.occurred_at.date()))
 
     def judge(self, card: Scorecard) -> None:
         dossier, activity, policy = card.dossier, card.activity, card.dossier.policy
         found = [
             (row, countries)
-            for row in (*dossier.in_question, *activity.recent(activity.rows))
+            for row in with_countries((*dossier.in_question, *activity.recent(activity.rows)))
             if (seen := countries_on(row)) and (countries := _embargoed(policy, seen, row.occurred_at.date()))
         ]
         if rows := in_order(row for row, _ in found):

@@ -2,7 +2,7 @@ from agents.catalogue.parameters import curve, share
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import in_order
 from agents.detectors.fans import largest_sum
-from agents.detectors.parties import far_countries
+from agents.detectors.parties import far_countries, with_countries
 from agents.specialists.scorecard import Scorecard, sums
 from cases.lifecycle.findings import Specialist
 from sentry_site.presentation.wording import country_name, listed, plural
@@ -32,7 +32,11 @@ class ListedCountry(MonitoredSignal):
     def judge(self, card: Scorecard) -> None:
         dossier, activity = card.dossier, card.activity
         home = dossier.profile.account_country
-        rows = [row for row in activity.recent(activity.rows) if activity.counterparty(row) not in activity.accounts]
+        rows = [
+            row
+            for row in with_countries(activity.recent(activity.rows))
+            if activity.counterparty(row) not in activity.accounts
+        ]
         # A bank in a listed country does not report every payment at home.
         abroad = [
             (row, far)

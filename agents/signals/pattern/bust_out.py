@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from agents.catalogue.parameters import count, curve, days, dollars, multiple, share
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import in_order, since, span
@@ -35,17 +37,16 @@ class BustOut(MonitoredSignal):
     def judge(self, card: Scorecard) -> None:
         dossier, activity = card.dossier, card.activity
         weights, start = activity.settings.category_weights, dossier.focus - self.within
+        easy = {code for code, weight in weights.items() if weight >= self.resaleable}
 
-        def is_resaleable(row: Payment) -> bool:
-            return row.channel == "cash" or (row.mcc is not None and weights.get(row.mcc, 0) >= self.resaleable)
+        def resaleable(rows: Sequence[Payment]) -> list[Payment]:
+            return [row for row in rows if row.channel == "cash" or row.mcc in easy]
 
-        rows = [
-            row for row in since(activity.debits, start) if is_resaleable(row) and activity.at_least(row, self.least)
-        ]
+        rows = [row for row in resaleable(since(activity.debits, start)) if activity.at_least(row, self.least)]
         by_card = sum(row.channel == "card" for row in rows)
         if len(rows) < self.purchases or 2 * by_card < len(rows) or not (spending := means(dossier, start)):
             return
-        usual = usual_month(dossier, [row for row in activity.debits if is_resaleable(row)], start) or 0
+        usual = usual_month(dossier, resaleable(activity.debits), start) or 0
         if (spent := activity.worth(rows)) < max(self.least_total, usual * self.least_multiple):
             return
         weight = self.weight(spent / spending)
