@@ -65,6 +65,8 @@ class Scope(Struct, frozen=True, kw_only=True):
     watchlist_matches: tuple[WatchlistMatch, ...] | None = None
     # Everyone in the investigation, the holder of `accounts` included.
     parties: tuple[Party, ...] = ()
+    # The transactions that the report covers, for "the reported credits".
+    reported: tuple[str, ...] | None = None
     # What a statement's `{record.NAME}` slots hold, as it is to be worded.
     facts: dict[str, str] = {}
 

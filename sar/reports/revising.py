@@ -31,7 +31,12 @@ def rewritten(found: ReportRecord, key: str, text: str, actor: str) -> list[Para
     blocks = [split_sentences(block) for block in text.replace("\r", "").split("\n\n")]
     added = any(old.text in block for block in blocks)
     steps = (Step(actor, "Added by hand."),) if added else edited
-    first, *rest = [[old.as_line() if new == old.text else Line(new, steps) for new in block] for block in blocks]
+    # Words that are typed back as they were get their proof back.
+    statements = {one.text: one.statement for version in found.versions for one in version.sentences.values()}
+    first, *rest = [
+        [old.as_line() if new == old.text else Line(new, steps, statements.get(new)) for new in block]
+        for block in blocks
+    ]
     paragraphs = []
     for passage in found.narrative.passages:
         groups: list[list[Line]] = [[]]

@@ -85,7 +85,7 @@ def test_a_fact_is_inserted_and_two_sentences_are_attested_at_once(page, sentenc
     page.get_by_role("link", name="Insert fact").click()
     page.get_by_label("Direction").select_option("in")
     page.get_by_label("Channel").select_option("cash")
-    page.get_by_label("ranged from").check()
+    page.get_by_label("the cash deposits of Zoë Marín ranged from").check()
     page.get_by_role("button", name="Insert", exact=True).click()
     expect(page.locator(".sentence[aria-current]")).to_contain_text("the cash deposits of Zoë Marín ranged from")
     expect(page.locator("#evidence [data-verdict]")).to_have_text("Verified")

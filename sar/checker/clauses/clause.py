@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from sar.checker.words.tokens import T, Token, first
 
 ENTITIES = (T.HOLDER, T.ACCOUNT, T.NAME)
+# Whether it is later, and by how many days.
+GAPS = {"next_day": (True, 1), "same_day": (None, 0), "later_that_day": (True, 0)}
 ADVERBS = (T.THEN, T.NOT, T.EVER, T.ONLY, T.ALL, T.MOST, T.MODIFIER)
 
 
@@ -55,6 +57,15 @@ class Clause:
         """Its amount and its verb, where it has both."""
         money = first(self.tokens, T.MONEY)
         return money and self.verb and (money.value, self.verb.word)
+
+    @property
+    def amount(self) -> Token | None:
+        """Its first amount, if that is no bound or range."""
+        money = self.has(T.MONEY)
+        return money if money and money.value[0].is_point else None
+
+    def has(self, *tags: T) -> Token | None:
+        return first(self.tokens, *tags)
 
     def joined_by(self, *tags: T) -> bool:
         return self.link is not None and self.link.has(*tags)

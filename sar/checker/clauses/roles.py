@@ -98,7 +98,6 @@ class Roles:
             yield from self._of_tags(one)
 
     def _of_tags(self, one: Token) -> Iterator[Condition]:
-        scope, profile = self.cast.scope, self.subject.profile
         yield from (one_of("channel", [name], name) for tag, name in CHANNELS.items() if one.has(tag))
         yield from (DIRECTIONS[name] for tag, name in ((T.IN, "in"), (T.OUT, "out")) if one.has(tag))
         statuses = [one_of("status", [name], name) for tag, name in STATUSES.items() if one.has(tag)]
@@ -114,19 +113,22 @@ class Roles:
             yield internal(self.subject, negated=one.has(T.EXTERNAL))
         if one.has(T.ROUND):
             yield Condition("round", (RoundAmount(),), "in round hundreds")
-        if one.has(T.FOREIGN, T.DOMESTIC):
-            if not (home := profile.account_country or profile.country):
-                raise NotUnderstood("The account's own country is not on file", one)
-            abroad = self.subject.values("country") - {home}
-            yield (
-                one_of("country", abroad, "with another country")
-                if one.has(T.FOREIGN)
-                else one_of("country", [home], "at home")
-            )
-        if one.has(T.HIGH_RISK):
-            if scope.high_risk_countries is None:
-                raise NotUnderstood("No list of high-risk jurisdictions is on file", one)
-            yield one_of("country", scope.high_risk_countries, "with a high-risk jurisdiction")
+        if one.has(T.FOREIGN, T.DOMESTIC, T.HIGH_RISK, T.REPORTED):
+            yield self._of_the_record(one)
+
+    def _of_the_record(self, one: Token) -> Condition:
+        """What a word means only in the light of the profile or the report."""
+        scope, home = self.cast.scope, self.subject.profile.account_country or self.subject.profile.country
+        meanings = {
+            T.FOREIGN: ("country", self.subject.values("country") - {home} if home else None, "with another country"),
+            T.DOMESTIC: ("country", {home} if home else None, "at home"),
+            T.HIGH_RISK: ("country", scope.high_risk_countries, "with a high-risk jurisdiction"),
+            T.REPORTED: ("id", scope.reported, "that are reported"),
+        }
+        (column, values, label), *more = (meaning for tag, meaning in meanings.items() if one.has(tag))
+        if values is None or more:
+            raise NotUnderstood("The record does not say which transactions these are", one)
+        return one_of(column, values, label)
 
     def _is_own(self, one: Token) -> bool:
         accounts = {account for name in one.value for account in name.accounts}

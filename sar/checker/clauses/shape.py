@@ -181,11 +181,16 @@ class Shape:
 
     def _strays(self) -> Iterator[Token]:
         """Words for which the clause has no place."""
-        yield from (one for one in self.all(T.BOUND, T.MORE, T.RESPECTIVELY) if not one.has(T.MONEY, T.PICK))
+        yield from (one for one in self.all(T.BOUND, T.MORE, T.RESPECTIVELY, T.UNKNOWN) if not one.has(T.MONEY, T.PICK))
         yield from (one for tag, allowed in PREPOSITIONS.items() for one in self.all(tag) if one.prep not in allowed)
         yield from (one for one in self.units if one.word in ("minute", "hour", "week"))
-        if not self.has(T.MONEY, T.PERIOD):
-            yield from (one for one in self.all(T.AVERAGE, T.MEDIAN, T.RANGE) if one.has(T.MEASURE))
+        if not self.has(T.MONEY):
+            ranges = () if self.has(T.PERIOD) else (T.RANGE,)
+            yield from (one for one in self.all(T.AVERAGE, T.MEDIAN, *ranges) if one.has(T.MEASURE))
+        # A clause has one count, and stands in one order.
+        yield from (one for one in self.all(T.NUMBER) if one not in (self.count, *self.sizes))
+        orders = [one for one in self.all(T.THEN) if not one.has(T.PERFECT)]
+        yield from orders[0 if self.clause.anchor else 1 :]
         role = self.role_noun
         if role and (role.has(T.LENGTH, T.TIMES) or not (role.has(T.SHARE) or self.verb_is(T.BE))):
             yield role

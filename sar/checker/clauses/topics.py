@@ -5,6 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 from itertools import takewhile
 
+from sar.checker.clauses.clause import GAPS
 from sar.checker.clauses.figures import Figures
 from sar.checker.clauses.referents import Referent
 from sar.checker.clauses.roles import ANY_STATUS, COMPLETED, DIRECTIONS, Placed, Roles, excluded, internal, is_entity
@@ -14,8 +15,6 @@ from sar.checker.proof.selection import Selection
 from sar.checker.words.quantities import Quantity, Span
 from sar.checker.words.tokens import NotUnderstood, T, Token, first
 
-# Whether it is later, and by how many days.
-GAPS = {"next_day": (True, 1), "same_day": (None, 0), "later_that_day": (True, 0)}
 SIDES = {True: "after", False: "before", None: "on the day of"}
 
 
@@ -53,7 +52,9 @@ def _rest(shape: Shape) -> list[Placed]:
 def _order(shape: Shape, figures: Figures) -> list[Placed]:
     clause, setting = shape.clause, shape.setting
     word, anchor = (
-        (clause.order, setting.anchor) if clause.anchor else (shape.has(T.THEN) or figures.gap, setting.previous)
+        (clause.order, setting.anchor)
+        if clause.anchor
+        else (min(shape.all(T.THEN), key=lambda one: one.has(T.PERFECT), default=figures.gap), setting.previous)
     )
     if not word or not word.has(T.ORDER, T.THEN):
         return []

@@ -74,6 +74,15 @@ grammar.rewrite("<!VIEW DETERMINER >EXPECTED|threshold")
 grammar.rewrite("DETERMINER? MONEY EXPECTED|threshold", 2, token(T.PREPOSITION, word="of"), 1)
 
 
+@grammar.rule("EXPECTED of|AUX NUMBER >!NOUN|UNIT|times")
+def in_no_currency(context: Context, field: Token, _of: Token, number: Token) -> Built:
+    """A profile that gives no currency for its volume can be quoted with none."""
+    profile = context.cast.main.profile
+    fact = token(T.FACT, value=(Fact("volume_figure", number.value),))
+    compares = context.before and context.before[-1].has(T.BOUND, T.TIMES)
+    return None if profile.volume_currency else [field if compares else None, fact]
+
+
 @grammar.rule("BOUND|times|REACH|against EXPECTED|threshold of? MONEY?")
 def yardstick(context: Context, bound: Token, field: Token, of: Token | None, stated: Token | None) -> Built:
     """The figure on file takes the place of its name. One that the sentence quotes for it is a fact of its own."""

@@ -67,6 +67,7 @@ OF_PROFILES: dict[str, Callable[[Cast, list[Profile]], Iterable[Any]]] = {
     "institution": lambda cast, rows: [row.institution or cast.scope.institution for row in rows],
     "customer_since": lambda _, rows: sorted(row.opened_at for row in rows if row.opened_at)[:1],
     "expected_monthly_volume": lambda cast, rows: (expected_volume(cast, row) for row in rows),
+    "volume_figure": lambda _, rows: (row.expected_monthly_volume for row in rows),
     "age": lambda cast, rows: (_age(cast, row) for row in rows),
     "kyc_flags": lambda _, rows: (flag for row in rows for flag in (row.kyc_flags or "").split("|") if flag),
 }

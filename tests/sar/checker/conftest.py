@@ -97,6 +97,7 @@ def checker_with(ledger):
             "threshold": Decimal(10_000),
             "earlier_reports": (EarlierReport("31000012345678", date(2025, 11, 3)),),
             "high_risk_countries": ("PA",),
+            "reported": ("cash-1", "cash-2", "wire-1"),
             "watchlist_matches": (MATCH,),
         }
         return Checker(Scope(**facts | changes))

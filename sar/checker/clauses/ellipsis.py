@@ -1,0 +1,148 @@
+"""Restores the words that a clause leaves out because its neighbour has them."""
+
+from itertools import takewhile
+
+from sar.checker.clauses.clause import ENTITIES, Clause
+from sar.checker.words.tokens import T, Token, first
+
+ADVERBIALS = (T.EXCEPT, T.THEN, T.PERIOD, T.ENDPOINT, T.EVER, T.TOTAL, T.BY_VALUE, T.BY_COUNT, T.DURATION)
+SLOTS = (T.MONEY, T.PERIOD, T.NUMBER, T.PICK, T.CONDITION, T.PERCENT)
+
+
+def borrowed(*tokens: Token) -> list[Token]:
+    return [one.but(T.BORROWED) for one in tokens]
+
+
+def is_fronted(segment: Clause) -> bool:
+    """Whether it has no subject of its own, as "In March" and "Of the wires sent in March" have none."""
+    opening = list(takewhile(lambda one: not one.has(T.VERB), segment.tokens))
+    ungoverned = [one for one in opening if not one.prep and not one.has(T.INNER, T.CURRENCY, *ADVERBIALS)]
+    if len(opening) < len(segment.tokens):
+        return not ungoverned and first(opening, T.NOUN) is not None and not segment.has(T.FINITE)
+    only_counts = all(one.has(T.NUMBER, T.ALL) for one in ungoverned) and any(one.prep for one in opening)
+    return not ungoverned or only_counts
+
+
+def join_subjects(found: list[Clause]) -> None:
+    """In "The wire, sent on March 2, was returned", the subject goes with its verb, and the aside follows them."""
+    opens = True
+    for at, segment in enumerate(found):
+        if segment.joined_by(T.STOP) or (segment.joined_by(T.AND) and segment.has(T.THE, T.HOLDER)):
+            opens = True
+        if not opens or is_fronted(segment) or segment.joined_by(T.ORDER):
+            continue
+        opens = False
+        if predicate := _predicate_of(segment, found[at + 1 :]):
+            for aside in found[at + 1 : found.index(predicate)]:
+                aside.is_aside = True
+            segment.tokens += predicate.tokens
+            found.remove(predicate)
+
+
+def _predicate_of(subject: Clause, later: list[Clause]) -> Clause | None:
+    if subject.verb or subject.opens_with_verb:
+        return None
+    # A name alone may have lost its first predicate, which was a fact of the profile.
+    links = {T.LINK, T.COMMA, T.AND} if subject.tokens == [subject.actor] else {T.LINK, T.COMMA}
+    predicates = [one for one in later if one.opens_with_verb and one.verb and one.link and one.link.tags <= links]
+    # Of verbs that could as well be participles, the last is the sentence's own.
+    finite = [one for one in predicates if subject.actor or one.has(T.FINITE)]
+    return next(iter(finite or reversed(predicates)), None)
+
+
+def slot(one: Token) -> object:
+    """Two tokens of one slot cannot both be said of a row, so the later takes the place of the earlier."""
+    if one.has(T.UNIT):
+        return one.word
+    if one.has(T.BRANCH) and not one.has(T.PARTY):
+        return T.BRANCH
+    if one.has(*ENTITIES):
+        return "from" if one.prep == "from" else "to"
+    if one.has(T.NOUN):
+        return "way" if one.prep in ("by", "via", "in") else T.NOUN
+    return next((tag for tag in SLOTS if one.has(tag)), None)
+
+
+def substituted(model: Clause, segment: Clause) -> list[Token]:
+    """The model's words with the segment's in their places: "wired $5 to Acme and $6 to Zenith"."""
+    # A bare name is governed as the model's is: "from Acme ($5) and Zenith ($6)".
+    prep = next((one.prep for one in model.tokens if one.has(T.NAME) and one.prep == "from"), "")
+    new = [one.but(prep=prep) if one.has(T.NAME) and not one.prep else one for one in segment.tokens]
+    replaced = {slot(one) for one in new} - {None}
+    # Another sum is not of the same number of rows, and "later" is not on the same day.
+    replaced |= {other for tag, other in ((T.MONEY, T.NUMBER), (T.THEN, T.PERIOD)) if segment.has(tag)}
+    tokens = []
+    for one in model.tokens:
+        same = next((other for other in new if slot(other) == slot(one)), None)
+        counts_the_whole = one.has(T.INNER) and one.has(T.NUMBER)
+        if one is model.actor or slot(one) not in replaced:
+            tokens += borrowed(one)
+        elif same and not counts_the_whole:
+            new.remove(same)
+            tokens.append(same.but(*(one.tags & {T.THE}), prep=same.prep or one.prep))
+    return tokens + new
+
+
+def share_dates(earlier: Clause, clause: Clause) -> None:
+    own, before = (first(one.fronted + one.borrowed + one.tokens, T.PERIOD) for one in (clause, earlier))
+    if clause.has(T.THEN, T.THEY, T.REST) or clause.order or bool(own) == bool(before):
+        return
+    if before and before not in earlier.tokens:
+        clause.borrowed.append(before)
+    elif before and not before.has(T.DAY):
+        clause.loose.append(before)
+    elif own and own is clause.tokens[-1] and clause.tokens[0].has(T.BORROWED):
+        earlier.borrowed.append(own)
+
+
+def compare(left: Clause, right: Clause) -> None:
+    """Makes the two sides of "more wires in May than in June" whole."""
+    word = first(reversed(left.tokens), T.BOUND, T.MORE, T.PERCENT)
+    by_more = word is not None and word.has(T.MORE)
+    # "$5 more than" keeps its "more", for which the clause then has no place.
+    if not (by_more and left.has(T.MONEY, T.NUMBER, T.EACH)):
+        left.tokens = [one for one in left.tokens if one is not word]
+    right.tokens = [one if one.has(T.NOUN, T.PICK) else one.but(without=[T.THESE, T.THE]) for one in right.tokens]
+    if right.has(T.PICK) and not right.has(T.NOUN):
+        right.parent = left
+    elif by_more or not right.has(T.NOUN):
+        right.tokens = substituted(Clause([one for one in left.tokens if not one.has(T.MONEY)]), right)
+    for clause, other in ((left, right), (right, left)):
+        clause.is_compared = True
+        own, others = (first(one.fronted + one.tokens, T.PERIOD) for one in (clause, other))
+        if others and not own and not right.parent and not others.has(T.DAY):
+            clause.borrowed.append(others)
+    if word and by_more and not word.has(T.BY_VALUE) and left.has(T.MANY):
+        word = word.but(T.BY_COUNT)
+    right.anchor, right.order = left, word or right.link
+
+
+def spread_amounts(clause: Clause) -> list[Clause]:
+    """ "Deposits of $5 and $6 on March 2 and 3, respectively" is a clause and a list of its rows."""
+    if not (paired := _paired(clause)):
+        return [clause]
+    # "On consecutive days" is said of the rows that are listed.
+    units = [one for one in clause.tokens if one.has(T.UNIT) and one.has(T.COUNT) and not clause.has(T.NUMBER)]
+    clause.fronted = [one for one in clause.fronted if one not in paired]
+    clause.tokens = [one for one in clause.tokens if one not in paired + units and not one.has(T.RESPECTIVELY)]
+    parent = clause if clause.tokens or not clause.parent else clause.parent
+    items: list[Clause] = []
+    for at in range(len(paired[0].value)):
+        tokens = [one.but(value=one.value[at : at + 1], without=[T.INNER]) for one in paired]
+        items.append(Clause(tokens, parent=parent, is_part=True, siblings=items, in_doubt=clause.in_doubt))
+    is_remark = clause.parent is not None and not clause.is_part
+    items[-1].exhaustive = clause.exhaustive or is_remark or clause.has(T.NUMBER, T.THE) is not None
+    remarks = [Clause(units, parent=items[-1])] if units else []
+    return [*([clause] if parent is clause else []), *items, *remarks]
+
+
+def _paired(clause: Clause) -> list[Token]:
+    """A list of amounts, with the lists that "respectively" pairs with it. A total in two currencies is none."""
+    money = next((one for one in clause.tokens if one.has(T.MONEY) and len(one.value) > 1), None)
+    if not money or (clause.has(T.TOTAL) and len({one.unit for one in money.value}) == len(money.value)):
+        return []
+    if not clause.has(T.RESPECTIVELY):
+        return [money]
+    lists = [one for one in clause.fronted + clause.tokens if one.has(T.MONEY, T.PERIOD, T.NAME, T.ACCOUNT)]
+    paired = [one for one in lists if len(one.value) == len(money.value)]
+    return paired if len(paired) > 1 else []
