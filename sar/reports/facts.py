@@ -37,7 +37,7 @@ def offers(checker: Checker, rows: Rows, *, whole_holder: bool) -> Iterator[tupl
     if rows.ids is not None:
         # The noun comes from the filter, so it must be true of every row that was picked.
         ways, channels = {row.direction for row in found}, {row.channel for row in found}
-        channel = min(channels) if len(channels) == 1 else None
+        channel = channels.pop() if len(channels) == 1 else None
         rows = replace(rows, direction=min(ways) if len(ways) == 1 else None, channels=(channel,) if channel else None)
     templates = dict(OF_PICKED_ROWS) if rows.ids is not None else OF_A_FILTER | (OF_SEVERAL if len(found) > 1 else {})
     everything = Rows(accounts=rows.accounts, direction=rows.direction, days=rows.days, external=rows.external)
@@ -50,7 +50,12 @@ def offers(checker: Checker, rows: Rows, *, whole_holder: bool) -> Iterator[tupl
     holder = Holder((rows.accounts or checker.scope.accounts)[0])
     names = ["{own.name}"] if whole_holder else []
     names += ["account {own.account}"] if len(rows.accounts or checker.scope.accounts) == 1 else ["the account holder"]
-    sources = {"x": rows, "all": everything, "top": replace(rows, pick="largest"), "own": holder}
+    sources: dict[str, Rows | Holder] = {
+        "x": rows,
+        "all": everything,
+        "top": replace(rows, pick="largest"),
+        "own": holder,
+    }
     for kind, template in templates.items():
         for who in [] if unfit.get(kind) else names:
             with suppress(NotOnRecord):

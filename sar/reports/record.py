@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
+from msgspec.structs import replace
+
 from agents.llm.events import Spend, spend
 from cases.lifecycle.findings import Mode
 from cases.log.payloads import P, Recorded
@@ -84,7 +86,8 @@ class ReportRecord:
         return self.scope_with(self._basis.scope, self.filing)
 
     def scope_with(self, scope: Scope, filing: Filing) -> Scope:
-        return with_filing(scope, filing, self._prior_reference)
+        reported = self.transactions if self.latest(kinds.Classified) else None
+        return with_filing(replace(scope, reported=reported), filing, self._prior_reference)
 
     @cached_property
     def _prior_reference(self) -> str | None:

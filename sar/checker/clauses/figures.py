@@ -120,7 +120,7 @@ class Figures:
         if shape.count:
             as_a_sum = stated.is_point and (money.prep != "of" or stated.op != "eq") and not shape.count.has(T.TIMES)
             return not self.choose(OF_ALL, as_a_sum or shape.count.prep == "across")
-        if shape.is_remark and shape.parent and not stated.is_point and not shape.parent.summed:
+        if shape.is_remark and shape.parent and not stated.is_point and (stated.upper or not shape.parent.summed):
             return not self.choose(OF_ALL, False)
         if shape.head_is(T.MANY) and not shape.head_is(T.FLOW) and not precedes:
             return self._of_a_plural(money)

@@ -190,7 +190,11 @@ class Meaning:
     def _of_all(self, whole: Selection, comment: list[Condition]) -> Proved:
         shape, figures = self.shape, self.figures
         says_more = figures.claims or shape.setting.is_referred_to or shape.sizes or shape.has(T.SOLE)
-        found = [claims.exists(whole) if says_more and not comment else ranging.every(whole, comment)]
+        found = [
+            claims.exists(whole)
+            if says_more and set(comment) <= set(whole.conditions)
+            else ranging.every(whole, comment)
+        ]
         if shape.head_is(T.ONE) and shape.head_is(T.THE) and not (shape.has(T.ALL, T.PER) or shape.role_noun):
             found = [claims.count(whole, ONE), *found] if shape.has(T.SOLE) else [self._the_one()]
         if shape.quantifier and shape.quantifier.word == "both":
@@ -281,8 +285,10 @@ class Meaning:
 def comparison(word: Token, left: Referent, right: Referent) -> Finding:
     """ "Credits exceeded debits", or "wires were 92% of deposits"."""
     if word.has(T.PERCENT):
-        columns = {one.column for one in left.selection.conditions}
-        part = left.selection.where(*(one for one in right.selection.conditions if one.column not in columns))
+        # "Cash made up 80% of credits" is of the cash that came in. Wires are no part of cash, and stand as they are.
+        part, columns = left.selection, {one.column for one in left.selection.conditions}
+        if not conflict(part.where(*right.selection.conditions).conditions):
+            part = part.where(*(one for one in right.selection.conditions if one.column not in columns))
         by_value, by_number = (ranging.ratio(part, right.selection, word.value, by_value=way) for way in (True, False))
         return by_value.doubted("it is so by number") if by_value.holds is False and by_number.holds else by_value
     if word.word not in ("gt", "lt", "well_over", "well_under"):

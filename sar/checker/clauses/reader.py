@@ -116,8 +116,8 @@ class Reader:
         remarks = [one for one in self.clauses if one.parent is clause]
         return Setting(
             self.cast,
-            parent=clause.parent and self._referent(clause.parent, with_its_list=not clause.is_part),
-            anchor=clause.anchor and self._referent(clause.anchor, with_its_list=True),
+            parent=self._referent(clause.parent, with_its_list=not clause.is_part) if clause.parent else None,
+            anchor=self._referent(clause.anchor, with_its_list=True) if clause.anchor else None,
             previous=self._previous(
                 self.clauses.index(before[0]) if before and not first(clause.tokens, T.THEN) else place
             ),
@@ -132,7 +132,10 @@ class Reader:
         setting = self._setting(clause)
         self.outcomes[clause] = outcome = self._best_reading(clause, setting)
         outcome.findings += self._across_clauses(clause, outcome, setting)
-        if not outcome.holds and (self._is_shaky(clause, setting) or self._holds_with_remarks(clause, setting)):
+        unsettled = any(one.holds is None for one in outcome.findings)
+        if not outcome.holds and (
+            unsettled or self._is_shaky(clause, setting) or self._holds_with_remarks(clause, setting)
+        ):
             outcome.findings = in_doubt(outcome.findings, "the words may mean something else")
         if (actor := clause.actor) and not clause.is_aside and not actor.has(T.ACCOUNT):
             self.context.actor = actor if actor.has(T.PARTY) and actor.value[0].customer else None
@@ -140,7 +143,11 @@ class Reader:
 
     def _is_shaky(self, clause: Clause, setting: Setting) -> bool:
         """Whether a failure could as well be the reader's, so that it contradicts nothing."""
-        leans_on = [self.outcomes.get(one) for one in (clause.parent, clause.anchor) if one]
+        leans_on = [
+            self.outcomes.get(one)
+            for one in (clause.parent, clause.anchor, *clause.siblings)
+            if one and one is not clause
+        ]
         vague = first([*clause.fronted, *clause.tokens, *filter(None, [clause.order])], T.LOOSE)
         unnamed = first(clause.tokens, T.UNIT) and not first(clause.tokens, T.NOUN) and not setting.previous
         redirected = first(clause.tokens, T.THEY) and clause.actor
@@ -175,6 +182,7 @@ class Reader:
     def _best_reading(self, clause: Clause, setting: Setting) -> Outcome:
         """The usual reading, unless it fails and another holds. Only one that is as natural can verify."""
         usual = shown = self._reading(clause, setting, ())
+        doubted = None
         choices = [] if usual.holds else chain(*(combinations(usual.offered, size) for size in (1, 2, 3)))
         for taken in islice(sorted(choices, key=lambda names: not all(map(usual.offered.get, names))), MOST_READINGS):
             try:
@@ -184,12 +192,13 @@ class Reader:
             is_natural = all(other.offered.get(name, usual.offered[name]) for name in taken)
             if other.holds and is_natural:
                 return other
-            if other.holds or (is_natural and all(one.holds is not False for one in other.findings)):
-                return replace(usual, findings=in_doubt(usual.findings, f"it may hold if {' and '.join(taken)}"))
-            if taken == (ONE_PAYMENT,) and is_natural:
+            may_hold = other.holds or (is_natural and all(one.holds is not False for one in other.findings))
+            if may_hold and not doubted:
+                doubted = replace(usual, findings=in_doubt(usual.findings, f"it may hold if {' and '.join(taken)}"))
+            if is_natural and taken == (ONE_PAYMENT,):
                 # It names the nearest row, which tells the writer more than a total would.
                 shown = other
-        return shown
+        return doubted or shown
 
     def _across_clauses(self, clause: Clause, outcome: Outcome, setting: Setting) -> list[Finding]:
         if clause.order and not clause.order.has(T.ORDER) and setting.anchor and outcome.referent:

@@ -30,7 +30,7 @@ class Shape:
         self.is_part = clause.is_part
         if setting.previous and not self.parent and choose("it is of the rows just told of", False):
             self.parent, self.is_part = setting.previous.widened, True
-        self.subject, self.owner = whose(self.tokens, self.cast, self.parent and self.parent.selection.subject)
+        self.subject, self.owner = whose(self.tokens, self.cast, self.parent.selection.subject if self.parent else None)
         if self.owner and choose("it speaks only of dealings with the subject", False):
             self.subject, self.owner = self.cast.main, None
         self._check()
@@ -212,6 +212,8 @@ class Shape:
             yield from (one for one in self.amounts if one.has(T.INNER))
         if self.count and not self.count.has(T.LOOSE):
             yield from self.all(T.PER)
+        if self.role_noun and self.role_noun.has(T.A):
+            yield from self.all(T.ALL)
         if self.has(T.LEAVE, T.REACH):
             yield from self.all(T.TRIED)
         period = self.has(T.PERIOD)

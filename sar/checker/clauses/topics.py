@@ -42,7 +42,8 @@ def _reread(shape: Shape, placed: Placed) -> Placed:
 def _rest(shape: Shape) -> list[Placed]:
     """ "The other two" and "no other wires" leave out the rows just told of."""
     previous = shape.setting.previous
-    if not shape.has(T.REST):
+    # "No further wires after March" says itself which are left out.
+    if not shape.has(T.REST) or (shape.ranges_by(T.REST) and shape.has(T.OPEN)):
         return []
     if not previous or not (previous.definite or previous.single):
         raise NotUnderstood("Nothing before it says which transactions are left out", *shape.tokens)
@@ -125,6 +126,8 @@ def _dates_trail(shape: Shape, period: Token | None) -> bool:
 
 
 def _comment_words(shape: Shape) -> list[Token]:
+    if shape.clause.is_compared and not shape.quantifier:
+        return []
     if shape.role_noun:
         return [one for one in shape.tokens if is_entity(one) and not one.prep and not one.has(T.INNER, T.OWNER)]
     if shape.ranges_by(T.ONLY):

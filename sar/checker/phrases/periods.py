@@ -75,6 +75,11 @@ def quarter(_: Context, _the: object, which: Token, _word: object, _of: object, 
     return _when(_number(year), 3 * ORDINALS[which.word] - 2, None, 3)
 
 
+@grammar.rule("the first NUMBER month of YEAR")
+def first_months(_: Context, _the: Token, _first: Token, count: Token, *rest: Token) -> Built:
+    return _when(_number(rest[-1]), 1, None, _number(count))
+
+
 @grammar.rule(f"<in|since|customer_since|born_on|later|earlier|for YEAR {NOT_COUNTED}")
 def whole_year(_: Context, year: Token) -> Built:
     return _when(_number(year), 1, None, 12)

@@ -40,7 +40,7 @@ def ranges(prove: Callable[..., Finding]) -> Callable[..., Finding]:
     def guarded(whole: Selection, said: Sequence[Condition], *arguments: Any, **options: Any) -> Finding:
         finding = prove(whole, said, *arguments, **options)
         finding = replace(finding, shown=finding.shown.union(*map(columns_of, said)))
-        if finding.holds and not set(said) - set(whole.conditions):
+        if not set(said) - set(whole.conditions):
             return finding.doubted("the words say nothing of these rows but what chose them")
         if finding.holds and not all(one.holds(row) for row in whole.unsure for one in said):
             return finding.doubted(gap_in(whole))

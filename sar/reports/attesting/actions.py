@@ -81,11 +81,8 @@ def attest(*, report_id: UUID, keys: Sequence[str], source: str, officer: User, 
     cited = citable(found.report).get(cites) if cites else None
     if cites and not cited:
         raise ReportError("That note or file is not on this case or its investigation.")
-    if not (
-        source := ". ".join(
-            filter(None, [source.strip().rstrip(".") if cited else source.strip(), cited and str(cited)])
-        )
-    ):
+    source = f"{cited}. {source}".strip() if cited else source.strip()
+    if not source:
         raise ReportError("Say how you know, or cite a note or a file.")
     # A second click, or a colleague who was quicker, leaves what is attested as it is.
     if keys := [key for key in keys if key not in found.attestations]:
