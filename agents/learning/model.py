@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from agents.learning.bounds import Tail
 from agents.policy.policy import Budgets, MonitoringModel, Policy
+from agents.rules.definition import PREFIX
 from cases.lifecycle.findings import Finding, Reason, Specialist
 from cases.models import Decision
 from sentry_site.runtime.programs import prefix
@@ -180,7 +181,9 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True, eq=False):
             for reason in finding.reasons
             if finding.specialist is not Specialist.PRECEDENT and not reason.clears
         ]
-        return [reason for reason in reasons if reason.weight > FAMILIAR_MULTIPLE * self.reached.get(reason.code, 0)]
+        # A bank's rule can be rewritten without retiring the model, which therefore never counts as knowing it.
+        reached = {code: value for code, value in self.reached.items() if not code.startswith(PREFIX)}
+        return [reason for reason in reasons if reason.weight > FAMILIAR_MULTIPLE * reached.get(reason.code, 0)]
 
     def thresholds(self, budgets: Budgets) -> Thresholds:
         return _thresholds(self, budgets)

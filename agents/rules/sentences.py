@@ -11,7 +11,7 @@ from sentry_site.presentation.wording import day, duration, listed
 
 
 def hit_sentence(rule: Rule, hit: Run | None) -> str:
-    where = conditions_words(alternatives(rule.where), rule.currency)
+    where = conditions_words(alternatives(rule.where), rule.currency, discreet=True)
     if hit is None:
         return f"The bank's rule “{rule.name}” applies: {where}."
     story = ", then ".join(map(_run_words, hit.runs))

@@ -62,10 +62,12 @@ def field_words(condition: Condition) -> str:
     return f"{field.words} “{condition.attribute}”" if field.kind is Kind.ATTRIBUTE else field.words
 
 
-def condition_words(condition: Condition, currency: str) -> str:
+def condition_words(condition: Condition, currency: str, *, discreet: bool) -> str:
     field, operator = FIELDS[condition.field], OPERATORS[condition.comparison]
     if field.kind is Kind.FLAG:
         return field.words if condition.comparison is Comparison.YES else field.denial
+    if discreet and field.kind is Kind.TEXT and operator.takes is Takes.VALUES:
+        return f"{field.words} {operator.words} what the rule names"
     values = [_value_words(field, operator.takes, value, currency) for value in condition.values]
     return f"{field_words(condition)} {operator.words} {either(values)}".strip()
 
@@ -78,8 +80,9 @@ def _value_words(field: Field, takes: Takes, value: str, currency: str) -> str:
     return choice_words(value) if field.kind is Kind.CHOICE else f"“{value}”"
 
 
-def conditions_words(groups: Sequence[Sequence[Condition]], currency: str) -> str:
-    phrases = [[condition_words(one, currency) for one in group] for group in groups]
+def conditions_words(groups: Sequence[Sequence[Condition]], currency: str, *, discreet: bool = False) -> str:
+    """To be `discreet` is to leave out typed text, which may name other people."""
+    phrases = [[condition_words(one, currency, discreet=discreet) for one in group] for group in groups]
     parts = [f"either {' or '.join(group)}" if len(group) > 1 else group[0] for group in phrases]
     return ", and ".join(parts) if any(" or " in part for part in parts) else listed(parts)
 

@@ -4,6 +4,7 @@ from django import template
 
 from agents.catalogue.signal import signal_classes, title_of
 from agents.catalogue.typology import typology_title
+from agents.rules.definition import PREFIX
 
 register = template.Library()
 register.filter("typology_title", typology_title)
@@ -13,4 +14,5 @@ register.filter("typology_title", typology_title)
 def rule_title(rule: str | None) -> str:
     """The product's own alerts name their signals. Anybody else's rule stays as they wrote it."""
     codes = (rule or "").split(", ")
-    return "; ".join(map(title_of, codes)) if all(code in signal_classes() for code in codes) else rule or ""
+    is_own = all(code in signal_classes() or code.startswith(PREFIX) for code in codes)
+    return "; ".join(map(title_of, codes)) if is_own else rule or ""

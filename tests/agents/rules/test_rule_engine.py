@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from agents.admin.policy_layout import differences
 from agents.learning.inputs import inputs_of
+from agents.learning.model import Model
 from agents.models import RuleHit
 from agents.monitoring.subjects import spans_of
 from agents.panel.supervisor import in_force
@@ -28,11 +29,14 @@ from cases import jobs
 from cases.evidence.rerun import rerun
 from cases.ledger.loading import current_position
 from cases.lifecycle.events import EvidenceRead, FindingMade
+from cases.lifecycle.findings import Finding, Reason, Specialist
 from cases.log.reading import read_kind
 from cases.models import Case
 from evaluation.backtesting.monitoring import monitored_alerts
+from sar.reports.actions import start_report
 from tests.agents.rules.building import MULE, arrive, enact, least, mule_rows, person, rule, step, where
 from tests.ledgers import ago, alert, investigate, load, payment, steady_history
+from tests.sar.desk import Desk, sentence_with, set_institution
 
 pytestmark = pytest.mark.django_db
 LISTS = {"Exchanges": ["Coin Barn", "GB"], "Countries": ["GB"]}
@@ -245,6 +249,24 @@ def test_a_rule_on_the_alert_adds_weight_or_forces_a_review():
         ("escalate", False),
     ]
     assert cases[2].risk >= 40
+    assert cases[2].headline == "The bank's rule “Velocity” applies: the alert's rule starts with what the rule names."
+
+
+def test_a_case_that_a_rule_raised_can_be_drafted_into_a_report(compliance_admin):
+    enact(MULE)
+    set_institution()
+    [case] = arrive(**person("a"), transactions=mule_rows("a"))
+    report = Desk(compliance_admin, compliance_admin).drafted(start_report(case=case, officer=compliance_admin))
+    assert sentence_with(report, "$120")
+
+
+def test_no_rule_retires_a_model_and_no_model_counts_as_knowing_a_rule():
+    assert inputs_of(Policy(rules=(MULE,))) == inputs_of(Policy())
+    weights = {MULE.code: 0.5, "fan_in": 0.5}
+    reasons = [Reason(code=code, text="", weight=weight) for code, weight in weights.items()]
+    finding = Finding(specialist=Specialist.PATTERN, state="reported", reasons=reasons, signals=weights)
+    model = Model(features=[], trees="", trained_on=None, reached=weights)
+    assert [reason.code for reason in model.unfamiliar([finding])] == [MULE.code]
 
 
 def test_a_rule_in_shadow_is_recorded_once_and_changes_nothing():

@@ -214,5 +214,6 @@ def test_an_admin_builds_the_young_mule_and_a_second_takes_it_live(page, sign_in
         if not decided.exists():
             page.wait_for_timeout(100)
     page.goto(decided.get().get_absolute_url())
+    expect(page.get_by_text(f"Rule: {name}")).to_be_visible()
     page.get_by_role("button", name=f"The bank's rule “{name}” was met").first.click()
     expect(page.locator("#drawer")).to_contain_text("The transactions that meet a step of the bank's rule")
