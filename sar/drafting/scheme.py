@@ -13,6 +13,7 @@ from agents.evidence.activity import Movement, Payment
 from agents.panel.dossier import Concern
 from agents.panel.lookback import concerns_over
 from agents.policy.policy import Policy
+from agents.rules.definition import PREFIX
 from cases.ledger.rows import AlertRow, Role
 from review.investigations.parties import HUBS, holders_of
 from sar.drafting.patterns import Shown, role_shown, typologies_in
@@ -113,7 +114,10 @@ class Tracer:
         decided = typologies().get(self.matter.typology or "") if first else None
         role = member.party.role or (decided.customer_role if decided else self._role(member, candidates))
         if not self._tell(member, candidates, alert.raised_at, role) and guess:
-            member.rows |= reach.with_returns(named or self._around(alert, reach))
+            # A bank's own rule points to no crime, but it does say which rows are at issue.
+            of_rules = [one for _, concerns in own for one in concerns if one.code.startswith(PREFIX)]
+            ruled = reach.own(row.id for one in of_rules for row in one.payments)
+            member.rows |= reach.with_returns(named or ruled or self._around(alert, reach))
         member.rows |= reach.with_returns(reach.with_their_parties(named)) - member.funding
         for shown in member.shown:
             if shown.incidental and shown not in member.told:

@@ -257,7 +257,7 @@ def test_a_case_that_a_rule_raised_can_be_drafted_into_a_report(compliance_admin
     set_institution()
     [case] = arrive(**person("a"), transactions=mule_rows("a"))
     report = Desk(compliance_admin, compliance_admin).drafted(start_report(case=case, officer=compliance_admin))
-    assert sentence_with(report, "$120")
+    assert sentence_with(report, "covers four transactions")
 
 
 def test_no_rule_retires_a_model_and_no_model_counts_as_knowing_a_rule():
