@@ -7,6 +7,7 @@ TYPOLOGY = Typology(
     title="Deposit of altered or false checks",
     signals=("returned_deposit", "large_check"),
     marks=("returned_deposit",),
+    shapes=("large_check",),
     customer_role=Role.SUBJECT,
     payer_role=Role.VICTIM,
     payee_role=Role.SUBJECT,

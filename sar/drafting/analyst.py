@@ -24,9 +24,11 @@ from cases.ledger.rows import CustomerRow, Role
 from sar.checker import Scope
 from sar.checker.scope import Party
 from sar.drafting.background import background_facts
+from sar.drafting.members import Member
+from sar.drafting.patterns import Shown
 from sar.drafting.reviewing import reviewed_rows
 from sar.drafting.roles import parties_in
-from sar.drafting.scheme import Member, Scheme, Tracer
+from sar.drafting.scheme import Scheme, Tracer
 from sar.drafting.screening import screen
 from sar.drafting.subjects import records_of
 from sar.models import Institution, Kind
@@ -103,7 +105,7 @@ def analyse(found: ReportRecord, institution: Institution, picked: Mapping[str, 
     ids = {row.id for member in scheme.members for row in member.rows}
     reported = [row for row in reviewed.rows if picked.get(row.id, row.id in ids)]
     for member in scheme.members:
-        member.told = [one for one in member.told if not one.rows or any(picked.get(row, True) for row in one.rows)]
+        member.told = [one for one in member.told if _survives(one, member, picked)]
     parties = parties_in(scheme, {row.id for row in reported}, matter, position)
     records = records_of(parties, position)
     if not request.period:
@@ -161,6 +163,13 @@ def analyse(found: ReportRecord, institution: Institution, picked: Mapping[str, 
 def _concerns(dossier: Dossier, period: tuple[date, date]) -> list[Concern]:
     """The alert's own, which alone know its session. An alert outside the period says nothing of it."""
     return list(dossier.concerns) if period[0] <= timezone.localdate(dossier.alert.raised_at) <= period[1] else []
+
+
+def _survives(shown: Shown, member: Member, picked: Mapping[str, bool]) -> bool:
+    """Whether enough of it is still reported. Money cannot pass through, or come back, on one side alone."""
+    rows = member.reach.own(shown.rows)
+    kept = [row for row in rows if picked.get(row.id, True)]
+    return set(map(member.reach.is_outgoing, kept)) == set(map(member.reach.is_outgoing, rows))
 
 
 def _typologies(scheme: Scheme, chosen: tuple[str, ...] | None, matter: Matter) -> tuple[str, ...]:

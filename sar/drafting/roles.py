@@ -10,7 +10,8 @@ from agents.evidence.activity import Payment
 from cases.ledger.rows import Role
 from cases.models import Customer
 from review.investigations.parties import holders_of, hubs_among
-from sar.drafting.scheme import Member, Scheme
+from sar.drafting.members import Member
+from sar.drafting.scheme import Scheme
 from sar.reports.content import Involved, Matter
 
 

@@ -2,62 +2,29 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from msgspec.structs import replace
+
 from agents.catalogue.reporting import Follow
-from agents.catalogue.typology import Distinctness, Typology, typologies
-from agents.detectors.activity import total
-from agents.detectors.names import holds, is_same
+from agents.catalogue.typology import Distinctness, typologies
 from agents.evidence.activity import Movement, Payment
 from agents.panel.dossier import Concern
 from agents.panel.lookback import concerns_over
 from agents.policy.policy import Policy
 from agents.rules.definition import PREFIX
 from cases.ledger.rows import AlertRow, Role
-from review.investigations.parties import HUBS, holders_of
-from sar.drafting.patterns import Shown, role_shown, typologies_in
+from review.investigations.parties import holders_of
+from sar.drafting.choosing import adds_a_crime, bearing_on, credible, mostly, role_of
+from sar.drafting.members import Member
+from sar.drafting.patterns import Shown, typologies_in
 from sar.drafting.reach import Reach
 from sar.drafting.reviewing import reviewed_rows
 from sar.reports.amounts import start_of
 from sar.reports.content import Involved, Matter
 
 MOST_CUSTOMERS = 25
-# No mere shape of movement is named after this many.
-MOST_CRIMES = 3
-
-
-@dataclass(eq=False)
-class Member:
-    """A customer whose accounts were read, and their part of the scheme."""
-
-    party: Involved
-    reach: Reach
-    # Everything that the signals show, and of that, what this report tells.
-    shown: list[Shown]
-    told: list[Shown] = field(default_factory=list)
-    rows: set[Payment] = field(default_factory=set)
-    # Where a victim found the money. It is told, and is no part of the amount.
-    funding: set[Payment] = field(default_factory=set)
-
-    @property
-    def typologies(self) -> list[Typology]:
-        return list(dict.fromkeys(one.typology for one in self.told if not one.incidental))
-
-    @property
-    def role(self) -> Role | None:
-        """What a person decided, or else what their own accounts show."""
-        if self.party.confirmed:
-            return self.party.role
-        return next((one.customer_role for one in self.typologies), None)
-
-    def far_role(self, row: Payment) -> Role | None:
-        """The part of whoever is on the far side of a row. In doubt, nobody is accused who may be a victim."""
-        outgoing = self.reach.is_outgoing(row)
-        roles = {one.payee_role if outgoing else one.payer_role for one in self.typologies}
-        if outgoing and self.role is Role.VICTIM:
-            return Role.SUBJECT
-        return next((role for role in (Role.VICTIM, Role.SUBJECT) if role in roles), None)
 
 
 @dataclass
@@ -110,9 +77,9 @@ class Tracer:
         self.focus = focus
         wanted = (self.chosen or [self.matter.typology]) if first else []
         by_hand = [one for one in member.shown if one.typology.code in wanted]
-        candidates = by_hand or self._bearing_on(member, focus, alert.raised_at)
-        decided = typologies().get(self.matter.typology or "") if first else None
-        role = member.party.role or (decided.customer_role if decided else self._role(member, candidates))
+        candidates = by_hand or bearing_on(member, focus, alert.raised_at)
+        decided = typologies().get(wanted[0] or "") if wanted else None
+        role = member.party.role or (decided.customer_role if decided else role_of(member, candidates, self.position))
         if not self._tell(member, candidates, alert.raised_at, role) and guess:
             # A bank's own rule points to no crime, but it does say which rows are at issue.
             of_rules = [one for _, concerns in own for one in concerns if one.code.startswith(PREFIX)]
@@ -123,31 +90,11 @@ class Tracer:
             if shown.incidental and shown not in member.told:
                 member.rows |= reach.own(shown.rows)
                 member.told.append(shown)
+        if decided and not member.party.confirmed and not decided.story.incidental:
+            member.party = replace(member.party, role=decided.customer_role)
         if first and self.chosen is not None:
             member.told = [one for one in member.told if one.typology.code in self.chosen]
         self.members.append(member)
-
-    def _bearing_on(self, member: Member, focus: set[Payment], moment: datetime) -> list[Shown]:
-        """A year holds many things. These are the crimes in the transactions at issue, or else close to the alert."""
-        crimes, days = self._credible(member, moment), timedelta(self.policy.detection.review_days)
-        dealings = {row.id for row in member.reach.with_their_parties(focus) | focus}
-        holding = [one for one in crimes if not dealings.isdisjoint(one.rows)]
-        if not holding:
-            distances = {
-                one: min((abs(r.occurred_at - moment) for r in one.rows.values()), default=None) for one in crimes
-            }
-            near = {one: away for one, away in distances.items() if away is not None and (away <= days or not focus)}
-            # Of those at hand, the one with the most money.
-            holding = sorted(near, key=lambda one: (-(near[one] // member.reach.window), total(one.rows.values())))[-1:]
-        at_issue = member.reach.own(row for one in holding for row in one.rows)
-        return [one for one in crimes if one in holding or _mostly(member.reach.own(one.rows), at_issue)]
-
-    def _credible(self, member: Member, moment: datetime) -> list[Shown]:
-        """On the accounts of a trade, a shape of movement shows nothing."""
-        crimes = [one for one in member.shown if not one.incidental and _has_its_victim(one, member)]
-        if not member.reach.is_a_trade(moment):
-            return crimes
-        return [one for one in crimes if one.distinctness > Distinctness.SHAPE]
 
     def _tell(self, member: Member, candidates: Sequence[Shown], moment: datetime, role: Role | None) -> bool:
         """Takes the likeliest crime that fits the customer's role, and then those that are mostly in the same rows."""
@@ -167,36 +114,16 @@ class Tracer:
         if role is Role.VICTIM and lead.distinctness < Distinctness.MARK:
             named = reach.beyond_ordinary(named, named) | (named & self.focus) or named
         self._take(member, lead, named or reach.debits_around([moment]))
-        for shown in self._credible(member, moment):
+        for shown in credible(member, moment):
             named = reach.own(shown.rows)
             if shown is lead or shown.typology.customer_role is not role:
                 continue
-            if named and (_mostly(named, member.rows | member.funding) or (shown in fitting and role is Role.VICTIM)):
-                is_named = _adds_a_crime(shown, member.told)
+            if named and (mostly(named, member.rows | member.funding) or (shown in fitting and role is Role.VICTIM)):
+                is_named = adds_a_crime(shown, member.told)
                 member.told += [shown] if is_named else []
                 passed_on = named & reach.proceeds(member.rows, small=True)
                 self._take(member, shown, reach.beyond_ordinary(named, member.rows) | passed_on, follow=is_named)
         return True
-
-    def _role(self, member: Member, candidates: Sequence[Shown]) -> Role | None:
-        ids = {row for one in candidates for row in one.rows}
-        incidental = [one for one in member.shown if one.incidental and not ids.isdisjoint(one.rows)]
-        return role_shown([*candidates, *incidental], member.reach, self._own_money(member))
-
-    def _own_money(self, member: Member) -> set[str]:
-        reach, words = member.reach, self.policy.explanations.life_event_words
-        named = reach.own(row for one in member.shown for row in one.rows)
-        named |= reach.funding(named)
-        payers = {row.from_account: row for row in named if row.from_account and not reach.is_outgoing(row)}
-        outside = [account for account, row in payers.items() if not row.party_customer]
-        brokers = HUBS.one(
-            self.position, accounts=sorted(outside), hub=self.policy.explanations.established_payers
-        ).rows
-        return set(brokers) | {
-            account
-            for account, row in payers.items()
-            if is_same(row.party_name, member.party.name) or holds(row.party_name, words)
-        }
 
     def _with_known_subjects(self, reach: Reach) -> set[Payment]:
         subjects = [one for one in self.matter.parties if one.role is Role.SUBJECT and one.confirmed]
@@ -267,9 +194,9 @@ class Tracer:
         shared = reach.own(row.id for other in self.members for row in other.rows) | named_here
         ids = {row.id for row in shared}
         moment = min((row.occurred_at for row in shared), default=start_of(self.period[0]))
-        tied = [one for one in self._credible(member, moment) if not ids.isdisjoint(one.rows)]
+        tied = [one for one in credible(member, moment) if not ids.isdisjoint(one.rows)]
         received = {row for row in shared if not reach.is_outgoing(row)}
-        role = member.party.role or (Role.SUBJECT if received else self._role(member, tied))
+        role = member.party.role or (Role.SUBJECT if received else role_of(member, tied, self.position))
         if (Role.VICTIM in places or not received) and reach.is_a_trade(moment) and not member.party.confirmed:
             # An employer, or a firm that only paid in.
             tied = []
@@ -298,33 +225,3 @@ class Tracer:
         if any(row.channel == "cash" for row in named_here) or (follows and 0 < received <= 2 * passed_on):
             member.told = leads[:1]
             self._take(member, leads[0], shared)
-
-
-def _mostly(rows: set[Payment], among: set[Payment]) -> bool:
-    return 2 * len(rows & among) >= len(rows)
-
-
-def _has_its_victim(shown: Shown, member: Member) -> bool:
-    """Without a mark, payers are taken for victims only if they have names, and sent most of what passed through."""
-    if shown.typology.payer_role is not Role.VICTIM or shown.distinctness is Distinctness.MARK:
-        return True
-
-    def credits(one: Shown) -> set[Payment]:
-        return {row for row in member.reach.own(one.rows) if not member.reach.is_outgoing(row)}
-
-    own = credits(shown)
-    shapes = [credits(one) for one in member.shown if one.distinctness is Distinctness.SHAPE]
-    around = min((rows for rows in shapes if rows & own), key=len, default=own)
-    return any(row.party_name for row in own) and _mostly(around, own)
-
-
-def _adds_a_crime(shown: Shown, told: Sequence[Shown]) -> bool:
-    """One payment can be structured and funneled, but it is not lost to two scams."""
-    lead = told[0]
-    if shown.distinctness is Distinctness.MARK:
-        return True
-    if shown.typology.customer_role is Role.VICTIM:
-        return False
-    if shown.distinctness > Distinctness.SHAPE or lead.distinctness is Distinctness.SHAPE:
-        return True
-    return lead.distinctness < Distinctness.MARK and len(told) < MOST_CRIMES

@@ -8,7 +8,7 @@ from itertools import groupby
 from cases.ledger.rows import Role
 from sar.checker import Rows
 from sar.checker.proof.rows import Row
-from sar.drafting.scheme import Member
+from sar.drafting.members import Member
 from sar.drafting.writer.pen import Pen, shared, totaled
 from sar.reports.content import Line
 

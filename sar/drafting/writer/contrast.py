@@ -11,7 +11,7 @@ from django.utils import timezone
 from cases.ledger.rows import Role
 from sar.checker import Holder, Rows
 from sar.checker.proof.rows import Row
-from sar.drafting.scheme import Member
+from sar.drafting.members import Member
 from sar.drafting.writer.pen import Pen
 from sar.reports.content import Line
 

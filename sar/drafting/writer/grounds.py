@@ -11,7 +11,7 @@ from agents.catalogue.reporting import Fact
 from agents.detectors.names import is_among
 from sar.checker import Holder, Rows
 from sar.checker.proof.rows import ANY_STATUS, Row
-from sar.drafting.scheme import Member
+from sar.drafting.members import Member
 from sar.drafting.writer.pen import Pen, shared, totaled
 from sar.reports.content import Line
 

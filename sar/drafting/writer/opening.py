@@ -7,7 +7,7 @@ from cases.ledger.rows import Role
 from sar.checker import Holder, Rows
 from sar.checker.proof.rows import ANY_STATUS
 from sar.drafting.analyst import age
-from sar.drafting.scheme import Member
+from sar.drafting.members import Member
 from sar.drafting.writer.pen import Pen, totaled
 from sar.models import Kind
 from sar.reports.content import Line

@@ -12,7 +12,7 @@ from sar.checker import Checker, Holder, NotOnRecord, Rows
 from sar.checker.proof.rows import ANY_STATUS, COLUMNS, Row
 from sar.checker.statements import wording
 from sar.drafting.analyst import Analysis
-from sar.drafting.scheme import Member
+from sar.drafting.members import Member
 from sar.reports import events
 from sar.reports.content import Line, Step
 

@@ -1,0 +1,88 @@
+"""Which of the crimes that a customer's accounts show belong in this report."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from agents.catalogue.typology import Distinctness
+from agents.detectors.activity import total
+from agents.detectors.names import holds, is_same
+from agents.evidence.activity import Payment
+from cases.ledger.rows import Role
+from review.investigations.parties import HUBS
+from sar.drafting.members import Member
+from sar.drafting.patterns import Shown, role_shown
+
+# No mere shape of movement is named after this many.
+MOST_CRIMES = 3
+
+
+def bearing_on(member: Member, focus: set[Payment], moment: datetime) -> list[Shown]:
+    """A year holds many things. These are the crimes in the transactions at issue, or else close to the alert."""
+    crimes, days = credible(member, moment), timedelta(member.reach.policy.detection.review_days)
+    dealings = {row.id for row in member.reach.with_their_parties(focus) | focus}
+    holding = [one for one in crimes if not dealings.isdisjoint(one.rows)]
+    if not holding:
+        distances = {one: min((abs(r.occurred_at - moment) for r in one.rows.values()), default=None) for one in crimes}
+        near = {one: away for one, away in distances.items() if away is not None and (away <= days or not focus)}
+        # Of those at hand, the one with the most money.
+        holding = sorted(near, key=lambda one: (-(near[one] // member.reach.window), total(one.rows.values())))[-1:]
+    at_issue = member.reach.own(row for one in holding for row in one.rows)
+    return [one for one in crimes if one in holding or mostly(member.reach.own(one.rows), at_issue)]
+
+
+def credible(member: Member, moment: datetime) -> list[Shown]:
+    """On the accounts of a trade, a shape of movement shows nothing."""
+    crimes = [one for one in member.shown if not one.incidental and _has_its_victim(one, member)]
+    if not member.reach.is_a_trade(moment):
+        return crimes
+    return [one for one in crimes if one.distinctness > Distinctness.SHAPE]
+
+
+def role_of(member: Member, candidates: Sequence[Shown], position: int) -> Role | None:
+    ids = {row for one in candidates for row in one.rows}
+    incidental = [one for one in member.shown if one.incidental and not ids.isdisjoint(one.rows)]
+    return role_shown([*candidates, *incidental], member.reach, _own_money(member, position))
+
+
+def _own_money(member: Member, position: int) -> set[str]:
+    reach, words = member.reach, member.reach.policy.explanations.life_event_words
+    named = reach.own(row for one in member.shown for row in one.rows)
+    named |= reach.funding(named)
+    payers = {row.from_account: row for row in named if row.from_account and not reach.is_outgoing(row)}
+    outside = [account for account, row in payers.items() if not row.party_customer]
+    brokers = HUBS.one(position, accounts=sorted(outside), hub=member.reach.policy.explanations.established_payers).rows
+    return set(brokers) | {
+        account
+        for account, row in payers.items()
+        if is_same(row.party_name, member.party.name) or holds(row.party_name, words)
+    }
+
+
+def mostly(rows: set[Payment], among: set[Payment]) -> bool:
+    return 2 * len(rows & among) >= len(rows)
+
+
+def _has_its_victim(shown: Shown, member: Member) -> bool:
+    """Without a mark, payers are taken for victims only if they have names, and sent most of what passed through."""
+    if shown.typology.payer_role is not Role.VICTIM or shown.distinctness is Distinctness.MARK:
+        return True
+
+    def credits(one: Shown) -> set[Payment]:
+        return {row for row in member.reach.own(one.rows) if not member.reach.is_outgoing(row)}
+
+    own = credits(shown)
+    shapes = [credits(one) for one in member.shown if one.distinctness is Distinctness.SHAPE]
+    around = min((rows for rows in shapes if rows & own), key=len, default=own)
+    return any(row.party_name for row in own) and mostly(around, own)
+
+
+def adds_a_crime(shown: Shown, told: Sequence[Shown]) -> bool:
+    """One payment can be structured and funneled, but it is not lost to two scams."""
+    lead = told[0]
+    if shown.distinctness is Distinctness.MARK:
+        return True
+    if shown.typology.customer_role is Role.VICTIM:
+        return False
+    if shown.distinctness > Distinctness.SHAPE or lead.distinctness is Distinctness.SHAPE:
+        return True
+    return lead.distinctness < Distinctness.MARK and len(told) < MOST_CRIMES
