@@ -1,6 +1,7 @@
 """Which of the crimes that a customer's accounts show belong in this report."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from agents.catalogue.typology import Distinctness
@@ -11,6 +12,7 @@ from cases.ledger.rows import Role
 from review.investigations.parties import HUBS
 from sar.drafting.members import Member
 from sar.drafting.patterns import Shown, role_shown
+from sar.drafting.reach import Reach
 
 # No mere shape of movement is named after this many.
 MOST_CRIMES = 3
@@ -27,7 +29,7 @@ def bearing_on(member: Member, focus: set[Payment], moment: datetime) -> list[Sh
         # Of those at hand, the one with the most money.
         holding = sorted(near, key=lambda one: (-(near[one] // member.reach.window), total(one.rows.values())))[-1:]
     at_issue = member.reach.own(row for one in holding for row in one.rows)
-    return [one for one in crimes if one in holding or mostly(member.reach.own(one.rows), at_issue)]
+    return [one for one in crimes if one in holding or belongs(one, member.reach.own(one.rows), at_issue)]
 
 
 def credible(member: Member, moment: datetime) -> list[Shown]:
@@ -56,6 +58,24 @@ def _own_money(member: Member, position: int) -> set[str]:
         for account, row in payers.items()
         if is_same(row.party_name, member.party.name) or holds(row.party_name, words)
     }
+
+
+def belongs(shown: Shown, named: set[Payment], scheme: set[Payment]) -> bool:
+    """Whether a crime's rows are mostly the scheme's, or the scheme is an episode of a crime by the customer."""
+    if mostly(named, scheme):
+        return True
+    by_the_customer = shown.typology.customer_role is not Role.VICTIM
+    marked = shown.distinctness is Distinctness.MARK
+    return by_the_customer and bool(named & scheme) and (marked or mostly(scheme, named))
+
+
+def as_seen_by(shown: Shown, reach: Reach) -> Shown:
+    """A crime against whoever pays can show on the payer's own accounts, as a payroll fraud does on the employer's."""
+    rows = reach.own(shown.rows)
+    if shown.typology.payer_role is Role.VICTIM and rows and all(map(reach.is_outgoing, rows)):
+        mirrored = replace(shown.typology, customer_role=Role.VICTIM, payer_role=None, payee_role=Role.SUBJECT)
+        return replace(shown, typology=mirrored)
+    return shown
 
 
 def mostly(rows: set[Payment], among: set[Payment]) -> bool:

@@ -54,7 +54,9 @@ def role_shown(shown: Sequence[Shown], reach: Reach, own_money: Collection[str])
     """
     as_victim = [one for one in shown if one.typology.customer_role is Role.VICTIM]
     as_subject = [one for one in shown if one.typology.customer_role is not Role.VICTIM]
-    if not as_victim or shown[0].distinctness is Distinctness.MARK:
+    # A mule's account is driven from a strange device too, so a victim's mark does not outrank a subject's pattern.
+    contested = any(one.distinctness > Distinctness.SHAPE for one in as_subject)
+    if not as_victim or (shown[0].distinctness is Distinctness.MARK and (shown[0] in as_subject or not contested)):
         return shown[0].typology.customer_role if shown else None
     lost = [row for row in reach.own(_ids(as_victim)) if reach.is_outgoing(row)]
     credits = [row for row in reach.own(_ids(as_subject)) | reach.funding(lost) if not reach.is_outgoing(row)]

@@ -77,6 +77,9 @@ class Reach:
     def proceeds(self, rows: Collection[Payment], *, small: bool = False) -> set[Payment]:
         """The debits out of the ordinary that soon followed these credits."""
         times = sorted(row.occurred_at for row in rows if not self.is_outgoing(row) and row.status != "declined")
+        # Money that comes in small sums leaves in small sums.
+        credits = [row for row in rows if not self.is_outgoing(row)]
+        small = small or 2 * sum(self._is_notable([row]) for row in credits) < len(credits)
         debits = [row for row in self.rows if self.is_outgoing(row) and not self.is_internal(row)]
         return self._unusual(
             [row for row in debits if self._near(times, row.occurred_at - self.window)], rows, small=small

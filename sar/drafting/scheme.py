@@ -16,7 +16,7 @@ from agents.policy.policy import Policy
 from agents.rules.definition import PREFIX
 from cases.ledger.rows import AlertRow, Role
 from review.investigations.parties import holders_of
-from sar.drafting.choosing import adds_a_crime, bearing_on, credible, mostly, role_of
+from sar.drafting.choosing import adds_a_crime, as_seen_by, bearing_on, belongs, credible, role_of
 from sar.drafting.members import Member
 from sar.drafting.patterns import Shown, typologies_in
 from sar.drafting.reach import Reach
@@ -75,10 +75,10 @@ class Tracer:
         named = reach.own(self.matter.transactions) | self._with_known_subjects(reach)
         focus = named | reach.own(other.transaction for other, _ in own if other.transaction)
         self.focus = focus
-        wanted = (self.chosen or [self.matter.typology]) if first else []
+        wanted = list(self.chosen or filter(None, [self.matter.typology])) if first else []
         by_hand = [one for one in member.shown if one.typology.code in wanted]
         candidates = by_hand or bearing_on(member, focus, alert.raised_at)
-        decided = typologies().get(wanted[0] or "") if wanted else None
+        decided = typologies().get(wanted[0]) if wanted else None
         role = member.party.role or (decided.customer_role if decided else role_of(member, candidates, self.position))
         if not self._tell(member, candidates, alert.raised_at, role) and guess:
             # A bank's own rule points to no crime, but it does say which rows are at issue.
@@ -118,7 +118,9 @@ class Tracer:
             named = reach.own(shown.rows)
             if shown is lead or shown.typology.customer_role is not role:
                 continue
-            if named and (mostly(named, member.rows | member.funding) or (shown in fitting and role is Role.VICTIM)):
+            if named and (
+                belongs(shown, named, member.rows | member.funding) or (shown in fitting and role is Role.VICTIM)
+            ):
                 is_named = adds_a_crime(shown, member.told)
                 member.told += [shown] if is_named else []
                 passed_on = named & reach.proceeds(member.rows, small=True)
@@ -135,6 +137,7 @@ class Tracer:
         if alerted := reach.by_id.get(alert.transaction or ""):
             party = reach.counterparty(alerted)
             nearby = reach.debits_around([alerted.occurred_at])
+            nearby |= reach.proceeds([alerted])
             return {alerted, *nearby, *(row for row in reach.rows if party and reach.counterparty(row) == party)}
         start = alert.raised_at - timedelta(self.policy.detection.review_days)
         recent = [row for row in reach.rows if start <= row.occurred_at <= alert.raised_at] or reach.rows
@@ -158,7 +161,8 @@ class Tracer:
         # A new device at some time in the year says nothing of this matter. The alert's own concerns have its session.
         concerns = [*concerns, *(one for one in found if any(isinstance(row, Movement) for row in one.rows))]
         shown = typologies_in(concerns, self.policy, self.chosen or [self.matter.typology or ""])
-        return Member(party, Reach(accounts, rows, self.policy), shown)
+        reach = Reach(accounts, rows, self.policy)
+        return Member(party, reach, [as_seen_by(one, reach) for one in shown])
 
     def _take(self, member: Member, shown: Shown, named: set[Payment], *, follow: bool = True) -> None:
         reach, follows = member.reach, shown.typology.story.follows if follow else ()
@@ -198,8 +202,9 @@ class Tracer:
         received = {row for row in shared if not reach.is_outgoing(row)}
         role = member.party.role or (Role.SUBJECT if received else role_of(member, tied, self.position))
         if (Role.VICTIM in places or not received) and reach.is_a_trade(moment) and not member.party.confirmed:
-            # An employer, or a firm that only paid in.
-            tied = []
+            # An employer, or a firm that only paid in, can at most show that it was the victim.
+            tied, role = [one for one in tied if one.distinctness is Distinctness.MARK], Role.VICTIM
+            tied = [one for one in tied if one.typology.customer_role is role]
         elif Role.VICTIM in places and not member.party.confirmed:
             # A victim's money also moves fast. Only having victims of their own can show them to be more.
             tied = [one for one in tied if one.typology.payer_role is Role.VICTIM]

@@ -9,7 +9,7 @@ from cases.log.writing import reacts
 from review.events import CaseDecided, NoteAdded
 from sar.knowledge.documents import DocumentSaved
 from sar.models import Excerpt
-from sar.reports.events import Checked, NewVersion, NotFiled, Rechecked, Revised
+from sar.reports.events import Checked, NotFiled, Rechecked, Revised
 from sar.reports.record import read_report
 from sar.search.indexing import LONGEST_EXCERPT
 
@@ -47,7 +47,7 @@ def index_documents(events: list[Recorded[DocumentSaved]]) -> None:
 @reacts(Checked)
 @reacts(Revised)
 @reacts(Rechecked)
-def index_narratives(events: list[Recorded[NewVersion]]) -> None:
+def index_narratives(events: list[Recorded[Any]]) -> None:
     for event in events:
         text = "\n\n".join(passage.text for passage in read_report(event.stream).narrative.passages)
         Excerpt.objects.filter(stream=event.stream).delete()

@@ -93,7 +93,7 @@ def _pseudonyms(analysis: Analysis) -> Pseudonyms:
     accounts = {account for row in rows for account in (row.from_account, row.to_account) if account}
     learn_parties(pseudonyms, accounts | {*analysis.result.accounts})
     related = RELATIONS.one(analysis.scope.position, accounts=analysis.result.accounts).rows
-    pseudonyms.learn(Kind.NAME, [one.name for one in (*analysis.parties, *related)])
+    pseudonyms.learn(Kind.NAME, [one.name for one in analysis.parties] + [one.name for one in related])
     pseudonyms.learn(
         Kind.NAME, {name for row in analysis.rows for name in (row.own_name, row.party_name, row.conductor)}
     )

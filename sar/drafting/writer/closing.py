@@ -10,10 +10,10 @@ from sar.reports.content import ATTACHED, Line
 def conclusion(pen: Pen) -> Iterator[Line]:
     shown = [one for member in pen.members for one in member.told]
     # A story's view speaks of what its telling signals find. Where those are silent, it is a suspicion and no more.
-    found = {one.typology for one in shown if one.distinctness is Distinctness.MARK or not one.typology.marks}
+    found = {one.typology.code for one in shown if one.distinctness is Distinctness.MARK or not one.typology.marks}
     for typology in pen.typologies:
         suspected = f"The institution suspects {typology.story.suspicion}."
-        yield from pen.say(typology.story.view if typology in found else suspected, VIEW)
+        yield from pen.say(typology.story.view if typology.code in found else suspected, VIEW)
     if pen.typologies or pen.classified.filing.victims:
         yield from pen.say("For these reasons, the institution considers the activity suspicious.", VIEW)
     else:

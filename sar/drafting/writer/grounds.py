@@ -47,7 +47,7 @@ def _under_threshold(pen: Pen, member: Member) -> Iterator[Line]:
             continue
         rows = replace(pen.picked(cash), at_most=threshold)
         under = "below" if all(row.amount < threshold for row in cash) else "at or below"
-        template = f"Each of {{cash.count}} reported {{cash.nouns}} was {under} {{record.cash_threshold}}"
+        template = f"Each of the {{cash.count}} reported {{cash.nouns}} was {under} {{record.cash_threshold}}"
         yield from pen.say(
             f"{template}, the largest being {{cash.largest}}.", "The cash, beside the threshold.", cash=rows
         )
