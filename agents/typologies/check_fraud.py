@@ -15,10 +15,7 @@ TYPOLOGY = Typology(
     codes=(Code(301), Code(320, When.ACH)),
     story=Story(
         suspicion="check fraud",
-        view=(
-            "The money appears to have been drawn out before the deposits were returned, which suggests that the "
-            "items were altered or counterfeit."
-        ),
+        view="The money appears to have been drawn out before the deposits were returned unpaid.",
         facts=(Fact.SPEED, Fact.SHARE_PASSED_ON),
         follows=(Follow.PROCEEDS,),
     ),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from agents.catalogue.typology import Typology
+from agents.catalogue.typology import Distinctness, Typology
 from agents.evidence.activity import Payment
 from cases.ledger.rows import Role
 from sar.drafting.patterns import Shown
@@ -35,7 +35,10 @@ class Member:
     def far_role(self, row: Payment) -> Role | None:
         """The part of whoever is on the far side of a row. In doubt, nobody is accused who may be a victim."""
         outgoing = self.reach.is_outgoing(row)
-        roles = {one.payee_role if outgoing else one.payer_role for one in self.typologies}
+        # A kite ends in a returned check, whose maker is no victim: a crime with a mark says who is who.
+        marked = any(one.distinctness is Distinctness.MARK for one in self.told[:1])
+        crimes = self.typologies[:1] if marked else self.typologies
+        roles = {one.payee_role if outgoing else one.payer_role for one in crimes}
         if outgoing and self.role is Role.VICTIM:
             return Role.SUBJECT
         return next((role for role in (Role.VICTIM, Role.SUBJECT) if role in roles), None)

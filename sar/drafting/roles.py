@@ -48,7 +48,8 @@ def _role_by_place(member: Member, scheme: Scheme, reported: Collection[str]) ->
     # Where money only left, and nothing shows why, the holder is as likely to have lost it as to have hidden it.
     rows = member.reach.own(reported)
     only_paid = bool(rows) and all(member.reach.is_outgoing(row) for row in rows)
-    return None if only_paid and not any(one.incidental for one in member.told) else Role.SUBJECT
+    as_victim = any(one.typology.customer_role is Role.VICTIM for one in member.shown)
+    return None if (only_paid or as_victim) and not member.told else Role.SUBJECT
 
 
 def _dealt(scheme: Scheme, reported: Collection[str]) -> Iterator[tuple[Member, Payment]]:

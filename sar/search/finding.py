@@ -84,7 +84,7 @@ def search(text: str, *, user: User, among: Among = Among.ALL) -> Found:
         except ModelError as error:
             failure = error.failure
     scores: Counter[int] = Counter()
-    for ranking in (by_meaning, by_words):
+    for ranking in (by_words, by_meaning):
         scores.update({pk: 1 / (RANK_OFFSET + place) for place, pk in enumerate(ranking)})
     marked = SearchHeadline("text", query, config=LANGUAGE, start_sel=MARK, stop_sel=MARK, highlight_all=True)
     excerpts = Excerpt.objects.select_related("case", "report").defer("meaning", "words")

@@ -174,7 +174,8 @@ class Chronology:
             for row in pen.read(member.party.accounts, {row.id for row in member.funding} - told):
                 if row.status == "completed":
                     sources[row.account if row.direction == "out" else row.counterparty].append(row)
-            for rows in sorted(sources.values(), key=lambda rows: -sum(row.amount for row in rows))[:MOST_VALUES]:
+            largest = sorted(sources.values(), key=lambda rows: -sum(row.amount for row in rows))[:MOST_VALUES]
+            for rows in sorted(largest, key=lambda rows: rows[0].occurred_at):
                 group = pen.picked(rows)
                 if rows[0].direction == "out":
                     what = "{rows.total} was moved from account {rows.account} to account {rows.counterparty}"

@@ -134,7 +134,7 @@ def _other_names(pen: Pen, member: Member) -> Iterator[Line]:
 def _session(pen: Pen, member: Member) -> Iterator[Line]:
     if member is pen.main:
         yield from pen.say("The alert recorded {record.session}.", "What the alert's sender saw of the session.")
-        yield from pen.say("The account was first seen with {record.new_details}.", "From the account's identifiers.")
+        yield from pen.say("The account's records show {record.new_details}.", "From the account's identifiers.")
 
 
 def _shared_details(pen: Pen, member: Member) -> Iterator[Line]:

@@ -46,7 +46,7 @@ def _reason(pen: Pen) -> list[Line]:
     start = f"{{record.filer}} is filing this report because activity in {accounts}"
     forms = [f"{start}, held by {{own.name}},{others} {view}.", f"{start}{others} {view}."]
     lines = pen.first_of(forms, "The reason for the report, from the typologies.", **holders)
-    return lines + pen.say("The FinCEN key term for this activity is {record.key_terms}.", FILING)
+    return lines + pen.say("In FinCEN's key terms, this activity is {record.key_terms}.", FILING)
 
 
 def _listings(pen: Pen) -> Iterator[Line]:
@@ -107,9 +107,7 @@ def _loss(pen: Pen) -> Iterator[Line]:
         )
     if returned := [row for row in credits if row.status == "returned"]:
         rows = pen.picked(returned)
-        template = (
-            f"Of the credits, {totaled('back', rows, len(returned))} {'were' if returned[1:] else 'was'} returned."
-        )
+        template = f"In all, {totaled('back', rows, len(returned))} {'were' if returned[1:] else 'was'} returned."
         yield from pen.say(template, "The most that the institution can have lost by them.", back=rows)
 
 
