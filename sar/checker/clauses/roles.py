@@ -175,38 +175,37 @@ class Roles:
 
     def _role(self, at: int) -> str:
         one, own = self.tokens[at], self._is_own(self.tokens[at])
+        role = self._by_its_preposition(at, own)
+        if not role and one.prep in ("", "by"):
+            role = self._by_its_verb(at, own)
+        if not role:
+            raise NotUnderstood("It is not clear what part this party plays", one)
+        return role
+
+    def _by_its_preposition(self, at: int, own: bool) -> str | None:
+        one, tokens = self.tokens[at], self.tokens
         if one.has(T.BRANCH) and one.prep in ("at", "in", "from", "") and not one.has(T.PARTY):
             return EITHER
-        if one.prep == "from" and not own and any(word.word.startswith("purchase") for word in self.tokens):
+        if one.prep == "from" and not own and any(word.word.startswith("purchase") for word in tokens):
             return PAYEE
         if one.prep in BY_PREPOSITION:
             return BY_PREPOSITION[one.prep]
-        locates = one.prep in ("in", "at") and one.has(T.COUNTRY, T.BANK) and at and self.tokens[at - 1].has(T.UNIT)
-        if (
-            locates
-            or one.has(T.OWNER, T.INNER)
-            or (own and one.prep in ("on", "in", "of", "for", "across", "through", "between"))
-        ):
+        locates = one.prep in ("in", "at") and one.has(T.COUNTRY, T.BANK) and at > 0 and tokens[at - 1].has(T.UNIT)
+        holds_them = own and one.prep in ("on", "in", "of", "for", "across", "through", "between")
+        if locates or holds_them or one.has(T.OWNER, T.INNER) or (one.prep == "at" and one.has(T.OWN_BANK)):
             return EITHER
-        if one.prep == "for" and first(self.tokens, T.LEAVE):
-            return PAYEE
-        if one.prep == "at" and one.has(T.OWN_BANK):
+        spends = first(tokens, T.CARD, T.CHARGE, T.SEND) or self.inherited == "out"
+        is_merchant = one.prep == "at" and one.has(T.PARTY) and spends
+        return PAYEE if is_merchant or (one.prep == "for" and first(tokens, T.LEAVE)) else None
+
+    def _by_its_verb(self, at: int, own: bool) -> str | None:
+        one, (verb, is_subject) = self.tokens[at], self._verb_of(at)
+        unit = next((word for word in self.tokens if word.has(T.UNIT) and not word.has(T.COUNT)), None)
+        if unit and not one.prep and (verb is None or verb.has(T.BE)):
+            return PAYER if unit.has(T.IN) else PAYEE if unit.has(T.OUT) else EITHER
+        if verb is None and not one.prep:
             return EITHER
-        if (
-            one.prep == "at"
-            and one.has(T.PARTY)
-            and (first(self.tokens, T.CARD, T.CHARGE, T.SEND) or self.inherited == "out")
-        ):
-            return PAYEE
-        verb, is_subject = self._verb_of(at)
-        if one.prep in ("", "by"):
-            unit = next((word for word in self.tokens if word.has(T.UNIT) and not word.has(T.COUNT)), None)
-            if (verb is None and not one.prep) or (unit and verb and verb.has(T.BE) and not one.prep):
-                return PAYER if unit and unit.has(T.IN) else PAYEE if unit and unit.has(T.OUT) else EITHER
-            role = self._acting(one, verb, own) if is_subject else _acted_on(verb, own)
-            if role:
-                return role
-        raise NotUnderstood("It is not clear what part this party plays", one)
+        return self._acting(one, verb, own) if is_subject else _acted_on(verb, own)
 
     def _acting(self, one: Token, verb: Token | None, own: bool) -> str | None:
         if verb is None:

@@ -75,4 +75,5 @@ def test_sentences_get_their_verdicts_and_every_pattern_is_needed_for_one(checke
 
     assert not wrong, "\n".join(wrong)
     assert not caplog.records
-    assert not {rule.pattern for grammar in (*parser.GRAMMARS, groups.lists) for rule in grammar.rules} - fired
+    patterns = [rule.pattern for grammar in (*parser.GRAMMARS, groups.lists) for rule in grammar.rules]
+    assert not (unused := [one for one in patterns if one not in fired]), "\n".join(unused)
