@@ -41,4 +41,6 @@ class Member:
         roles = {one.payee_role if outgoing else one.payer_role for one in crimes}
         if outgoing and self.role is Role.VICTIM:
             return Role.SUBJECT
+        if not outgoing and any(one.typology.payer_role is Role.VICTIM and row.id in one.rows for one in self.shown):
+            roles.discard(Role.SUBJECT)
         return next((role for role in (Role.VICTIM, Role.SUBJECT) if role in roles), None)
