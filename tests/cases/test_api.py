@@ -13,7 +13,7 @@ def test_the_same_alert_again_is_the_same_case(api):
     first, second = api.post("/api/cases", body), api.post("/api/cases", body)
     assert (first.status_code, second.status_code) == (202, 202)
     assert first.json() == second.json() == {"id": str(Case.objects.get().id), "status": "pending"}
-    assert Job.objects.count() == 1
+    assert Job.objects.filter(kind="investigate").count() == 1
     assert verify().problems == []
 
 

@@ -39,7 +39,7 @@ def test_concurrent_duplicates_make_one_case_and_one_verdict():
     bodies = [alert("a", transactions=[payment("a", "b", n, ago(1))]) for n in range(20)]
     answers = together(*(submitting(*bodies[:: (-1) ** n]) for n in range(6)))
     assert len({frozenset(one.id for one in answer) for answer in answers}) == 1
-    assert Case.objects.count() == Job.objects.count() == 20
+    assert Case.objects.count() == Job.objects.filter(kind="investigate").count() == 20
     together(*[lambda: jobs.run_due_jobs(intake.INVESTIGATE)] * 3)
     assert Event.objects.filter(kind=VerdictReached.kind).count() == 20
     assert verify().problems == []

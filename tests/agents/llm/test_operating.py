@@ -66,7 +66,7 @@ def test_backtest_uses_the_model_only_when_asked_and_as_far_as_allowed(llm, tmp_
     assert f"{120 * len(llm.requests)} tokens" in said
 
 
-def test_backtest_with_no_model_configured_says_so(tmp_path):
+def test_backtest_with_no_model_configured_says_so(tmp_path, db):
     with pytest.raises(CommandError, match="SENTRYDESK_LLM_BASE_URL"):
         run("backtest", str(tmp_path), f"--out={tmp_path / 'out.csv'}", "--llm")
 
