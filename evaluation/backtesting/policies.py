@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from uuid import uuid4
 
+from django.db import connection
+
 from agents.models import PolicyVersion
 from agents.policy.policy import Policy
 from agents.policy.versions import SYSTEM, PolicyActivated, PolicyProposed, active_policy
@@ -24,8 +26,9 @@ class NamedPolicy:
 
 
 def policy_in_force() -> NamedPolicy:
-    # Asking a new installation for its policy would write the first version into its log.
-    if not PolicyVersion.objects.exists():
+    # A new installation has no tables yet, and asking it for its policy would write the first version into its log.
+    has_tables = PolicyVersion._meta.db_table in connection.introspection.table_names()
+    if not has_tables or not PolicyVersion.objects.exists():
         return NamedPolicy("the default policy", Policy())
     active = active_policy()
     return NamedPolicy(f"policy version {active.version}", active.policy, active.version)
