@@ -37,8 +37,9 @@ class Profile(msgspec.Struct, gc=False):
         return self.kyc_flags.split("|") if self.kyc_flags else []
 
     def age_on(self, time: datetime) -> int | None:
-        born = self.born_on
-        return born and time.year - born.year - ((time.month, time.day) < (born.month, born.day))
+        if (born := self.born_on) is None:
+            return None
+        return time.year - born.year - ((time.month, time.day) < (born.month, born.day))
 
 
 class Relation(msgspec.Struct, gc=False):

@@ -43,7 +43,7 @@ class Reader:
         self.read(PROFILE, _profile_to_read)
         self.read(ALERT_TRANSACTION, _transaction_to_read)
         for one in self.dossiers:
-            one.reach(one.transaction and one.transaction.occurred_at)
+            one.reach(one.transaction.occurred_at if one.transaction else None)
         self.read(LAST_ACTIVITY, lambda one: None if one.transaction else {"accounts": one.accounts})
 
     def read_activity(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from agents.detectors.activity import by_currency, total
-from agents.evidence.activity import Movement
+from agents.evidence.activity import Movement, Payment
 from agents.evidence.identity import PROFILE
 from agents.learning.model import Thresholds
 from agents.learning.versions import learned
@@ -89,7 +89,7 @@ def _subject(dossier: Dossier) -> Subject:
     )
 
 
-def _flagged_rows(dossier: Dossier) -> list[Movement]:
+def _flagged_rows(dossier: Dossier) -> list[Payment]:
     """Of the rows that the findings point to, the largest group in one direction and one currency."""
     activity = dossier.activity
     named = {

@@ -50,6 +50,7 @@ def test_workers_draft_with_the_model_and_embed_guidance_but_no_report(tmp_path,
 
             wait_for(lambda: not unembedded().exists(), what="the guidance to be embedded")
             assert search("sweetheart", user=officer).hits[0].document.title == "Romance scam"
+            assert "Dunewick" in text_of(found)
             assert search("Dunewick", user=officer).hits[0].excerpt.report == report
             assert not Excerpt.objects.filter(report=report, meaning__isnull=False).exists()
     assert "Marín" not in scripted.everything_sent

@@ -55,7 +55,8 @@ class AlteredCheck(MonitoredSignal):
             row for row in activity.rows if row.channel == "check" and activity.is_outgoing(row) and not row.reverses
         ]
         found: dict[Payment, tuple[float, str]] = {}
-        payees, numbers, largest, history = set[str | None](), defaultdict(set), 0.0, 0
+        numbers: dict[str | None, set[int | None]] = defaultdict(set)
+        payees, largest, history = set[str | None](), 0.0, 0
         for row in checks:
             series, is_new = numbers[row.from_account], activity.party(row) not in payees or activity.party(row) is None
             doubt = (

@@ -66,7 +66,8 @@ class RapidMovement(MonitoredSignal):
     def find(self, dossier: Dossier) -> list[Episode]:
         """The episodes under review, unless they are the customer's habit."""
         episodes = dossier.once(self._under_review)
-        return [] if episodes and dossier.once(self._habit) else episodes
+        habit = dossier.once(self._habit) if episodes else None
+        return [] if habit else episodes
 
     def _under_review(self, dossier: Dossier) -> list[Episode]:
         return self.episodes(dossier.activity)
