@@ -5,12 +5,14 @@ import re
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
 
 from agents.policy.policy import Budgets, Decisions, Policy
 from agents.policy.versions import activate_policy, propose_policy
 from cases.models import Case, Job
 from evaluation.backtesting import runs
 from evaluation.backtesting.backtest import backtest
+from evaluation.backtesting.policies import policy_in_force
 from evaluation.backtesting.truth import TruthError, read_answers
 from evaluation.bank.generate import generate, write_bank
 from evaluation.models import Run, RunCase
@@ -129,6 +131,12 @@ def test_a_run_uses_the_policy_in_force_and_names_it(dataset, user_with):
     assert "under policy version 2" in printed
     assert "the budget of 0.04%" in printed
     assert not RunCase.objects.filter(decision="auto_approve").exists()
+
+
+def test_an_installation_that_never_started_has_the_default_policy(db):
+    with connection.cursor() as cursor:
+        cursor.execute("ALTER TABLE agents_policyversion RENAME TO not_yet_made")
+    assert policy_in_force().name == "the default policy"
 
 
 def test_a_run_can_use_a_policy_file_and_refuses_a_bad_one(dataset, db, tmp_path):
