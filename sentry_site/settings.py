@@ -79,6 +79,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "csp.middleware.CSPMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "sentry_site.presentation.line_breaks.TypedLineBreaks",
     "sentry_site.accounts.sessions.SessionGuard",
 ]
 

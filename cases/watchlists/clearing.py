@@ -160,7 +160,7 @@ def _judging(
     """`seen_as` is the state in which the reviewer saw the hit, so that a stale form undoes nothing."""
     require(reviewer, Permission.DECIDE_CASES)
     try:
-        reason = LONG_TEXT.parse(reason.replace("\r\n", "\n").strip())
+        reason = LONG_TEXT.parse(reason.strip())
     except ValueError as error:
         raise ClearanceRefused(f"The reason {error}.") from None
     if not reason:

@@ -86,8 +86,7 @@ def count_additions(case_ids: Collection[UUID]) -> int:
 
 def written(text: str, what: str = "reason") -> str:
     """A person's words as the log keeps them."""
-    # A browser counts a line break as one character, and sends it as two.
-    if not (text := text.replace("\r\n", "\n").strip()):
+    if not (text := text.strip()):
         raise ReviewError(f"A {what} is required.")
     if len(text) > TEXT_LIMIT or "\0" in text:
         raise ReviewError(f"A {what} must be text of at most {TEXT_LIMIT:,} characters.")
