@@ -1,15 +1,20 @@
 // Keyboard shortcuts. data-key="a" or data-key="g q" clicks an element, or focuses a field.
 // j and k move among the elements marked data-row. Ctrl+Enter sends the form that is being typed in.
-// A letter that is no shortcut shows that the user takes themselves to be typing. It goes to a box, and so does what
-// follows it, which would otherwise run as shortcuts.
+// Words must never run as shortcuts. A letter that sends or leads away counts only if it is pressed alone. One that
+// begins a word, or is no shortcut, goes to a box, and so does what follows it.
 
+import { leaveByKey, mayStillBeTyping } from "./slow_typing.js";
 import { FIELDS, requestFor } from "./swaps.js";
 
+const ALONE_MS = 400;
+// These send nothing and stay on the page, and words may rightly follow them at once.
+const ONLY_SHOWS = `${FIELDS}, [type=radio], [type=checkbox], [data-open], [popovertarget], summary`;
 const help = document.getElementById("shortcuts");
 const enabled = document.getElementById("shortcuts-on");
 const stray = document.getElementById("stray-words");
 const waiting = [];
 let prefix = "";
+let pressedAt = 0;
 
 enabled.checked = localStorage.shortcuts !== "off";
 enabled.addEventListener("change", () => (localStorage.shortcuts = enabled.checked ? "on" : "off"));
@@ -28,6 +33,7 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.form) {
     event.preventDefault();
+    if (event.repeat || mayStillBeTyping()) return;
     return target.form.requestSubmit(target.form.querySelector("button:not([type=button])"));
   }
   if (target.matches(FIELDS)) {
@@ -36,11 +42,13 @@ document.addEventListener("keydown", (event) => {
   }
   if (!enabled.checked || event.ctrlKey || event.metaKey || event.altKey || key.length > 1) return;
   const pressed = prefix + key;
-  prefix = usable("[data-key]").some((element) => element.dataset.key.startsWith(`${pressed} `)) ? `${pressed} ` : "";
+  const isPrefix = usable("[data-key]").some((element) => element.dataset.key.startsWith(`${pressed} `));
+  prefix = isPrefix && !waiting.length ? `${pressed} ` : "";
   if (prefix) return;
   if (!waiting.length && (pressed === "j" || pressed === "k")) return moveRow(pressed === "j" ? 1 : -1);
   if (!waiting.length && pressed === " ") return;
   event.preventDefault();
+  pressedAt = performance.now();
   if (!event.repeat && waiting.push(pressed) === 1) actInTurn();
 });
 
@@ -55,23 +63,32 @@ function boundTo(pressed) {
 function actInTurn() {
   while (waiting.length) {
     const typing = document.activeElement.matches(FIELDS);
-    const request = !typing && requestFor(boundTo(waiting[0]));
+    const match = boundTo(waiting[0]);
+    const request = !typing && requestFor(match);
     if (request) return request.addEventListener("loadend", () => setTimeout(actInTurn));
+    const mustBeAlone = !typing && match && isStray(waiting[0]) && !match.matches(ONLY_SHOWS);
+    const untilAlone = pressedAt + ALONE_MS - performance.now();
+    if (mustBeAlone && waiting.length === 1 && untilAlone > 0) return setTimeout(actInTurn, untilAlone);
     const pressed = waiting.shift();
-    if (!typing) act(pressed);
-    else if (document.activeElement.matches("textarea")) type(document.activeElement, pressed);
+    if (typing) typeOn(pressed);
+    else if (!match || (mustBeAlone && waiting.length)) keepStray(pressed);
+    else if (match.matches(FIELDS)) match.focus();
+    else {
+      if (mustBeAlone) leaveByKey();
+      match.click();
+    }
   }
 }
 
-function act(pressed) {
-  const match = boundTo(pressed);
-  if (match?.matches(FIELDS)) match.focus();
-  else if (match) match.click();
-  else if (isStray(pressed)) {
-    stray.parentElement.hidden = false;
-    stray.focus();
-    type(stray, pressed);
-  }
+function typeOn(pressed) {
+  if (document.activeElement.matches("textarea")) type(document.activeElement, pressed);
+}
+
+function keepStray(pressed) {
+  if (!isStray(pressed)) return;
+  stray.parentElement.hidden = false;
+  stray.focus();
+  type(stray, pressed);
 }
 
 // An open dialog has only its own few keys, none of which does harm.

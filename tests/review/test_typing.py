@@ -11,7 +11,7 @@ from cases.models import Case, Status
 from review.actions.claims import claim_case, release_case
 from tests.accessibility import serious_findings
 from tests.ledgers import load
-from tests.review.cases import decide
+from tests.review.cases import decide, kinds
 from tests.review.test_browser import escalated
 from tests.review.test_races import person
 
@@ -55,11 +55,33 @@ def test_words_with_no_field_to_go_to_run_as_no_shortcuts(page, cases):
     decide(cases[0], person())
     expect(page.locator("#decision")).to_contain_text("Closed by a reviewer")
     page.keyboard.type(f"a{SENTENCE}"), page.keyboard.press("Control+Enter")
-    expect(page.get_by_label("That key does nothing here")).to_have_value(f"a{SENTENCE}")
+    expect(page.get_by_label("No field was waiting")).to_have_value(f"a{SENTENCE}")
     assert (page.url, statuses(cases)[1], serious_findings(page)) == (url, Status.IN_REVIEW, [])
     page.keyboard.press("Escape")
     with page.expect_navigation(url=re.compile(str(cases[1].id))):
         page.keyboard.press("n")
+
+
+def test_words_that_begin_with_a_shortcut_run_none(page, cases):
+    url, before = page.url, kinds(cases[0])
+    expect(page.locator("#related [data-key=t]")).to_be_visible()
+    for words in ("name and address match", "the documents were seen", "checked", "give and take"):
+        page.keyboard.type(words), page.keyboard.press("Control+Enter")
+        expect(page.get_by_label("No field was waiting")).to_have_value(words)
+        page.keyboard.press("Escape")
+    assert (page.url, kinds(cases[0])) == (url, before)
+
+
+def test_words_typed_so_slowly_that_they_reach_the_next_case_do_not_decide_it(page, cases):
+    page.add_init_script("Date.now = () => 0")  # however slow the machine, no time passes in which to read
+    with page.expect_navigation(url=re.compile(str(cases[1].id))):
+        page.keyboard.press("n")
+    page.keyboard.type("ame matches"), page.keyboard.press("Control+Enter")
+    expect(page.locator(".toast.error")).to_contain_text("You began to type on another page")
+    assert statuses(cases) == [Status.IN_REVIEW] * 2
+    with page.expect_navigation():
+        page.keyboard.press("Control+Enter")
+    assert statuses(cases) == [Status.IN_REVIEW, Status.APPROVED]
 
 
 def test_drafts_outlive_moving_on_a_reload_and_the_idle_sign_out(page, cases, sign_in, client, console_errors):
