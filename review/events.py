@@ -58,6 +58,17 @@ class CaseQueued(Payload, frozen=True, kw_only=True):
         return f"Queued for review{team}, due {moment(self.placing.due_at)}."
 
 
+@event_kind("case.placed_again")
+class CasePlacedAgain(Payload, frozen=True, kw_only=True):
+    """The activity that monitoring added has made a waiting case larger or more urgent."""
+
+    placing: Placing
+
+    def describe(self) -> str:
+        team = f" by {self.placing.team}" if self.placing.team else ""
+        return f"With the added activity, it moved up the queue for review{team}, due {moment(self.placing.due_at)}."
+
+
 @event_kind("case.routed")
 class CaseRouted(Payload, frozen=True, kw_only=True):
     team: str

@@ -5,7 +5,6 @@ from uuid import UUID
 
 import msgspec
 
-from cases.lifecycle.events import ActivityJoined
 from cases.log.payloads import Recorded
 from cases.log.projections import projects, reduces
 from cases.models import Case, Status
@@ -82,9 +81,11 @@ def bar(item: QueueItem, event: Recorded[events.CaseUnblinded]) -> None:
     item.barred = [*item.barred, event.payload.reviewer]
 
 
-@reduces(QueueItem, ActivityJoined)
-def take_in_activity(item: QueueItem, event: Recorded[ActivityJoined]) -> None:
-    item.hard_stop = item.hard_stop or (event.payload.hard_stop and item.need in OPEN_NEEDS)
+@reduces(QueueItem, events.CasePlacedAgain)
+def place_again(item: QueueItem, event: Recorded[events.CasePlacedAgain]) -> None:
+    placing = event.payload.placing
+    item.amount, item.size, item.hard_stop = placing.amount, placing.size, placing.hard_stop
+    item.due_at, item.team = placing.due_at, placing.team
 
 
 @reduces(QueueItem, events.CaseRouted)

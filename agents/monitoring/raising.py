@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from agents.detectors.activity import in_order
+from agents.monitoring.amounts import largest_sum
 from agents.monitoring.subjects import Span
 from agents.monitoring.triage import LIVE, SCANNED, Seen, triage
 from agents.monitoring.watching import Watch, find_alarms
@@ -49,7 +50,13 @@ def monitor(spans: Sequence[Span], watch: Watch, *, actor: str = ACTOR, prefix: 
         alerts = [dossier.alert for dossier in result.raised]
         load.add_missing(ALERTS, alerts)
         raised = intake.open_cases(alerts, actor=actor)
-        _join(result.joined, active, watch.position, actor)
+        _join(
+            result.joined,
+            {case.alert: case for cases in seen.values() for case in cases},
+            active,
+            watch.position,
+            actor,
+        )
     return raised
 
 
@@ -95,21 +102,32 @@ def _cases_of(subjects: Sequence[Dossier], active: Versioned, position: int) -> 
     return found
 
 
-def _join(joined: Mapping[str, list[Alarm]], active: Versioned, position: int, actor: str) -> None:
+def _join(
+    joined: Mapping[str, list[Alarm]], seen: Mapping[str, Seen], active: Versioned, position: int, actor: str
+) -> None:
     """Each case is told once, and its specialists look again as of the latest of the activity."""
     latest = [msgspec.structs.replace(alarms[-1].moment.dossier.alert, id=alert) for alert, alarms in joined.items()]
-    entries = []
+    cases, entries = Case.objects.in_bulk([intake.case_id(alert) for alert in joined]), []
     for dossier in run.investigate(latest, active.policy, position, run.MEASURERS):
         concerns = [concern for alarm in joined[dossier.alert.id] for concern in alarm.concerns]
         last_words = {concern.code: concern.text for concern in concerns}
+        case, known = cases[intake.case_id(dossier.alert.id)], seen[dossier.alert.id]
+        known.add_findings(dossier.findings.values())
+        before = (case.amount, case.currency) if case.amount and case.currency else None
+        amount, currency = largest_sum(dossier, {*known.rows, *filter(None, [case.transaction])}, before) or (
+            None,
+            None,
+        )
         event = ActivityJoined(
             until=dossier.raised_at,
             signals=list(last_words),
             rows=[row.id for row in in_order(row for concern in concerns for row in concern.payments)],
             text=" ".join(last_words.values()),
             hard_stop=any(concern.hard_stop for concern in concerns),
+            amount=amount,
+            currency=currency,
         )
-        entries.append(Entry(intake.case_id(dossier.alert.id), event, actor))
+        entries.append(Entry(case.id, event, actor))
         question = f"What does the activity up to {day(dossier.raised_at)} show?"
         entries += (
             entry for one in run.MEASURERS for entry in supervisor.specialist_entries(dossier, one, question=question)

@@ -1,6 +1,7 @@
 """The events of a case up to its verdict, and the reducers that keep the Case table."""
 
 from datetime import datetime
+from decimal import Decimal
 
 from cases.evidence.query import EvidenceRecord
 from cases.ledger.rows import AlertRow
@@ -86,6 +87,8 @@ class ActivityJoined(Payload, frozen=True, kw_only=True):
     rows: list[str]
     text: str
     hard_stop: bool = False
+    amount: Decimal | None = None  # of the whole case, with this activity
+    currency: str | None = None
 
     def describe(self) -> str:
         return f"Monitoring added the activity up to {day(self.until)}. {self.text}"
@@ -113,7 +116,9 @@ def apply_verdict(case: Case, event: Recorded[VerdictReached]) -> None:
     case.decision, case.decided_at, case.headline = verdict.decision, event.at, event.payload.headline
     case.risk, case.confidence, case.hard_stop = verdict.risk, verdict.confidence, case.hard_stop or verdict.hard_stop
     case.customer, case.customer_name = subject.customer, subject.customer_name
-    case.amount, case.currency = subject.amount, subject.currency
+    # Activity that joined the case before its verdict has counted the alert's own too.
+    if case.amount is None:
+        case.amount, case.currency = subject.amount, subject.currency
     case.status = STATUS_AFTER[verdict.decision]
     case.closed_at = None if verdict.decision == Decision.ESCALATE else event.at
 
@@ -121,3 +126,5 @@ def apply_verdict(case: Case, event: Recorded[VerdictReached]) -> None:
 @reduces(Case, ActivityJoined)
 def apply_joined_activity(case: Case, event: Recorded[ActivityJoined]) -> None:
     case.hard_stop = case.hard_stop or event.payload.hard_stop
+    if event.payload.amount is not None:
+        case.amount, case.currency = event.payload.amount, event.payload.currency

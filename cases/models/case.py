@@ -57,7 +57,7 @@ class Case(models.Model):
     status = models.TextField(choices=Status, default=Status.PENDING)
     closed_at = models.DateTimeField(null=True)
 
-    # From the panel's verdict, and unchanged by review.
+    # From the panel's verdict, and unchanged by review. Activity that joins an open case can raise its amount.
     decision = models.TextField(choices=Decision, null=True)
     decided_at = models.DateTimeField(null=True)
     risk = models.FloatField(null=True)

@@ -4,7 +4,6 @@ from agents.catalogue.signal import title_of
 from agents.policy.policy import Team
 from agents.policy.versions import active_policy
 from cases.ledger.rows import AlertRow
-from cases.lifecycle.findings import Subject
 from cases.models import Case
 from sentry_site.models import User
 
@@ -13,9 +12,9 @@ def team_names() -> list[str]:
     return list(dict.fromkeys(team.name for team in active_policy().policy.review.teams))
 
 
-def team_for(teams: tuple[Team, ...], alert: AlertRow, subject: Subject | Case) -> str:
+def team_for(teams: tuple[Team, ...], alert: AlertRow, case: Case) -> str:
     """The first that takes the case. With none, it goes to the general queue."""
-    return next((team.name for team in teams if _takes(team, alert, subject)), "")
+    return next((team.name for team in teams if _takes(team, alert, case)), "")
 
 
 def teams_of_others(user: User) -> set[str]:
@@ -32,7 +31,7 @@ def _names_of_rule(alert: AlertRow) -> set[str]:
     return {name.casefold() for name in names}
 
 
-def _takes(team: Team, alert: AlertRow, subject: Subject | Case) -> bool:
+def _takes(team: Team, alert: AlertRow, case: Case) -> bool:
     """Every condition that the team sets must hold. One that sets none gets only the cases that are moved to it."""
     conditions = []
     if team.rules:
@@ -40,5 +39,5 @@ def _takes(team: Team, alert: AlertRow, subject: Subject | Case) -> bool:
     if team.sources:
         conditions.append((alert.source or "monitoring") in team.sources)
     if team.from_amount is not None:
-        conditions.append(subject.currency == team.currency and (subject.amount or 0) >= team.from_amount)
+        conditions.append(case.currency == team.currency and (case.amount or 0) >= team.from_amount)
     return bool(conditions) and all(conditions)

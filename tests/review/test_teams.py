@@ -1,5 +1,6 @@
 """Teams' queues, and the quality check of people's decisions."""
 
+from datetime import timedelta
 from decimal import Decimal
 from unittest.mock import patch
 
@@ -10,10 +11,11 @@ from agents.catalogue.signal import title_of
 from agents.policy.policy import Team
 from agents.policy.versions import activate_policy, active_policy, policy_of, propose_policy
 from cases.ledger.rows import AlertRow
-from cases.lifecycle.findings import Subject
+from cases.lifecycle.events import ActivityJoined
 from cases.log.reading import read
 from cases.log.verifying import verify
-from cases.models import Outcome, Status
+from cases.log.writing import record
+from cases.models import Case, Outcome, Status
 from review.actions import decisions
 from review.actions.claims import route_case
 from review.actions.guards import ReviewError
@@ -23,8 +25,9 @@ from review.investigations.gathering import open_investigation
 from review.models import Need, QueueItem
 from review.queue.teams import team_for
 from sentry_site.accounts.roles import Role
+from tests.agents.test_monitoring import arrive, cash
 from tests.agents.test_policy_admin import propose
-from tests.ledgers import NOW
+from tests.ledgers import NOW, ago, payment
 from tests.review.cases import LARGE, decide, fresh, judged
 from tests.review.test_queue import listed
 
@@ -62,7 +65,7 @@ def test_a_case_goes_to_the_first_team_whose_every_condition_it_meets(teams, rev
 def test_an_own_alert_is_routed_by_any_of_its_signals():
     alert = AlertRow(id="A", raised_at=NOW, account="own", rule="new_cash, structuring", is_own=True)
     for rule in ("structuring", title_of("new_cash")):
-        assert team_for((Team(name="Cash", rules=(rule,)),), alert, Subject()) == "Cash"
+        assert team_for((Team(name="Cash", rules=(rule,)),), alert, Case()) == "Cash"
 
 
 def test_take_next_leaves_a_teams_cases_to_its_members_unless_asked(teams, reviewer, colleague, browsing):
@@ -122,3 +125,44 @@ def test_a_team_is_entered_in_the_policys_form(compliance_admin, browsing):
     assert "“subpoena” is not a source" in send("subpoena").text
     send("legal_process")
     assert policy_of(2).review.teams == (Team(name="Legal", members=("ann", "bo"), sources=("legal_process",)),)
+
+
+def joined(case, **more):
+    record(case.id, ActivityJoined(until=NOW, signals=[], rows=[], text="More.", **more), actor="system:tests")
+    return fresh(case).item
+
+
+def test_activity_that_joins_a_case_counts_towards_the_confirmation_limit(reviewer):
+    [case] = arrive(transactions=[cash("a", 9800, 41), cash("a", 9700, 40)])
+    assert case.amount == 19_500
+    for days in (range(39, 34, -1), range(34, 29, -1)):
+        assert arrive(transactions=[cash("a", 9500, day) for day in days]) == []
+    # Money that goes out again is the same money.
+    assert arrive(transactions=[payment("a", "far", 90_000, ago(29))]) == []
+    assert (fresh(case).amount, fresh(case).item.amount, fresh(case).item.size) == (114_500, 114_500, 1.145)
+    assert decide(case, reviewer).item.need == Need.CONFIRMATION
+    assert verify().problems == []
+
+
+def test_activity_that_joins_a_case_routes_it_and_brings_its_due_time_nearer(teams, reviewer):
+    case, moved = judged(rule="Cash"), judged(rule="Cash")
+    route_case(case_id=moved.id, team="By hand", reviewer=reviewer)
+    larger = [joined(one, amount=Decimal(9_000), currency="USD") for one in (case, moved)]
+    assert ([item.team for item in larger], larger[0].due_at) == (["Large cash", "By hand"], case.item.due_at)
+    urgent = joined(case, hard_stop=True)
+    assert (urgent.amount, round((case.item.due_at - urgent.due_at) / timedelta(hours=1))) == (9_000, 40)
+    assert verify().problems == []
+
+
+def test_activity_that_joins_before_the_verdict_is_not_lost(db):
+    added = ActivityJoined(
+        until=NOW, signals=[], rows=[], text="", hard_stop=True, amount=Decimal(LARGE), currency="USD"
+    )
+
+    def after_activity(stream, verdict, actor):
+        for payload in (added, verdict):
+            record(stream, payload, actor=actor)
+
+    with patch("tests.review.cases.record", after_activity):
+        case = judged(amount=900)
+    assert (case.amount, case.item.amount, case.item.hard_stop) == (LARGE, LARGE, True)
