@@ -28,11 +28,12 @@ TRANSFER_COLUMNS = ("id", "occurred_at", "from_account", "to_account", "amount",
 class Bench:
     def __init__(self, installation: Installation, size: Size, seed: int, dataset: Path | None, baseline: int) -> None:
         self.installation, self.size, self.dataset, self.baseline = installation, size, dataset, baseline
-        self.rng = Random(seed)
+        self.seed, self.rng = seed, Random(seed)
         self.bank = generate(seed=seed, cases=size.bank_cases)
         self.api = Api(installation.port, installation.command("create_api_key", "benchmark").output.split()[-1])
         self.alerts: list[Alert] = [{k: v for k, v in alert.items() if v} for alert in self.bank.tables["alerts"]]
         self.few_cases_times: dict[str, list[float]] = {}
+        self.subjects: dict[str, object] = {}  # whose pages are timed
         self.rounds = count()
         self._serial = count()
 

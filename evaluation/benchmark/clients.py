@@ -12,7 +12,7 @@ import requests
 from django.conf import settings
 from django.shortcuts import resolve_url
 
-from evaluation.benchmark.measurements import BenchmarkError
+from evaluation.benchmark.measurements import BenchmarkError, seconds
 
 Alert = dict[str, Any]
 
@@ -105,6 +105,10 @@ class Browser:
         if (response := self._send("GET", path)).status_code != 200:
             raise BenchmarkError(f"GET {path} answered {response.status_code}.")
         return response
+
+    def times(self, path: str, repeats: int) -> list[float]:
+        """In seconds, after one request that warms the page."""
+        return [seconds(self.get, path) for _ in range(repeats + 1)][1:]
 
     def post(self, path: str, **form: object) -> str:
         """Sends a form, and returns where it leads, if anywhere."""

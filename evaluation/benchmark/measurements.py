@@ -21,6 +21,8 @@ class Size:
     hub_rows: int
     soak_seconds: int
     report_rows: int
+    casework: int
+    investigation_share: float  # of its limits
 
 
 SIZES = {
@@ -33,6 +35,8 @@ SIZES = {
         hub_rows=2_000,
         soak_seconds=6,
         report_rows=200,
+        casework=5,
+        investigation_share=0.05,
     ),
     "full": Size(
         bank_cases=1_000,
@@ -43,6 +47,8 @@ SIZES = {
         hub_rows=100_000,
         soak_seconds=45,
         report_rows=5_000,
+        casework=60,
+        investigation_share=1,
     ),
 }
 

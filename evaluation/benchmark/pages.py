@@ -4,24 +4,26 @@ They are found by walking the URLs, so a new page is timed without being named h
 """
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from statistics import median
 from typing import Any
 
-from django.urls import NoReverseMatch, URLResolver, get_resolver, resolve, reverse
+from django.urls import NoReverseMatch, URLResolver, get_resolver, reverse
 
+from evaluation.benchmark import filling
 from evaluation.benchmark.bench import Bench
-from evaluation.benchmark.clients import Alert
-from evaluation.benchmark.measurements import Measurement, p95_ms, seconds
+from evaluation.benchmark.clients import PATIENCE_SECONDS
+from evaluation.benchmark.measurements import BenchmarkError, Measurement, p95_ms, seconds
 
 OUR_APPS = ("cases", "agents", "review", "sar", "evaluation")
-# Documents that do not read the database, a download that adds an event, and fragments that need a query.
+# Documents that do not read the database, one that is timed apart, and fragments that need a query.
 LEFT_OUT = (
     "cases:api-schema",
     "cases:api-docs",
     "review:verifier",
-    "review:trail",
+    "review:monthly-report",
     "review:node",
     "review:investigation-node",
     "review:transactions",
@@ -31,16 +33,23 @@ VARIANTS = (
     *("/api/cases?decision=escalate", "/api/cases?min_risk=95", "/api/cases?account={account_id}"),
     *("/cases?q={account_id}", "/cases?q=smith", "/cases?min_risk=95", "/cases?status=declined"),
     *("/find?q=smith", "/find?q={account_id}", "/cases?waiting=overdue", "/dashboard/decisions?show=overrides"),
+    *("/find?q=m", "/find?q=ma", "/find?q=mar", "/find?q=RSYN-B5000", "/cases?q=ma", "/queue?q=ma"),
+    *("/investigations?q=ma", "/investigations?stage=closed", "/requests?show=all", "/dashboard?days=90"),
+    *("/ledger/account-choices?who=ma", "/admin/agents/signalpage/structuring/change/", "/queue?view=quality"),
     *("/queue?order=due", "/queue?view=blind", "/queue?hard_stop=on", "/ledger/transactions?account={account_id}"),
     *(
         f"/cases/{{case_id}}/tabs/{tab}"
         for tab in ("activity", "network", "similar-cases", "other-cases", "audit-trail")
     ),
 )
-FILL_AT_ONCE = 20_000
 
 
 def few_cases(bench: Bench) -> Iterator[Measurement]:
+    # The same each time, so that only the number of other cases differs.
+    first = bench.api.call("/api/cases?alert=SYN-B0")["results"][0]
+    bench.subjects = {"case_id": first["id"], "customer_id": first["customer"], "account_id": first["account"]}
+    bench.subjects |= filling.casework(bench)
+    _wait_for_search(bench)
     bench.few_cases_times = _time_pages(bench)
     name, times = max(bench.few_cases_times.items(), key=lambda page: p95_ms(page[1]))
     what = f"Slowest of {len(bench.few_cases_times)} pages at {bench.api.decided():,} cases, p95: {name}"
@@ -48,8 +57,8 @@ def few_cases(bench: Bench) -> Iterator[Measurement]:
 
 
 def many_cases(bench: Bench) -> Iterator[Measurement]:
-    while (missing := bench.size.many_cases - bench.api.decided()) > 0:
-        bench.api.decide_all([_light_alert(bench) for _ in range(min(missing, FILL_AT_ONCE))], batch=1000)
+    filling.light_cases(bench)
+    _wait_for_search(bench)
     cases, growth = bench.api.decided(), {}
     for name, times in _time_pages(bench).items():
         yield Measurement(f"{name} at {cases:,} cases, p95", p95_ms(times), "ms", at_most=150)
@@ -59,27 +68,24 @@ def many_cases(bench: Bench) -> Iterator[Measurement]:
     for name, ratio in growth.items():
         if ratio > 2 or ratio == max(growth.values()):
             yield Measurement(f"{name}, median against {bench.size.bank_cases:,} cases", ratio, "times", at_most=2)
+    for what, action, path in (
+        ("The monthly report", bench.browser.get, reverse("review:monthly-report")),
+        ("The CSV of all cases", bench.browser.post, reverse("review:cases")),
+        ("A search of every memo", bench.browser.get, "/find?q=no+such+words&memos=on"),
+    ):
+        yield Measurement(f"{what} at {cases:,} cases", seconds(action, path), "s")
 
 
-def _light_alert(bench: Bench) -> Alert:
-    """An alert on a new account with one payment: a real case for the lists, and the quickest to decide."""
-    name = bench.new_id()
-    payment = {
-        "id": name,
-        "occurred_at": bench.moment(0, 1),
-        "from_account": name,
-        "amount": f"{bench.rng.lognormvariate(5, 2):.2f}",
-        "currency": "USD",
-    }
-    return bench.alert_on(name, name) | {"transactions": [payment]}
+def _wait_for_search(bench: Bench) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while "still being indexed" in bench.browser.get("/find?q=smith").text:
+        if time.monotonic() > deadline:
+            raise BenchmarkError(f"The search was not ready after {PATIENCE_SECONDS} seconds.")
+        time.sleep(1)
 
 
 def _time_pages(bench: Bench) -> dict[str, list[float]]:
-    # The same case each time, so that only the number of other cases differs.
-    first = bench.api.call("/api/cases?alert=SYN-B0")["results"][0]
-    values = {"case_id": first["id"], "customer_id": first["customer"], "account_id": first["account"]}
-    values |= _closed_investigation(bench, first["account"])
-    timed = {}
+    values, timed = bench.subjects, {}
     for path in _paths(values):
         fetch = bench.api.call if path.startswith("/api/") else bench.browser.get
         headers = bench.api.authorization if path.startswith("/api/") else {}
@@ -88,15 +94,6 @@ def _time_pages(bench: Bench) -> dict[str, list[float]]:
             name = re.sub("|".join(re.escape(str(value)) for value in values.values()), "ID", path)
             timed[f"GET {name}"] = [seconds(fetch, path) for _ in range(bench.size.repeats)]
     return timed
-
-
-def _closed_investigation(bench: Bench, account: str) -> dict[str, Any]:
-    """Closed, so that it does not stand first in the queue of the reviewer who opened it."""
-    case = bench.api.decide_one(bench.alert_on(account) | {"source": "referral"})
-    opened = resolve(bench.browser.post(reverse("review:investigate", args=[case]))).kwargs
-    decide = reverse("review:investigation-decide", kwargs=opened)
-    bench.browser.post(decide, action="approve", reason="Synthetic benchmark", stay="")
-    return opened
 
 
 def _paths(values: dict[str, Any]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from evaluation.benchmark import commands, intake, ledger, monitoring, pages, reports, review
+from evaluation.benchmark import commands, crowds, intake, ledger, monitoring, pages, reports, review
 from evaluation.benchmark.bench import Bench
 from evaluation.benchmark.measurements import Measurement
 
@@ -27,6 +27,8 @@ PLAN: tuple[tuple[str, Step], ...] = (
     ("soak", intake.soak),
     ("pages", pages.many_cases),
     ("review", review.decisions),
+    ("investigation", crowds.investigation),
+    ("queue", crowds.queue),
     ("reports", reports.reports),
     ("commands", commands.scratch),
 )
