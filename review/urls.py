@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path, register_convert
 from django.urls.converters import StringConverter
 
 from review import api
+from review.audit import views as audit
 from review.dashboard import views as dashboard
 from review.investigations import api as investigations_api
 from review.notices import views as notices
@@ -37,7 +38,7 @@ on_a_case = [
     path("evidence/<slug:ref>", case.evidence, name="evidence"),
     path("files/<int:sequence>", case.attachment, name="attachment"),
     path("all-notes", case.notes, name="notes"),
-    path("trail", case.trail, name="trail"),
+    path("trail", audit.of_case, name="trail"),
     path("node", tabs.node, name="node"),
     path("claim", actions.claim, name="claim"),
     path("release", actions.release, name="release"),
@@ -63,6 +64,7 @@ on_an_investigation = [
     path("timeline", investigation.timeline, name="investigation-timeline"),
     path("activity", investigation.activity, name="investigation-activity"),
     path("history", investigation.history, name="investigation-history"),
+    path("trail", audit.of_investigation, name="investigation-trail"),
     path("related", investigation.related, name="investigation-related"),
     path("all-notes", investigation.notes, name="investigation-notes"),
     path("attachments/<int:sequence>", investigation.attachment, name="investigation-attachment"),
@@ -99,7 +101,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("requests/about/<uuid:subject_id>", requests.ask, name="request"),
     path("requests/<uuid:request_id>/close", requests.close, name="close-request"),
     path("cases", case_list.cases, name="cases"),
-    path("cases/verify_trail.py", case.verifier, name="verifier"),
+    path("cases/verify_trail.py", audit.verifier, name="verifier"),
     path("cases/<uuid:case_id>", case.page, name="case"),
     path("cases/<uuid:case_id>/", include(on_a_case)),
     path("cases/new", new_case.new_case, name="new-case"),

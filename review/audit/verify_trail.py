@@ -4,8 +4,8 @@ Get the public key from the institution, not from the file. The script needs onl
 To check by other means, where JSON is UTF-8 with no spaces, keys sorted, and only what must be escaped:
 
 1. Each event's `hash` is the SHA-256 of three parts: the hash of the event before, as bytes (nothing for the first);
-   the JSON array [case, sequence, kind, version, actor, at]; and `payload` in UTF-8.
-2. The last event's hash is `head`.
+   the JSON array [`case` or `investigation`, sequence, kind, version, actor, at]; and `payload` in UTF-8.
+2. The last event's hash is `head`. Both rules also hold for each of the trails in an investigation's `included`.
 3. `signature` is the Ed25519 signature of "SentryDesk audit trail", a line feed, and the JSON of the whole file
    without `signature` and `public_key`.
 """
@@ -33,19 +33,30 @@ def signed_bytes(trail: dict[str, Any]) -> bytes:
     return b"SentryDesk audit trail\n" + compact(signed)
 
 
-def check_chain(trail: dict[str, Any]) -> None:
-    previous = b""
-    for event in trail["events"]:
-        header = [trail["case"], *(event[name] for name in ("sequence", "kind", "version", "actor", "at"))]
-        previous = sha256(previous + compact(header) + event["payload"].encode()).digest()
-        if previous.hex() != event["hash"]:
-            raise TrailError(f"Event {event['sequence']} was changed, or does not follow the one before it.")
-    if previous.hex() != trail["head"]:
-        raise TrailError("Events are missing from the end.")
+def subject_of(chain: dict[str, Any]) -> tuple[str, str]:
+    kind = "case" if "case" in chain else "investigation"
+    return kind, chain[kind]
+
+
+def chains_of(trail: dict[str, Any]) -> list[dict[str, Any]]:
+    return [trail, *trail.get("included", [])]
+
+
+def check_chains(trail: dict[str, Any]) -> None:
+    for chain in chains_of(trail):
+        previous, (kind, stream) = b"", subject_of(chain)
+        for event in chain["events"]:
+            header = [stream, *(event[name] for name in ("sequence", "kind", "version", "actor", "at"))]
+            previous = sha256(previous + compact(header) + event["payload"].encode()).digest()
+            if previous.hex() != event["hash"]:
+                changed = f"Event {event['sequence']} was changed, or does not follow the one before it"
+                raise TrailError(f"{changed}, in {kind} {stream}.")
+        if previous.hex() != chain["head"]:
+            raise TrailError(f"Events are missing from the end of {kind} {stream}.")
 
 
 def verify(trail: dict[str, Any], public_key: str) -> None:
-    check_chain(trail)
+    check_chains(trail)
     key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key))
     try:
         key.verify(bytes.fromhex(trail["signature"]), signed_bytes(trail))
@@ -61,4 +72,5 @@ if __name__ == "__main__":
         verify(exported, sys.argv[2])
     except (OSError, KeyError, TypeError, ValueError) as error:
         sys.exit(f"NOT VERIFIED: {error}")
-    print(f"Verified {len(exported['events'])} events of case {exported['case']}, as of {exported['exported_at']}.")
+    count = sum(len(chain["events"]) for chain in chains_of(exported))
+    print(f"Verified {count} events of {' '.join(subject_of(exported))}, as of {exported['exported_at']}.")

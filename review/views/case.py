@@ -1,7 +1,5 @@
 """The case page, its tabs and its evidence."""
 
-import json
-from pathlib import Path
 from typing import Any
 from uuid import UUID
 
@@ -11,17 +9,14 @@ from django.shortcuts import get_object_or_404, render
 
 from agents.catalogue.typology import typologies
 from cases.evidence.display import show_evidence
-from cases.exports.lists import log_export
 from cases.ledger.rows import Role
 from cases.lifecycle.events import FindingMade
 from cases.lifecycle.findings import Specialist
 from cases.log.payloads import P
 from cases.models import Case, Status, Stream
 from review.actions.decisions import needs_confirmation
-from review.actions.guards import ReviewError, is_waiting, item_of
+from review.actions.guards import is_waiting, item_of
 from review.actions.notes import ATTACHMENT_LIMIT_MB, content_of
-from review.audit import verify_trail
-from review.audit.export import export_trail
 from review.casework.case_file import CaseFile
 from review.casework.listing import listing_of
 from review.casework.notes import note_page
@@ -30,7 +25,7 @@ from review.models import Need
 from review.queue.selectors import blind_to, colleagues_with, open_to, permission_for
 from review.queue.teams import team_names
 from review.search.cases import cases_of
-from review.views.form_responses import posted, refusable
+from review.views.form_responses import refusable
 from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
 from sentry_site.models import User
@@ -124,27 +119,6 @@ def notes(request: UserRequest, case_id: UUID) -> HttpResponse:
 def attachment(request: UserRequest, case_id: UUID, sequence: int) -> HttpResponse:
     attached = _payload(open_file(request, case_id), sequence, FileAttached)
     return download(content_of(attached), attached.name)
-
-
-@requires(Permission.VIEW_CASES)
-@posted
-def trail(request: UserRequest, case_id: UUID) -> HttpResponse:
-    file = open_file(request, case_id)
-    if file.blind:
-        raise Http404
-    try:
-        exported = export_trail(file.case)
-    except verify_trail.TrailError as error:
-        raise ReviewError(f"The log of this case is damaged, so it was not signed. {error} Run verify_log.") from error
-    log_export(request, f"the audit trail of case {case_id}")
-    content = json.dumps(exported, indent=1, ensure_ascii=False)
-    return download(content, f"case-{file.case.reference}-trail.json", "application/json")
-
-
-@requires(Permission.VIEW_CASES)
-def verifier(request: UserRequest) -> HttpResponse:
-    script = Path(verify_trail.__file__)
-    return download(script.read_bytes(), script.name)
 
 
 def _tabs(request: UserRequest, file: CaseFile) -> list[Panel]:

@@ -20,6 +20,7 @@ from cases.log.reading import recorded
 from cases.models import Event, Status
 from review.actions.guards import item_of
 from review.actions.notes import ATTACHMENT_LIMIT_MB, content_of
+from review.audit.export import public_key
 from review.casework.notes import note_page
 from review.events import Action
 from review.investigations import events
@@ -164,7 +165,7 @@ def history(request: UserRequest, investigation_id: UUID) -> HttpResponse:
     told = Event.objects.filter(stream_id__in=[investigation.id, *investigation.absorbed]).order_by("-id")
     shown: Any = Paginator(told, CASES_ON_A_PAGE).get_page(request.GET.get("page"))
     context = {"investigation": investigation, "page": shown, "events": recorded(shown.object_list)}
-    return render(request, "review/investigation/history.html", context)
+    return render(request, "review/investigation/history.html", context | {"public_key": public_key()})
 
 
 @requires(Permission.VIEW_CASES)

@@ -10,7 +10,8 @@ from cases.accounts.api_keys import ACCESS_STREAM
 from cases.log.reading import read
 from cases.models import Event
 from review.audit.export import export_trail, public_key
-from review.audit.verify_trail import TrailError, verify
+from review.audit.verify_trail import TrailError, chains_of, subject_of, verify
+from review.investigations import gathering
 from review.models import Attachment
 from tests.ledgers import escalated_case
 from tests.review.cases import decide, judged, kinds
@@ -47,6 +48,24 @@ def test_a_changed_export_fails(reviewer, change):
     verify(trail, public_key())
     CHANGES[change](trail)
     with pytest.raises(TrailError):
+        verify(trail, public_key())
+
+
+def test_an_investigations_trail_holds_its_cases_and_what_was_merged_into_it(reviewer, auditor, browsing):
+    cases = [escalated_case(), judged()]
+    kept, merged = (gathering.open_investigation(case_ids=[case.id], investigator=reviewer) for case in cases)
+    gathering.add_note(investigation_id=merged.id, text="Before the merge", author=reviewer)
+    gathering.merge(investigation_id=kept.id, other_id=merged.id, investigator=reviewer)
+    trail = browsing(auditor).post(f"{kept.get_absolute_url()}/trail").json()
+    verify(trail, public_key())
+    lengths = {subject_of(chain)[1]: len(chain["events"]) for chain in chains_of(trail)}
+    assert lengths == {str(one.id): len(read(one.id)) for one in (kept, merged, *cases)}
+    assert "transactions_at" in json.dumps(trail["queries"])
+    trail["included"][-1]["events"][0]["actor"] = "user:other"
+    with pytest.raises(TrailError, match="Event 1 was changed"):
+        verify(trail, public_key())
+    trail["included"].pop()
+    with pytest.raises(TrailError, match="changed after it was signed"):
         verify(trail, public_key())
 
 

@@ -50,6 +50,8 @@ def test_a_report_shows_nowhere_in_investigations_search_notices_or_exports(desk
             api.get(f"/api/investigations{part}").text
             for part in ("", f"/{investigation.id}", f"/{investigation.id}/trace")
         ]
+        trail = clients[0].post(f"{investigation.get_absolute_url()}/trail").json()
+        answers.append(str(trail | {"exported_at": "", "signature": ""}))
         answers.append(monthly_report(clients[1], month=f"{timezone.localdate():%Y-%m}"))
         return [re.sub(rf"\b[A-Za-z0-9]{{64}}\b|{reference}|\d\d:\d\d UTC", "", answer) for answer in answers]
 
