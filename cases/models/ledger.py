@@ -98,6 +98,7 @@ class Transaction(WithdrawableRow):
                 fields=["conductor", "occurred_at"], condition=Q(conductor__isnull=False), name="transaction_conductor"
             ),
             models.Index(Upper("reference"), condition=Q(reference__isnull=False), name="transaction_reference"),
+            models.Index(Upper("end_to_end"), condition=Q(end_to_end__isnull=False), name="transaction_end_to_end"),
             models.Index(fields=["entry"], condition=Q(entry__isnull=False), name="transaction_entry"),
             # Monitoring reads each load's rows once.
             models.Index(fields=["load"], name="transaction_load"),

@@ -1,10 +1,10 @@
-"""Finding cases, investigations and transactions by a name or a pasted reference. Every way in has an index."""
+"""Finding cases and investigations by a name or a pasted reference. Every way in has an index."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Q, QuerySet
-from django.db.models.functions import Substr, Upper
+from django.db.models.functions import Substr
 
 from cases.models import Case, Transaction
 from review.models import Investigation, SearchTerm
@@ -44,13 +44,6 @@ def investigations_matching(text: str) -> QuerySet[Investigation]:
     ids = [*titled, *quoted.values_list("membership__investigation", flat=True)]
     ways = with_id_in(text) | Q(id__in=ids) | Q(party_keys__overlap=parties)
     return Investigation.objects.filter(ways)
-
-
-def transactions_matching(text: str) -> QuerySet[Transaction]:
-    """By id, or by a check number or other reference that the payment carries."""
-    references = references_in(text)
-    quoted = Q(quoted__in={reference.upper() for reference in references}, reference__isnull=False)
-    return Transaction.objects.alias(quoted=Upper("reference")).filter(Q(id__in=references) | quoted)
 
 
 def with_id_in(text: str, through: str = "") -> Q:

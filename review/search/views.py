@@ -10,8 +10,8 @@ from cases.exports.lists import Columns, export_list
 from cases.ledger.loading import current_position
 from review.casework.activity import NAMED_TRANSACTIONS
 from review.queue.filters import Filter
-from review.search import parties
-from review.search.cases import investigations_matching, transactions_matching
+from review.search import parties, transactions
+from review.search.cases import investigations_matching
 from review.search.indexing import ready_to_search
 from review.views.case_list import CaseFilter
 from sentry_site.accounts.access import UserRequest, requires
@@ -31,6 +31,7 @@ class Query(Filter):
         required=False,
         widget=forms.SearchInput({"size": 32, "data-key": "f"}),
     )
+    memos = forms.BooleanField(label="Memos too, which is slower", required=False)
 
 
 @requires(Permission.VIEW_CASES)
@@ -41,23 +42,28 @@ def find(request: UserRequest) -> HttpResponse:
     if request.method == "POST":
         found = parties.describe(list(parties.parties_matching(text).order_by(*parties.ORDER)[: MOST_EXPORTED + 1]))
         return export_list(request, "parties", found, COLUMNS, filters=filters, most=MOST_EXPORTED)
-    results = _results(request, text) if text else {}
+    results = _results(request, text) | _payments(text, memos=bool(filters.value("memos"))) if text else {}
     return render(request, "review/search.html", {"filters": filters, "text": text, "whole": whole, **results})
 
 
 def _results(request: UserRequest, text: str) -> dict[str, Any]:
     page = page_of(parties.parties_matching(text), parties.ORDER, request.GET.get("cursor"), PARTIES_SHOWN)
     latest = ("-opened_at", "-id")
-    payments = list(
-        transactions_matching(text).order_by("-occurred_at").values_list("id", flat=True)[: PARTIES_SHOWN + 1]
-    )
     investigations = investigations_matching(text)
     return {
         "page": page,
         "parties": parties.describe(page.rows),
         "cases": page_of(CaseFilter({"q": text}).cases(request.user), latest, None, OTHERS_SHOWN),
         "investigations": page_of(investigations, latest, None, OTHERS_SHOWN),
-        "entries": NAMED_TRANSACTIONS.one(current_position(), ids=payments[:PARTIES_SHOWN]).rows if payments else [],
-        "more_entries": len(payments) > PARTIES_SHOWN,
         "panels": render_panels(request, Slot.SEARCH, text),
+    }
+
+
+def _payments(text: str, *, memos: bool) -> dict[str, Any]:
+    worded = transactions.by_memo(text, PARTIES_SHOWN + 1) if memos else []
+    ids = list(dict.fromkeys([*transactions.by_reference(text, PARTIES_SHOWN + 1), *(worded or [])]))
+    return {
+        "entries": NAMED_TRANSACTIONS.one(current_position(), ids=ids[:PARTIES_SHOWN]).rows if ids else [],
+        "more_entries": len(ids) > PARTIES_SHOWN,
+        "memos_unread": worded is None,
     }

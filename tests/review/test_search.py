@@ -1,17 +1,19 @@
 import re
 from datetime import timedelta
 
+import pgtrigger
 import pytest
 from django.utils import timezone
 
 from cases.ledger.loading import loading
 from cases.ledger.withdrawing import withdraw_load
 from cases.log.replay import rebuild
-from cases.models import Load
+from cases.models import Load, Transaction
 from review.investigations import gathering
 from review.models import SearchTerm
-from review.search import indexing, parties
+from review.search import indexing, parties, transactions
 from review.views.case_list import CaseFilter
+from sentry_site.db import sql
 from tests.ledgers import ago, load, payment
 from tests.review.cases import judged, sampled
 from tests.review.lists import exported
@@ -134,6 +136,21 @@ def test_a_pasted_reference_finds_its_case_investigation_or_transaction(reviewer
     assert investigation.get_absolute_url() in client.get("/find", {"q": f" {investigation.reference} "}).text
     for text in ("see TX-77a, please", "CHK1042"):
         assert ">TX-77a<" in client.get("/find", {"q": text}).text
+
+
+def test_a_payment_is_found_by_its_end_to_end_id_and_on_request_by_its_memo(reviewer, browsing, monkeypatch):
+    load(transactions=[payment("own", "out", 5, ago(), id="TX-1", memo="Invoice 100%_paid, Zoë")])
+    with pgtrigger.ignore("cases.Transaction:append_only"):
+        Transaction.objects.update(end_to_end="e2e/2026/0077")
+
+    def finds(text, **more):
+        return ">TX-1<" in browsing(reviewer).get("/find", {"q": text, **more}).text
+
+    assert (finds("Re: E2E/2026/0077"), finds("invoice")) == (True, False)
+    assert [finds(text, memos="on") for text in ("zoë INVOICE", "100%_", "1%d", "invoice rent")] == [1, 1, 0, 0]
+    monkeypatch.setattr(transactions, "MEMO_SECONDS", 0.01)
+    monkeypatch.setattr(transactions, "_latest", lambda *_: sql.execute("SELECT pg_sleep(0.5)"))
+    assert transactions.by_memo("invoice", 1) is None
 
 
 def test_an_investigation_is_found_by_its_title_and_its_parties(reviewer, browsing):
