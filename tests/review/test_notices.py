@@ -1,11 +1,15 @@
 import asyncio
 import socket
+import ssl
 import time
+from contextlib import contextmanager
 from datetime import timedelta
 from email import message_from_bytes
 
 import pytest
+import trustme
 from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
@@ -101,19 +105,27 @@ class Mailbox:
         return "250 OK"
 
 
-@pytest.fixture
-def mailbox(settings, reviewer):
+@contextmanager
+def serving(url, settings, reviewer, **options):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    server = Controller(Mailbox(), hostname="127.0.0.1", port=port, ready_timeout=30)
+    server = Controller(Mailbox(), hostname="127.0.0.1", port=port, ready_timeout=30, **options)
     server.start()
     settings.EMAIL_FROM, settings.PUBLIC_URL = "desk@bank.example", "https://desk.bank.example"
-    settings.SMTP = smtp_settings(f"smtp://127.0.0.1:{port}", settings.EMAIL_FROM)
+    settings.SMTP = smtp_settings(f"{url}:{port}", settings.EMAIL_FROM)
     reviewer.email = "reviewer@bank.example"
     reviewer.save()
-    yield server.handler
-    server.stop()
+    try:
+        yield server.handler
+    finally:
+        server.stop()
+
+
+@pytest.fixture
+def mailbox(settings, reviewer):
+    with serving("smtp://127.0.0.1", settings, reviewer) as mailbox:
+        yield mailbox
 
 
 def send_what_waits():
@@ -152,6 +164,28 @@ def test_a_server_that_refuses_or_hangs_loses_nothing(mailbox, reviewer, senior,
         mailbox.behaviour, settings.SMTP["timeout"] = "accept", 30
         send_what_waits()
         assert (len(mailbox.received), Notice.objects.get().email, email_is_failing()) == (1, "sent", False)
+
+
+@pytest.mark.filterwarnings("ignore:.*(AUTH|login_data)")
+@pytest.mark.parametrize("scheme", ["smtp+tls", "smtps"])
+@pytest.mark.parametrize("fault", [None, "password", "issuer", "name"])
+def test_email_goes_over_tls_or_not_at_all(scheme, fault, reviewer, senior, settings, tmp_path, monkeypatch):
+    issuer, context, heard = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH), []
+    issuer.issue_cert("mail.example" if fault == "name" else "127.0.0.1").configure_cert(context)
+    (trustme.CA() if fault == "issuer" else issuer).cert_pem.write_to_path(tmp_path / "trusted.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "trusted.pem"))
+
+    def authenticator(server, session, envelope, mechanism, given):
+        heard.append((given.login, given.password))
+        return AuthResult(success=fault != "password", handled=False)
+
+    tls = {"ssl_context": context, "auth_require_tls": False} if scheme == "smtps" else {"tls_context": context}
+    url = f"{scheme}://desk%40bank:p%3Ass%2F@127.0.0.1"
+    with serving(url, settings, reviewer, authenticator=authenticator, auth_required=True, **tls) as mailbox:
+        assign(reviewer, senior)
+        send_what_waits()
+    assert (len(mailbox.received), Notice.objects.get().email) == ((0, "waiting") if fault else (1, "sent"))
+    assert set(heard) == (set() if fault in ("issuer", "name") else {(b"desk@bank", b"p:ss/")})
 
 
 def test_an_email_that_never_goes_is_marked_on_its_notice(mailbox, reviewer, senior, later, browsing):
