@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
+from operator import itemgetter
 from typing import Any
 
 from django import forms
@@ -13,6 +14,7 @@ from django.template.loader import render_to_string
 from msgspec import inspect
 
 from agents.admin.policy_layout import SEQUENCES, Row, Setting, words
+from agents.catalogue.signal import signal_classes
 
 
 def field_for(setting: Setting) -> forms.Field:
@@ -26,6 +28,8 @@ def field_for(setting: Setting) -> forms.Field:
     if setting.columns:
         return RowsField(setting, **may_be_empty)
     if isinstance(kind, SEQUENCES):
+        if "signal" in setting.item.extra:
+            return SignalsField(**may_be_empty)
         if choices := _choices(setting.item):
             return forms.MultipleChoiceField(
                 choices=[(value, words(value)) for value in choices],
@@ -85,6 +89,14 @@ def _text(setting: Setting, common: dict[str, Any]) -> forms.Field:
         empty_value=None if setting.optional else "",
         **common,
     )
+
+
+class SignalsField(forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(self, **kwargs: Any) -> None:
+        titles = [(code, signal.title) for code, signal in signal_classes().items()]
+        super().__init__(choices=sorted(titles, key=itemgetter(1)), **kwargs)
 
 
 class ListField(forms.CharField):

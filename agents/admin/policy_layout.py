@@ -13,7 +13,7 @@ import msgspec
 from django.utils.text import capfirst
 from msgspec import inspect
 
-from agents.catalogue.signal import signal_classes, with_every_parameter
+from agents.catalogue.signal import signal_classes, title_of, with_every_parameter
 from agents.policy.policy import Policy, about
 from agents.rules.differences import rule_changes
 
@@ -119,7 +119,10 @@ def shown(setting: Setting, value: Any) -> str:
         case int() | float() | Decimal():
             return f"{Decimal(str(value)).normalize():,f}"
         case list() | tuple():
-            return ", ".join(shown(setting.item, each) for each in value)
+            # A signal's title may have a comma of its own.
+            return ("; " if "signal" in setting.item.extra else ", ").join(shown(setting.item, each) for each in value)
+    if "signal" in setting.extra:
+        return title_of(value)
     return words(value) if isinstance(setting.type, inspect.LiteralType | inspect.EnumType) else str(value)
 
 

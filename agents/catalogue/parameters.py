@@ -93,6 +93,12 @@ def words(default: str, description: str) -> tuple[str, ...]:
     return _declare(tuple[Annotated[str, Meta(min_length=2)], ...], listed, description)
 
 
+def signals(default: str, description: str) -> tuple[str, ...]:
+    """Other signals, by their codes. Pages show their titles."""
+    kind = tuple[Annotated[str, Meta(min_length=2, extra={"signal": True})], ...]
+    return _declare(kind, tuple(code.strip() for code in default.split(",")), description)
+
+
 def curve(description: str, *points: tuple[float, float]) -> Curve:
     kind = Annotated[tuple[Point, ...], Meta(min_length=1)]
     return _declare(kind, tuple(Point(*point) for point in points), description, Curve)

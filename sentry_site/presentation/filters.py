@@ -65,8 +65,11 @@ def in_words(codes: str) -> str:
 
 @register.filter
 def actor(name: str) -> str:
-    """A person by name alone. A key or a command keeps its prefix."""
-    return name.removeprefix("user:")
+    """A person by name alone, and a part of the product in words. A key or a command keeps its prefix."""
+    kind, _, who = name.partition(":")
+    if kind == "agent":
+        return "The panel"
+    return f"SentryDesk ({who})" if kind == "system" else name.removeprefix("user:")
 
 
 @register.filter

@@ -11,9 +11,8 @@ from xml.etree.ElementTree import Element
 
 import networkx as nx
 from django.utils.safestring import SafeString
-from django.utils.text import Truncator
 
-from sentry_site.presentation.svg import Tone, add, markup
+from sentry_site.presentation.svg import Tone, add, fitted, markup
 from sentry_site.presentation.wording import money, plural
 
 WIDTH, HEIGHT = 132, 36
@@ -272,6 +271,8 @@ def _draw_node(
         group.attrib.update({"role": "button", "tabindex": "0", "data-url": link(node)})
     corner = HEIGHT / 2 if node.is_identifier else 5
     add(group, "rect", x=-WIDTH / 2, y=-HEIGHT / 2, width=WIDTH, height=HEIGHT, rx=corner, fill=fill, stroke=stroke)
-    add(group, "text", Truncator(label).chars(19), y=-2 if caption else 4, font_size=12, font_weight=700, fill=ink)
+    if (shown := fitted(label, (WIDTH - 8) / 12)) != label:
+        add(group, "title", label)
+    add(group, "text", shown, y=-2 if caption else 4, font_size=12, font_weight=700, fill=ink)
     if caption:
-        add(group, "text", Truncator(caption).chars(22), y=12, font_size=10.5, fill=pale)
+        add(group, "text", fitted(caption, WIDTH / 10.5), y=12, font_size=10.5, fill=pale)

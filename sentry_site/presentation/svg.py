@@ -1,6 +1,9 @@
 """What charts and graphs share: colours that print, and that a page's theme can replace."""
 
+from bisect import bisect
 from enum import StrEnum
+from itertools import accumulate
+from unicodedata import east_asian_width
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from django.utils.safestring import SafeString, mark_safe
@@ -57,3 +60,18 @@ def markup(drawing: Element, *, box: tuple[float, float, float, float], kind: st
     root.append(drawing)
     # ElementTree has escaped every text and attribute.
     return mark_safe(tostring(root, encoding="unicode"))
+
+
+def fitted(text: str, ems: float) -> str:
+    """The text, cut with an ellipsis where it would be wider than this. SVG neither wraps nor cuts text itself."""
+    ends = list(accumulate(map(_ems, text)))
+    return text if not ends or ends[-1] <= ems else f"{text[: bisect(ends, ems - 1)].rstrip()}…"
+
+
+def _ems(character: str) -> float:
+    """Its width in the bold of a wide font, since the reader's is not known."""
+    if character in "ijlfrtI .,'-":
+        return 0.4
+    if character in "mwMW@%ЖШЩЮжшщю" or east_asian_width(character) in "WF":
+        return 1.15
+    return 0.8 if character.isupper() else 0.68

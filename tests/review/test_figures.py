@@ -73,3 +73,9 @@ def test_columns_are_drawn_to_scale_and_stack():
     assert heights == pytest.approx([heights[2] / 4, heights[2] / 2, heights[2]], abs=0.2)
     assert float(high.get("y")) + heights[1] == pytest.approx(float(low.get("y")), abs=0.2)
     assert ("style" in svg, "<In>" in svg, ">Alert<" in svg) == (False, False, True)
+
+
+@pytest.mark.parametrize(("name", "shown"), [("Illinois Tile Mill", 18), ("W" * 18, 9), ("王" * 18, 9)])
+def test_a_name_is_cut_to_its_node_by_its_width_and_is_whole_on_hover(name, shown):
+    drawn = draw_network(Network(subjects=["a"], flows=[], names={"a": name}))
+    assert (len(re.findall('font-weight="700"[^>]*>([^<]+)', drawn)[0]), name in drawn) == (shown, True)

@@ -1,4 +1,4 @@
-from agents.catalogue.parameters import share, words
+from agents.catalogue.parameters import share, signals
 from agents.catalogue.signal import Signal
 from agents.learning.traffic.customers import Assessment, Monitor
 from agents.panel.dossier import Concern, Dossier
@@ -28,12 +28,12 @@ class LearnedPattern(Signal):
     runs_last = True
 
     least_weight = share(0.5, "It weighs as much as the model's risk, and at least this.")
-    answers = words(
+    answers = signals(
         "rapid_movement, cash_sent_on, fan_in, fan_out, layering, cycle, round_trip, p2p_mule, herder, spree, "
         "new_cash, new_payee, unusual_amount, large_without_history, round_amounts, velocity, anomalous",
         "The signals whose alerts the model may close. It sees only sums, times and counterparties.",
     )
-    answers_if_noisy = words(
+    answers_if_noisy = signals(
         "sudden_drain, growing_payments, investment_payments, first_large_wire, misdirected_payment, hard_to_follow",
         "Those that may tell of a victim. It closes them only where ordinary traffic was found to set them off often.",
     )
