@@ -33,9 +33,9 @@ VARIANTS = (
     *("/api/cases?decision=escalate", "/api/cases?min_risk=95", "/api/cases?account={account_id}"),
     *("/cases?q={account_id}", "/cases?q=smith", "/cases?min_risk=95", "/cases?status=declined"),
     *("/find?q=smith", "/find?q={account_id}", "/cases?waiting=overdue", "/dashboard/decisions?show=overrides"),
-    *("/find?q=m", "/find?q=ma", "/find?q=mar", "/find?q=RSYN-B5000", "/cases?q=ma", "/queue?q=ma"),
-    *("/investigations?q=ma", "/investigations?stage=closed", "/requests?show=all", "/dashboard?days=90"),
-    *("/ledger/account-choices?who=ma", "/admin/agents/signalpage/structuring/change/", "/queue?view=quality"),
+    *("/find?q=m", "/find?q=ma", "/find?q=mar", "/find?q=RSYN-B5000", "/cases?q=mar", "/queue?q=mar"),
+    *("/investigations?q=mar", "/investigations?stage=closed", "/requests?show=all", "/dashboard?days=90"),
+    *("/ledger/account-choices?who=mar", "/admin/agents/signalpage/structuring/change/", "/queue?view=quality"),
     *("/queue?order=due", "/queue?view=blind", "/queue?hard_stop=on", "/ledger/transactions?account={account_id}"),
     *(
         f"/cases/{{case_id}}/tabs/{tab}"
@@ -69,7 +69,7 @@ def many_cases(bench: Bench) -> Iterator[Measurement]:
         if ratio > 2 or ratio == max(growth.values()):
             yield Measurement(f"{name}, median against {bench.size.bank_cases:,} cases", ratio, "times", at_most=2)
     for what, action, path in (
-        ("The monthly report", bench.browser.get, reverse("review:monthly-report")),
+        ("The monthly report", bench.browser.post, reverse("review:monthly-report")),
         ("The CSV of all cases", bench.browser.post, reverse("review:cases")),
         ("A search of every memo", bench.browser.get, "/find?q=no+such+words&memos=on"),
     ):

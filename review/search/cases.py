@@ -1,9 +1,9 @@
 """Finding cases and investigations by a name or a pasted reference. Every way in has an index."""
 
-from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import Func, Q, QuerySet
 from django.db.models.functions import Substr
 
 from cases.models import Case, Transaction
@@ -14,21 +14,23 @@ from review.search.parties import terms_matching
 from review.search.text import id_ranges_in, references_in
 from sentry_site.models import User
 
-FEW_PARTIES = 500
-
 
 def matching(text: str, *, through: str = "") -> Q:
     """A condition on cases, or `through` a relation to them."""
     ready_to_search()
     references, terms = references_in(text), terms_matching(text).filter(person="")
     paid = Transaction.objects.filter(id__in=references).values_list("from_account", "to_account")
-    ways: list[tuple[str, object]] = [
-        *((f"{column}__in", references) for column in ("alert", "transaction", "customer")),
-        ("account__in", references | {account for parties in paid for account in parties if account}),
-        ("account__in", _listed(terms.exclude(account="").values_list("account", flat=True))),
-        ("customer__in", _listed(_customers_of(terms))),
+    quoted = Q(alert__in=references) | Q(transaction__in=references) | Q(customer__in=references) | with_id_in(text)
+    ways = [
+        quoted | Q(account__in=references | {account for parties in paid for account in parties if account}),
+        Q(account__in=terms.exclude(account="").values("account")),
+        Q(customer__in=_customers_of(terms)),
     ]
-    return Q(*((through + lookup, value) for lookup, value in ways), _connector=Q.OR) | with_id_in(text, through)
+    # A union, since subqueries that are joined by OR make PostgreSQL read every case.
+    first, *others = (Case.objects.filter(way).values("id") for way in ways)
+    # As an array, since with many matches it would compare each case with each of them, hoping to fill a page early.
+    found = Func(ArraySubquery(first.union(*others, all=True)), template="(SELECT unnest(%(expressions)s))")
+    return Q((f"{through}id__in", found))
 
 
 def cases_of(user: User, customer: str | None, accounts: list[str]) -> QuerySet[Case]:
@@ -46,16 +48,10 @@ def investigations_matching(text: str) -> QuerySet[Investigation]:
     return Investigation.objects.filter(ways)
 
 
-def with_id_in(text: str, through: str = "") -> Q:
-    return Q(*((f"{through}id__range", ids) for ids in id_ranges_in(text)), _connector=Q.OR)
+def with_id_in(text: str) -> Q:
+    return Q(*(("id__range", ids) for ids in id_ranges_in(text)), _connector=Q.OR)
 
 
 def _customers_of(terms: QuerySet[SearchTerm]) -> QuerySet[Any]:
     prefix = "customer "
     return terms.filter(party__startswith=prefix).values_list(Substr("party", len(prefix) + 1), flat=True)
-
-
-def _listed(values: QuerySet[Any]) -> Iterable[str]:
-    # A list lets the search use its indexes. A subquery does not, but leaves out nobody who has a common name.
-    few = list(values.distinct()[: FEW_PARTIES + 1])
-    return few if len(few) <= FEW_PARTIES else values

@@ -10,6 +10,8 @@ from cases.ledger.cards import mask_cards
 
 LONGEST_LEXEME, LONGEST_IDENTIFIER = 60, 300
 MOST_WORDS_JOINED = 5
+# Fewer letters begin a large share of all names, among which Li or Wu would be lost.
+SHORTEST_START = 3
 UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "å": "aa", "ø": "oe"})
 # A pasted name may carry these where the record does not.
 OPTIONAL_WORDS = {"mr", "mrs", "ms", "miss", "dr", "llc", "inc", "ltd", "corp", "plc", "gmbh"}
@@ -27,12 +29,14 @@ def sort_key(text: str) -> str:
 
 
 def name_lexemes(name: str) -> set[str]:
-    """The name run together from each of its words on, so that "obrien" and "brien" both begin a part of O'Brien."""
+    """Its words, and the name run together from each on, so that "obrien" and "brien" both begin a part of O'Brien."""
     lexemes = set()
     for spelling in _spellings(name):
         # Chinese and Korean are transliterated without spaces, with a capital at each syllable.
         words = words_of(re.sub("(?<=[a-z])(?=[A-Z])", " ", anyascii(spelling)))
         lexemes |= {"".join(words[start:])[:LONGEST_LEXEME] for start in range(len(words))}
+        # A longer word is found as the start of a lexeme.
+        lexemes |= {word for word in words if len(word) < SHORTEST_START}
     return lexemes
 
 
@@ -42,7 +46,10 @@ def identifier_lexemes(value: str) -> set[str]:
 
 
 def name_query(text: str) -> str:
-    """A tsquery in which each word must begin a lexeme, alone or joined to the words before it."""
+    """A tsquery in which each word must begin a lexeme, alone or joined to the words before it.
+
+    One or two letters alone must be a whole word.
+    """
     spellings = [words for spelling in _spellings(text) if (words := words_of(spelling))]
     spellings += [kept for words in spellings if (kept := [word for word in words if word not in OPTIONAL_WORDS])]
     return " | ".join({" & ".join(_ending_at(words, end) for end in range(len(words))) for words in spellings})
@@ -75,4 +82,5 @@ def _spellings(text: str) -> set[str]:
 
 def _ending_at(words: list[str], end: int) -> str:
     joined = ("".join(words[start : end + 1]) for start in range(max(0, end + 1 - MOST_WORDS_JOINED), end + 1))
-    return "(" + " | ".join(f"{one[:LONGEST_LEXEME]}:*" for one in joined) + ")"
+    as_start = ":*" if len("".join(words)) >= SHORTEST_START else ""
+    return "(" + " | ".join(one[:LONGEST_LEXEME] + as_start for one in joined) + ")"

@@ -153,8 +153,7 @@ def test_a_late_confirmation_is_overdue(reviewer, later):
         assert listed(reviewer, view="overdue") == [case]
 
 
-def test_a_common_name_hides_none_of_those_who_have_it(reviewer, monkeypatch):
-    monkeypatch.setattr("review.search.cases.FEW_PARTIES", 2)
+def test_a_common_name_hides_none_of_those_who_have_it(reviewer):
     load(customers=[{"id": f"C{number}", "name": "Sam Lee"} for number in range(5)])
     cases = {judged(customer=f"C{number}") for number in range(5)}
     judged(customer="another")

@@ -55,6 +55,12 @@ def test_no_text_breaks_a_search(reviewer, browsing, text):
         assert browsing(reviewer).get(path, {"q": text}).status_code == 200
 
 
+def test_one_or_two_letters_alone_are_a_whole_word(db):
+    load(customers=[{"id": name, "name": name} for name in ("Li Wei", "Ann Li", "李娜", "Linda Park")])
+    assert sorted(names("LI")) == ["Ann Li", "Li Wei", "李娜"]
+    assert names("lind") == names("park l") == ["Linda Park"]
+
+
 def test_everyone_in_the_ledger_is_found_once(db):
     load(
         customers=[{"id": "C1", "name": "Rowan Vale", "tax_id": "123-45-6789", "address": "12 Elm Street"}],
