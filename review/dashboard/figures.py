@@ -107,8 +107,8 @@ class Figures:
             (approved + declined) / (approved + declined + escalated or 1) for approved, declined, escalated in columns
         ]
         percent = "{:.0%}".format
-        title = "Share resolved automatically, over time"
-        series = [Columns("Resolved automatically", shares)]
+        title = "Share with an automatic verdict, over time"
+        series = [Columns("Automatic verdicts", shares)]
         return column_chart(title=title, labels=self._labels, series=series, axis=percent, exact=percent, size=SIZE)
 
     def decisions_chart(self) -> SafeString:

@@ -61,7 +61,7 @@ class CaseSearch(Filter):
         label="Search",
         max_length=200,
         required=False,
-        widget=forms.SearchInput({"placeholder": "Case, name, account, transaction", "size": 27, "data-key": "f"}),
+        widget=forms.SearchInput({"placeholder": "Name or reference", "size": 18, "data-key": "f"}),
     )
     min_risk = forms.FloatField(label="Risk from", min_value=0, max_value=100, required=False)
     min_amount = forms.DecimalField(label="Amount from", min_value=0, max_digits=38, required=False)

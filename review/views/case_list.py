@@ -26,7 +26,7 @@ DISAGREEMENTS = {"override": ActKind.DECISION, "sample": ActKind.BLIND_REVIEW, "
 
 class CaseFilter(CaseSearch):
     status = choice("Status", Status.choices)
-    decision = choice("Verdict", [*Decision.choices, ("automatic", "Closed automatically"), ("any", "Has one")])
+    decision = choice("Verdict", [*Decision.choices, ("automatic", "Automatic"), ("any", "Has one")])
     waiting = choice("Waiting", [("any", "In the queue"), ("overdue", "Overdue"), ("confirm", "To confirm")])
     dissent = choice(
         "Disagreed",
