@@ -49,6 +49,7 @@ class Follow(Enum):
     PROCEEDS = auto()  # where what came in went
     FUNDING = auto()  # where what went out came from
     NEARBY = auto()  # what else went out at the same time
+    MERCHANTS = auto()  # whose other cards were tried at the same merchants; nothing but cards is followed
 
 
 class Fact(Enum):
@@ -66,6 +67,18 @@ class Fact(Enum):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Signs:
+    """What tells one scam from another. Their signals say only that someone was talked into paying."""
+
+    # In a memo, a payee's name or the alert's note, at the start of a word.
+    words: tuple[str, ...]
+    # Whether it is over within days.
+    sudden: bool
+    # Whether the money goes to firms or to private persons. None where it may be either.
+    to_firms: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Story:
     # Completes "The activity appears consistent with".
     suspicion: str
@@ -75,6 +88,7 @@ class Story:
     follows: tuple[Follow, ...] = ()
     # It is told beside any other crime, and does not make a subject of that crime's victim.
     incidental: bool = False
+    signs: Signs | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

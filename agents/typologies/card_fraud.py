@@ -13,7 +13,7 @@ TYPOLOGY = Typology(
         suspicion="card fraud",
         view="The card payments appear to be unauthorized.",
         facts=(Fact.SESSION,),
-        follows=(Follow.NEARBY,),
+        follows=(Follow.NEARBY, Follow.MERCHANTS),
     ),
     guidance=Guidance(
         paragraphs=(

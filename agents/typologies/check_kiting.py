@@ -8,6 +8,8 @@ TYPOLOGY = Typology(
     signals=("kiting",),
     marks=("kiting",),
     customer_role=Role.SUBJECT,
+    payer_role=Role.SUBJECT,
+    payee_role=Role.SUBJECT,
     laundering=True,
     codes=(Code(301), Code(807), Code(3999, text="Check kiting")),
     story=Story(

@@ -1,4 +1,4 @@
-from agents.catalogue.reporting import ELDER, FRAUD_BY_CHANNEL, Code, Fact, Follow, Guidance, Story
+from agents.catalogue.reporting import ELDER, FRAUD_BY_CHANNEL, Code, Fact, Follow, Guidance, Signs, Story
 from agents.catalogue.typology import Typology
 from cases.ledger.rows import Role
 
@@ -14,6 +14,10 @@ TYPOLOGY = Typology(
         view="The sudden payments suggest that the account holder was deceived into making them.",
         facts=(Fact.NEW_PAYEES,),
         follows=(Follow.NEARBY, Follow.FUNDING),
+        signs=Signs(
+            words=("impersonat", "caller", "safe account", "secure", "warrant", "bail", "support", "refund"),
+            sudden=True,
+        ),
     ),
     guidance=Guidance(
         paragraphs=(

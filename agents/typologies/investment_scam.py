@@ -1,4 +1,4 @@
-from agents.catalogue.reporting import ELDER, FRAUD_BY_CHANNEL, Code, Fact, Follow, Guidance, Story, When
+from agents.catalogue.reporting import ELDER, FRAUD_BY_CHANNEL, Code, Fact, Follow, Guidance, Signs, Story, When
 from agents.catalogue.typology import Typology
 from cases.ledger.rows import Role
 
@@ -19,6 +19,11 @@ TYPOLOGY = Typology(
         view="The payments suggest that the account holder was deceived into paying into a false investment.",
         facts=(Fact.NEW_PAYEES, Fact.GROWTH),
         follows=(Follow.NEARBY, Follow.FUNDING),
+        signs=Signs(
+            words=("invest", "trading", "crypto", "usdt", "forex", "platform", "mining", "margin", "yield"),
+            sudden=False,
+            to_firms=True,
+        ),
     ),
     guidance=Guidance(
         paragraphs=(

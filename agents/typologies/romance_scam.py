@@ -1,4 +1,4 @@
-from agents.catalogue.reporting import ELDER, FRAUD_BY_CHANNEL, Code, Fact, Follow, Guidance, Story
+from agents.catalogue.reporting import ELDER, FRAUD_BY_CHANNEL, Code, Fact, Follow, Guidance, Signs, Story
 from agents.catalogue.typology import Typology
 from cases.ledger.rows import Role
 
@@ -14,6 +14,11 @@ TYPOLOGY = Typology(
         view="The payments suggest that the account holder was deceived by someone who had won their trust.",
         facts=(Fact.NEW_PAYEES, Fact.GROWTH),
         follows=(Follow.NEARBY, Follow.FUNDING),
+        signs=Signs(
+            words=("romance", "dating", "love", "honey", "darling", "fianc", "flight", "customs", "surgery"),
+            sudden=False,
+            to_firms=False,
+        ),
     ),
     guidance=Guidance(
         paragraphs=(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from agents.catalogue.typology import Distinctness
-from agents.detectors.activity import total
+from agents.detectors.activity import span, total
 from agents.detectors.names import holds, is_same
 from agents.evidence.activity import Payment
 from cases.ledger.rows import Role
@@ -13,6 +13,7 @@ from review.investigations.parties import HUBS
 from sar.drafting.members import Member
 from sar.drafting.patterns import Shown, role_shown
 from sar.drafting.reach import Reach
+from sar.drafting.subjects import is_firm
 
 # No mere shape of movement is named after this many.
 MOST_CRIMES = 3
@@ -21,7 +22,8 @@ MOST_CRIMES = 3
 def bearing_on(member: Member, focus: set[Payment], moment: datetime) -> list[Shown]:
     """A year holds many things. These are the crimes in the transactions at issue, or else close to the alert."""
     crimes, days = credible(member, moment), timedelta(member.reach.policy.detection.review_days)
-    dealings = {row.id for row in member.reach.with_their_parties(focus) | focus}
+    # An alert on a credit is about what was then done with it, too.
+    dealings = {row.id for row in member.reach.with_their_parties(focus) | focus | member.reach.handed_on(focus)}
     holding = [one for one in crimes if not dealings.isdisjoint(one.rows)]
     if not holding:
         distances = {one: min((abs(r.occurred_at - moment) for r in one.rows.values()), default=None) for one in crimes}
@@ -29,7 +31,27 @@ def bearing_on(member: Member, focus: set[Payment], moment: datetime) -> list[Sh
         # Of those at hand, the one with the most money.
         holding = sorted(near, key=lambda one: (-(near[one] // member.reach.window), total(one.rows.values())))[-1:]
     at_issue = member.reach.own(row for one in holding for row in one.rows)
-    return [one for one in crimes if one in holding or belongs(one, member.reach.own(one.rows), at_issue)]
+    around = member.reach.during(at_issue)
+
+    def is_related(shown: Shown) -> bool:
+        named = member.reach.own(shown.rows)
+        same_crime = any(shown.typology is one.typology for one in holding)
+        return belongs(shown, named, at_issue) or (same_crime and not named.isdisjoint(around))
+
+    return [one for one in crimes if one in holding or is_related(one)]
+
+
+def without_standing(shown: Sequence[Shown], reach: Reach) -> list[Shown]:
+    """A signal that follows money by time alone also names wages and bills. Where it names little else, it is noise."""
+    kept = []
+    for one in shown:
+        named = reach.own(one.rows)
+        if one.distinctness is Distinctness.MARK or one.incidental or named.isdisjoint(reach.standing):
+            kept.append(one)
+        elif total(named - reach.standing) > total(named & reach.standing):
+            standing = {row.id for row in named & reach.standing}
+            kept.append(replace(one, rows={key: row for key, row in one.rows.items() if key not in standing}))
+    return kept
 
 
 def credible(member: Member, moment: datetime) -> list[Shown]:
@@ -43,13 +65,17 @@ def credible(member: Member, moment: datetime) -> list[Shown]:
 def role_of(member: Member, candidates: Sequence[Shown], position: int) -> Role | None:
     ids = {row for one in candidates for row in one.rows}
     incidental = [one for one in member.shown if one.incidental and not ids.isdisjoint(one.rows)]
-    return role_shown([*candidates, *incidental], member.reach, _own_money(member, position))
+    return role_shown(
+        [*candidates, *incidental],
+        member.reach,
+        own_money(member, member.reach.own(row for one in member.shown for row in one.rows), position),
+    )
 
 
-def _own_money(member: Member, position: int) -> set[str]:
+def own_money(member: Member, named: set[Payment], position: int) -> set[str]:
+    """The accounts from which a credit around these rows is the customer's own: a broker's, a lender's, or theirs."""
     reach, words = member.reach, member.reach.policy.explanations.life_event_words
-    named = reach.own(row for one in member.shown for row in one.rows)
-    named |= reach.funding(named)
+    named = named | reach.funding(named)
     payers = {row.from_account: row for row in named if row.from_account and not reach.is_outgoing(row)}
     outside = [account for account, row in payers.items() if not row.party_customer]
     brokers = HUBS.one(position, accounts=sorted(outside), hub=member.reach.policy.explanations.established_payers).rows
@@ -93,7 +119,15 @@ def _has_its_victim(shown: Shown, member: Member) -> bool:
     own = credits(shown)
     shapes = [credits(one) for one in member.shown if one.distinctness is Distinctness.SHAPE]
     around = min((rows for rows in shapes if rows & own), key=len, default=own)
-    return any(row.party_name for row in own) and mostly(around, own)
+    return any(row.party_name for row in own) and mostly(around, own) and not _are_partners(own, member.reach)
+
+
+def _are_partners(credits: set[Payment], reach: Reach) -> bool:
+    """A deceived firm finds out at its next reconciliation. One that goes on paying for months was not deceived."""
+    rows = sorted(reach.with_their_parties(credits, credits), key=lambda row: row.occurred_at)
+    by_payer = reach.activity.by_party(rows).values()
+    month = timedelta(reach.policy.detection.review_days)
+    return bool(by_payer) and all(is_firm(one[0].party_name, reach.policy) and span(one) > month for one in by_payer)
 
 
 def adds_a_crime(shown: Shown, told: Sequence[Shown]) -> bool:

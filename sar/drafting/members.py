@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from agents.catalogue.reporting import Fact
 from agents.catalogue.typology import Distinctness, Typology
+from agents.detectors.names import is_same
 from agents.evidence.activity import Payment
 from cases.ledger.rows import Role
 from sar.drafting.patterns import Shown
@@ -32,6 +34,18 @@ class Member:
         """What a person decided, or else what their own accounts show."""
         return self.party.role or next((one.customer_role for one in self.typologies), None)
 
+    def own_dues(self) -> set[Payment]:
+        """Where the crime is to be paid in other people's names, what the same payers owed the holder is no part."""
+        if not any(
+            one.distinctness is Distinctness.MARK and Fact.OTHER_NAMES in one.typology.story.facts
+            for one in self.told[:1]
+        ):
+            return set()
+        named = {row for row in self.rows if row.own_name and not self.reach.is_outgoing(row)}
+        own = {row for row in named if is_same(row.own_name, self.party.name)}
+        payers = {row.from_account for row in named - own}
+        return {row for row in own if row.from_account in payers}
+
     def far_role(self, row: Payment) -> Role | None:
         """The part of whoever is on the far side of a row. In doubt, nobody is accused who may be a victim."""
         outgoing = self.reach.is_outgoing(row)
@@ -39,6 +53,9 @@ class Member:
         marked = any(one.distinctness is Distinctness.MARK for one in self.told[:1])
         crimes = self.typologies[:1] if marked else self.typologies
         roles = {one.payee_role if outgoing else one.payer_role for one in crimes}
+        if not outgoing and all(one.distinctness is Distinctness.SHAPE for one in self.told):
+            # Money that only moves fast may as well have been stolen from those who sent it.
+            roles.discard(Role.SUBJECT)
         if outgoing and self.role is Role.VICTIM:
             return Role.SUBJECT
         if not outgoing and any(one.typology.payer_role is Role.VICTIM and row.id in one.rows for one in self.shown):

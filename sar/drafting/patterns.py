@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agents.catalogue.typology import Distinctness, Typology, typologies
 from agents.detectors.activity import total
-from agents.evidence.activity import Movement
+from agents.evidence.activity import Movement, Payment
 from agents.panel.dossier import Concern
 from agents.policy.policy import Policy
 from agents.specialists.scorecard import noisy_or
@@ -49,26 +49,42 @@ def typologies_in(concerns: Sequence[Concern], policy: Policy, chosen: Collectio
 def role_shown(shown: Sequence[Shown], reach: Reach, own_money: Collection[str]) -> Role | None:
     """Whether the customer is the subject or the victim, by crimes that bear on the same transactions.
 
-    A victim and a mule both send money to strangers in a hurry. What differs is whose money it was. `own_money` are the
-    accounts from which a credit is the customer's own: at a broker, at a lender, or in their name.
+    A victim and a mule both send money to strangers in a hurry. What differs is whose money it was. A credit from an
+    account in `own_money` is the customer's own.
     """
     as_victim = [one for one in shown if one.typology.customer_role is Role.VICTIM]
+    lost = {row for row in reach.own(_ids(as_victim)) if reach.is_outgoing(row)}
     as_subject = [one for one in shown if one.typology.customer_role is not Role.VICTIM]
-    # A mule's account is driven from a strange device too, so a victim's mark does not outrank a subject's pattern.
-    contested = any(one.distinctness > Distinctness.SHAPE for one in as_subject)
-    if not as_victim or (shown[0].distinctness is Distinctness.MARK and (shown[0] in as_subject or not contested)):
+    if not as_victim or (shown[0].distinctness is Distinctness.MARK and shown[0] in as_subject):
         return shown[0].typology.customer_role if shown else None
-    lost = [row for row in reach.own(_ids(as_victim)) if reach.is_outgoing(row)]
+    # A mule's account is driven from a strange device too, so a victim's mark does not outrank a subject's pattern
+    # that is about the same money.
+    patterns = [one for one in as_subject if one.distinctness > Distinctness.SHAPE]
+    if shown[0].distinctness is Distinctness.MARK:
+        marked = {row for row in reach.own(shown[0].rows) if reach.is_outgoing(row)}
+        if not patterns or 2 * total(marked & reach.own(_ids(patterns))) < total(marked):
+            return Role.VICTIM
+    if not as_subject and reach.business:
+        # What a firm pays with has always come from others.
+        return Role.VICTIM if not reach.handed_on(lost) or reach.trades_at(lost) else Role.SUBJECT
     credits = [row for row in reach.own(_ids(as_subject)) | reach.funding(lost) if not reach.is_outgoing(row)]
     of_others = {row for row in credits if row.from_account not in own_money}
-    against = max((one.weight for one in as_subject if one.distinctness > Distinctness.SHAPE), default=0)
+    # A pattern in which only the customer's own savings came in does not count against them.
+    savings = set(credits) - of_others
+    against = max(
+        (one.weight for one in patterns if _credits_of(one, reach) - savings or not _credits_of(one, reach)), default=0
+    )
     if 2 * total(of_others) <= total(lost):
         is_victim = noisy_or(one.weight for one in as_victim) >= against
     else:
         # Someone who paid from their own pocket before any of that money came has borrowed to go on.
-        came = min(row.occurred_at for row in reach.with_their_parties(of_others, of_others))
+        came = min(row.occurred_at for row in reach.with_their_parties(of_others, of_others) | of_others)
         is_victim = any(row.occurred_at < came for row in lost) and max(one.weight for one in as_victim) > against
     return Role.VICTIM if is_victim else Role.SUBJECT
+
+
+def _credits_of(shown: Shown, reach: Reach) -> set[Payment]:
+    return {row for row in reach.own(shown.rows) if not reach.is_outgoing(row)}
 
 
 def _ids(shown: Sequence[Shown]) -> set[str]:

@@ -9,21 +9,27 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 from django.utils import timezone
 
-from agents.detectors.activity import Activity
+from agents.detectors.activity import Activity, between, span, total
 from agents.detectors.names import holds
+from agents.detectors.parties import BILLING_CYCLE
 from agents.evidence.activity import Payment
 from agents.policy.policy import Policy
 
 # The direction, and the other account; or the channel where there is no relationship, as with cash and cards.
 Dealing = tuple[bool, str | None]
+# Of two sums, the smaller is the same money if it is this much of the larger.
+SAME_MONEY = Decimal("0.8")
+# Money that is handed on is split into no more parts than this.
+MOST_PARTS = 8
 
 
 class Reach:
-    def __init__(self, accounts: Collection[str], rows: Sequence[Payment], policy: Policy) -> None:
-        self.accounts, self.rows, self.policy = frozenset(accounts), rows, policy
+    def __init__(self, accounts: Collection[str], rows: Sequence[Payment], policy: Policy, *, business: bool) -> None:
+        self.accounts, self.rows, self.policy, self.business = frozenset(accounts), rows, policy, business
         now = timezone.now()
         self.activity = Activity(self.accounts, rows, now, now, policy.detection, policy.explanations)
         self.by_id = {row.id: row for row in rows}
@@ -32,6 +38,26 @@ class Reach:
         for row in rows:
             if not row.reverses:
                 self.dealings[self._dealing(row)].append(row)
+        # Wages, rent, bills and a firm's regular customers.
+        self.standing = {row for theirs in self.dealings.values() for row in self._standing(theirs)}
+        self._standing_parties = len({self.counterparty(row) for row in self.standing})
+
+    def _standing(self, theirs: Sequence[Payment]) -> list[Payment]:
+        """Dealings that run for months: from the start of the review, or at one size. A wire is never routine."""
+        if not self.counterparty(theirs[0]) or span(theirs) < 2 * BILLING_CYCLE:
+            return []
+        amounts = [row.amount for row in theirs]
+        is_level = len(theirs) > 2 and SAME_MONEY * max(amounts) <= min(amounts)
+        if theirs[0].occurred_at > self.rows[0].occurred_at + BILLING_CYCLE and not is_level:
+            return []
+        early = between(theirs, theirs[0].occurred_at, theirs[0].occurred_at + BILLING_CYCLE)
+        limit = max(row.amount for row in early) * Decimal(str(self.policy.explanations.routine_multiple))
+        return [row for row in theirs if row.amount <= limit and row.channel != "wire"]
+
+    def put_at_issue(self, rows: Collection[Payment]) -> None:
+        """Where the transactions at issue are themselves standing ones, the scheme is as old as the review."""
+        if rows and 2 * len(self.standing.intersection(rows)) > len(rows):
+            self.standing = set()
 
     def is_outgoing(self, row: Payment) -> bool:
         return row.from_account in self.accounts
@@ -60,7 +86,7 @@ class Reach:
             mostly = 2 * sum(row.amount for row in caught) >= sum(row.amount for row in theirs)
             if mostly or any(row in sure for row in caught) or (self._is_notable(caught) and self._is_new(theirs[0])):
                 found.update(theirs)
-        return found
+        return found - self.standing.difference(sure)
 
     def _is_notable(self, rows: Iterable[Payment]) -> bool:
         return sum(map(self.activity.dollars, rows)) >= self.policy.detection.notable_transfer
@@ -76,21 +102,73 @@ class Reach:
 
     def proceeds(self, rows: Collection[Payment], *, small: bool = False) -> set[Payment]:
         """The debits out of the ordinary that soon followed these credits."""
+        credits = [row for row in rows if not self.is_outgoing(row)]
+        if self.trades_at(credits):
+            return self.handed_on(credits)
         times = sorted(row.occurred_at for row in rows if not self.is_outgoing(row) and row.status != "declined")
         # Money that comes in small sums leaves in small sums.
-        credits = [row for row in rows if not self.is_outgoing(row)]
         small = small or 2 * sum(self._is_notable([row]) for row in credits) < len(credits)
         debits = [row for row in self.rows if self.is_outgoing(row) and not self.is_internal(row)]
-        return self._unusual(
-            [row for row in debits if self._near(times, row.occurred_at - self.window)], rows, small=small
-        )
+        soon = [row for row in debits if self._near(times, row.occurred_at - self.window)]
+        return self._unusual(soon, rows, small=small) | self.handed_on(credits)
 
     def funding(self, rows: Collection[Payment]) -> set[Payment]:
         """The credits out of the ordinary that shortly went before these debits."""
         debits = [row for row in rows if self.is_outgoing(row) and not self.is_internal(row) and not row.reverses]
+        if self.trades_at(debits):
+            return self.handed_on(debits)
         times, paying = sorted(row.occurred_at for row in debits), {row.from_account for row in debits}
         credits = [row for row in self.rows if row.to_account in paying]
-        return self._unusual([row for row in credits if self._near(times, row.occurred_at)], rows)
+        return self._unusual([row for row in credits if self._near(times, row.occurred_at)], rows) | self.handed_on(
+            debits
+        )
+
+    def handed_on(self, rows: Collection[Payment]) -> set[Payment]:
+        """The other side of the same money, by its amount: what these credits became, or what these debits were.
+
+        It asks for no baseline, so it holds on a busy account, and where the same was done month after month.
+        """
+        found: set[Payment] = set()
+        for burst in self._bursts([row for row in rows if self._is_transfer(row)]):
+            outgoing, amount = self.is_outgoing(burst[0]), total(burst)
+            first, last = burst[0].occurred_at, burst[-1].occurred_at
+            near = between(self.rows, *((first - self.window, last) if outgoing else (first, last + self.window)))
+            others = [row for row in near if self.is_outgoing(row) != outgoing and row.currency == burst[0].currency]
+            parts: list[Payment] = []
+            for row in sorted(filter(self._is_transfer, others), key=lambda row: -row.amount):
+                is_part = row.amount * MOST_PARTS >= amount and row not in self.standing
+                if is_part and total(parts) < SAME_MONEY * amount and SAME_MONEY * total([*parts, row]) <= amount:
+                    parts.append(row)
+            if total(parts) >= SAME_MONEY * amount and self._is_notable(burst):
+                found.update(parts)
+        return self.with_their_parties(found)
+
+    def _is_transfer(self, row: Payment) -> bool:
+        moved = row.status != "declined" and row.channel != "card" and not row.reverses and not self.is_internal(row)
+        return moved and not holds(
+            row.party_name, self.policy.explanations.life_event_words if not row.party_customer else ()
+        )
+
+    def _bursts(self, rows: Iterable[Payment]) -> list[list[Payment]]:
+        """Runs of rows in one currency, each of which lies within the pass-through time."""
+        bursts: list[list[Payment]] = []
+        for row in sorted(rows, key=lambda row: (row.currency, row.occurred_at, row.id)):
+            first = bursts[-1][0] if bursts else None
+            if first and first.currency == row.currency and row.occurred_at - first.occurred_at <= self.window:
+                bursts[-1].append(row)
+            else:
+                bursts.append([row])
+        return bursts
+
+    def spending_during(self, rows: Collection[Payment]) -> set[Payment]:
+        """The cash and card payments out of the ordinary, for as long as these rows went on."""
+        spent = [row for row in self.during(rows) if self.is_outgoing(row) and row.channel in ("cash", "card")]
+        return set() if self.trades_at(rows) else self._unusual(spent, rows)
+
+    def during(self, rows: Collection[Payment]) -> Sequence[Payment]:
+        """Everything from shortly before the first of these to shortly after the last."""
+        times = [row.occurred_at for row in rows]
+        return between(self.rows, min(times) - self.window, max(times) + self.window) if times else []
 
     def debits_around(self, moments: Iterable[datetime]) -> set[Payment]:
         """The debits out of the ordinary that were made shortly before or after."""
@@ -109,7 +187,11 @@ class Reach:
         """Whether the customer dealt with many parties well before this time. Any shape is then to be expected."""
         detection = self.policy.detection
         earlier = (row for row in self.rows if row.occurred_at < moment - timedelta(detection.review_days))
-        return len({self.counterparty(row) for row in earlier}) > detection.hub_accounts
+        has_regulars = self.business and self._standing_parties > self.policy.explanations.established_payers
+        return has_regulars or len({self.counterparty(row) for row in earlier}) > detection.hub_accounts
+
+    def trades_at(self, rows: Collection[Payment]) -> bool:
+        return bool(rows) and self.is_a_trade(min(row.occurred_at for row in rows))
 
     def _near(self, times: Sequence[datetime], start: datetime) -> bool:
         """Whether one of the times lies in the window from `start`."""

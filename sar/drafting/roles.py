@@ -1,18 +1,50 @@
 """Who is in a scheme, and as what. A person's word outranks the catalogue's proposal."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from agents.detectors.names import is_among
+from agents.detectors.activity import before, by_currency, total
+from agents.detectors.names import holds, is_among
 from agents.evidence.activity import Payment
+from agents.policy.policy import Policy
+from cases.evidence.query import Query
 from cases.ledger.rows import Role
 from cases.models import Customer
-from review.investigations.parties import holders_of, hubs_among
+from review.investigations.parties import PAYERS_READ, holders_of
 from sar.drafting.members import Member
 from sar.drafting.scheme import Scheme
+from sar.drafting.subjects import is_firm
 from sar.reports.content import Involved, Matter
+
+
+class Clientele(NamedTuple):
+    id: str
+    clients: int
+    takes_crypto: bool
+
+
+OTHER_CLIENTS = Query(
+    "other_clients",
+    "For each of these accounts, how many accounts outside the scheme have lately dealt with it",
+    f"""
+    SELECT asked.id, dealt.* FROM unnest(:accounts) AS asked (id), LATERAL (
+        SELECT count(DISTINCT other) FILTER (WHERE other <> ALL (:own)) AS clients,
+            coalesce(bool_or(channel = 'crypto'), false) AS takes_crypto
+        FROM (
+            (SELECT from_account AS other, channel FROM transactions_at(:position) WHERE to_account = asked.id
+             ORDER BY occurred_at DESC LIMIT {PAYERS_READ})
+            UNION ALL
+            (SELECT to_account, channel FROM transactions_at(:position) WHERE from_account = asked.id
+             ORDER BY occurred_at DESC LIMIT {PAYERS_READ})
+        ) dealings
+    ) dealt ORDER BY 1
+    """,
+    {"accounts": "text[]", "own": "text[]"},
+    Clientele,
+)
 
 
 def parties_in(scheme: Scheme, reported: Collection[str], matter: Matter, position: int) -> list[Involved]:
@@ -45,9 +77,11 @@ def _role_by_place(member: Member, scheme: Scheme, reported: Collection[str]) ->
     places = {one.far_role(row) for one in others for row in one.rows if row.id in member.reach.by_id}
     if role := next((role for role in (Role.VICTIM, Role.SUBJECT) if role in places), None):
         return role
-    # Where money only left, and nothing shows why, the holder is as likely to have lost it as to have hidden it.
+    # Where money mostly left, and nothing shows why, the holder is as likely to have lost it as to have hidden it.
     rows = member.reach.own(reported)
-    only_paid = bool(rows) and all(member.reach.is_outgoing(row) for row in rows)
+    only_paid = bool(rows) and total(filter(member.reach.is_outgoing, rows)) > 2 * total(
+        row for row in rows if not member.reach.is_outgoing(row)
+    )
     as_victim = any(one.typology.customer_role is Role.VICTIM for one in member.shown)
     return None if (only_paid or as_victim) and not member.told else Role.SUBJECT
 
@@ -59,39 +93,84 @@ def _dealt(scheme: Scheme, reported: Collection[str]) -> Iterator[tuple[Member, 
 
 
 def _counterparties(scheme: Scheme, reported: Collection[str], position: int) -> Iterator[Involved]:
-    roles: dict[str, set[Role | None]] = defaultdict(set)
-    sums: Counter[str] = Counter()
-    names: dict[str, str] = {}
-    exchanges, payers, payees = set[str](), set[str](), set[str]()
+    dealings: dict[str, list[tuple[Member, Payment]]] = defaultdict(list)
     for member, row in _dealt(scheme, reported):
         if account := member.reach.counterparty(row):
-            # Cryptocurrency is bought from an exchange, which is no party to what is done with it.
-            exchanges.update([account] if row.channel == "crypto" else [])
-            roles[account].add(member.far_role(row))
-            (payees if member.reach.is_outgoing(row) else payers).add(account)
-            sums[account] += int(row.amount)
-            names.setdefault(account, row.party_name or "")
+            dealings[account].append((member, row))
+    roles = {account: role for account, theirs in dealings.items() if (role := _far_role(theirs, scheme))}
+    holders = holders_of(roles, position)
+    outside = sorted(account for account in roles if not holders[account].customer)
+    policy = scheme.members[0].reach.policy
+    own = sorted(account for member in scheme.members for account in member.party.accounts)
+    others = {one.id: one for one in OTHER_CLIENTS.one(position, accounts=outside, own=own).rows}
+    for account in sorted(roles, key=lambda account: -total(row for _, row in dealings[account])):
+        holder = holders[account]
+        name = holder.name or dealings[account][0][1].party_name or ""
+        is_bystander = account in scheme.trades or _serves_anyone(
+            dealings[account], others.get(account, Clientele(account, 0, False)), policy
+        )
+        if roles[account] is Role.VICTIM or not (is_bystander or _is_borrowed(name, account, dealings[account])):
+            accounts = tuple(holder.accounts or [account])
+            yield Involved(name=name, accounts=accounts, customer=holder.customer, role=roles[account])
+
+
+def _far_role(dealings: Sequence[tuple[Member, Payment]], scheme: Scheme) -> Role | None:
+    roles = {member.far_role(row) for member, row in dealings}
+    paid_in = [row for member, row in dealings if not member.reach.is_outgoing(row)]
+    if Role.VICTIM in roles:
+        return Role.VICTIM
     # Where one link of a chain is fed by victims, those who pay into the other links may be victims too.
-    if any(one.payer_role is Role.VICTIM for member in scheme.members for one in member.typologies):
-        for account in payers - payees:
-            roles[account].discard(Role.SUBJECT)
-    accounts = [account for account, _ in sums.most_common() if roles[account] - {None}]
-    holders = holders_of(accounts, position)
-    # An exchange or a broker is on the far side of many crimes, and a party to none.
-    hubs = hubs_among([one for one in accounts if not holders[one].customer], position) | scheme.trades | exchanges
-    for account in accounts:
-        holder, role = holders[account], Role.VICTIM if Role.VICTIM in roles[account] else Role.SUBJECT
-        if role is Role.VICTIM or account not in hubs:
-            name = (holder.name if holder.customer else names[account]) or ""
-            yield Involved(name=name, accounts=tuple(holder.accounts or [account]), customer=holder.customer, role=role)
+    has_victims = any(one.payer_role is Role.VICTIM for member in scheme.members for one in member.typologies)
+    if has_victims and len(paid_in) == len(dealings):
+        return None
+    # Each link may show no more than speed. A firm that again and again is at an end of the chain is part of it.
+    links = [one for one in scheme.members if one.role is Role.SUBJECT]
+    member, first = dealings[0]
+    at_an_end = len(links) > 1 and len(dealings) > 1 and member in links
+    is_ours = at_an_end and is_firm(first.party_name, member.reach.policy)
+    return Role.SUBJECT if Role.SUBJECT in roles or is_ours else None
+
+
+def _serves_anyone(dealings: Sequence[tuple[Member, Payment]], others: Clientele, policy: Policy) -> bool:
+    """An exchange, a broker or a dentist is on the far side of many crimes, and a party to none."""
+    rows = [row for _, row in dealings]
+    name = rows[0].party_name
+    # A private person whom several customers pay is more likely collecting from other victims.
+    is_institution = is_firm(name, policy) or all(row.channel == "ach" for row in rows)
+    established = is_institution and others.clients >= policy.explanations.established_payers
+    by_a_subject = all(member.role is Role.SUBJECT and member.reach.is_outgoing(row) for member, row in dealings)
+    is_a_bill = by_a_subject and len(rows) == 1 and holds(name, policy.explanations.life_event_words)
+    return established or is_a_bill or others.takes_crypto or others.clients > policy.detection.hub_accounts
+
+
+def _is_borrowed(name: str, account: str, dealings: Sequence[tuple[Member, Payment]]) -> bool:
+    """Whether it is the name of the real supplier, whom the victim used to pay on another account."""
+    member, first = dealings[0]
+    earlier = (row for row in before(member.reach.rows, first.occurred_at) if row not in member.rows)
+    return member.role is Role.VICTIM and any(
+        row.party_name == name and member.reach.counterparty(row) not in (None, account) for row in earlier
+    )
 
 
 def _conductors(scheme: Scheme, reported: Collection[str]) -> Iterator[Involved]:
-    """Someone else who stood at the counter with the cash."""
-    rows = [(member, row) for member, row in _dealt(scheme, reported) if row.conductor and row.channel == "cash"]
-    customers = Customer.objects.filter(id__in={row.conductor for _, row in rows}).order_by("version")
-    names = dict(customers.values_list("id", "name"))
-    for member, row in rows:
-        name = names.get(row.conductor or "", row.conductor)
-        if member.typologies and name and not is_among(name, [member.party.name]):
-            yield Involved(name=name, customer=row.conductor if row.conductor in names else None, role=Role.SUBJECT)
+    """Someone else who took the cash out, or who paid in more than the threshold, in parts.
+
+    Whoever paid in less may have been deceived into it. The narrative still names them.
+    """
+    visits: dict[str, list[tuple[Member, Payment]]] = defaultdict(list)
+    for member, row in _dealt(scheme, reported):
+        if row.conductor and row.channel == "cash" and member.typologies:
+            visits[row.conductor].append((member, row))
+    names = dict(Customer.objects.filter(id__in=visits).order_by("version").values_list("id", "name"))
+    for conductor, theirs in visits.items():
+        name = names.get(conductor, conductor)
+        for_others = [(member, row) for member, row in theirs if not is_among(name, [member.party.name])]
+        took = any(member.reach.is_outgoing(row) for member, row in for_others)
+        if name and (took or _is_split([row for _, row in for_others], scheme.members[0].reach.policy)):
+            yield Involved(name=name, customer=conductor if conductor in names else None, role=Role.SUBJECT)
+
+
+def _is_split(deposits: Sequence[Payment], policy: Policy) -> bool:
+    thresholds = policy.detection.cash_thresholds
+    groups = by_currency(deposits).items()
+    return any(len(rows) > 1 and total(rows) > thresholds.get(currency, 0) for currency, rows in groups)

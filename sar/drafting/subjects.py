@@ -30,12 +30,16 @@ def records_of(parties: Sequence[Involved], position: int) -> dict[str | None, C
     return {row.id: row for row in CUSTOMERS.one(position, ids=ids).rows}
 
 
+def is_firm(name: str | None, policy: Policy) -> bool:
+    return holds(name, (*sorted(LEGAL_FORMS), *policy.detection.business_words))
+
+
 def subject_of(party: Involved, record: CustomerRow | None, reviewed: Collection[str], policy: Policy) -> Subject:
     """`reviewed` are the accounts that were read as the institution's own, with a customer's record or without."""
     if record and record.kind:
         entity = record.kind == "business"
     else:
-        entity = holds(party.name, (*sorted(LEGAL_FORMS), *policy.detection.business_words))
+        entity = is_firm(party.name, policy)
     ours = bool(party.customer) or any(account in reviewed for account in party.accounts)
     subject = replace(named(party.name, entity=entity), customer=ours, accounts=party.accounts if ours else ())
     if record is None:
