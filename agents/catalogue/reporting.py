@@ -49,7 +49,7 @@ class Follow(Enum):
     PROCEEDS = auto()  # where what came in went
     FUNDING = auto()  # where what went out came from
     NEARBY = auto()  # what else went out at the same time
-    MERCHANTS = auto()  # whose other cards were tried at the same merchants; nothing but cards is followed
+    MERCHANTS = auto()  # the run of card payments, and whose other cards were tried at the same merchants
 
 
 class Fact(Enum):
@@ -71,11 +71,13 @@ class Signs:
     """What tells one scam from another. Their signals say only that someone was talked into paying."""
 
     # In a memo, a payee's name or the alert's note, at the start of a word.
-    words: tuple[str, ...]
-    # Whether it is over within days.
-    sudden: bool
+    words: tuple[str, ...] = ()
+    # Whether it is over within days. None where it may be either.
+    sudden: bool | None = None
     # Whether the money goes to firms or to private persons. None where it may be either.
     to_firms: bool | None = None
+    # Where its own signal speaks, it is named unless there are words for another.
+    general: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

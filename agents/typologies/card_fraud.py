@@ -13,7 +13,7 @@ TYPOLOGY = Typology(
         suspicion="card fraud",
         view="The card payments appear to be unauthorized.",
         facts=(Fact.SESSION,),
-        follows=(Follow.NEARBY, Follow.MERCHANTS),
+        follows=(Follow.MERCHANTS,),
     ),
     guidance=Guidance(
         paragraphs=(

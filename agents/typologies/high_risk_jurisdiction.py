@@ -7,6 +7,7 @@ TYPOLOGY = Typology(
     title="High-risk jurisdiction",
     signals=("listed_country",),
     customer_role=Role.SUBJECT,
+    payee_role=Role.SUBJECT,
     laundering=True,
     codes=(Code(928), Code(812, When.ABOVE_PROFILE)),
     story=Story(

@@ -55,11 +55,18 @@ def without_standing(shown: Sequence[Shown], reach: Reach) -> list[Shown]:
 
 
 def credible(member: Member, moment: datetime) -> list[Shown]:
-    """On the accounts of a trade, a shape of movement shows nothing."""
+    """On the accounts of a trade, a shape of movement shows nothing, unless outsize sums both came and went."""
     crimes = [one for one in member.shown if not one.incidental and _has_its_victim(one, member)]
     if not member.reach.is_a_trade(moment):
         return crimes
-    return [one for one in crimes if one.distinctness > Distinctness.SHAPE]
+
+    def is_outsize(shown: Shown) -> bool:
+        return (
+            len({member.reach.is_outgoing(row) for row in member.reach.own(shown.rows) if member.reach.is_outsize(row)})
+            > 1
+        )
+
+    return [one for one in crimes if one.distinctness > Distinctness.SHAPE or is_outsize(one)]
 
 
 def role_of(member: Member, candidates: Sequence[Shown], position: int) -> Role | None:
@@ -136,6 +143,9 @@ def adds_a_crime(shown: Shown, told: Sequence[Shown]) -> bool:
     if shown.distinctness is Distinctness.MARK:
         return True
     if shown.typology.customer_role is Role.VICTIM:
+        return False
+    if shown.distinctness is Distinctness.SHAPE and shown.typology.payer_role is Role.VICTIM:
+        # A large check among layered wires shows no fraud on its maker.
         return False
     if shown.distinctness > Distinctness.SHAPE or lead.distinctness is Distinctness.SHAPE:
         return True

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from agents.catalogue.reporting import Fact
+from agents.catalogue.reporting import Fact, Follow
 from agents.catalogue.typology import Distinctness, Typology
 from agents.detectors.names import is_same
 from agents.evidence.activity import Payment
@@ -34,6 +34,10 @@ class Member:
         """What a person decided, or else what their own accounts show."""
         return self.party.role or next((one.customer_role for one in self.typologies), None)
 
+    @property
+    def follows(self) -> set[Follow]:
+        return {way for one in self.typologies for way in one.story.follows}
+
     def own_dues(self) -> set[Payment]:
         """Where the crime is to be paid in other people's names, what the same payers owed the holder is no part."""
         if not any(
@@ -52,6 +56,8 @@ class Member:
         # A kite ends in a returned check, whose maker is no victim: a crime with a mark says who is who.
         marked = any(one.distinctness is Distinctness.MARK for one in self.told[:1])
         crimes = self.typologies[:1] if marked else self.typologies
+        if self.role is not Role.VICTIM:
+            crimes = crimes + [one.typology for one in self.told if one.incidental and row.id in one.rows]
         roles = {one.payee_role if outgoing else one.payer_role for one in crimes}
         if not outgoing and all(one.distinctness is Distinctness.SHAPE for one in self.told):
             # Money that only moves fast may as well have been stolen from those who sent it.

@@ -65,9 +65,13 @@ def role_shown(shown: Sequence[Shown], reach: Reach, own_money: Collection[str])
         if not patterns or 2 * total(marked & reach.own(_ids(patterns))) < total(marked):
             return Role.VICTIM
     if not as_subject and reach.business:
-        # What a firm pays with has always come from others.
-        return Role.VICTIM if not reach.handed_on(lost) or reach.trades_at(lost) else Role.SUBJECT
-    credits = [row for row in reach.own(_ids(as_subject)) | reach.funding(lost) if not reach.is_outgoing(row)]
+        # What a firm pays with has always come from others, so only the very same sum tells against it.
+        return Role.SUBJECT if reach.handed_on(lost) else Role.VICTIM
+    credits = [
+        row
+        for row in reach.own(_ids(as_subject)) | reach.funding(lost)
+        if not reach.is_outgoing(row) and not row.reverses
+    ]
     of_others = {row for row in credits if row.from_account not in own_money}
     # A pattern in which only the customer's own savings came in does not count against them.
     savings = set(credits) - of_others

@@ -10,10 +10,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
+from itertools import pairwise
 
 from django.utils import timezone
 
-from agents.detectors.activity import Activity, between, span, total
+from agents.detectors.activity import DAY, Activity, before, between, in_order, span, total
 from agents.detectors.names import holds
 from agents.detectors.parties import BILLING_CYCLE
 from agents.evidence.activity import Payment
@@ -40,6 +41,7 @@ class Reach:
                 self.dealings[self._dealing(row)].append(row)
         # Wages, rent, bills and a firm's regular customers.
         self.standing = {row for theirs in self.dealings.values() for row in self._standing(theirs)}
+        self._largest_standing = max((row.amount for row in self.standing), default=0)
         self._standing_parties = len({self.counterparty(row) for row in self.standing})
 
     def _standing(self, theirs: Sequence[Payment]) -> list[Payment]:
@@ -64,6 +66,9 @@ class Reach:
 
     def is_internal(self, row: Payment) -> bool:
         return row.from_account in self.accounts and row.to_account in self.accounts
+
+    def is_loss(self, row: Payment) -> bool:
+        return self.is_outgoing(row) and not self.is_internal(row)
 
     def counterparty(self, row: Payment) -> str | None:
         """None for cash and for the customer's own accounts. A merchant knows nothing of whose card it takes."""
@@ -129,14 +134,18 @@ class Reach:
         It asks for no baseline, so it holds on a busy account, and where the same was done month after month.
         """
         found: set[Payment] = set()
+        # Among a firm's everyday sums, some always match.
+        least = self._largest_standing if self.trades_at(rows) else 0
         for burst in self._bursts([row for row in rows if self._is_transfer(row)]):
             outgoing, amount = self.is_outgoing(burst[0]), total(burst)
             first, last = burst[0].occurred_at, burst[-1].occurred_at
-            near = between(self.rows, *((first - self.window, last) if outgoing else (first, last + self.window)))
+            # The amounts must agree, so the time may be longer.
+            since, until = (first - 2 * self.window, last) if outgoing else (first, last + 2 * self.window)
+            near = between(self.rows, since, until)
             others = [row for row in near if self.is_outgoing(row) != outgoing and row.currency == burst[0].currency]
             parts: list[Payment] = []
             for row in sorted(filter(self._is_transfer, others), key=lambda row: -row.amount):
-                is_part = row.amount * MOST_PARTS >= amount and row not in self.standing
+                is_part = row.amount * MOST_PARTS >= amount and row.amount > least and row not in self.standing
                 if is_part and total(parts) < SAME_MONEY * amount and SAME_MONEY * total([*parts, row]) <= amount:
                     parts.append(row)
             if total(parts) >= SAME_MONEY * amount and self._is_notable(burst):
@@ -161,14 +170,47 @@ class Reach:
         return bursts
 
     def spending_during(self, rows: Collection[Payment]) -> set[Payment]:
-        """The cash and card payments out of the ordinary, for as long as these rows went on."""
+        """The cash and card payments out of the ordinary while these went on, and a private person's wires."""
+        if not rows or self.trades_at(rows):
+            return set()
         spent = [row for row in self.during(rows) if self.is_outgoing(row) and row.channel in ("cash", "card")]
-        return set() if self.trades_at(rows) else self._unusual(spent, rows)
+        # A scam begins with a small sum, some weeks before the large ones and often to another payee.
+        wired = [row for row in self.during(rows, BILLING_CYCLE) if self.is_loss(row) and row.channel == "wire"]
+        lasted = span(in_order(rows)) > self.window
+        return self._unusual(spent, rows) | self._unusual(wired if lasted else [], rows, small=True)
 
-    def during(self, rows: Collection[Payment]) -> Sequence[Payment]:
+    def card_run(self, rows: Collection[Payment]) -> set[Payment]:
+        """The card payments among these, and those that follow on from them and are new or large for their merchant."""
+        found = {row for row in rows if row.channel == "card"}
+        near = [row for row in self.during(found) if row.channel == "card" and self.is_outgoing(row)]
+        usual: dict[str | None, Decimal] = defaultdict(Decimal)
+        for row in before(self.rows, near[0].occurred_at) if near else ():
+            usual[row.to_account] = max(row.amount, usual[row.to_account])
+        strange = [row for row in near if row in found or row.amount > 2 * usual[row.to_account]]
+        for ordered in (strange, strange[::-1]):
+            for one, following in pairwise(ordered):
+                if one in found and abs(following.occurred_at - one.occurred_at) <= DAY:
+                    found.add(following)
+        return found
+
+    def beyond_the_trade(self, rows: set[Payment], scheme: set[Payment]) -> set[Payment]:
+        """On a firm's accounts, leaves out the invoices that are small beside the scheme's sums."""
+        if not self.business or not self.trades_at(rows):
+            return rows
+        sums: dict[Dealing, Decimal] = defaultdict(Decimal)
+        for row in rows | scheme:
+            sums[self._dealing(row)] += row.amount
+        least = max(sums.values()) / MOST_PARTS
+        invoices = {row for row in rows if self.counterparty(row) and row.channel != "crypto"}
+        return rows - {row for row in invoices if sums[self._dealing(row)] < least}
+
+    def is_outsize(self, row: Payment) -> bool:
+        return 0 < 2 * self._largest_standing < row.amount
+
+    def during(self, rows: Collection[Payment], margin: timedelta | None = None) -> Sequence[Payment]:
         """Everything from shortly before the first of these to shortly after the last."""
-        times = [row.occurred_at for row in rows]
-        return between(self.rows, min(times) - self.window, max(times) + self.window) if times else []
+        times, margin = [row.occurred_at for row in rows], margin or self.window
+        return between(self.rows, min(times) - margin, max(times) + margin) if times else []
 
     def debits_around(self, moments: Iterable[datetime]) -> set[Payment]:
         """The debits out of the ordinary that were made shortly before or after."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from agents.detectors.activity import before, by_currency, total
+from agents.detectors.activity import before, total
 from agents.detectors.names import holds, is_among
 from agents.evidence.activity import Payment
 from agents.policy.policy import Policy
@@ -18,6 +18,9 @@ from sar.drafting.members import Member
 from sar.drafting.scheme import Scheme
 from sar.drafting.subjects import is_firm
 from sar.reports.content import Involved, Matter
+
+# A share of the money that moved one way.
+SLIGHT = 0.02
 
 
 class Clientele(NamedTuple):
@@ -106,8 +109,10 @@ def _counterparties(scheme: Scheme, reported: Collection[str], position: int) ->
     for account in sorted(roles, key=lambda account: -total(row for _, row in dealings[account])):
         holder = holders[account]
         name = holder.name or dealings[account][0][1].party_name or ""
-        is_bystander = account in scheme.trades or _serves_anyone(
-            dealings[account], others.get(account, Clientele(account, 0, False)), policy
+        is_bystander = (
+            account in scheme.trades
+            or _is_slight(dealings[account])
+            or _serves_anyone(dealings[account], others.get(account, Clientele(account, 0, False)), policy)
         )
         if roles[account] is Role.VICTIM or not (is_bystander or _is_borrowed(name, account, dealings[account])):
             accounts = tuple(holder.accounts or [account])
@@ -143,6 +148,22 @@ def _serves_anyone(dealings: Sequence[tuple[Member, Payment]], others: Clientele
     return established or is_a_bill or others.takes_crypto or others.clients > policy.detection.hub_accounts
 
 
+def _is_slight(dealings: Sequence[tuple[Member, Payment]]) -> bool:
+    """A friend who was sent a little in the same week."""
+    member, first = dealings[0]
+    outgoing = member.reach.is_outgoing(first)
+    same_way = [
+        row for row in member.rows if member.reach.is_outgoing(row) == outgoing and member.reach.counterparty(row)
+    ]
+    worth = member.reach.activity.worth
+    theirs = worth(row for _, row in dealings)
+    return (
+        first.channel != "wire"
+        and theirs < SLIGHT * worth(same_way)
+        and theirs < 2 * member.reach.policy.detection.notable_transfer
+    )
+
+
 def _is_borrowed(name: str, account: str, dealings: Sequence[tuple[Member, Payment]]) -> bool:
     """Whether it is the name of the real supplier, whom the victim used to pay on another account."""
     member, first = dealings[0]
@@ -153,9 +174,9 @@ def _is_borrowed(name: str, account: str, dealings: Sequence[tuple[Member, Payme
 
 
 def _conductors(scheme: Scheme, reported: Collection[str]) -> Iterator[Involved]:
-    """Someone else who took the cash out, or who paid in more than the threshold, in parts.
+    """Someone else who took the cash out, or who kept paying it in.
 
-    Whoever paid in less may have been deceived into it. The narrative still names them.
+    Whoever paid in once may have been deceived into it. The narrative still names them.
     """
     visits: dict[str, list[tuple[Member, Payment]]] = defaultdict(list)
     for member, row in _dealt(scheme, reported):
@@ -166,11 +187,5 @@ def _conductors(scheme: Scheme, reported: Collection[str]) -> Iterator[Involved]
         name = names.get(conductor, conductor)
         for_others = [(member, row) for member, row in theirs if not is_among(name, [member.party.name])]
         took = any(member.reach.is_outgoing(row) for member, row in for_others)
-        if name and (took or _is_split([row for _, row in for_others], scheme.members[0].reach.policy)):
+        if name and (took or len(for_others) > 1):
             yield Involved(name=name, customer=conductor if conductor in names else None, role=Role.SUBJECT)
-
-
-def _is_split(deposits: Sequence[Payment], policy: Policy) -> bool:
-    thresholds = policy.detection.cash_thresholds
-    groups = by_currency(deposits).items()
-    return any(len(rows) > 1 and total(rows) > thresholds.get(currency, 0) for currency, rows in groups)

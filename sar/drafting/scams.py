@@ -26,10 +26,11 @@ def likeliest(member: Member, candidates: Sequence[Shown], notes: Sequence[str])
     to_firms = [row for row in paid if row.channel == "crypto" or is_firm(row.party_name, reach.policy)]
     weights = {one.typology.code: one.weight for one in candidates}
 
-    def fit(signs: Signs) -> int:
+    def fit(code: str, signs: Signs) -> tuple[bool, bool, float]:
         worded = any(holds(text, signs.words, whole=False) for text in texts)
         paced = signs.sudden == (span(paid) <= SUDDEN)
-        return 2 * worded + 2 * paced + (signs.to_firms in (None, 2 * total(to_firms) > total(paid)))
+        addressed = signs.to_firms in (None, 2 * total(to_firms) > total(paid))
+        return worded, signs.general and code in weights, paced + addressed + 2 * weights.get(code, 0)
 
-    scams = {one: (fit(signs), weights.get(one.code, 0)) for one in typologies().values() if (signs := one.story.signs)}
+    scams = {one: fit(one.code, one.story.signs) for one in typologies().values() if one.story.signs}
     return replace(best, typology=max(scams, key=scams.__getitem__))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from agents.catalogue.reporting import Follow
 from agents.catalogue.typology import Distinctness, typologies
-from agents.detectors.activity import total
+from agents.detectors.activity import in_order, total
 from agents.evidence.activity import Movement, Payment
 from agents.panel.dossier import Concern
 from agents.panel.lookback import concerns_over
@@ -18,28 +18,24 @@ from agents.rules.definition import PREFIX
 from cases.ledger.rows import AlertRow, Role
 from review.investigations.parties import holders_of
 from sar.drafting.choosing import (
-    adds_a_crime,
     as_seen_by,
     bearing_on,
-    belongs,
     credible,
     own_money,
     role_of,
     without_standing,
 )
+from sar.drafting.gathering import Gatherer, pass_through
+from sar.drafting.leads import fellow_payers, like_credits, trials_beside
 from sar.drafting.members import Member
-from sar.drafting.merchants import trials_beside
 from sar.drafting.patterns import Shown, typologies_in
 from sar.drafting.reach import Reach
 from sar.drafting.reviewing import reviewed_rows
-from sar.drafting.scams import likeliest
 from sar.drafting.subjects import is_firm, records_of
 from sar.reports.amounts import start_of
 from sar.reports.content import Involved, Matter
 
 MOST_CUSTOMERS = 25
-# What is told of money that was handed on, where no signal speaks of it.
-PASS_THROUGH = "rapid_movement"
 
 
 @dataclass
@@ -59,18 +55,16 @@ class Tracer:
     ) -> None:
         """`chosen` overrules what the signals show on the first customer. It invents no rows."""
         self.period, self.policy, self.position, self.matter, self.chosen = period, policy, position, matter, chosen
+        self.gatherer = Gatherer(position, decided=bool(chosen or matter.typology))
         self.members: list[Member] = []
         self.bystanders: list[Member] = []
-        # The transactions that the alerts and the investigation are about.
-        self.focus: set[Payment] = set()
-        self.notes: list[str] = []
         self.read: set[str] = set()
-        # Rows that a member's signals named on other accounts.
-        self.elsewhere: dict[str, Movement] = {}
+        # Rows that only resemble the scheme's. They are part of it if their payer's own accounts bear that out.
+        self.leads: dict[str, Movement] = {}
 
     def trace(self, alerts: Sequence[tuple[AlertRow, list[Concern]]], *, guess: bool) -> Scheme:
         """Each alert comes with its own concerns. `guess` takes the rows around an alert that nothing explains."""
-        self.notes = [alert.note for alert, _ in alerts if alert.note]
+        self.gatherer.notes = [alert.note for alert, _ in alerts if alert.note]
         for alert, _ in alerts:
             if alert.account not in self.read:
                 self._start_from(alert, alerts, guess=guess)
@@ -82,40 +76,37 @@ class Tracer:
         for member in self.members:
             member.rows = {row for row in member.rows if row.id not in rightful}
         own = {account for member in self.members for account in member.party.accounts}
-        hops = (row for row in self.elsewhere.values() if row.channel != "card")
-        route = [row for row in hops if own.isdisjoint({row.from_account, row.to_account})]
+        route = [row for row in self.gatherer.elsewhere.values() if own.isdisjoint({row.from_account, row.to_account})]
         end = start_of(self.period[1])
         trades = {account for one in self.bystanders if one.reach.is_a_trade(end) for account in one.party.accounts}
-        return Scheme(self.members, sorted(route, key=lambda row: (row.occurred_at, row.id)), len(waiting), trades)
+        return Scheme(self.members, in_order(route), len(waiting), trades)
 
     def _start_from(self, alert: AlertRow, alerts: Sequence[tuple[AlertRow, list[Concern]]], *, guess: bool) -> None:
         accounts = holders_of([alert.account], self.position)[alert.account].accounts or [alert.account]
         own = [(other, concerns) for other, concerns in alerts if other.account in accounts]
         member = self._examine(alert.account, [concern for _, concerns in own for concern in concerns])
-        reach, first = member.reach, not self.members
+        reach, first, gatherer = member.reach, not self.members, self.gatherer
         named = reach.own(self.matter.transactions) | self._with_known_subjects(reach)
-        focus = named | reach.own(other.transaction for other, _ in own if other.transaction)
-        self.focus = focus
-        reach.put_at_issue(focus)
-        if not (kept := without_standing(member.shown, reach)) and not focus:
-            reach.put_at_issue(reach.standing)
-        else:
-            member.shown = kept
+        alerted = reach.own(other.transaction for other, _ in own if other.transaction)
+        gatherer.focus = focus = reach.with_returns(named | alerted)
+        reach.put_at_issue(focus or (() if without_standing(member.shown, reach) else reach.standing))
+        member.shown = without_standing(member.shown, reach)
         wanted = list(self.chosen or filter(None, [self.matter.typology])) if first else []
         by_hand = [one for one in member.shown if one.typology.code in wanted]
         candidates = by_hand or bearing_on(member, focus, alert.raised_at)
         decided = typologies().get(wanted[0]) if wanted else None
         role = member.party.role or (decided.customer_role if decided else role_of(member, candidates, self.position))
-        if not self._tell(member, candidates, alert.raised_at, role) and guess:
+        gatherer.tell(member, candidates, alert.raised_at, role)
+        if guess and not member.told and not member.rows:
             # A bank's own rule points to no crime, but it does say which rows are at issue.
             of_rules = [one for _, concerns in own for one in concerns if one.code.startswith(PREFIX)]
             ruled = reach.own(row.id for one in of_rules for row in one.payments)
             member.rows |= reach.with_returns(named or ruled or self._around(alert, reach))
-            if not wanted and role is not Role.VICTIM:
-                self._tell_pass_through(member)
+        if guess and not member.told and not wanted and role is not Role.VICTIM:
+            gatherer.tell_pass_through(member)
         if member.role is Role.VICTIM:
-            self._complete_loss(member, focus)
-        member.rows |= reach.with_returns(reach.with_their_parties(named, named) | focus) - member.funding
+            gatherer.complete_loss(member, focus)
+        member.rows |= (reach.with_returns(reach.with_their_parties(named, named)) | focus) - member.funding
         for shown in member.shown:
             if shown.incidental and shown not in member.told:
                 member.rows |= reach.own(shown.rows)
@@ -124,67 +115,16 @@ class Tracer:
             member.party = replace(member.party, role=decided.customer_role)
         if first and self.chosen is not None:
             member.told = [one for one in member.told if one.typology.code in self.chosen]
+        self._admit(member)
+
+    def _admit(self, member: Member) -> None:
         self.members.append(member)
-
-    def _tell(self, member: Member, candidates: Sequence[Shown], moment: datetime, role: Role | None) -> bool:
-        """Takes the likeliest crime that fits the customer's role, and then those that are mostly in the same rows."""
-        reach = member.reach
-        fitting = [one for one in candidates if one.typology.customer_role is role]
-        if not fitting:
-            # No crime fits the role, and the transactions are still the ones at issue.
-            for shown in candidates[:1]:
-                member.rows |= reach.with_returns(reach.with_their_parties(reach.own(shown.rows)))
-            if role is Role.SUBJECT:
-                member.rows |= reach.funding(member.rows)
-            return bool(member.rows)
-        lead = fitting[0]
-        member.told = [lead]
-        # A session or an identity names no payment.
-        named = next((reach.own(one.rows) for one in fitting if one.rows), set())
-        if role is Role.VICTIM and lead.distinctness < Distinctness.MARK:
-            named = reach.beyond_ordinary(named, named) | (named & self.focus) or named
-        self._take(member, lead, named or reach.debits_around([moment]))
-        for shown in credible(member, moment):
-            named = reach.own(shown.rows)
-            if shown is lead or shown.typology.customer_role is not role:
-                continue
-            if role is Role.VICTIM and lead.distinctness is Distinctness.MARK:
-                # The mark says when it happened. A builder who was paid in another month had no part in it.
-                named.intersection_update(reach.during(member.rows))
-            if named and (
-                belongs(shown, named, member.rows | member.funding) or (shown in fitting and role is Role.VICTIM)
-            ):
-                is_named = adds_a_crime(shown, member.told)
-                member.told += [shown] if is_named else []
-                passed_on = named & reach.proceeds(member.rows, small=True)
-                self._take(member, shown, reach.beyond_ordinary(named, member.rows) | passed_on, follow=is_named)
-        if role is Role.VICTIM and lead.distinctness < Distinctness.MARK and len(member.told) == 1:
-            decided = self.chosen or self.matter.typology
-            member.told = [lead if decided else likeliest(member, fitting, self.notes)]
-        return True
-
-    def _tell_pass_through(self, member: Member) -> None:
-        """No signal speaks, as where it has gone on for months, but others' money was handed on nearly whole."""
-        reach = member.reach
-        rows = member.rows | reach.handed_on([row for row in member.rows if reach.is_outgoing(row)])
-        theirs = own_money(member, rows, self.position)
-        credits = {row for row in rows if not reach.is_outgoing(row) and row.from_account not in theirs}
-        debits = reach.handed_on(credits)
-        if len(debits) > 1 and 2 * total(debits) >= total(row for row in member.rows if reach.is_outgoing(row)):
-            summary = "Credits were handed on nearly whole."
-            named: dict[str, Movement] = {row.id: row for row in credits | debits}
-            member.told = [Shown(typologies()[PASS_THROUGH], Distinctness.SHAPE, 0, summary, named)]
-            self._take(member, member.told[0], credits | debits)
-
-    def _complete_loss(self, member: Member, at_issue: set[Payment]) -> None:
-        """What else was spent while it lasted, where all that money was found, and what the payees sent back."""
-        reach, follows = member.reach, {way for one in member.typologies for way in one.story.follows}
-        member.rows |= {row for row in at_issue if reach.is_outgoing(row) and not reach.is_internal(row)}
-        if Follow.FUNDING in follows:
-            member.rows |= reach.spending_during(member.rows)
-            payees = {reach.counterparty(row) for row in member.rows} - {None}
-            back = {row for row in reach.during(member.rows) if row.from_account in payees and not row.reverses}
-            member.funding |= (reach.funding(member.rows) | back | at_issue) - member.rows
+        found: list[Movement] = []
+        if Follow.MERCHANTS in member.follows:
+            found += trials_beside(member, self.position)
+        elif member.role is Role.SUBJECT:
+            found += [*fellow_payers(member, self.position), *like_credits(member)]
+        self.leads |= {row.id: row for row in found}
 
     def _with_known_subjects(self, reach: Reach) -> set[Payment]:
         subjects = [one for one in self.matter.parties if one.role is Role.SUBJECT and one.confirmed]
@@ -196,7 +136,7 @@ class Tracer:
         if alerted := reach.by_id.get(alert.transaction or ""):
             party = reach.counterparty(alerted)
             theirs = {alerted, *(row for row in reach.rows if party and reach.counterparty(row) == party)}
-            return theirs | reach.debits_around([alerted.occurred_at]) | reach.proceeds(theirs)
+            return theirs | reach.card_run(theirs) | reach.debits_around([alerted.occurred_at]) | reach.proceeds(theirs)
         start = alert.raised_at - timedelta(self.policy.detection.review_days)
         recent = [row for row in reach.rows if start <= row.occurred_at <= alert.raised_at] or reach.rows
         return {row for row in recent if row.channel != "card"} or set(recent)
@@ -222,34 +162,8 @@ class Tracer:
         record = records_of([party], self.position).get(party.customer)
         business = record.kind == "business" if record and record.kind else is_firm(party.name, self.policy)
         reach = Reach(accounts, rows, self.policy, business=business)
+        reach.standing -= reach.own(row for one in shown if one.distinctness is Distinctness.MARK for row in one.rows)
         return Member(party, reach, [as_seen_by(one, reach) for one in shown])
-
-    def _take(self, member: Member, shown: Shown, named: set[Payment], *, follow: bool = True) -> None:
-        reach, follows = member.reach, shown.typology.story.follows if follow else ()
-        rows = reach.with_returns(reach.with_their_parties(named, self.focus) or named)
-        if Follow.NEARBY in follows:
-            rows |= reach.debits_around(row.occurred_at for row in rows if reach.is_outgoing(row))
-        if (
-            member.told
-            and Follow.MERCHANTS in member.told[0].typology.story.follows
-            and shown.distinctness < Distinctness.MARK
-            or Follow.MERCHANTS in follows
-        ):
-            rows = {row for row in rows if row.channel == "card"}
-        if Follow.MERCHANTS in follows:
-            trials = trials_beside(rows, self.policy, self.position)
-            rows |= reach.own(row.id for row in trials)
-            self.elsewhere |= {row.id: row for row in trials if row.id not in reach.by_id}
-        funding = reach.funding(rows) if Follow.FUNDING in follows else set()
-        if Follow.PROCEEDS in follows:
-            rows |= reach.proceeds(rows)
-        if member.role is Role.VICTIM:
-            funding |= {row for row in rows if reach.is_internal(row) or not reach.is_outgoing(row)}
-            member.funding |= funding
-            member.rows |= rows - funding
-        else:
-            member.rows |= rows | funding
-        self.elsewhere |= {key: row for key, row in shown.rows.items() if key not in reach.by_id}
 
     def _neighbours(self) -> list[str]:
         """An account of each customer on the far side who has not been read, those with the most money first."""
@@ -258,69 +172,86 @@ class Tracer:
             for row in member.rows:
                 if row.party_customer and (account := member.reach.counterparty(row)):
                     sums[account] += int(row.amount)
-        ends = {end for row in self.elsewhere.values() for end in (row.from_account, row.to_account) if end} - self.read
-        sums.update({one.id: 0 for one in holders_of(ends, self.position).values() if one.customer} if ends else {})
+        ends = [end for row in self.gatherer.elsewhere.values() for end in (row.from_account, row.to_account)]
+        unread = {end for end in (*ends, *(row.from_account for row in self.leads.values())) if end} - self.read
+        holders = holders_of(unread, self.position).values() if unread else ()
+        sums.update({one.id: 0 for one in holders if one.customer})
         return sorted(sums.keys() - self.read, key=lambda account: (-sums[account], account))
 
     def _join(self, member: Member) -> None:
         """A neighbour is in the scheme if their own accounts show a crime in the same transactions."""
-        reach, named_here = member.reach, member.reach.own(self.elsewhere)
-        places = {other.far_role(row) for other in self.members for row in other.rows if row.id in reach.by_id}
-        shared = reach.own(row.id for other in self.members for row in other.rows) | named_here
-        ids = {row.id for row in shared}
-        reach.put_at_issue(shared - named_here)
+        reach = member.reach
+        named_here, led = reach.own(self.gatherer.elsewhere), reach.own(self.leads)
+        dealt = reach.own(row.id for other in self.members for row in other.rows)
+        shared = dealt | named_here | led
+        reach.put_at_issue(dealt | led)
         member.shown = without_standing(member.shown, reach)
+        places = {other.far_role(row) for other in self.members for row in other.rows if row.id in reach.by_id}
+        placed_as_victim = Role.VICTIM in places and not member.party.confirmed
         moment = min((row.occurred_at for row in shared), default=start_of(self.period[0]))
-        tied = [one for one in credible(member, moment) if not ids.isdisjoint(one.rows)]
-        received = {row for row in shared if not reach.is_outgoing(row)}
-        role = member.party.role or (Role.SUBJECT if received else role_of(member, tied, self.position))
-        if (Role.VICTIM in places or not received) and reach.is_a_trade(moment) and not member.party.confirmed:
-            # An employer, or a firm that only paid in, can at most show that it was the victim.
-            tied, role = [one for one in tied if one.distinctness is Distinctness.MARK], Role.VICTIM
-            tied = [one for one in tied if one.typology.customer_role is role]
-        elif Role.VICTIM in places and not member.party.confirmed:
-            # A victim's money also moves fast. Only having victims of their own can show them to be more.
-            tied = [one for one in tied if one.typology.payer_role is Role.VICTIM]
-            tied = tied if role is Role.SUBJECT else []
-        self._tell(member, tied, moment, role)
-        if not member.told and (tried := {row for row in named_here if row.channel == "card"}):
-            self._join_cardholder(member, tried)
-        elif not member.told and Role.VICTIM not in places and role is not Role.VICTIM:
+        role, tied = self._part_of(member, shared, moment, placed_as_victim=placed_as_victim)
+        paid = [row for one in tied[:1] for row in reach.own(one.rows) if reach.is_loss(row)]
+        is_borne_out = role is Role.SUBJECT and 2 * total(led) >= total(paid)
+        if dealt or named_here or is_borne_out or all(row.channel == "card" for row in led):
+            self.gatherer.tell(member, tied, moment, role)
+        if not member.told and (tried := {row for row in led if row.channel == "card"}):
+            self._follow(member, next(one for one in self.members if Follow.MERCHANTS in one.follows).told[0], tried)
+        elif not member.told and not placed_as_victim and member.party.role in (None, Role.SUBJECT):
             self._carry_on(member, shared, named_here)
-        if member.told:
-            if member.role is Role.VICTIM:
-                self._complete_loss(member, shared)
-            member.rows |= shared - member.funding
-            self.members.append(member)
-        else:
+        if not member.told:
             self.bystanders.append(member)
+            return
+        if member.role is Role.VICTIM:
+            self.gatherer.complete_loss(member, shared)
+        member.rows |= shared - member.funding - reach.standing
+        self._admit(member)
 
-    def _join_cardholder(self, member: Member, tried: set[Payment]) -> None:
-        """Too few trials for a signal of their own, at the merchants where the others' cards were tried."""
-        leads = [one for other in self.members for one in other.told if Follow.MERCHANTS in one.typology.story.follows]
-        if leads and (tried := tried - member.reach.standing):
-            member.told = leads[:1]
-            self._take(member, leads[0], tried)
+    def _part_of(
+        self, member: Member, shared: set[Payment], moment: datetime, *, placed_as_victim: bool
+    ) -> tuple[Role | None, list[Shown]]:
+        """A neighbour's role, and those of the crimes in the shared transactions that may be told of them."""
+        tied = [one for one in credible(member, moment) if not shared.isdisjoint(member.reach.own(one.rows))]
+        wronged = [
+            one for one in tied if one.distinctness is Distinctness.MARK and one.typology.customer_role is Role.VICTIM
+        ]
+        received = any(not member.reach.is_outgoing(row) for row in shared)
+        with_members = [
+            row for other in self.members for row in shared if member.reach.counterparty(row) in other.party.accounts
+        ]
+        mostly_paid = 4 * total(filter(member.reach.is_loss, with_members)) > 3 * total(with_members)
+        if member.party.confirmed:
+            return member.party.role, tied
+        if (placed_as_victim or not received) and member.reach.is_a_trade(moment):
+            # By its signals, an employer, or a firm that only paid in, can at most show that it was the victim.
+            return Role.VICTIM, wronged
+        role = Role.SUBJECT if received and not (wronged and mostly_paid) else role_of(member, tied, self.position)
+        if placed_as_victim:
+            # A victim's money also moves fast. Only having victims of their own can show them to be more.
+            return role, [one for one in tied if one.typology.payer_role is Role.VICTIM and role is Role.SUBJECT]
+        return role, tied
 
     def _carry_on(self, member: Member, shared: set[Payment], named_here: set[Payment]) -> None:
-        """Their own signals are silent, but another's named their rows, or they passed most of the money on."""
+        """Their own signals are silent, but another's named their cash, or the money went through them."""
         reach = member.reach
         leads = [other.told[0] for other in self.members if other.typologies and other.role is Role.SUBJECT]
+        received = {row for row in shared if not reach.is_outgoing(row)} - reach.standing
         if not leads:
+            if len(handed_on := reach.handed_on(received)) > 1:
+                self._follow(member, pass_through(received | handed_on), shared)
             return
-        received = sum(row.amount for row in shared if not reach.is_outgoing(row))
-        passed_on = sum(row.amount for row in reach.proceeds(shared))
         follows = Follow.PROCEEDS in leads[0].typology.story.follows
-        if any(row.channel == "cash" for row in named_here) or (follows and 0 < received <= 2 * passed_on):
-            member.told = leads[:1]
-            self._take(member, leads[0], shared)
-        elif follows and self._fed_the_chain(member, shared):
-            member.told = leads[:1]
-            self._take(member, leads[0], shared | reach.handed_on([row for row in shared if reach.is_outgoing(row)]))
+        passed_on = 0 < total(received) <= 2 * total(reach.proceeds(received))
+        if any(row.channel == "cash" for row in named_here) or (follows and passed_on):
+            self._follow(member, leads[0], shared)
+        elif follows and (came := self._fed_by(member, shared - received)):
+            self._follow(member, leads[0], shared | came)
 
-    def _fed_the_chain(self, member: Member, shared: set[Payment]) -> bool:
-        """Whether what they paid in had just come from others, and more than once. Once may be any buyer."""
-        paid = {row for row in shared if member.reach.is_outgoing(row)}
+    def _fed_by(self, member: Member, paid: set[Payment]) -> set[Payment]:
+        """The credits from others that they paid into the scheme, if they did so repeatedly. Once may be any buyer."""
         theirs = own_money(member, paid, self.position)
-        came = [row for row in member.reach.handed_on(paid) if row.from_account not in theirs]
-        return len(paid) > 1 and 2 * total(came) >= total(paid)
+        came = {row for row in member.reach.handed_on(paid) if row.from_account not in theirs}
+        return came if len(paid) > 1 and 2 * total(came) >= total(paid) else set()
+
+    def _follow(self, member: Member, lead: Shown, rows: set[Payment]) -> None:
+        member.told = [lead]
+        self.gatherer.take(member, lead, rows)

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from cases.importing.importer import import_paths
 from cases.importing.problems import ImportRefused
-from cases.ledger.rows import AlertRow
+from cases.ledger.rows import AlertRow, Role
 from cases.lifecycle.intake import case_id
 from cases.log.writing import Entry, append
 from cases.models import Alert, Case
@@ -96,7 +96,7 @@ def as_json(found: ReportRecord) -> bytes:
         for one in found.narrative.sentences.values()
     ]
     typologies = found.get(events.Classified).typologies
-    parties = found.get(events.Analysed).parties
+    parties = [one for one in found.get(events.Analysed).parties if one.role is Role.SUBJECT]
     # As the ledger spells them, which the form's four fields may not.
     subjects = [
         next(

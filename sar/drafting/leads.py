@@ -1,0 +1,77 @@
+"""Transactions of other customers that may be of the same scheme, though no money passed between them and it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import timedelta
+
+from agents.catalogue.typology import Distinctness
+from agents.detectors.activity import DAY, total
+from agents.evidence.activity import COLUMNS, Movement, Payment
+from cases.evidence.query import Query
+from sar.drafting.members import Member
+from sar.drafting.subjects import is_firm
+
+MOST_ROWS = 2_000
+
+PAID_TO = Query(
+    "paid_to",
+    "The payments to these accounts in this time, up to an amount",
+    f"""
+    SELECT {COLUMNS} FROM transactions_at(:position)
+    WHERE to_account = ANY (:payees) AND occurred_at BETWEEN :since AND :until AND amount <= :most
+    ORDER BY occurred_at, id LIMIT {MOST_ROWS}
+    """,
+    {"payees": "text[]", "since": "timestamptz", "until": "timestamptz", "most": "numeric"},
+    Movement,
+)
+
+
+def trials_beside(member: Member, position: int) -> Iterator[Movement]:
+    """Stolen numbers are tested in batches. An honest customer of the same merchant is not refused small sums."""
+    reach = member.reach
+    marked = reach.own(row for one in member.told if one.distinctness is Distinctness.MARK for row in one.rows)
+    trials = [row for row in marked if not reach.activity.at_least(row, reach.policy.detection.small_transfer)]
+    for rows in _by_payer(trials, DAY, position):
+        merchants, attempts = {row.to_account for row in rows}, {(row.to_account, row.amount) for row in rows}
+        refused = any(row.status == "declined" for row in rows)
+        if len(attempts) > 1 and (refused or len(merchants) > 1):
+            yield from (row for row in rows if row.channel == "card")
+
+
+def fellow_payers(member: Member, position: int) -> Iterator[Movement]:
+    """The others who kept paying a private person outside, to whom this subject passed most of the money."""
+    reach = member.reach
+    paid = [row for row in member.rows if reach.is_loss(row)]
+    month = timedelta(reach.policy.detection.review_days)
+    for rows in reach.activity.by_party(paid).values():
+        is_private = all(row.channel == "p2p" for row in rows) and not is_firm(rows[0].party_name, reach.policy)
+        if is_private and not rows[0].party_customer and 2 * total(rows) >= total(paid):
+            yield from (row for theirs in _by_payer(rows, month, position) if theirs[1:] for row in theirs)
+
+
+def like_credits(member: Member) -> Iterator[Payment]:
+    """What other customers kept paying in, in sums like those that this subject collected from customers."""
+    reach = member.reach
+    collected = [row.amount for row in member.rows if row.party_customer and not reach.is_outgoing(row)]
+    for (outgoing, _), rows in reach.dealings.items() if collected else ():
+        alike = [row for row in rows if min(collected) <= 2 * row.amount and row.amount <= 2 * max(collected)]
+        if not outgoing and rows[0].party_customer and reach.counterparty(rows[0]) and len(alike) > 1:
+            yield from alike
+
+
+def _by_payer(like: Collection[Payment], margin: timedelta, position: int) -> list[list[Movement]]:
+    """Payments to the same accounts at about the same time, and not much larger."""
+    if not like:
+        return []
+    times = [row.occurred_at for row in like]
+    found = PAID_TO.one(
+        position,
+        payees=sorted({row.to_account for row in like if row.to_account}),
+        since=min(times) - margin,
+        until=max(times) + margin,
+        most=3 * max(row.amount for row in like),
+    )
+    payers = defaultdict(list)
+    for row in found.rows:
+        payers[row.from_account].append(row)
+    return list(payers.values())
