@@ -18,6 +18,7 @@ from agents.panel import run
 from agents.panel.dossier import Concern, Dossier
 from agents.policy.policy import Policy
 from agents.policy.versions import active_policy, policy_of
+from agents.signals.identity.watchlist import Watchlist
 from cases.evidence.query import Evidence
 from cases.ledger.loading import current_position
 from cases.ledger.rows import CustomerRow, Role
@@ -29,13 +30,13 @@ from sar.drafting.patterns import Shown
 from sar.drafting.reviewing import reviewed_rows
 from sar.drafting.roles import parties_in
 from sar.drafting.scheme import Scheme, Tracer
-from sar.drafting.screening import screen
 from sar.drafting.subjects import records_of
 from sar.models import Institution, Kind
 from sar.reports import events
 from sar.reports.amounts import reported_rows
 from sar.reports.content import Involved, Matter, Pattern
 from sar.reports.record import ReportRecord
+from sar.reports.screening import Screening
 from sar.reports.series import earlier_reports
 
 # How far the review reaches on each side of the alerts, unless the officer chooses the period.
@@ -95,9 +96,9 @@ def analyse(found: ReportRecord, institution: Institution, picked: Mapping[str, 
     period = request.period or (min(days) - REVIEWED, max(*days, min(max(days) + REVIEWED, drafted_on)))
 
     dossiers = run.investigate(alerts, policy, position, run.MEASURERS)
-    screening = screen(dossiers[0], period)
+    screening = Screening([opened.alert.account], period, policy, position)
     concerns = [_concerns(one, period) for one in dossiers]
-    concerns[0] += screening.concerns
+    concerns[0] += _listed(screening, dossiers[0].accounts, period, position)
     tracer = Tracer(period, policy, position, matter, request.typologies)
     scheme = tracer.trace(list(zip(alerts, concerns, strict=True)), guess=opened.report_kind != Kind.CONTINUING)
     main, accounts = scheme.members[0], [account for one in scheme.members for account in one.party.accounts]
@@ -108,6 +109,8 @@ def analyse(found: ReportRecord, institution: Institution, picked: Mapping[str, 
         member.told = [one for one in member.told if _survives(one, member, picked)]
     parties = parties_in(scheme, {row.id for row in reported}, matter, position)
     records = records_of(parties, position)
+    if scheme.members[1:]:
+        screening = Screening(accounts, period, policy, position)
     if not request.period:
         days += [timezone.localdate(row.occurred_at) for row in reviewed.rows[:1] + reviewed.rows[-1:]]
         period = min(days), max(days)
@@ -129,7 +132,7 @@ def analyse(found: ReportRecord, institution: Institution, picked: Mapping[str, 
         high_risk_countries=tuple(
             sorted({code for one in policy.country_lists for code in one.countries if one.holds(code, period[1])})
         ),
-        watchlist_matches=screening.matches,
+        watchlist_matches=screening.matches({row.id for row in reported}),
         parties=tuple(Party(name=one.name, accounts=one.accounts, role=one.role or "") for one in parties if one.name),
     )
     scope = msgspec.structs.replace(scope, facts=background_facts(scope, found, dossiers[0], institution))
@@ -163,6 +166,14 @@ def analyse(found: ReportRecord, institution: Institution, picked: Mapping[str, 
 def _concerns(dossier: Dossier, period: tuple[date, date]) -> list[Concern]:
     """The alert's own, which alone know its session. An alert outside the period says nothing of it."""
     return list(dossier.concerns) if period[0] <= timezone.localdate(dossier.alert.raised_at) <= period[1] else []
+
+
+def _listed(screening: Screening, accounts: Sequence[str], period: tuple[date, date], position: int) -> list[Concern]:
+    """The watchlist signal's concern, with every payment of the period that a match is about."""
+    standing = [one for theirs in screening.standing for one in theirs]
+    paid = {payment.id for one in standing if one.found.party.role != "customer" for payment in one.payments}
+    rows = [row for row in reviewed_rows(accounts, period, position).rows if row.id in paid] if paid else []
+    return [Concern(Watchlist.code, 0, one.found.sentence(one.payments), (), rows, True) for one in standing[:1]]
 
 
 def _survives(shown: Shown, member: Member, picked: Mapping[str, bool]) -> bool:

@@ -15,6 +15,7 @@ from sar.reports import events
 from sar.reports.content import Matter
 from sar.reports.document import read_document
 from sar.reports.record import ReportRecord
+from sar.reports.screening import match_facts
 from sar.reports.series import Series
 from sentry_site.presentation.wording import listed, money, plural
 
@@ -24,7 +25,6 @@ LEGAL_THRESHOLDS = {
     ("US", "USD"): (Decimal(10_000), "currency transaction reporting threshold"),
     ("IN", "INR"): (Decimal(1_000_000), "cash reporting threshold"),
 }
-MOST_MATCHES = 10
 
 
 def background_facts(scope: Scope, found: ReportRecord, dossier: Dossier, institution: Institution) -> dict[str, str]:
@@ -47,7 +47,7 @@ def background_facts(scope: Scope, found: ReportRecord, dossier: Dossier, instit
         **dict(_cash_threshold(scope, institution)),
         **dict(_session(dossier, scope)),
         **dict(_shared_details(dossier)),
-        **dict(_watchlists(scope)),
+        **match_facts(scope),
     }
     return {name: text for name, text in facts.items() if text}
 
@@ -102,11 +102,3 @@ def _shared_details(dossier: Dossier) -> Iterator[tuple[str, str]]:
                 f"{'an' if kind == 'email' else 'a'} {name} with at least {wording.number(count)} other accounts"
             )
     yield "shared_details", listed(shared)
-
-
-def _watchlists(scope: Scope) -> Iterator[tuple[str, str]]:
-    matches = scope.watchlist_matches or ()
-    for number, match in enumerate(matches[:MOST_MATCHES], 1):
-        yield f"match_{number}", f"the {match.role} “{match.name}” to “{match.listed_as}” on the {match.citation}"
-    if len(matches) > MOST_MATCHES:
-        yield "match_rest", f"{plural(len(matches) - MOST_MATCHES, 'more name')} to entries on the watchlists"

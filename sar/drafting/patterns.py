@@ -62,7 +62,9 @@ def role_shown(shown: Sequence[Shown], reach: Reach, own_money: Collection[str])
     patterns = [one for one in as_subject if one.distinctness > Distinctness.SHAPE]
     if shown[0].distinctness is Distinctness.MARK:
         marked = {row for row in reach.own(shown[0].rows) if reach.is_outgoing(row)}
-        if not patterns or 2 * total(marked & reach.own(_ids(patterns))) < total(marked):
+        fed = {row for row in reach.handed_on(marked) if row.from_account not in own_money}
+        is_contested = bool(patterns) and 2 * total(marked & reach.own(_ids(patterns))) >= total(marked)
+        if not is_contested and (not as_subject or 2 * total(fed) <= total(marked)):
             return Role.VICTIM
     if not as_subject and reach.business:
         # What a firm pays with has always come from others, so only the very same sum tells against it.

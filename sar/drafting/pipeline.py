@@ -29,6 +29,7 @@ from sar.reports.deadlines import due_date
 from sar.reports.document import amount_so_far
 from sar.reports.filing_facts import refilled
 from sar.reports.record import ReportRecord, read_report
+from sar.reports.screening import with_matches
 
 ACTOR = "system:drafting"
 # A draft may wait on a language model, and must leave threads for other work.
@@ -171,4 +172,4 @@ def _write(
     for passage in amended.narrative.passages:
         if lines := tuple(line for line in passage.as_paragraph().lines if line.steps[0].note != EARLIER):
             paragraphs.append(Paragraph(passage.section, lines))
-    return events.Written(paragraphs=tuple(refilled(paragraphs, checker)))
+    return events.Written(paragraphs=tuple(with_matches(refilled(paragraphs, checker), checker, amended)))

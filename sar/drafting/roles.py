@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from agents.detectors.activity import before, total
-from agents.detectors.names import holds, is_among
+from agents.detectors.names import holds, is_among, shares_surname
 from agents.evidence.activity import Payment
 from agents.policy.policy import Policy
 from cases.evidence.query import Query
@@ -82,9 +82,8 @@ def _role_by_place(member: Member, scheme: Scheme, reported: Collection[str]) ->
         return role
     # Where money mostly left, and nothing shows why, the holder is as likely to have lost it as to have hidden it.
     rows = member.reach.own(reported)
-    only_paid = bool(rows) and total(filter(member.reach.is_outgoing, rows)) > 2 * total(
-        row for row in rows if not member.reach.is_outgoing(row)
-    )
+    paid = {row for row in rows if member.reach.is_outgoing(row)}
+    only_paid = total(paid) > 2 * total(rows - paid)
     as_victim = any(one.typology.customer_role is Role.VICTIM for one in member.shown)
     return None if (only_paid or as_victim) and not member.told else Role.SUBJECT
 
@@ -149,7 +148,7 @@ def _serves_anyone(dealings: Sequence[tuple[Member, Payment]], others: Clientele
 
 
 def _is_slight(dealings: Sequence[tuple[Member, Payment]]) -> bool:
-    """A friend who was sent a little in the same week."""
+    """A friend or a relative who was sent a little in the same week."""
     member, first = dealings[0]
     outgoing = member.reach.is_outgoing(first)
     same_way = [
@@ -157,11 +156,10 @@ def _is_slight(dealings: Sequence[tuple[Member, Payment]]) -> bool:
     ]
     worth = member.reach.activity.worth
     theirs = worth(row for _, row in dealings)
-    return (
-        first.channel != "wire"
-        and theirs < SLIGHT * worth(same_way)
-        and theirs < 2 * member.reach.policy.detection.notable_transfer
+    is_small = theirs < member.reach.policy.detection.notable_transfer or shares_surname(
+        first.party_name, member.party.name
     )
+    return is_small and first.channel != "wire" and theirs < SLIGHT * worth(same_way)
 
 
 def _is_borrowed(name: str, account: str, dealings: Sequence[tuple[Member, Payment]]) -> bool:

@@ -31,7 +31,7 @@ from sar.drafting.members import Member
 from sar.drafting.patterns import Shown, typologies_in
 from sar.drafting.reach import Reach
 from sar.drafting.reviewing import reviewed_rows
-from sar.drafting.subjects import is_firm, records_of
+from sar.drafting.subjects import is_business, records_of
 from sar.reports.amounts import start_of
 from sar.reports.content import Involved, Matter
 
@@ -160,8 +160,7 @@ class Tracer:
         concerns = [*concerns, *(one for one in found if any(isinstance(row, Movement) for row in one.rows))]
         shown = typologies_in(concerns, self.policy, self.chosen or [self.matter.typology or ""])
         record = records_of([party], self.position).get(party.customer)
-        business = record.kind == "business" if record and record.kind else is_firm(party.name, self.policy)
-        reach = Reach(accounts, rows, self.policy, business=business)
+        reach = Reach(accounts, rows, self.policy, business=is_business(party, record, self.policy))
         reach.standing -= reach.own(row for one in shown if one.distinctness is Distinctness.MARK for row in one.rows)
         return Member(party, reach, [as_seen_by(one, reach) for one in shown])
 
@@ -218,7 +217,7 @@ class Tracer:
         with_members = [
             row for other in self.members for row in shared if member.reach.counterparty(row) in other.party.accounts
         ]
-        mostly_paid = 4 * total(filter(member.reach.is_loss, with_members)) > 3 * total(with_members)
+        mostly_paid = 4 * total(row for row in with_members if member.reach.is_loss(row)) > 3 * total(with_members)
         if member.party.confirmed:
             return member.party.role, tied
         if (placed_as_victim or not received) and member.reach.is_a_trade(moment):

@@ -34,12 +34,13 @@ def is_firm(name: str | None, policy: Policy) -> bool:
     return holds(name, (*sorted(LEGAL_FORMS), *policy.detection.business_words))
 
 
+def is_business(party: Involved, record: CustomerRow | None, policy: Policy) -> bool:
+    return record.kind == "business" if record and record.kind else is_firm(party.name, policy)
+
+
 def subject_of(party: Involved, record: CustomerRow | None, reviewed: Collection[str], policy: Policy) -> Subject:
     """`reviewed` are the accounts that were read as the institution's own, with a customer's record or without."""
-    if record and record.kind:
-        entity = record.kind == "business"
-    else:
-        entity = is_firm(party.name, policy)
+    entity = is_business(party, record, policy)
     ours = bool(party.customer) or any(account in reviewed for account in party.accounts)
     subject = replace(named(party.name, entity=entity), customer=ours, accounts=party.accounts if ours else ())
     if record is None:

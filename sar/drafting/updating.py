@@ -16,6 +16,7 @@ from sar.reports.actions import ReportError, locked
 from sar.reports.checking import check_narrative, checker_for, new_version
 from sar.reports.filing_facts import refilled
 from sar.reports.record import ReportRecord
+from sar.reports.screening import SLOT, match_facts, matches_today, with_matches
 from sar.reports.series import earlier_reports
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
@@ -30,6 +31,9 @@ def bring_up_to_date(*, report_id: UUID, officer: User) -> None:
     require(officer, Permission.WRITE_REPORTS)
     found = locked(report_id, *UNAPPROVED)
     scope = replace(found.scope, position=current_position())
+    scope = replace(scope, watchlist_matches=matches_today(found, scope.position))
+    facts = {name: text for name, text in scope.facts.items() if not name.startswith(SLOT)}
+    scope = replace(scope, facts=facts | match_facts(scope))
     assert scope.period
     try:
         reviewed = [row.id for row in reviewed_rows(found.report.accounts, scope.period, scope.position).rows]
@@ -43,7 +47,8 @@ def recheck(found: ReportRecord, scope: Scope, reviewed_ids: Sequence[str], acto
     if scope == found.scope:
         return
     checker = checker_for(found.scope_with(scope, found.filing), found.filing.codes)
-    passages = check_narrative(refilled([one.as_paragraph() for one in found.narrative.passages], checker), checker)
+    paragraphs = refilled([one.as_paragraph() for one in found.narrative.passages], checker)
+    passages = check_narrative(with_matches(paragraphs, checker, found), checker)
     version = new_version(events.Revised, passages, found)
     rechecked = events.Rechecked(
         layout=version.layout,

@@ -200,7 +200,7 @@ class Rechecked(NewVersion, frozen=True, kw_only=True):
     reviewed_ids: tuple[str, ...]
 
     def describe(self) -> str:
-        return f"Brought up to date with the ledger and the filed reports, and checked again: {self.tally}."
+        return f"Brought up to date with today's record, and checked again: {self.tally}."
 
 
 @event_kind("report.attested")

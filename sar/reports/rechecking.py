@@ -1,4 +1,4 @@
-"""Whether a report still agrees with today's record: the ledger, the other reports and its own transactions."""
+"""Whether a report still agrees with today's record: the ledger, the watchlists, other reports and its own rows."""
 
 from collections.abc import Iterator
 from operator import attrgetter
@@ -18,6 +18,7 @@ from sar.reports.amounts import any_revised, reported_rows
 from sar.reports.checking import check_narrative, checker_for
 from sar.reports.document import Document
 from sar.reports.record import read_report
+from sar.reports.screening import matches_today
 from sar.reports.series import Series, earlier_reports, reports_on
 from sentry_site.presentation.wording import listed, plural
 
@@ -29,7 +30,7 @@ LISTED_IDS = 5
 
 
 def disagreements(document: Document, *, quick: bool) -> Iterator[Problem]:
-    """`quick` leaves out checking the sentences again, which is the slow part."""
+    """`quick` leaves out screening and checking the sentences again, which are the slow parts."""
     record = document.record
     yield from _reported_twice(document)
     yield from _untold_picks(document)
@@ -40,6 +41,8 @@ def disagreements(document: Document, *, quick: bool) -> Iterator[Problem]:
     if earlier_reports(document.report.accounts) != (record.scope.earlier_reports or ()):
         yield Problem(OUT_OF_DATE, "The reports filed on these accounts have changed since this draft was made.")
     position = current_position()
+    if not quick:
+        yield from _screened_differently(document, position)
     if position == record.scope.position:
         return
     ids = record.transactions
@@ -47,6 +50,20 @@ def disagreements(document: Document, *, quick: bool) -> Iterator[Problem]:
         yield Problem(OUT_OF_DATE, "The ledger has been corrected since this draft was made.")
     elif not quick and (count := _sentences_undone(document, position)):
         yield Problem(OUT_OF_DATE, f"Today's ledger no longer bears out {plural(count, 'sentence')}.")
+
+
+def _screened_differently(document: Document, position: int) -> Iterator[Problem]:
+    record = document.record
+    then = {(one.name, one.entry) for one in record.scope.watchlist_matches or ()}
+    now = {(one.name, one.entry) for one in matches_today(record, position) or ()}
+    changes = {
+        "Today's watchlists match {}, and this draft does not say so.": now - then,
+        "The watchlist match on {} no longer stands.": then - now,
+    }
+    for message, changed in changes.items():
+        if names := sorted({f"“{name[:QUOTED]}”" for name, _ in changed}):
+            more = " and others" if len(names) > LISTED_IDS else ""
+            yield Problem(OUT_OF_DATE, message.format(listed(names[:LISTED_IDS]) + more))
 
 
 def _sentences_undone(document: Document, position: int) -> int:

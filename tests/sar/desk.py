@@ -6,6 +6,7 @@ import msgspec
 from django.utils import timezone
 
 from cases import jobs
+from cases.watchlists.loading import load_watchlist
 from sar.checker import Verdict
 from sar.filing.institution import record_institution
 from sar.models import Institution
@@ -19,6 +20,12 @@ from tests.sar.stories import INSTITUTION
 
 def set_institution(**changes):
     record_institution(Institution(**INSTITUTION | changes), actor="system:tests")
+
+
+def watchlist(tmp_path, *names):
+    rows = "".join(f"{number},{name},SDGT\n" for number, name in enumerate(names, 7001))
+    (tmp_path / "sanctions.csv").write_text(f"id,name,program\n{rows}")
+    load_watchlist([tmp_path / "sanctions.csv"], actor="system:tests")
 
 
 def unsound(found):

@@ -7,7 +7,6 @@ from django.core.management import call_command
 
 from cases import jobs
 from cases.log.reading import of_kind
-from cases.watchlists.loading import load_watchlist
 from sar.drafting import analyst, pipeline, reviewing
 from sar.drafting.assisted import _pseudonyms
 from sar.drafting.editor import keep_safe_edits
@@ -18,7 +17,7 @@ from sar.reports.document import read_document
 from sar.reports.record import read_report
 from tests.ledgers import ago, alert, investigate, load, payment, structured_cash
 from tests.sar import stories
-from tests.sar.desk import sentence_with, set_institution, unsound
+from tests.sar.desk import sentence_with, set_institution, unsound, watchlist
 from tests.screening.lists import clear_hits
 
 
@@ -75,12 +74,6 @@ def test_a_typology_chosen_by_hand_sets_the_codes_and_invents_no_facts(desk, rep
     assert "structuring" not in document.text
     assert unsound(document.record) == []
     assert document.record.narrative.number == 2
-
-
-def watchlist(tmp_path, *names):
-    rows = "".join(f"{number},{name},SDGT\n" for number, name in enumerate(names, 7001))
-    (tmp_path / "sanctions.csv").write_text(f"id,name,program\n{rows}")
-    load_watchlist([tmp_path / "sanctions.csv"], actor="system:tests")
 
 
 def test_a_watchlist_match_is_the_reason_and_its_payments_are_reported(desk, tmp_path):

@@ -7,6 +7,7 @@ from django.utils import timezone
 from lxml import etree
 
 from cases.models import Case
+from sar.drafting.subjects import named
 from sar.drafting.updating import bring_up_to_date
 from sar.filing.downloads import export
 from sar.models import Kind
@@ -18,7 +19,8 @@ from sar.reports.record import read_report
 from sar.search.finding import search
 from tests.ledgers import ago, alert, load, payment
 from tests.sar import stories
-from tests.sar.desk import sentence_with, unsound
+from tests.sar.desk import sentence_with, unsound, watchlist
+from tests.screening.lists import clear_hits
 
 ACCOUNT = "7001002003"
 
@@ -71,6 +73,35 @@ def test_a_transaction_that_arrives_late_undoes_a_total(desk, report):
         desk.approve(report)
     bring_up_to_date(report_id=report.id, officer=desk.approver)
     assert any("$74,880" in text for text in unsound(read_report(report.id)))
+
+
+def test_a_party_that_was_listed_after_the_draft_is_told_before_approval(desk, report, tmp_path):
+    desk.rewrite(report, "occupation on file", "")
+    desk.change(report, subjects=(*read_report(report.id).filing.subjects, named("Orlo Vexmarrow", entity=False)))
+    watchlist(tmp_path, "Dunewick Trading Limited", "Orlo Vexmarrow", "Nobody Concerned")
+    with pytest.raises(ReportError, match="watchlists match “Dunewick Trading Ltd” and “Orlo Vexmarrow”, and"):
+        desk.approve(report)
+    for _ in range(2):
+        bring_up_to_date(report_id=report.id, officer=desk.approver)
+    text = read_document(desk.approve(report)).text
+    assert (text.count("Screening matched"), "occupation on file" in text) == (2, False)
+
+
+def test_a_match_that_was_cleared_after_the_draft_is_taken_out(desk, tmp_path):
+    watchlist(tmp_path, "Dunewick Trading Limited")
+    report = desk.draft(stories.structuring())
+    clear_hits(Case.objects.get(id=report.case))
+    with pytest.raises(ReportError, match="match on “Dunewick Trading Ltd” no longer stands"):
+        desk.approve(report)
+    bring_up_to_date(report_id=report.id, officer=desk.approver)
+    assert "Screening matched" not in read_document(desk.approve(report)).text
+
+
+def test_an_amendment_tells_of_a_party_that_was_listed_after_the_filing(desk, report, tmp_path):
+    desk.file(report)
+    watchlist(tmp_path, "Dunewick Trading Limited")
+    amendment = desk.approve(follow(desk, report, Kind.AMENDMENT))
+    assert "Screening matched the counterparty “Dunewick Trading Ltd”" in read_document(amendment).text
 
 
 def test_other_customers_transactions_hold_nothing_up(desk, report):

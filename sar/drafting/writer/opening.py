@@ -11,6 +11,7 @@ from sar.drafting.members import Member
 from sar.drafting.writer.pen import Pen, totaled
 from sar.models import Kind
 from sar.reports.content import Line
+from sar.reports.screening import match_lines
 from sentry_site.presentation.wording import listed
 
 EARLIER = "From the reports on these accounts that this system holds."
@@ -50,10 +51,7 @@ def _reason(pen: Pen) -> list[Line]:
 
 
 def _listings(pen: Pen) -> Iterator[Line]:
-    note = "A match of names that no reviewer has cleared. It does not establish identity."
-    for name in pen.scope.facts:
-        if name.startswith("match_"):
-            yield from pen.say(f"Screening matched {{record.{name}}}.", note)
+    yield from match_lines(pen.checker)
     yield from pen.say("The customer's file carries the sanctions flag {record.sanctions_flags}.", PROFILE)
 
 
