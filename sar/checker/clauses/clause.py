@@ -7,7 +7,7 @@ from sar.checker.words.tokens import T, Token, first
 ENTITIES = (T.HOLDER, T.ACCOUNT, T.NAME)
 # Whether it is later, and by how many days.
 GAPS = {"next_day": (True, 1), "same_day": (None, 0), "later_that_day": (True, 0)}
-ADVERBS = (T.THEN, T.NOT, T.EVER, T.ONLY, T.ALL, T.MOST, T.MODIFIER)
+ADVERBS = (T.THEN, T.NOT, T.EVER, T.ONLY, T.ALL, T.MOST, T.MODIFIER, T.TOTAL)
 
 
 @dataclass(eq=False)
@@ -49,7 +49,7 @@ class Clause:
 
     @property
     def opens_with_verb(self) -> bool:
-        opener = next((one for one in self.tokens if not one.has(*ADVERBS)), None)
+        opener = next((one for one in self.tokens if one.has(T.VERB) or not one.has(*ADVERBS)), None)
         return opener is not None and opener.has(T.VERB)
 
     @property

@@ -29,7 +29,8 @@ def join_subjects(found: list[Clause]) -> None:
     for at, segment in enumerate(found):
         if segment.joined_by(T.STOP) or (segment.joined_by(T.AND) and segment.has(T.THE, T.HOLDER)):
             opens = True
-        if not opens or is_fronted(segment) or segment.joined_by(T.ORDER):
+        is_counted = segment.tokens[0].has(T.NUMBER, T.ALL)
+        if not opens or (is_fronted(segment) and not is_counted) or segment.joined_by(T.ORDER):
             continue
         opens = False
         if predicate := _predicate_of(segment, found[at + 1 :]):
@@ -39,8 +40,34 @@ def join_subjects(found: list[Clause]) -> None:
             found.remove(predicate)
 
 
+def share_predicate(found: list[Clause]) -> None:
+    """ "Wires of $5 on March 2 and $6 on March 3 went to Acme" is "wires of $5 … went to Acme, and $6 on March 3"."""
+    subject, *later = found or [Clause([])]
+    if subject.has(T.VERB) or not (subject.has(T.MANY) and subject.amount) or subject.has(T.NUMBER):
+        return
+    items = list(takewhile(lambda one: one.tokens[0].has(T.MONEY) and not one.tokens[0].prep, later))
+    last = next((one for one in items if one.verb), None)
+    if last and last.verb and last.joined_by(T.AND) and not last.has(T.MEASURE, T.NUMBER, T.ALL):
+        at = last.tokens.index(last.verb)
+        subject.tokens = [one.but(T.ONE, without=[T.MANY, T.THE]) if one.has(T.NOUN) else one for one in subject.tokens]
+        subject.tokens, last.tokens = subject.tokens + last.tokens[at:], last.tokens[:at]
+
+
+def _only_describes(subject: Clause, later: list[Clause]) -> bool:
+    """Whether its verb is that of a relative clause, as in "the checks she deposited, totaling $5, were returned"."""
+    predicate = next((one for one in later if one.verb), None)
+    awaits = predicate and predicate.opens_with_verb and predicate.has(T.FINITE) and predicate.link
+    return bool(
+        awaits
+        and predicate
+        and not predicate.joined_by(T.AND, T.WHICH, T.OR)
+        and not subject.has(T.FINITE)
+        and not subject.actor
+    )
+
+
 def _predicate_of(subject: Clause, later: list[Clause]) -> Clause | None:
-    if subject.verb or subject.opens_with_verb:
+    if subject.opens_with_verb or (subject.verb and not _only_describes(subject, later)):
         return None
     # A name alone may have lost its first predicate, which was a fact of the profile.
     links = {T.LINK, T.COMMA, T.AND} if subject.tokens == [subject.actor] else {T.LINK, T.COMMA}
@@ -102,10 +129,13 @@ def compare(left: Clause, right: Clause) -> None:
     # "$5 more than" keeps its "more", for which the clause then has no place.
     if not (by_more and left.has(T.MONEY, T.NUMBER, T.EACH)):
         left.tokens = [one for one in left.tokens if one is not word]
+    if word and (margin := next((one for one in right.tokens if one.has(T.MONEY) and one.prep == "by"), None)):
+        word = word.but(value=margin.value[0])
+        right.tokens.remove(margin)
     right.tokens = [one if one.has(T.NOUN, T.PICK) else one.but(without=[T.THESE, T.THE]) for one in right.tokens]
     if right.has(T.PICK) and not right.has(T.NOUN):
         right.parent = left
-    elif by_more or not right.has(T.NOUN):
+    elif (by_more or not right.has(T.NOUN)) and not (right.has(T.MONEY) and right.has(T.SEND, T.RECEIVE)):
         right.tokens = substituted(Clause([one for one in left.tokens if not one.has(T.MONEY)]), right)
     for clause, other in ((left, right), (right, left)):
         clause.is_compared = True

@@ -98,7 +98,7 @@ class Figures:
             return True
         says_each = shape.has(T.EACH, T.SOME) and not shape.is_distributed
         is_all_there_was = shape.ranges_by(T.ONLY) and shape.at(shape.quantifier) + 1 == shape.at(money)
-        if is_total or is_all_there_was or money.has(T.EXPECTED) or len(money.value) > 1:
+        if is_total or is_all_there_was or (money.has(T.EXPECTED) and not shape.has(T.EACH)) or len(money.value) > 1:
             if says_each and shape.has(T.EACH) and len(shape.all(T.MONEY)) == 1:
                 raise NotUnderstood("It is not clear whether the sum is of each or of all", money)
             return False

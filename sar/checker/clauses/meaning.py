@@ -1,19 +1,19 @@
 """The claims of one clause. Where its words allow several readings, the strongest is taken unless `choose` says no."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
 from sar.checker.clauses.figures import Figures
+from sar.checker.clauses.implications import taken_for_granted
 from sar.checker.clauses.referents import Referent
 from sar.checker.clauses.roles import ANY_STATUS, is_entity
 from sar.checker.clauses.shape import Shape
 from sar.checker.clauses.topics import divide, unsaid
 from sar.checker.proof import claims, ranging
 from sar.checker.proof.claims import Finding, in_doubt
-from sar.checker.proof.conditions import Condition, conflict, during, of_amount, with_ids
+from sar.checker.proof.conditions import Condition, conflict, of_amount, with_ids
 from sar.checker.proof.selection import Selection
-from sar.checker.words.quantities import OPPOSITE, WELL, Quantity, Span
+from sar.checker.words.quantities import OPPOSITE, Quantity
 from sar.checker.words.tokens import NotUnderstood, T, Token, first
 
 Proved = tuple[list[Finding], Referent]
@@ -30,9 +30,18 @@ class Meaning:
         self.is_universal = self._is_said_of_all()
         chosen, said = ({one.column for one in side} for side in (topic, self.comment))
         base = unsaid(shape, self.figures, chosen | said, dated="time" in chosen or not self.is_universal)
+        if shape.parent and shape.count and not (shape.clause.parent or shape.has(T.THEY, T.THESE)):
+            # "Two were sent in August", after July's wires, is of other wires.
+            base = base.without(*(one.column for one in self.comment if conflict([*base.conditions, one])))
         any_status = "status" in said - chosen and not shape.parent
         self.whole = base.where(*topic, *([ANY_STATUS] if any_status else []))
+        if top := shape.has(T.TOP):
+            rows = ranging.leading(self.whole, top.word, int(top.value.value))
+            self.whole = self.whole.where(with_ids(rows, f"that are the {top.word} {top.value}"))
         self.part = self.whole.where(*self.comment)
+        says_something = topic or self.comment or self.figures.claims or shape.quantifier or shape.sizes
+        if shape.is_remark and shape.verb and not says_something:
+            raise NotUnderstood("It is not clear what these words add", *shape.tokens)
         # Conditions that exclude each other would make a denial true of nothing at all.
         if conflict((self.whole if self.is_universal else self.part).conditions):
             raise NotUnderstood("The words describe one transaction in two ways that cannot both hold", *shape.tokens)
@@ -41,12 +50,12 @@ class Meaning:
         shape = self.shape
         sizes = [claims.count(self.whole, one.value) for one in shape.sizes]
         if shape.ranges_by(T.NO, T.NOT):
-            return [*sizes, self._denial(), *self._taken_for_granted(self.part.without("time"))], None
+            return [*sizes, self._denial(), *taken_for_granted(shape, self.part.without("time"))], None
         found, referent = self._assertion()
         found = [*sizes, *found]
         if self._may_mean_others(sizes):
             found = in_doubt(found, "say which are meant")
-        return [*found, *self._taken_for_granted(referent.selection)], referent
+        return [*found, *taken_for_granted(shape, referent.selection)], referent
 
     def _assertion(self) -> Proved:
         shape = self.shape
@@ -61,6 +70,9 @@ class Meaning:
             return self._pick(shape.quantifier)
         if shape.quantifier and shape.ranges_by(T.PERCENT, T.MOST):
             return self._share(shape.quantifier)
+        if shape.quantifier and shape.quantifier.value:
+            found = [ranging.all_but(self.whole, self.comment, shape.quantifier.value), *self.figures.of(self.part)]
+            return found, Referent(self.part, definite=True, whole=self.whole)
         return self._of_all(self.whole, self.comment)
 
     def _is_said_of_all(self) -> bool:
@@ -71,6 +83,8 @@ class Meaning:
             return not shape.ranges_by(T.NO, T.NOT) and not only_a_sum
         if not self.comment or shape.count or shape.is_part or shape.has(T.SOME):
             return False
+        if shape.has(T.TOP):
+            return True
         if shape.parent:
             return not shape.parent.single
         if shape.role_noun:
@@ -91,7 +105,7 @@ class Meaning:
         shape, verb = self.shape, self.shape.verb
         if shape.head is None or self.figures.claims:
             return False
-        describes = verb is not None and not verb.has(T.PASSIVE) and verb.word not in HAPPENING
+        describes = verb is not None and (verb.has(T.BE) or not (verb.has(T.PASSIVE) or verb.word in HAPPENING))
         general = (
             shape.head_is(T.MANY)
             and shape.is_subject
@@ -103,6 +117,9 @@ class Meaning:
     def _may_mean_others(self, sizes: list[Finding]) -> bool:
         """ "The deposits" may be some that the writer has in mind, and not all that there are."""
         shape = self.shape
+        if self.is_universal and not shape.quantifier and not shape.is_subject:
+            # "Used her card at Acme" and "sent the wires to Acme"
+            return not shape.head_is(T.MANY) or not shape.has(T.PERIOD)
         if shape.has(T.PERIOD):
             return False
         if any(one.holds is False for one in sizes):
@@ -135,7 +152,8 @@ class Meaning:
         of_an_outsider = not (shape.has(T.HOLDER, T.ACCOUNT) or shape.parent) and any(
             is_entity(one) and not one.prep for one in shape.tokens
         )
-        if of_an_outsider and not (shape.owner and shape.owner.value[0].customer):
+        at_the_counter = any(one.column == "conductor" and one.label for one in self.part.conditions)
+        if of_an_outsider and not at_the_counter and not (shape.owner and shape.owner.value[0].customer):
             raise NotUnderstood("The ledger does not hold all that this party did", *shape.tokens)
         only_a_limit = (
             figures.summed and len(figures.claims) == 1 and money is not None and money.value[0].op in OPPOSITE
@@ -156,6 +174,10 @@ class Meaning:
             limit = replace(shape.tokens[shape.at(word) + 1].value[0], op="le")
             if limit.step >= limit.value / 10 and shape.choose("it is only a limit", True):
                 return self._of_all(whole, [of_amount(limit)])
+        told = None if shape.clause.is_compared else shape.setting.parent
+        if not comment and told and told.whole and told.single:
+            # "The last wire, which was also the largest"
+            comment = [with_ids(told.told, "the one just told of")]
         rank = word.value or 1
         finding = ranging.extreme(whole, comment, word.word, rank)
         rows = finding.rows if finding.holds else ranging.picked(whole, word.word, rank)
@@ -189,22 +211,30 @@ class Meaning:
 
     def _of_all(self, whole: Selection, comment: list[Condition]) -> Proved:
         shape, figures = self.shape, self.figures
-        says_more = figures.claims or shape.setting.is_referred_to or shape.sizes or shape.has(T.SOLE)
-        found = [
-            claims.exists(whole)
-            if says_more and set(comment) <= set(whole.conditions)
-            else ranging.every(whole, comment)
-        ]
+        says_more = figures.claims or shape.setting.is_referred_to or shape.sizes
         if shape.head_is(T.ONE) and shape.head_is(T.THE) and not (shape.has(T.ALL, T.PER) or shape.role_noun):
-            found = [claims.count(whole, ONE), *found] if shape.has(T.SOLE) else [self._the_one()]
+            found = self._the_one(comment)
+        elif says_more and set(comment) <= set(whole.conditions):
+            found = [claims.exists(whole)]
+        else:
+            found = [ranging.every(whole, comment)]
         if shape.quantifier and shape.quantifier.word == "both":
             found.append(claims.count(whole, TWO))
         referent = Referent(whole, definite=True, summed=figures.summed, single=figures.single)
         return [*found, *figures.of(whole), *self._each_listed()], referent
 
-    def _the_one(self) -> Finding:
-        finding, size = claims.exists(self.part), len(self.whole.rows)
-        return finding.doubted(f"there are {size} {self.whole}") if finding.holds and size > 1 else finding
+    def _the_one(self, comment: list[Condition]) -> list[Finding]:
+        """ "The only wire" says that there is one, and "the wire" takes it for granted."""
+        whole = self.whole
+        if self.shape.has(T.SOLE):
+            says_more = not set(comment) <= set(whole.conditions)
+            return [claims.count(whole, ONE), ranging.every(whole, comment) if says_more else claims.exists(whole)]
+        finding, size = claims.exists(self.part), len(whole.rows)
+        return [
+            finding.doubted(f"there are {size} {whole}")
+            if finding.holds and size > 1 and self.part.rows != whole.rows
+            else finding
+        ]
 
     def _of_some(self) -> Proved:
         shape, figures, money = self.shape, self.figures, self.shape.has(T.MONEY)
@@ -238,62 +268,3 @@ class Meaning:
         """ "To Acme and Zenith" needs a row for each."""
         inherited = self.shape.parent.selection.conditions if self.shape.parent else ()
         return [] if self.shape.has(T.OR) else [claims.exists(part) for part in self.part.each_option(inherited)]
-
-    def _in_each(self, unit: str, selection: Selection) -> Finding:
-        """ "Each month" needs a row in each month of the dates given, or else of the account's activity."""
-        period, rows = self.shape.has(T.PERIOD), self.shape.subject.rows
-        spans = (
-            period.value
-            if period
-            else [Span.of_days(row.occurred_at.date(), rows[-1].occurred_at.date()) for row in rows[:1]]
-        )
-        months = (
-            12 * (one.last_day.year - one.first_day.year) + one.last_day.month - one.first_day.month + 1
-            for one in spans
-        )
-        length = sum(one.days for one in spans) if unit == "day" else sum(months)
-        # The account's first or last month may be only a few days of it.
-        least = Quantity(Decimal(length if period else max(2, length - 1)), "ge")
-        return claims.distinct(selection, unit, least, consecutive=period is None)
-
-    def _taken_for_granted(self, selection: Selection) -> Iterator[Finding]:
-        shape, source = self.shape, self.shape.setting.anchor or self.shape.setting.previous
-        ends = [claims.exists(selection.where(during(one.value[0]))) for one in shape.all(T.ENDPOINT)]
-        for period in shape.all(T.PERIOD):
-            if period.has(T.RANGE) and shape.verb_is(T.SPAN, T.RANGE) and shape.at(period) == shape.at(shape.verb) + 1:
-                days = {"first": period.value[0].first_day, "last": period.value[0].last_day}
-                ends += [
-                    ranging.extreme(selection.without("time"), [during(Span.of_days(day, day))], end)
-                    for end, day in days.items()
-                ]
-        yield from in_doubt(ends, "it did not begin or end then")
-        if (per := shape.has(T.PER)) and not per.has(T.SOME) and not shape.has(T.PICK, T.NO, T.NOT):
-            yield from in_doubt([self._in_each(per.word, selection)], f"it was not so each {per.word}")
-        came = (
-            [
-                row
-                for row in source.selection.rows
-                if row.direction == "in" or source.selection.subject is not shape.subject
-            ]
-            if source
-            else []
-        )
-        if shape.has(T.ONWARD) or (came and shape.head_is(T.VAGUE) and shape.head_is(T.THE) and shape.verb_is(T.SEND)):
-            yield claims.covered(selection, came)
-
-
-def comparison(word: Token, left: Referent, right: Referent) -> Finding:
-    """ "Credits exceeded debits", or "wires were 92% of deposits"."""
-    if word.has(T.PERCENT):
-        # "Cash made up 80% of credits" is of the cash that came in. Wires are no part of cash, and stand as they are.
-        part, columns = left.selection, {one.column for one in left.selection.conditions}
-        if not conflict(part.where(*right.selection.conditions).conditions):
-            part = part.where(*(one for one in right.selection.conditions if one.column not in columns))
-        by_value, by_number = (ranging.ratio(part, right.selection, word.value, by_value=way) for way in (True, False))
-        return by_value.doubted("it is so by number") if by_value.holds is False and by_number.holds else by_value
-    if word.word not in ("gt", "lt", "well_over", "well_under"):
-        raise NotUnderstood("Only more and less can be compared", word)
-    sides = [side.selection.where(with_ids(side.told, "")) if side.single else side.selection for side in (left, right)]
-    larger, smaller = sides if word.word in ("gt", "well_over") else reversed(sides)
-    margin = 1 + WELL if word.word.startswith("well") else Decimal(1)
-    return claims.exceeds(larger, smaller, by_value=not word.has(T.BY_COUNT), margin=margin)

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, combinations, islice
 
 from sar.checker.clauses.clause import Clause
+from sar.checker.clauses.comparisons import comparison
 from sar.checker.clauses.figures import ONE_PAYMENT
-from sar.checker.clauses.meaning import Meaning, comparison
+from sar.checker.clauses.meaning import Meaning
 from sar.checker.clauses.referents import Referent, Setting, listing
 from sar.checker.clauses.roles import STATUSES
 from sar.checker.clauses.segments import Segments
@@ -143,15 +144,15 @@ class Reader:
 
     def _is_shaky(self, clause: Clause, setting: Setting) -> bool:
         """Whether a failure could as well be the reader's, so that it contradicts nothing."""
-        leans_on = [
-            self.outcomes.get(one)
-            for one in (clause.parent, clause.anchor, *clause.siblings)
-            if one and one is not clause
-        ]
-        vague = first([*clause.fronted, *clause.tokens, *filter(None, [clause.order])], T.LOOSE)
-        unnamed = first(clause.tokens, T.UNIT) and not first(clause.tokens, T.NOUN) and not setting.previous
-        redirected = first(clause.tokens, T.THEY) and clause.actor
-        return bool(clause.in_doubt or vague or unnamed or redirected) or any(one and not one.holds for one in leans_on)
+        neighbours = [one for one in (clause.parent, clause.anchor, *clause.siblings) if one and one is not clause]
+        leans_on_a_failure = any((outcome := self.outcomes.get(one)) and not outcome.holds for one in neighbours)
+        words = [*clause.fronted, *clause.tokens, *(clause.parent.tokens if clause.parent else ())]
+        vague = first([*words, *filter(None, [clause.order])], T.LOOSE)
+        unnamed = clause.has(T.UNIT) and not clause.has(T.NOUN) and not setting.previous
+        redirected = clause.has(T.THEY) and clause.actor
+        repeats_an_amount = any(one.has(T.MONEY) and one.has(T.BORROWED) for one in clause.tokens)
+        follows_itself = clause.parent and clause.has(T.THEN)
+        return any((clause.in_doubt, leans_on_a_failure, vague, unnamed, redirected, repeats_an_amount, follows_itself))
 
     def _holds_with_remarks(self, clause: Clause, setting: Setting) -> bool:
         """Whether it would hold if the remarks on it were taken to narrow it."""
@@ -207,6 +208,9 @@ class Reader:
             listed = self._referent(clause, with_its_list=True).told
             whole = setting.parent.selection
             finding = ranging.every(whole, [with_ids(listed, "in the list")])
-            is_specific = setting.parent.definite or any(one.column == "channel" for one in whole.conditions)
+            says_all = clause.siblings[0].joined_by(T.EXHAUSTIVE, T.COLON)
+            is_specific = setting.parent.definite or (
+                says_all and any(one.column == "channel" for one in whole.conditions)
+            )
             return [finding] if is_specific else in_doubt([finding], "say which are meant")
         return []

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sar.checker.clauses.clause import ENTITIES
-from sar.checker.phrases.groups import CHANNELS
 from sar.checker.proof.conditions import (
     Condition,
     InPerson,
@@ -19,7 +18,7 @@ from sar.checker.proof.conditions import (
 )
 from sar.checker.proof.selection import Selection
 from sar.checker.subject import Cast, Subject
-from sar.checker.words.tokens import Name, NotUnderstood, T, Token, first
+from sar.checker.words.tokens import CHANNELS, Name, NotUnderstood, T, Token, first
 
 PAYER, PAYEE, EITHER = "payer", "payee", "either"
 BY_PREPOSITION = {"to": PAYEE, "into": PAYEE, "from": PAYER, "with": EITHER}
@@ -50,7 +49,7 @@ def whose(tokens: list[Token], cast: Cast, inherited: Subject | None) -> tuple[S
     parties = [one for one in tokens if one.has(T.PARTY) and len(one.value) == 1 and one.value[0].accounts]
     head = first(tokens, T.NOUN)
     owner = next((one for one in parties if one.has(T.OWNER) and one.value[0].customer), None)
-    actor = next((one for one in parties if not one.prep and not one.has(T.OWNER)), None)
+    actor = next((one for one in parties if not one.prep and not one.has(T.OWNER, T.INNER)), None)
     if not owner and actor and head and head.has(T.OWNER) and not first(tokens, T.UNIT):
         owner = actor
     if not owner and (inherited or first(tokens, T.HOLDER, T.ACCOUNT)):

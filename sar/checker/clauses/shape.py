@@ -114,6 +114,11 @@ class Shape:
         """The "beneficiary" of "Acme was the beneficiary"."""
         return next((one for one in self.all(T.UNIT) if not one.has(T.COUNT)), None)
 
+    @property
+    def bare_entities(self) -> list[Token]:
+        """Those that no preposition governs and that describe no noun."""
+        return [one for one in self.tokens if is_entity(one) and not one.prep and not one.has(T.INNER, T.OWNER)]
+
     @cached_property
     def listed(self) -> Token | None:
         return next((one for one in self.all(T.PERIOD, T.NAME, T.ACCOUNT) if len(one.value) > 1), None)
@@ -138,7 +143,7 @@ class Shape:
     def quantifier(self) -> Token | None:
         found, denials = self.all(*QUANTIFIERS), self.all(T.NO, T.NOT)
         if denials:
-            if found or len(denials) > 1 or self.has(T.MORE):
+            if any(one.word != "apiece" for one in found) or len(denials) > 1 or self.has(T.MORE):
                 raise NotUnderstood("It is not clear what is denied", *self.tokens)
             return denials[0]
         # "All" adds nothing to "46% of all credits" or "the largest of all".
@@ -194,10 +199,22 @@ class Shape:
         role = self.role_noun
         if role and (role.has(T.LENGTH, T.TIMES) or not (role.has(T.SHARE) or self.verb_is(T.BE))):
             yield role
+        if role and not role.has(T.SHARE) and not self._names_who():
+            yield role
+        if self.ranges_by(T.ALL, T.MOST) and not (self.head or self.parent or role or self.listed or self.has(T.MONEY)):
+            yield from self.all(T.ALL, T.MOST)
         if self.count and not (self.has(T.NOUN, T.TIMES) or self.parent):
             yield self.count
         if self.is_remark and not self.verb:
             yield from (one for one in self.tokens if is_entity(one) and not one.prep and not one.has(T.INNER))
+
+    def _names_who(self) -> bool:
+        """Whether it says who the sender or the beneficiary was. The holder can be that only of some transactions."""
+        named = self.bare_entities
+        if not named:
+            # "Payroll was the only source of credits"
+            return self.ranges_by(T.SOLE) and self.at(self.has(T.NOUN)) == 0
+        return bool(first(named, T.NAME) and not first(named, T.HOLDER)) or bool(self.has(T.NOUN))
 
     def _overstatements(self) -> Iterator[Token]:
         """Words that, in this company, say more than would be checked."""
@@ -214,6 +231,12 @@ class Shape:
             yield from self.all(T.PER)
         if self.role_noun and self.role_noun.has(T.A):
             yield from self.all(T.ALL)
+        if self.clause.is_compared:
+            yield from self.all(T.EACH, T.MOST, T.ONLY)
+        if self.ranges_by(T.BOUND):
+            yield from self.all(T.TOTAL)
+        if self.has(T.TOP) and self.has(T.PICK, T.PER, T.NO, T.NOT):
+            yield from self.all(T.TOP)
         if self.has(T.LEAVE, T.REACH):
             yield from self.all(T.TRIED)
         period = self.has(T.PERIOD)

@@ -24,6 +24,9 @@ def _order(main: Clause, other: Clause, word: Token | None) -> None:
     if then := other.has(T.THEN):
         word = word.but(value=Quantity(Decimal(GAPS[then.word][1]), unit="day") if then.word in GAPS else then.value)
         other.tokens.remove(then)
+    if gap := next((one for one in other.tokens if one.has(T.DURATION) and one.prep == "by"), None):
+        word = word.but(value=gap.value)
+        other.tokens.remove(gap)
     if (word.has(T.FOLLOWED) or other.has(T.ALL)) and not main.has(T.ALL):
         main, other, word = other, main, word.but(word=REVERSED.get(word.word, word.word))
     main.tokens += [UNPLACED] if main.anchor else []
@@ -43,6 +46,18 @@ def _names_them(last: Clause, segment: Clause) -> bool:
     return is_bare and any(one.has(T.UNIT) and one.has(T.COUNT) for one in last.tokens)
 
 
+def _is_said_of_rows(segment: Clause) -> bool:
+    """In "a check from Acme, which was returned", it is not Acme that was."""
+    verb = segment.verb
+    if verb is None or not segment.opens_with_verb:
+        return False
+    return (
+        verb.has(T.MEASURE, T.MOVE, T.BOUND)
+        or (verb.has(T.PASSIVE) and verb.has(T.DEPOSIT))
+        or bool(verb.has(T.BE) and segment.has(T.PICK, T.MONEY) and not segment.has(T.UNIT))
+    )
+
+
 def _completes(last: Clause, segment: Clause) -> bool:
     """ "A wire left on March 2, and Acme received $500" is one payment."""
     parties = [one for one in segment.tokens if one.has(T.PARTY)]
@@ -58,7 +73,10 @@ def _runs_parallel(main: Clause, last: Clause, segment: Clause, noun: Token | No
     money = segment.amount
     another_sum = money and not money.prep and last.has(T.MONEY) and len(segment.tokens) > 1
     another_object = noun and not noun.has(T.THE) and main.actor
-    return bool(segment.joined_by(T.AND, T.OR, T.STOP) or another_sum or another_object)
+    places = {slot(one) for one in last.tokens if one.has(T.BRANCH, T.PARTY, T.KIND) and len(one.value) == 1}
+    another_count = segment.tokens[0].has(T.NUMBER) and last.has(T.NUMBER) and slot(segment.tokens[-1]) in places
+    is_elsewhere = another_count and not segment.has(T.THEY, T.COUNTRY, T.BANK) and not last.is_part
+    return bool(segment.joined_by(T.AND, T.OR, T.STOP) or another_sum or another_object or is_elsewhere)
 
 
 class Splitter:
@@ -74,6 +92,7 @@ class Splitter:
         self.waiting: Clause | None = None
 
     def split(self) -> list[Clause]:
+        ellipsis.share_predicate(self.found)
         ellipsis.join_subjects(self.found)
         for segment in self.found:
             if segment.joined_by(T.STOP) and segment.verb:
@@ -102,8 +121,12 @@ class Splitter:
         """Places the segment if it tells of some of the rows of a clause before."""
         if last is self.main and last.tokens[0].prep == "of" and last.tokens[0].has(T.MONEY):
             # "Of the $900 received, $500 came from Acme"
-            segment.parent, segment.is_part = last, True
-            self._add(segment)
+            if last.has(T.RECEIVE, T.IN) and (verb := segment.verb) and verb.has(T.SEND, T.DRAWN):
+                segment.tokens[segment.tokens.index(verb)] = verb.but(T.ONWARD)
+                self._fresh(segment)
+            else:
+                segment.parent, segment.is_part = last, True
+                self._add(segment)
             return True
         if segment.joined_by(T.INCLUDING, T.COLON) or _names_them(last, segment):
             self.listing, segment.siblings = last, [segment]
@@ -122,12 +145,14 @@ class Splitter:
 
     def _continue(self, last: Clause, segment: Clause) -> None:
         is_of_them = segment.has(T.THEY) and not segment.actor and not segment.joined_by(T.STOP)
+        if segment.joined_by(T.WHICH) and _is_said_of_rows(segment):
+            segment.borrowed = []
         if segment.joined_by(T.WHICH) and segment.borrowed:
             segment.tokens, segment.borrowed, segment.is_aside = segment.borrowed + segment.tokens, [], True
             self._add(segment)
         elif segment.opens_with_verb:
             self._predicate(last, segment)
-        elif _completes(last, segment):
+        elif _completes(last, segment) or (segment.joined_by(T.WHICH) and not segment.has(T.NOUN, T.MONEY, T.UNIT)):
             self._remark(last, segment)
         elif self.main and (is_of_them or not segment.verb):
             self._fragment(self.main, last, segment)
@@ -156,6 +181,9 @@ class Splitter:
         says_nothing = not (main.verb or main.is_compared or main.has(T.MONEY, T.NO, T.DAY, T.NUMBER))
         if says_nothing and main is self.last and clause.joined_by(T.AND) and clause.verb:
             # "Wires and cash deposits totaled …" does not say only that there were wires.
+            main.tokens.append(UNPLACED)
+        if main.actor and main.tokens[-1].has(T.VERB) and clause.tokens[0].has(T.BORROWED):
+            # In "deposited and withdrew $500" the first verb has the second's object.
             main.tokens.append(UNPLACED)
         if clause.joined_by(T.OR) and not clause.has(T.NO, T.NOT):
             clause.tokens[:0] = borrowed(*(one for one in main.tokens if one.has(T.NO, T.NOT)))

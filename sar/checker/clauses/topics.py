@@ -8,7 +8,7 @@ from itertools import takewhile
 from sar.checker.clauses.clause import GAPS
 from sar.checker.clauses.figures import Figures
 from sar.checker.clauses.referents import Referent
-from sar.checker.clauses.roles import ANY_STATUS, COMPLETED, DIRECTIONS, Placed, Roles, excluded, internal, is_entity
+from sar.checker.clauses.roles import ANY_STATUS, COMPLETED, DIRECTIONS, Placed, Roles, excluded, internal
 from sar.checker.clauses.shape import Shape
 from sar.checker.proof.conditions import Condition, Follows, during, one_of, with_ids
 from sar.checker.proof.selection import Selection
@@ -23,7 +23,14 @@ def conditions(shape: Shape, figures: Figures) -> list[Placed]:
     direction = next((name for name, one in DIRECTIONS.items() if one in inherited), None)
     placed = [_reread(shape, one) for one in Roles(shape.tokens, shape.cast, shape.subject, direction).conditions()]
     placed += [Placed(None, excluded(one.value, shape.cast, shape.subject)) for one in shape.all(T.EXCEPT)]
-    return [*placed, *figures.conditions, *_rest(shape), *_order(shape, figures)]
+    return [*placed, *_described(shape), *figures.conditions, *_rest(shape), *_order(shape, figures)]
+
+
+def _described(shape: Shape) -> list[Placed]:
+    """In "most of the money received was cash deposits", it is "received" that chooses the rows."""
+    verb = first(shape.tokens[shape.at(shape.head) + 1 :][:1], T.RECEIVE, T.USUALLY_IN)
+    is_a_participle = verb and verb.has(T.VERB) and verb is not shape.verb and not first(shape.tokens, T.OUT)
+    return [Placed(verb, DIRECTIONS["in"])] if is_a_participle and not shape.has(T.PARTY) else []
 
 
 def _reread(shape: Shape, placed: Placed) -> Placed:
@@ -33,9 +40,10 @@ def _reread(shape: Shape, placed: Placed) -> Placed:
     )
     if by_default and not denies and shape.choose("the payments came in", True):
         return Placed(None, DIRECTIONS["in"])
-    if word and word.word == "since" and denies and shape.choose("it means after that day", word.has(T.AFTER)):
-        (span,) = word.value
-        return Placed(word, during(replace(span, start=span.start + timedelta(days=1))))
+    if word and word.word == "since" and denies and shape.choose("it means after then", not word.has(T.LOOSE)):
+        since, named = word.value[0], word.value[0].start
+        ends = named + timedelta(1) if word.has(T.AFTER) else (named + timedelta(31)).replace(day=1)
+        return Placed(word, during(replace(since, start=ends)))
     return placed
 
 
@@ -129,7 +137,7 @@ def _comment_words(shape: Shape) -> list[Token]:
     if shape.clause.is_compared and not shape.quantifier:
         return []
     if shape.role_noun:
-        return [one for one in shape.tokens if is_entity(one) and not one.prep and not one.has(T.INNER, T.OWNER)]
+        return shape.bare_entities or shape.all(T.NOUN)[:1]
     if shape.ranges_by(T.ONLY):
         return _focus(shape)
     if shape.ranges_by(T.BOUND):
@@ -186,16 +194,32 @@ def unsaid(shape: Shape, figures: Figures, columns: set[str], *, dated: bool) ->
     if shape.parent:
         return selection.without("status") if "status" in columns and not shape.parent.definite else selection
     defaults = [_status(shape, figures)] if "status" not in columns else []
+    defaults += _at_the_counter(shape) if "channel" not in columns else []
     return selection.where(*defaults, *_accounts(shape, columns), *_review_period(shape, figures, dated=dated))
 
 
 def _status(shape: Shape, figures: Figures) -> Condition:
     # A check that came back was deposited all the same.
-    presented = figures.single and shape.has(T.DEPOSIT) and shape.has(T.CHECK) and not shape.quantifier
+    is_only_a_sum = figures.summed and not (shape.count or shape.sizes)
+    handed_in = (shape.has(T.DEPOSIT) and not is_only_a_sum) or (shape.head_is(T.THE) and not figures.claims)
+    presented = shape.has(T.CHECK) and handed_in and (shape.sizes or not shape.quantifier) and not shape.has(T.RECEIVE)
     return (
         ANY_STATUS
         if shape.setting.any_status or shape.choose("declined and returned ones count", bool(presented))
         else COMPLETED
+    )
+
+
+def _at_the_counter(shape: Shape) -> list[Condition]:
+    """ "Deposits" and "withdrawals" are all credits and debits, but are often said of the cash alone."""
+    if not (shape.head and shape.head.word.startswith(("deposit", "withdrawal"))):
+        return []
+    in_a_branch = shape.has(T.BRANCH) or any(one.word in ("branch", "conductor") for one in shape.units)
+    natural = in_a_branch or (shape.head_is(T.DRAWN) and shape.count and shape.has(T.MONEY))
+    return (
+        [one_of("channel", ["cash"], "cash")]
+        if shape.choose("only cash is meant", bool(natural or shape.sizes))
+        else []
     )
 
 
@@ -204,14 +228,20 @@ def _accounts(shape: Shape, columns: set[str]) -> list[Condition]:
     could_be_one = main and subject is shape.cast.main and "account" not in columns
     if could_be_one and shape.choose("only the one account is meant", not shape.quantifier and not shape.has(T.HOLDER)):
         narrowed.append(one_of("account", [main or ""], f"on account {main}"))
-    if subject.has_own_moves and "counterparty" not in columns and shape.choose("own transfers are left out", True):
+    # To one account, a move from the other is a credit like any.
+    natural = not (shape.quantifier and "account" in columns)
+    if subject.has_own_moves and "counterparty" not in columns and shape.choose("own transfers are left out", natural):
         narrowed.append(internal(subject, negated=True))
     return narrowed
 
 
 def _review_period(shape: Shape, figures: Figures, *, dated: bool) -> list[Condition]:
     """A denial, "the first", "the last" and "the only" are of all time. Other words are of the review period."""
-    word, days, period = shape.quantifier, shape.cast.scope.period, shape.has(T.PERIOD) if dated else None
+    word, days, period = (
+        shape.quantifier or shape.has(T.TOP),
+        shape.cast.scope.period,
+        shape.has(T.PERIOD) if dated else None,
+    )
     if not days or shape.has(T.EVER) or (period and not period.has(T.OPEN)):
         return []
     if period or shape.ranges_by(T.NO, T.NOT, T.SOLE) or (word and word.word in ("first", "last")):

@@ -3,16 +3,20 @@
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
+from itertools import pairwise
 
 from sar.checker.phrases.rules import Built, Context, Grammar
 from sar.checker.proof.conditions import DAYS
 from sar.checker.proof.facts import Fact, expected_volume, threshold
+from sar.checker.words.numbers import SCALES
 from sar.checker.words.quantities import Quantity, Span
 from sar.checker.words.tokens import T, Token, first, token
 
 grammar = Grammar()
 MULTIPLES = {"twice": 2, "double": 2, "triple": 3, "once": 1}
 FRACTIONS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4}
+AT_LEAST = {"multiple": 2, "several": 3, "numerous": 5}
+AND = token(T.LINK, T.AND, word="and")
 LONG_BOUNDS = {"well_over": "gt", "well_under": "lt"}
 ACROSS = token(T.PREPOSITION, word="across")
 BE = token(T.VERB, T.BE, T.FINITE)
@@ -53,10 +57,42 @@ def fraction(_: Context, count: Token | None, part: Token) -> Built:
     return token(T.PERCENT, value=Quantity(share, unit="%", step=Decimal(10))) if count or part.word == "half" else None
 
 
-grammar.rewrite("a single|sole >!day", token(T.NUMBER, value=_number(1)))
+@grammar.rule("a single|sole >!day")
+def a_single(context: Context, article: Token, _single: Token) -> Built:
+    """A denial of "a single wire" denies any."""
+    return article if first(context.before, T.NOT) else token(T.NUMBER, value=_number(1))
+
+
+grammar.rule("regular >NOUN|MODIFIER")(
+    lambda context, word: [] if first(context.after[:2], T.ONE) else word.but(word="several")
+)
 grammar.rewrite("a pair of", token(T.NUMBER, value=_number(2)))
-grammar.rewrite("several", token(T.NUMBER, T.LOOSE, value=_number(2, "ge")))
-grammar.rewrite("repeatedly", token(T.NUMBER, T.LOOSE, value=_number(2, "ge")), token(T.UNIT, T.TIMES, word="times"))
+grammar.rule("|".join(AT_LEAST))(lambda _, word: token(T.NUMBER, T.LOOSE, value=_number(AT_LEAST[word.word], "ge")))
+grammar.rewrite("repeatedly", token(T.NUMBER, T.LOOSE, value=_number(3, "ge")), token(T.UNIT, T.TIMES, word="times"))
+grammar.rule("<MONEY|NUMBER MORE")(
+    lambda context, more: [] if more.word == "gt" and all(one.word != "than" for one in context.after) else None
+)
+grammar.rule("once|twice a|per month", "once|twice PER")(
+    lambda _, times, *per: token(T.PER, word=per[-1].word, value=_number(MULTIPLES[times.word]))
+)
+
+
+@grammar.rule("MONEY")
+def rounded(context: Context, money: Token) -> Built:
+    """After "rounded to the nearest thousand", a figure is good to half of that."""
+    pairs = pairwise([*context.before, *context.after])
+    step = next((SCALES.get(scale.word) for word, scale in pairs if word.word == "rounded"), None)
+    return _with(money, replace(_figure(money), op="about", step=Decimal(step))) if step else None
+
+
+grammar.rewrite("rounded thousand|million CURRENCY?")
+
+
+@grammar.rule("rose|dropped|fell|declined from MONEY in PERIOD to MONEY in PERIOD")
+def trend(_: Context, verb: Token, _from: Token, *rest: Token) -> Built:
+    before, _in, earlier, _to, after, _in, later = rest
+    rises, is_in_order = _figure(after).value > _figure(before).value, earlier.value < later.value
+    return [BE, before, earlier, AND, after, later] if is_in_order and rises == (verb.word == "rose") else None
 
 
 @grammar.rule("twice|double|triple", "once >!MONEY|DETERMINER|HOLDER")
@@ -68,6 +104,12 @@ grammar.rewrite(
     "the|her expected >MONEY",
     token(T.FIELD, T.EXPECTED, word="expected_monthly_volume"),
     token(T.PREPOSITION, word="of"),
+)
+# "The $2,800 in monthly activity that we expect for her"
+grammar.rewrite(
+    "MONEY in|of TOTAL? PER activity|VALUE that? FILER? would? AUX? expect|expected|anticipated for|of? HOLDER|her?",
+    0,
+    token(T.FIELD, T.EXPECTED, word="expected_monthly_volume"),
 )
 grammar.rewrite("HOLDER 's >EXPECTED|threshold")
 grammar.rewrite("<!VIEW DETERMINER >EXPECTED|threshold")
@@ -129,11 +171,14 @@ def with_a_dash(context: Context, low: Token, dash: Token, high: Token) -> Built
 
 
 @grammar.rule("NUMBER|a|NUMBER+LOOSE LENGTH period", "NUMBER|a LENGTH >ORDER|THEN|of", "NUMBER|a LENGTH apart")
-def length_of_time(_: Context, count: Token, unit: Token, _period: object = None) -> Built:
+def length_of_time(_: Context, count: Token, unit: Token, _period: object = None) -> Token:
     figure = count.value if count.has(T.NUMBER) else _number(1)
     return token(T.DURATION, value=replace(figure, unit=unit.word))
 
 
+grammar.rule("<!VERB|AUX by NUMBER|a LENGTH >!NOUN|MODIFIER|ORDER|THEN")(
+    lambda context, _by, count, unit: length_of_time(context, count, unit).but(prep="by")
+)
 grammar.rewrite("<MONEY a month", token(T.PER, word="month"))
 grammar.rewrite("a period of >NUMBER|about")
 grammar.rewrite("a >DURATION")

@@ -1,11 +1,13 @@
 """From a sentence to its phrases."""
 
-from sar.checker.phrases import figures, framing, groups, participants, periods, profile
+from sar.checker.phrases import figures, framing, lists, memos, nouns, participants, periods, profile, relations, verbs
 from sar.checker.subject import Cast
 from sar.checker.words.tokeniser import tokenise
 from sar.checker.words.tokens import T, Token
 
-GRAMMARS = (periods.grammar, participants.grammar, framing.grammar, figures.grammar, profile.grammar, groups.grammar)
+GRAMMARS = tuple(
+    module.grammar for module in (periods, participants, memos, framing, figures, relations, profile, verbs, nouns)
+)
 # These mean something only as part of a phrase, so one that is left over was not understood.
 FRAGMENTS = (
     T.FIELD, T.LITERAL, T.SOURCE, T.VIEW, T.HEDGE, T.QUALITY, T.TYPOLOGY, T.PATTERN, T.NORM, T.RELATION, T.DETAIL,
@@ -18,8 +20,8 @@ def parse(text: str, cast: Cast, trace: list[str]) -> list[Token]:
     trace.append(f"words: {' '.join(map(str, tokens))}")
     for grammar in GRAMMARS:
         grammar.apply(tokens, cast, fired)
-    tokens = groups.attach(tokens)
-    groups.lists.apply(tokens, cast, fired)
+    tokens = nouns.attach(tokens)
+    lists.grammar.apply(tokens, cast, fired)
     tokens = [one.but(T.UNKNOWN) if _is_fragment(one) else one for one in tokens]
     trace += [*(f"pattern: {pattern}" for pattern in fired), f"phrases: {' '.join(map(str, tokens))}"]
     return tokens

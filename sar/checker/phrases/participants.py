@@ -1,26 +1,28 @@
-"""Holders, accounts, counterparties and places, and the memos and references that a payment carries."""
+"""Holders, accounts, counterparties and places, and the numbers of checks."""
 
 import re
 from dataclasses import replace
 
 from sar.checker.phrases.rules import Built, Context, Grammar
-from sar.checker.proof.conditions import Condition, Values, one_of
+from sar.checker.proof.conditions import one_of
 from sar.checker.proof.facts import Fact
 from sar.checker.subject import Cast
 from sar.checker.words.atoms import keys
 from sar.checker.words.tokens import Name, T, Token, first, token
 
 grammar = Grammar()
-BRANDS = ("zelle", "venmo", "cash app", "paypal")
 DETAILS = {"at": T.BANK, "in": T.COUNTRY, "of": T.COUNTRY, "address": T.COUNTRY, "held_by": T.PARTY}
 COLUMN_OF = {T.BANK: "bank", T.COUNTRY: "country", T.ID: "counterparty", T.PARTY: "party"}
 
 grammar.rewrite("mr|mrs|ms|miss|dr >NAME")
-grammar.rewrite("<NOUN+MANY|PERIOD account for", token(T.VERB, T.HAVE, T.PART))
+grammar.rewrite("<NOUN+MANY|PERIOD|COUNTRY account for", token(T.VERB, T.HAVE, T.PART))
 grammar.rewrite("<HOLDER ( “” )")
 grammar.rewrite("the >COUNTRY+NAME >!NOUN|MODIFIER")
 grammar.rewrite("the >BANK")
+grammar.rewrite("<PARTY bank at|with >BANK", token(T.FIELD, word="institution"))
+grammar.rewrite("a party named|called >NAME")
 grammar.rewrite("<CHECK AUX? numbered >DIGITS")
+grammar.rewrite("<CHECK AUX number|# >DIGITS", 0, token(T.NOUN, T.CHECK, T.ONE))
 
 
 @grammar.rule("subject|victim ,? PARTY ,?")
@@ -149,6 +151,9 @@ grammar.rewrite("the|her|these >ACCOUNT+ID|ACCOUNT+KIND|PARTY+ID")
 grammar.rewrite("ACCOUNT+ID ,? held_by HOLDER ,?", 0)
 
 
+grammar.rewrite("none of? DETERMINER? account|accounts >VERB|AUX", token(T.DETERMINER, word="any"), 3, token(T.NOT))
+
+
 @grammar.rule("both|each|all of? DETERMINER? accounts|account", "both? of? the|her NUMBER accounts")
 def each_account(context: Context, *words: Token | None) -> Built:
     count = first(filter(None, words), T.NUMBER)
@@ -167,7 +172,14 @@ def the_account(context: Context, *words: Token) -> Built:
     return token(T.ACCOUNT, value=(_of_accounts("the account", (one,) if one else cast.main.accounts),))
 
 
-grammar.rewrite("<NAME ,? whose ACCOUNT AUX holds|address? >at|in")
+@grammar.rule("AUX address? in|at >COUNTRY|BANK")
+def where_the_parties_are(context: Context, verb: Token, *_: object) -> Built:
+    """ "The beneficiaries were located in Turkey" is read as "the beneficiaries were Acme" is."""
+    opener = None if first(context.before, T.VERB, T.AUX) else first(context.before, T.UNIT, T.HOLDER)
+    return verb if opener and opener.has(T.UNIT) and opener.has(T.IN, T.OUT) else None
+
+
+grammar.rewrite("<NAME ,? whose ACCOUNT|bank AUX holds|address? >at|in")
 
 
 @grammar.rule("NAME ,|(? at|in|of|held_by|address? in? PARTY+ID|BANK|COUNTRY|PARTY )?")
@@ -195,57 +207,5 @@ def branch(_: Context, _the: object, name: Token, _word: object = None) -> Built
     return token(T.NAME, T.BRANCH, value=name.value)
 
 
-def _every_memo(cast: Cast) -> set[str]:
-    return cast.main.values("memo").union(*(one.values("memo") for one in cast.others))
-
-
-def _mentioning(cast: Cast, words: str) -> set[str]:
-    pattern = re.compile(rf"(?<!\w)(?:{words})", re.IGNORECASE)
-    return {memo for memo in _every_memo(cast) if pattern.search(memo)}
-
-
-grammar.rule("“” ,? and|or? “”")(lambda _, left, _comma, _and, right: left.but(value=left.value + right.value))
-grammar.rule("<CITING a? UNKNOWN|PURPOSE >!UNKNOWN|NOUN")(
-    lambda _, _a, word: token(T.QUOTE, word="“”", value=(word.word,))
-)
-
-
-@grammar.rule("with? DETERMINER? MEMO AUX|BE|of|colon|as|including? “”", "DETERMINER? “” MEMO")
-def memo(context: Context, *matched: Token | None) -> Built:
-    words = list(filter(None, matched))
-    quote, verb = first(words, T.QUOTE), first(words, T.CITING, T.AUX, T.VERB)
-    assert quote
-
-    def option(wanted: str) -> Values:
-        if first(words, T.CITING):
-            return Values("memo", frozenset(_mentioning(context.cast, re.escape(wanted.removesuffix("s")))))
-        inside = frozenset(_mentioning(context.cast, re.escape(wanted)))
-        return Values("memo", frozenset(one for one in inside if keys(one) == keys(wanted)), unsure=inside)
-
-    label = "with the memo " + " or ".join(f'"{one}"' for one in quote.value)
-    condition = token(T.CONDITION, T.MEMO, value=(Condition("memo", tuple(map(option, quote.value)), label),))
-    return [token(T.VERB, T.HAVE, word=verb.word) if verb else None, condition]
-
-
-@grammar.rule("PURPOSE")
-def purpose(context: Context, word: Token) -> Built:
-    """Only a memo says what a payment was for."""
-    memos = _mentioning(context.cast, word.word)
-    label = f"with a memo that mentions {word.word.replace('|', ' or ')}"
-    return word.but(value=(one_of("memo", memos, label),)) if memos else token(T.UNKNOWN)
-
-
-@grammar.rule("BRAND|ATM|COUNTER")
-def way_of_paying(context: Context, word: Token) -> Built:
-    """The ledger has one channel for every app and one for all cash. Where its memos tell them apart, they decide."""
-    cast, atm = context.cast, not word.has(T.BRAND)
-    own = _mentioning(cast, r"atm\b" if atm else word.word)
-    word = word.but(without=[T.ONE])
-    if word.has(T.COUNTER):
-        return word.but(value=(one_of("memo", own, "not at an ATM", negated=True),))
-    if own:
-        return word.but(value=(one_of("memo", own, f"with a memo that mentions {word.word}"),))
-    rivals = _mentioning(cast, "teller|branch|counter" if atm else "|".join(BRANDS))
-    if atm and cast.main.values("branch"):
-        return token(T.UNKNOWN)
-    return word.but(value=(one_of("memo", rivals, "", negated=True),))
+grammar.rewrite("<NUMBER of the|her >UNIT+MANY >!of")
+grammar.rewrite("<from ACCOUNT and >into|to >ACCOUNT", 0)

@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from sar.checker.phrases.rules import Built, Context, Grammar
+from sar.checker.proof.conditions import DAYS, Condition, Weekday
 from sar.checker.words.quantities import ALL_TIME, Span
 from sar.checker.words.tokens import T, Token, token
 
@@ -14,6 +15,8 @@ grammar = Grammar()
 MONTHS = {name.lower(): number for number, name in enumerate(month_abbr) if name}
 ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "q1": 1, "q2": 2, "q3": 3, "q4": 4}
 THIRDS = {"early": (1, 10), "mid": (11, 20), "late": (21, 31)}
+WEEK = {"weekday": (0, 1, 2, 3, 4), "weekend": (5, 6)}
+LONGEST = 1000
 NOT_COUNTED = ">!NOUN|UNIT|MODIFIER|PERCENT|distinct"
 
 
@@ -34,7 +37,10 @@ def _when(*fields: int | None) -> Token:
     return token(T.WHEN, value=When._make((*fields, None, 1)[:3] + (fields[3:] or (1,))))
 
 
+grammar.rewrite("<AUX|NOUN|HOLDER , FILLER|apiece ,", 1)
 grammar.rewrite("FILLER")
+grammar.rewrite("<and again >on|in")
+grammar.rewrite("currently >FIELD|a")
 
 
 @grammar.rule("DATE")
@@ -124,6 +130,20 @@ def on_its_weekday(_: Context, weekday: Token, _comma: object, day: Token) -> Bu
     return day if day_name[day.value[0].first_day.weekday()].lower() == weekday.word else None
 
 
+@grammar.rule("on|over a|the? WEEKDAY")
+def on_weekdays(_: Context, _on: Token, _a: object, days: Token) -> Built:
+    names = [name.lower() for name in day_name]
+    numbers = WEEK.get(days.word) or (names.index(days.word.removesuffix("s")),)
+    return token(T.CONDITION, value=(Condition("weekday", (Weekday(numbers),), f"on {days.word}"),))
+
+
+@grammar.rule("the week of PERIOD+DAY")
+def week_of(_: Context, _the: Token, _week: Token, _of: Token, day: Token) -> Built:
+    """From the day named to the end of its calendar week."""
+    start = day.value[0].first_day
+    return token(T.PERIOD, T.LOOSE, value=(Span.of_days(start, start + timedelta(6 - start.isoweekday() % 7)),))
+
+
 def _days_of(month: Token, start: int, end: int) -> Token | None:
     (span,) = month.value
     if not 28 <= span.days <= 31:
@@ -145,7 +165,25 @@ def part_of_a_month(_: Context, _the: Token, which: Token, count: Token | None, 
     return _days_of(rest[-1], start, end) if 0 < start <= 28 else None
 
 
+@grammar.rule("<in|over|for the NUMBER? day|week|month ORDER PERIOD")
+def next_to(_: Context, _the: Token, count: Token | None, unit: Token, side: Token, period: Token) -> Built:
+    """ "In the three weeks before April 20"."""
+    length, (span,) = timedelta(min(_number(count) or 1, LONGEST) * DAYS[unit.word]), period.value
+    if not (count or unit.has(T.ONE)) or (unit.word == "day" and not count):
+        return None
+    beside = Span(span.end, span.end + length) if side.word == "later" else Span(span.start - length, span.start)
+    return token(T.PERIOD, T.LOOSE, value=(beside,))
+
+
+@grammar.rule("at|near the end|since|start of PERIOD")
+def end_of_a_month(_: Context, _at: Token, _the: Token, part: Token, _of: Token, month: Token) -> Built:
+    return _days_of(month, *THIRDS["late" if part.word == "end" else "early"])
+
+
 grammar.rewrite("the end of >PERIOD")
+grammar.rewrite("over >PERIOD", token(T.PREPOSITION, word="in"))
+grammar.rewrite("the period since PERIOD and until PERIOD", 3, token(T.PREPOSITION, word="through"), 6)
+grammar.rewrite("in|for the period ending|ended|last|until >PERIOD", token(T.PREPOSITION, word="through"))
 grammar.rewrite("in|for|over? the period|review_period of|from? >PERIOD|between", token(T.PREPOSITION, word="in"))
 grammar.rewrite("in >between")
 
@@ -162,10 +200,11 @@ def with_a_dash(context: Context, start: Token, dash: Token, end: Token) -> Buil
 
 
 @grammar.rule("in|for|over|within|across the|these review_period|period")
-def review_period(context: Context, _in: Token, _the: Token, word: Token) -> Built:
+def review_period(context: Context, within: Token, _the: Token, word: Token) -> Built:
     days = context.cast.scope.period
     span = Span.of_days(*days) if days else ALL_TIME
-    return token(T.PERIOD, *([T.THESE] if word.word == "period" and _the.has(T.THESE) else []), value=(span,))
+    tags = within.tags & {T.THROUGHOUT} | (_the.tags & {T.THESE} if word.word == "period" else set())
+    return token(T.PERIOD, *tags, value=(span,))
 
 
 @grammar.rule("in|over that|the same? period|month|time")
@@ -185,3 +224,4 @@ def time_of_day(context: Context, day: Token, _comma: object, _at: Token, clock:
 
 
 grammar.rewrite("<PERIOD alone")
+grammar.rule("<THROUGHOUT PERIOD")(lambda _, period: period.but(T.THROUGHOUT))

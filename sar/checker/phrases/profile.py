@@ -9,6 +9,7 @@ from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import T, Token, first, token
 
 grammar = Grammar()
+A = token(T.DETERMINER, T.A, word="a")
 WHO = "HOLDER|ACCOUNT|PARTY"
 GLUE = "AUX|BE|REPORTS|recorded|of|as|colon|on|in|at|a"
 SKIPPED = (T.AUX, T.BE, T.LINK, T.DETERMINER, T.FACT, T.HAVE, T.FIELD, T.LITERAL, T.PERIOD, T.OPINION, T.VAGUE)
@@ -46,11 +47,18 @@ def _fact(context: Context, field: str, stated: Any) -> Token | None:
 
 
 grammar.rewrite(f"DETERMINER? FIELD for|of {WHO} >AUX|as", 3, 1)
+grammar.rule("<opened_at both? ACCOUNT and ACCOUNT")(
+    lambda _, _both, one, _and, other: one.but(value=one.value + other.value) if one.value and other.value else None
+)
 grammar.rewrite(f"opened_at {WHO} FACT?", 1, 2, 0)
-grammar.rewrite("<opened_at at|with OWN_BANK")
+grammar.rewrite("<opened_at|ACCOUNT at|with OWN_BANK")
 grammar.rewrite("a HOLDER of|with OWN_BANK since", token(T.FIELD, word="customer_since"))
 grammar.rewrite("banked with|at OWN_BANK since", token(T.FIELD, word="customer_since"))
-grammar.rewrite("AUX? holds ACCOUNT FACT? since", 2, 3, token(T.FIELD, word="opened_at"))
+grammar.rewrite("AUX? holds|had a? ACCOUNT FACT? since", 3, 4, token(T.FIELD, word="opened_at"))
+grammar.rewrite("<and a ACCOUNT+KIND since", 1, token(T.FIELD, word="opened_at"))
+grammar.rewrite("<HOLDER , DIGITS ,", token(T.FIELD, word="age"), 1)
+grammar.rewrite("AUX a low|medium|high|high_risk risk? customer|member", token(T.FIELD, word="risk_rating"), 2)
+grammar.rewrite("<PARTY AUX holds at|with", token(T.FIELD, word="institution"))
 grammar.rule("<HOLDER , a llc >address")(lambda context, *_: facts(Fact("kind", "business")))
 grammar.rewrite("the review_period", token(T.FIELD, word="review_period"))
 grammar.rewrite("AUX >FIELD")
@@ -87,12 +95,22 @@ def status(context: Context, field: Token, _glue: object, value: Token, _risk: o
     return _fact(context, field.word, word) if word in WORDS[field.word] else None
 
 
+@grammar.rule("institution BANK")
+def institution(context: Context, _field: Token, bank: Token) -> Built:
+    (name,), accounts = bank.value, _owner(context)
+    places = [Fact("account_country", min(one.columns.get("country", {""})), accounts or ()) for one in name.details]
+    return facts(Fact("institution", name.text, accounts), *places) if accounts else None
+
+
+grammar.rule(f"occupation {GLUE}? {GLUE}? “”")(lambda context, *words: _fact(context, "occupation", words[-1].value[0]))
+
+
 @grammar.rule("a? NUMBER old")
 def age(context: Context, *words: Token) -> Built:
     return _fact(context, "age", words[-2].value)
 
 
-@grammar.rule("AUX|,|( a OCCUPATION", "<FACT OCCUPATION")
+@grammar.rule("AUX a? OCCUPATION", ",|( a OCCUPATION", "<FACT OCCUPATION")
 def occupation(context: Context, *words: Token) -> Built:
     fact = _fact(context, "occupation", words[-1].value)
     return fact and [words[0] if words[0].has(T.LINK) else None, fact]
@@ -115,9 +133,12 @@ def address(context: Context, *words: Token) -> Built:
     return _fact(context, place.word, place.value)
 
 
-@grammar.rule("holds NUMBER accounts|account")
+@grammar.rule("holds|AUX+HAVE NUMBER accounts|account >!BOUND|ID|MONEY|NOUN")
 def number_of_accounts(context: Context, _holds: Token, count: Token, _word: Token) -> Built:
     return _fact(context, "accounts", count.value)
+
+
+grammar.rule("one ACCOUNT+KIND")(lambda _, _one, account: [A, account] if len(account.value[0].accounts) == 1 else None)
 
 
 @grammar.rule("holds|AUX+HAVE a? ACCOUNT+ID|ACCOUNT+KIND|PARTY+ID", "<FACT and a ACCOUNT+KIND")
@@ -132,19 +153,6 @@ def kind_of_account(context: Context, _is: Token, _a: Token, kind: Token, _comma
 
 
 grammar.rewrite("<FACT at|with OWN_BANK")
-
-
-@grammar.rule(f"PARTY|CONDUCTOR AUX|, DETERMINER? RELATION of|on|for|over {WHO} ,?")
-def relation(
-    _: Context, person: Token, _is: Token, _the: object, kind: Token, _of: Token, whose: Token, _c: object
-) -> Built:
-    return [person, facts(Fact(f"relation:{kind.word}", person.value[0].text, whose.value[0].accounts))]
-
-
-grammar.rewrite(f"{WHO} 's RELATION ,|AUX? PARTY|CONDUCTOR ,?", 4, token(T.AUX), 2, token(word="of"), 0)
-grammar.rewrite(f"the RELATION of {WHO} ,|AUX PARTY|CONDUCTOR ,?", 5, token(T.AUX), 1, 2, 3)
-grammar.rewrite("HOLDER AUX held_by PARTY|CONDUCTOR", 3, 1, token(T.RELATION, word="owner"), token(word="of"), 0)
-grammar.rule(f"PARTY|CONDUCTOR AUX a? RELATION of {WHO} ,?")(relation)
 
 
 @grammar.rule("no|a|NUMBER earlier_reports")

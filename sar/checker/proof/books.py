@@ -21,9 +21,9 @@ class Books:
         self._records: dict[Evidence[Any], EvidenceRecord] = {}
         self._cited: dict[Evidence[Any], None] = {}
 
-    def rows(self, rows: Rows, shown: Iterable[str] = ()) -> list[Row]:
-        """In order of time. `shown` names the columns to select beside the usual ones."""
-        given = {name: getattr(rows, name, None) for name in CONDITIONS}
+    def rows(self, rows: Rows, shown: Iterable[str] = (), **left_out: tuple[str, ...]) -> list[Row]:
+        """In order of time. `shown` names the columns to select beside the usual ones, and `left_out` CONDITIONS."""
+        given = {name: getattr(rows, name, left_out.get(name)) for name in CONDITIONS}
         if rows.status == ANY_STATUS:
             given["status"] = None
         if rows.days:

@@ -10,7 +10,7 @@ from sar.checker.proof.conditions import distance, one_of
 from sar.checker.proof.rows import Row, totals
 from sar.checker.proof.selection import Selection
 from sar.checker.statements.wording import noun_of
-from sar.checker.words.quantities import Quantity, figure
+from sar.checker.words.quantities import WELL, Quantity, figure
 
 CENT = Decimal("0.01")
 NOTHING = "no such transactions"
@@ -183,12 +183,27 @@ def exceeds(larger: Selection, smaller: Selection, *, by_value: bool, margin: De
     return in_one_currency(finding, both) if by_value else finding
 
 
+def exceeds_by(larger: Selection, smaller: Selection, stated: Quantity) -> Finding:
+    """By a sum of money, or so many times."""
+    finding, both = exceeds(larger, smaller, by_value=True), [*larger.rows, *smaller.rows]
+    above, below = (weight(side.rows, by_value=True) for side in (larger, smaller))
+    if finding.holds and stated.unit == "times":
+        nearly = replace(stated, op="about", step=stated.precision) if stated.op == "eq" else stated
+        finding = replace(finding, holds=bool(below) and nearly.holds(above / below))
+    elif finding.holds:
+        finding = replace(finding, holds=stated.unit == both[0].currency and stated.holds(above - below))
+    return replace(finding, description=f"{finding.description} by {stated}")
+
+
 def weight(rows: Sequence[Row], by_value: bool) -> Decimal:
     return sum((row.amount if by_value else Decimal(1) for row in rows), Decimal(0))
 
 
-def covered(went: Selection, came: Sequence[Row]) -> Finding:
-    """Money is passed on only if it came first, in the same currency, and covers the amount."""
+def covered(went: Selection, came: Sequence[Row], *, whole: bool) -> Finding:
+    """Money is passed on only if it came first, in the same currency, and covers the amount.
+
+    Where it is said of the `whole`, little of it may be left.
+    """
     left: dict[str, Decimal] = defaultdict(Decimal)
     description = f"The {went} come after, and to no more than, the credits named before"
     for row, sign in sorted(
@@ -197,4 +212,6 @@ def covered(went: Selection, came: Sequence[Row]) -> Finding:
         left[row.currency] += sign * row.amount
         if left[row.currency] < 0:
             return Finding("covered", description, None, f"Too little had come by the {show(row)}", went, [row])
-    return Finding("covered", description, True, tally(came), went, [*came, *went.rows])
+    finding = Finding("covered", description, True, tally(came), went, [*came, *went.rows])
+    stayed = whole and any(left[currency] > came_in * WELL for currency, came_in in totals(came).items())
+    return finding.doubted(f"only {tally(went.rows)} went") if stayed else finding

@@ -1,10 +1,11 @@
 """What can be said of one row. A test gives None where the row lacks what would settle it."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from itertools import combinations
+from itertools import permutations
 from typing import Protocol
 
 from sar.checker.proof.rows import Row
@@ -89,6 +90,14 @@ class RoundAmount:
 
 
 @dataclass(frozen=True)
+class Weekday:
+    numbers: tuple[int, ...]
+
+    def holds(self, row: Row) -> bool:
+        return row.occurred_at.weekday() in self.numbers
+
+
+@dataclass(frozen=True)
 class InPerson:
     """Where the ledger says that someone else stood at the counter, the holder may not have acted at all."""
 
@@ -106,15 +115,35 @@ class Follows:
     later: bool | None
     gap: Quantity | None
 
-    def holds(self, row: Row) -> bool:
-        return any(self._fits(row, other) for other in self.others if other.id != row.id)
+    @cached_property
+    def _moments(self) -> list[float]:
+        return [other.occurred_at.timestamp() for other in self.others]
 
-    def _fits(self, row: Row, other: Row) -> bool:
-        moment, others = row.occurred_at.timestamp(), other.occurred_at.timestamp()
-        # A ledger that gives only days leaves the order within one unknown.
-        if self.later is not None and (moment == others or (moment > others) != self.later):
-            return False
-        return self.gap is None or self.gap.holds_rounded(distance(row, other, self.gap.unit), Decimal(1))
+    def holds(self, row: Row) -> bool:
+        moment = row.occurred_at.timestamp()
+        start, end = bisect_left(self._moments, moment), bisect_right(self._moments, moment)
+        # A ledger that gives only days leaves the order within one unknown, so a tie is neither before nor after.
+        sides = {
+            True: [range(start)[::-1]],
+            False: [range(end, len(self.others))],
+            None: [range(start)[::-1], range(start, len(self.others))],
+        }
+        return any(self._fits(row, side) for side in sides[self.later])
+
+    def _fits(self, row: Row, nearest_first: range) -> bool:
+        """Only the nearest of those that are far enough need be tried, and the one behind it if that is the row."""
+        if not (gap := self.gap):
+            return bool(nearest_first)
+
+        def apart(at: int) -> Decimal:
+            return distance(row, self.others[at], gap.unit)
+
+        def is_far_enough(at: int) -> bool:
+            return apart(at) > gap.value or gap.holds_rounded(apart(at), Decimal(1))
+
+        start = 0 if gap.op in ("le", "lt") else bisect_left(nearest_first, True, key=is_far_enough)
+        tried = (at for at in nearest_first[start : start + 2] if self.others[at].id != row.id)
+        return any(gap.holds_rounded(apart(at), Decimal(1)) for at in tried)
 
 
 def distance(one: Row, other: Row, unit: str) -> Decimal:
@@ -147,13 +176,24 @@ class Condition:
         return [] if self.negated else [option.span for option in self.options if isinstance(option, During)]
 
     @property
-    def accepted(self) -> frozenset[str] | None:
-        """The only values that can meet it, where it is a plain list of them."""
+    def listed(self) -> frozenset[str] | None:
+        """The values that it names, where it is a plain list of them."""
         tests = [option.tests[0] if isinstance(option, Together) else option for option in self.options]
         plain = [test for test in tests if isinstance(test, Values) and test.column == self.column]
-        if self.negated or len(plain) < len(tests):
-            return None
-        return frozenset().union(*(test.accepted for test in plain))
+        return frozenset().union(*(test.accepted for test in plain)) if len(plain) == len(tests) else None
+
+    @property
+    def accepted(self) -> frozenset[str] | None:
+        """The only values that can meet it."""
+        return None if self.negated else self.listed
+
+    def excludes(self, other: "Condition") -> bool:
+        """Whether no row that meets `other`, a condition on the same column, can meet this."""
+        if self.spans and other.spans:
+            return not any(left & right for left in self.spans for right in other.spans)
+        if not (self.listed and other.accepted):
+            return False
+        return other.accepted <= self.listed if self.negated else other.accepted.isdisjoint(self.listed)
 
 
 def one_of(column: str, values: Iterable[str], label: str, *, negated: bool = False) -> Condition:
@@ -174,18 +214,5 @@ def of_amount(stated: Quantity) -> Condition:
 
 def conflict(conditions: Iterable[Condition]) -> bool:
     """Whether two of them can hold of no row together."""
-    for one, other in combinations(conditions, 2):
-        if one.column != other.column or one.column == "id":
-            continue
-        if one.accepted and other.accepted and not one.accepted & other.accepted:
-            return True
-        for kept, left_out in ((one, other), (other, one)):
-            if (
-                kept.accepted
-                and left_out.negated
-                and kept.accepted <= (replace(left_out, negated=False).accepted or set())
-            ):
-                return True
-        if one.spans and other.spans and not any(left & right for left in one.spans for right in other.spans):
-            return True
-    return False
+    pairs = permutations(conditions, 2)
+    return any(one.column == other.column != "id" and one.excludes(other) for one, other in pairs)

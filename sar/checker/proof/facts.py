@@ -8,12 +8,13 @@ from typing import Any
 
 from babel.numbers import get_territory_currencies
 
-from sar.checker.proof.queries import ALERTS, LINKS, PROFILE, RELATIONS, Profile
+from sar.checker.proof.queries import ALERTS, LINKS, PROFILE, RELATIONS, Profile, Related
 from sar.checker.subject import Cast
 from sar.checker.words.atoms import keys
 from sar.checker.words.places import REGIONS
 from sar.checker.words.quantities import Quantity, Span
 
+WHOLE = 100
 CASH_THRESHOLD = Quantity(Decimal(10_000), unit="USD")
 # What is on file, or None where nothing is, since what is missing is not known.
 OnFile = list[Any] | None
@@ -33,13 +34,9 @@ def threshold(cast: Cast) -> Quantity:
 def expected_volume(cast: Cast, profile: Profile) -> Quantity | None:
     """Where the profile gives no currency it is the home country's, provided that the account uses it."""
     used, home = cast.main.values("currency"), profile.account_country or profile.country
-    currencies = (
-        {profile.volume_currency}
-        if profile.volume_currency
-        else used & set(get_territory_currencies(home))
-        if home
-        else used
-    )
+    currencies = used & set(get_territory_currencies(home)) if home else used
+    if profile.volume_currency:
+        currencies = {profile.volume_currency}
     volume = profile.expected_monthly_volume
     return Quantity(volume, unit=min(currencies)) if volume is not None and len(currencies) == 1 else None
 
@@ -65,12 +62,31 @@ OF_PROFILES: dict[str, Callable[[Cast, list[Profile]], Iterable[Any]]] = {
     "account": lambda _, rows: (row.account for row in rows),
     "accounts": lambda _, rows: [len(rows)],
     "institution": lambda cast, rows: [row.institution or cast.scope.institution for row in rows],
+    # Of someone who is no customer, the ledger knows only where the account is.
+    "country": lambda _, rows: (row.country if row.kind else row.country or row.account_country for row in rows),
     "customer_since": lambda _, rows: sorted(row.opened_at for row in rows if row.opened_at)[:1],
     "expected_monthly_volume": lambda cast, rows: (expected_volume(cast, row) for row in rows),
     "volume_figure": lambda _, rows: (row.expected_monthly_volume for row in rows),
     "age": lambda cast, rows: (_age(cast, row) for row in rows),
     "kyc_flags": lambda _, rows: (flag for row in rows for flag in (row.kyc_flags or "").split("|") if flag),
 }
+
+
+@dataclass(frozen=True)
+class Stake:
+    """Someone's tie to a customer, perhaps with their share, or said to be the only one of its kind."""
+
+    name: str
+    share: Quantity | None = None
+    is_sole: bool = False
+
+    def fits(self, related: Related) -> bool:
+        if keys(self.name) != keys(related.name) or (self.is_sole and related.share != WHOLE):
+            return False
+        return self.share is None or (related.share is not None and self.share.holds(related.share))
+
+    def __str__(self) -> str:
+        return ", ".join(str(one) for one in (self.name, self.share, self.is_sole and "alone") if one)
 
 
 @dataclass(frozen=True)
@@ -108,7 +124,7 @@ class Fact:
             alerts = [one for one in alerts if one.alert in cast.scope.references] or alerts
             return _known(getattr(one, column) for one in alerts)
         if source == "relation":
-            return _known(one.name for one in books.run(RELATIONS, accounts=accounts) if one.kind == column)
+            return _known(one for one in books.run(RELATIONS, accounts=accounts) if one.kind == column)
         if source in ("sharing", "new"):
             links = [one for one in books.run(LINKS, accounts=accounts, before=books.before) if one.kind == column]
             sharing = len({account for one in links for account in one.other_accounts})
@@ -121,6 +137,8 @@ class Fact:
         stated = self.stated
         if stated is None or isinstance(stated, bool):
             return stated in (None, value)
+        if isinstance(stated, Stake):
+            return stated.fits(value)
         if isinstance(stated, Quantity):
             actual = value if isinstance(value, Quantity) else Quantity(Decimal(value))
             return stated.unit == actual.unit and stated.holds(actual.value)

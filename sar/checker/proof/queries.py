@@ -52,6 +52,9 @@ class Related(Struct, frozen=True):
     name: str
     share: Decimal | None
 
+    def __str__(self) -> str:
+        return self.name if self.share is None else f"{self.name} ({self.share.normalize():f}%)"
+
 
 class Alert(Struct, frozen=True):
     alert: str

@@ -24,7 +24,7 @@ from sar.checker.proof.claims import (
     weight,
 )
 from sar.checker.proof.conditions import Condition, all_of
-from sar.checker.proof.rows import Row
+from sar.checker.proof.rows import Row, totals
 from sar.checker.proof.selection import Selection, columns_of
 from sar.checker.words.quantities import Quantity
 
@@ -42,6 +42,8 @@ def ranges(prove: Callable[..., Finding]) -> Callable[..., Finding]:
         finding = replace(finding, shown=finding.shown.union(*map(columns_of, said)))
         if not set(said) - set(whole.conditions):
             return finding.doubted("the words say nothing of these rows but what chose them")
+        if whole.per and finding.kind != "every" and any(one.column not in ("amount", "time") for one in said):
+            return finding.doubted(f"a {whole.per}'s total has only an amount and a date")
         if finding.holds and not all(one.holds(row) for row in whole.unsure for one in said):
             return finding.doubted(gap_in(whole))
         return finding
@@ -52,12 +54,22 @@ def ranges(prove: Callable[..., Finding]) -> Callable[..., Finding]:
 @ranges
 def every(whole: Selection, said: Sequence[Condition]) -> Finding:
     part, description = whole.where(*said), f"All {whole} are {_labels(said)}"
-    possible = {row.id for row in (*part.rows, *part.unsure)}
-    if exceptions := [row for row in whole.rows if row.id not in possible]:
-        found = f"{len(exceptions):,} of {len(whole.rows):,} are not, such as the {show(exceptions[0])}"
+    possible, rows = {row.id for row in (*part.transactions, *part.unsure)}, whole.transactions
+    if exceptions := [row for row in rows if row.id not in possible]:
+        found = f"{len(exceptions):,} of {len(rows):,} are not, such as the {show(exceptions[0])}"
         return Finding("every", description, False, found, whole, exceptions)
     finding = finding_on("every", description, bool(whole.rows), tally(whole.rows), whole)
-    return finding.doubted(gap_in(part)) if len(part.rows) < len(whole.rows) else finding
+    return finding.doubted(gap_in(part)) if len(part.transactions) < len(rows) else finding
+
+
+@ranges
+def all_but(whole: Selection, said: Sequence[Condition], stated: Quantity) -> Finding:
+    part = whole.where(*said)
+    fitting = {row.id for row in part.rows}
+    others = [row for row in whole.rows if row.id not in fitting]
+    description, holds = f"All but {stated} of {whole} are {_labels(said)}", bool(fitting) and stated.holds(len(others))
+    finding = finding_on("every", description, holds, f"{len(others):,} of {len(whole.rows):,} are not", whole)
+    return finding.doubted(gap_in(part)) if part.unsure else finding
 
 
 @ranges
@@ -76,11 +88,24 @@ def ratio(part: Selection, whole: Selection, stated: Quantity, *, by_value: bool
     return in_one_currency(finding, [*part.rows, *whole.rows]) if by_value else finding
 
 
+def _rank(row: Row, which: str) -> Decimal:
+    """The lowest is the pick."""
+    value = row.amount if which in STATISTICS else Decimal(row.occurred_at.timestamp())
+    return -value if which in ("largest", "last") else value
+
+
 def picked(whole: Selection, which: str, rank: int = 1) -> list[Row]:
     """The largest, smallest, first or last, with any that tie with it."""
-    ranks = [row.amount if which in STATISTICS else Decimal(row.occurred_at.timestamp()) for row in whole.rows]
-    best = sorted(ranks, reverse=which in ("largest", "last"))[rank - 1 : rank]
-    return [row for row, one in zip(whole.rows, ranks, strict=True) if [one] == best]
+    best = sorted(_rank(row, which) for row in whole.rows)[rank - 1 : rank]
+    return [row for row in whole.rows if [_rank(row, which)] == best]
+
+
+def leading(whole: Selection, which: str, count: int) -> list[Row]:
+    """So many of the largest, smallest, first or last, with any that tie. None where they cannot be ranked."""
+    if whole.unsure or (which in STATISTICS and len(totals(whole.rows)) > 1):
+        return []
+    best = sorted(_rank(row, which) for row in whole.rows)[:count]
+    return [row for row in whole.rows if _rank(row, which) <= best[-1]]
 
 
 @ranges

@@ -67,6 +67,8 @@ class Row(Struct, kw_only=True, gc=False):
     named: str | None = None  # the name that the payment gives the account's own side
 
 
+FIRST_COLUMNS = ("id", "occurred_at", "amount", "currency")
+LAST_COLUMNS = ("channel", "direction", "account", "counterparty", "status")
 SIDES = {
     "in": "'in' AS direction, t.to_account AS account, t.from_account AS counterparty",
     "out": "'out' AS direction, t.from_account AS account, t.to_account AS counterparty",
@@ -115,6 +117,12 @@ CONDITIONS: dict[str, tuple[str, str, str | None]] = {
     "less_than": ("numeric", "amount < :less_than", None),
     "external": ("boolean", "coalesce(counterparty <> ALL(:accounts), true) = :external", None),
 }
+# Any list of values can also be left out.
+CONDITIONS |= {
+    f"not_{name}": (kind, f"({condition.replace(':', ':not_')}) IS NOT TRUE", column)
+    for name, (kind, condition, column) in CONDITIONS.items()
+    if kind == "text[]"
+}
 
 
 def totals(rows: Collection[Row]) -> dict[str, Decimal]:
@@ -134,18 +142,7 @@ def query_for(direction: str | None, conditions: tuple[str, ...], shown: frozens
     sql = "SELECT * FROM (\n" + "\n  UNION ALL\n".join(sides) + "\n) transactions\n"
     sql += (f"WHERE {where}\n" if where else "") + "ORDER BY occurred_at, id"
     types = {"accounts": "text[]", "before": "timestamptz"} | {name: kind for name, (kind, _, _) in CONDITIONS.items()}
-    columns = (
-        "id",
-        "occurred_at",
-        "amount",
-        "currency",
-        *extra,
-        "channel",
-        "direction",
-        "account",
-        "counterparty",
-        "status",
-    )
+    columns = (*FIRST_COLUMNS, *extra, *LAST_COLUMNS)
 
     def row(*values: Any) -> Row:
         return Row(**dict(zip(columns, values, strict=True)))

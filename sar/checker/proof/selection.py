@@ -62,15 +62,40 @@ class Selection:
         # A move between two of the party's accounts is one transaction.
         return list({row.id: row for row in sure}.values()), unsure
 
+    @property
+    def transactions(self) -> list[Row]:
+        """The same as `rows`, but with each daily or monthly total taken apart again."""
+        if not (per := self.per):
+            return self.rows
+        periods = {_period_of(row, per) for row in self.rows}
+        return [row for row in replace(self.without("amount"), per=None).rows if _period_of(row, per) in periods]
+
     def evidence(self, cited: Sequence[Row], shown: Iterable[str] = ()) -> tuple[EvidenceRecord, ...]:
-        """The query of the conditions that SQL can hold, and another for any cited rows that lie outside it."""
-        books = self.subject.books
-        books.take_citations()
+        """A query that returns just these rows, and another for any cited rows that are not among them."""
+        books, rows, left_out = self.subject.books, self._filter(), self._left_out()
         columns = {*shown, *(column for one in self.conditions for column in columns_of(one))} & COLUMNS.keys()
-        found = {row.id for row in books.rows(self._filter(), columns)}
-        if others := tuple(row.id for row in cited if row.id not in found):
-            books.rows(Rows(accounts=self.subject.accounts, ids=others, status=ANY_STATUS), columns)
+        anywhere = Rows(accounts=self.subject.accounts, status=ANY_STATUS)
+        wanted, found = {row.id for row in self.transactions}, {row.id for row in books.rows(rows, columns, **left_out)}
+        # What the filter cannot say, such as the order of events, is said by ids.
+        if wanted - found:
+            rows, left_out = structs.replace(anywhere, direction=rows.direction, ids=tuple(sorted(wanted))), {}
+        elif 0 < len(wanted) < len(found - wanted):
+            rows = structs.replace(rows, ids=tuple(sorted(wanted)))
+        elif found - wanted:
+            left_out["not_ids"] = (*left_out.get("not_ids", ()), *sorted(found - wanted))
+        books.take_citations()
+        books.rows(rows, columns, **left_out)
+        if others := tuple(row.id for row in cited if row.id not in wanted):
+            books.rows(structs.replace(anywhere, ids=others), columns)
         return books.take_citations()
+
+    def _left_out(self) -> dict[str, tuple[str, ...]]:
+        left_out: dict[str, tuple[str, ...]] = {}
+        for condition in self.conditions:
+            if condition.negated and condition.column in FILTERS and condition.listed:
+                name = f"not_{FILTERS[condition.column]}"
+                left_out[name] = (*left_out.get(name, ()), *sorted(condition.listed))
+        return left_out
 
     def _filter(self) -> Rows:
         given: dict[str, Any] = {"accounts": self.subject.accounts, "status": ANY_STATUS}
@@ -114,10 +139,14 @@ def _sift(rows: list[Row], conditions: Sequence[Condition]) -> tuple[list[Row], 
     return [row for row in rows if id(row) not in doubted], [row for row in rows if id(row) in doubted]
 
 
+def _period_of(row: Row, per: str) -> object:
+    day = row.occurred_at.date()
+    return day if per == "day" else day.replace(day=1), row.currency
+
+
 def _added_up(rows: list[Row], per: str) -> list[Row]:
     sums: dict[object, Row] = {}
     for row in rows:
-        day = row.occurred_at.date()
-        key = day if per == "day" else day.replace(day=1), row.currency
+        key = _period_of(row, per)
         sums[key] = structs.replace(sums[key], amount=sums[key].amount + row.amount) if key in sums else row
     return list(sums.values())

@@ -112,7 +112,7 @@ def figure(value: Decimal | int, unit: str = "") -> str:
     value = Decimal(value).normalize()
     if unit.isupper():
         return f"{unit} {value:,.2f}" if value == round(value, 2) else f"{unit} {value:,f}"
-    return f"{value:,f}{unit}" if unit in ("", "%") else f"{value:,f} {unit}{'' if value == 1 else 's'}"
+    return f"{value:,f}{unit}" if unit in ("", "%") else f"{value:,f} {unit.rstrip('s')}{'' if value == 1 else 's'}"
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -137,6 +137,11 @@ class Span:
     @property
     def days(self) -> int:
         return (self.last_day - self.first_day).days + 1
+
+    @property
+    def months(self) -> int:
+        """How many calendar months it touches."""
+        return 12 * (self.last_day.year - self.first_day.year) + self.last_day.month - self.first_day.month + 1
 
     def __and__(self, other: "Span") -> "Span | None":
         start, end = max(self.start, other.start), min(self.end, other.end)

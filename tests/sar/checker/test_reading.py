@@ -5,7 +5,7 @@ from pathlib import Path
 from cases.importing.importer import import_paths
 from cases.ledger.loading import current_position
 from sar.checker import Checker, Party, Scope, Verdict
-from sar.checker.phrases import groups, parser
+from sar.checker.phrases import lists, parser
 from tests.ledgers import load, payment
 
 HERE = Path(__file__).parent
@@ -75,5 +75,5 @@ def test_sentences_get_their_verdicts_and_every_pattern_is_needed_for_one(checke
 
     assert not wrong, "\n".join(wrong)
     assert not caplog.records
-    patterns = [rule.pattern for grammar in (*parser.GRAMMARS, groups.lists) for rule in grammar.rules]
+    patterns = [rule.pattern for grammar in (*parser.GRAMMARS, lists.grammar) for rule in grammar.rules]
     assert not (unused := [one for one in patterns if one not in fired]), "\n".join(unused)

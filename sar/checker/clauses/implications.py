@@ -1,0 +1,84 @@
+"""What a clause takes for granted beside its claim. Where that fails, the sentence is unverified."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from sar.checker.clauses.shape import Shape
+from sar.checker.proof import claims, ranging
+from sar.checker.proof.claims import Finding, in_doubt
+from sar.checker.proof.conditions import during
+from sar.checker.proof.selection import Selection
+from sar.checker.words.quantities import ALL_TIME, Quantity, Span
+from sar.checker.words.tokens import T, Token
+
+
+def taken_for_granted(shape: Shape, selection: Selection) -> Iterator[Finding]:
+    yield from in_doubt(list(_ends(shape, selection)), "it did not begin or end then")
+    if shape.has(T.NO, T.NOT):
+        return
+    if period := shape.has(T.THROUGHOUT):
+        yield from in_doubt(list(_throughout(period, selection)), "it was not so throughout")
+    if (per := shape.has(T.PER)) and not per.has(T.SOME) and not shape.has(T.PICK):
+        yield from in_doubt(list(_in_each(shape, per, selection)), f"it was not so each {per.word}")
+    yield from _one_for_each(shape, selection)
+    yield from _passed_on(shape, selection)
+
+
+def _ends(shape: Shape, selection: Selection) -> Iterator[Finding]:
+    """ "Beginning on March 2" and "ran from March 2 to 9" name the days of rows."""
+    yield from (claims.exists(selection.where(during(one.value[0]))) for one in shape.all(T.ENDPOINT))
+    for period in shape.all(T.PERIOD):
+        if period.has(T.RANGE) and shape.verb_is(T.SPAN, T.RANGE) and shape.at(period) == shape.at(shape.verb) + 1:
+            for end, day in (("first", period.value[0].first_day), ("last", period.value[0].last_day)):
+                yield ranging.extreme(selection.without("time"), [during(Span.of_days(day, day))], end)
+
+
+def _activity(selection: Selection) -> list[Span]:
+    rows = selection.subject.rows
+    return [Span.of_days(rows[0].occurred_at.date(), rows[-1].occurred_at.date())] if rows else []
+
+
+def _throughout(period: Token, selection: Selection) -> Iterator[Finding]:
+    """There is a row in the first third of the period, and one in the last."""
+    for span in _activity(selection) if period.value == (ALL_TIME,) else period.value:
+        third = (span.end - span.start) / 3
+        for part in (replace(span, end=span.start + third), replace(span, start=span.end - third)):
+            yield claims.exists(selection.where(during(Span.of_days(part.first_day, part.last_day))))
+
+
+def _in_each(shape: Shape, per: Token, selection: Selection) -> Iterator[Finding]:
+    """ "Each month" needs a row in each month of the dates given, or else of the account's activity."""
+    period = shape.has(T.PERIOD)
+    spans = period.value if period else _activity(selection)
+    length = sum(one.days if per.word == "day" else one.months for one in spans)
+    # The account's first or last month may be only a few days of it.
+    least = Quantity(Decimal(length if period else max(2, length - 1)), "ge")
+    finding = claims.distinct(selection, per.word, least, consecutive=period is None)
+    sizes = Counter(claims.key_of(per.word, row) for row in selection.transactions).values()
+    yield (
+        finding.doubted("not so many times in each") if per.value and not all(map(per.value.holds, sizes)) else finding
+    )
+    amounts = [one for one in selection.conditions if one.column == "amount"]
+    if amounts and not any(one.op == "about" for money in shape.all(T.MONEY) for one in money.value):
+        yield ranging.every(selection.without("amount"), amounts)
+
+
+def _one_for_each(shape: Shape, selection: Selection) -> Iterator[Finding]:
+    """ "Each deposit was followed by a wire" is not surely true of five deposits and one wire."""
+    others, order = shape.setting.anchor, shape.clause.order
+    is_loose = shape.has(T.EACH) and order and not order.value
+    if is_loose and others and len(others.selection.rows) < len(selection.rows):
+        yield claims.exists(selection).doubted("there are too few of the others for one each")
+
+
+def _passed_on(shape: Shape, selection: Selection) -> Iterator[Finding]:
+    """ "Forwarded $500" and "withdrew the funds" need money that came."""
+    source = shape.setting.anchor or shape.setting.previous
+    rows = source.selection.rows if source else []
+    came = [row for row in rows if row.direction == "in" or (source and source.selection.subject is not shape.subject)]
+    the_funds = any(one.has(T.THE) for one in shape.all(T.VAGUE)) and shape.verb_is(T.SEND, T.DRAWN)
+    if shape.has(T.ONWARD) or (came and the_funds):
+        whole = the_funds and not shape.has(T.MONEY, T.SOME)
+        yield claims.covered(selection, came, whole=whole)

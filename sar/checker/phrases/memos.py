@@ -1,0 +1,98 @@
+"""What only a memo can tell: its own words, a payment's purpose, and which app or machine was used."""
+
+import re
+
+from sar.checker.phrases.rules import Built, Context, Grammar
+from sar.checker.proof.conditions import Condition, Values, one_of
+from sar.checker.subject import Cast
+from sar.checker.words.atoms import keys
+from sar.checker.words.tokens import T, Token, first, token
+
+grammar = Grammar()
+BRANDS = ("zelle", "venmo", "cash app", "paypal")
+MEMO = token(T.MEMO, word="memo")
+
+
+def _every_memo(cast: Cast) -> set[str]:
+    return cast.main.values("memo").union(*(one.values("memo") for one in cast.others))
+
+
+def mentioning(cast: Cast, words: str) -> set[str]:
+    pattern = re.compile(rf"(?<!\w)(?:{words})", re.IGNORECASE)
+    return {memo for memo in _every_memo(cast) if pattern.search(memo)}
+
+
+grammar.rule("“” ,? and|or? “”")(lambda _, left, _comma, _and, right: left.but(value=left.value + right.value))
+grammar.rule("<CITING a? UNKNOWN|PURPOSE >!UNKNOWN|NOUN")(
+    lambda _, _a, word: token(T.QUOTE, word="“”", value=(word.word,))
+)
+
+
+@grammar.rule("DETERMINER? MEMO on|of|for|accompanying >DETERMINER|ALL|CHECK")
+def memo_named_first(context: Context, *_: object) -> Built:
+    """ "The memo on the wire read …" is "the wire read …"."""
+    return [] if first(context.after, T.QUOTE) else None
+
+
+grammar.rewrite("HAVE|gave “” as DETERMINER reason", MEMO, token(T.VERB, T.BE), 1)
+grammar.rewrite("<“” for the payment|transfer|transaction|wire")
+
+
+@grammar.rule("<!MEMO AUX|BE|REPORTS colon|,? “”")
+def reads(context: Context, verb: Token, _colon: object, quote: Token) -> Built:
+    return [MEMO, verb.but(T.BE), quote] if first(context.before, T.NOUN) else None
+
+
+@grammar.rule("with? DETERMINER? MEMO AUX|BE|of|colon|as|including? “”", "DETERMINER? “” MEMO")
+def memo(context: Context, *matched: Token | None) -> Built:
+    words = list(filter(None, matched))
+    quote, verb = first(words, T.QUOTE), first(words, T.CITING, T.AUX, T.VERB)
+    assert quote
+
+    def option(wanted: str) -> Values:
+        if first(words, T.CITING):
+            return Values("memo", frozenset(mentioning(context.cast, re.escape(wanted.removesuffix("s")))))
+        inside = frozenset(mentioning(context.cast, re.escape(wanted)))
+        return Values("memo", frozenset(one for one in inside if keys(one) == keys(wanted)), unsure=inside)
+
+    label = "with the memo " + " or ".join(f'"{one}"' for one in quote.value)
+    condition = token(T.CONDITION, T.MEMO, value=(Condition("memo", tuple(map(option, quote.value)), label),))
+    return [token(T.VERB, T.HAVE, word=verb.word) if verb else None, condition]
+
+
+@grammar.rule("PURPOSE")
+def purpose(context: Context, word: Token) -> Built:
+    """Only a memo says what a payment was for."""
+    memos = mentioning(context.cast, word.word)
+    label = f"with a memo that mentions {word.word.replace('|', ' or ')}"
+    return word.but(value=(one_of("memo", memos, label),)) if memos else token(T.UNKNOWN)
+
+
+def in_a_memos_words(context: Context, *words: Token | None) -> Built:
+    """ "Consulting payments" and "for a customs fee", where a memo has these very words."""
+    phrase = " ".join(one.word for one in words if one)
+    if first(filter(None, words), T.INTENT) or not phrase.replace(" ", "").isalpha():
+        return None
+    memos = mentioning(context.cast, rf"{phrase.removesuffix('s')}s?\b")
+    condition = one_of("memo", memos, f"with a memo that mentions {phrase}")
+    number = [T.MANY] if phrase.endswith("s") else []
+    return token(T.NOUN, T.PURPOSE, T.LOOSE, *number, value=(condition,)) if memos else None
+
+
+grammar.rewrite("<!NAME|DIGITS branch >DEPOSIT|DRAWN", token(T.MODIFIER, T.CASH, T.COUNTER))
+
+
+@grammar.rule("BRAND|ATM|COUNTER")
+def way_of_paying(context: Context, word: Token) -> Built:
+    """The ledger has one channel for every app and one for all cash. Where its memos tell them apart, they decide."""
+    cast, atm = context.cast, not word.has(T.BRAND)
+    own = mentioning(cast, r"atm\b" if atm else word.word)
+    word = word.but(without=[T.ONE])
+    if word.has(T.COUNTER):
+        return word.but(value=(one_of("memo", own, "not at an ATM", negated=True),))
+    if own:
+        return word.but(value=(one_of("memo", own, f"with a memo that mentions {word.word}"),))
+    rivals = mentioning(cast, "teller|branch|counter" if atm else "|".join(BRANDS))
+    if atm and cast.main.values("branch"):
+        return token(T.UNKNOWN)
+    return word.but(value=(one_of("memo", rivals, "", negated=True),))

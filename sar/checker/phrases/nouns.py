@@ -1,0 +1,225 @@
+"""Noun phrases. At the end each preposition and determiner is part of the token that it governs."""
+
+from dataclasses import replace
+from itertools import takewhile
+
+from sar.checker.phrases.lists import continues
+from sar.checker.phrases.memos import in_a_memos_words
+from sar.checker.phrases.rules import Built, Context, Grammar
+from sar.checker.proof.conditions import Condition, Together, Values, one_of
+from sar.checker.words.tokens import CHANNELS, T, Token, first, token
+
+grammar = Grammar()
+# What may stand between a determiner and its noun.
+INNER = (T.NUMBER, T.MONEY, T.PERIOD, T.PICK, T.SOLE, T.MEASURE, T.NAME, T.CURRENCY, T.THEN, T.PER, T.CONDITION,
+         T.DURATION, T.EACH, T.ACCOUNT, T.HOLDER, T.VALUE, T.REST, T.MODIFIER)  # fmt: skip
+OF = token(T.PREPOSITION, word="of")
+NARROWING = {T.CHARGE, T.DECLINED, T.RETURNED, T.PENDING, T.TRIED, T.COMPLETED, T.FOREIGN, T.DOMESTIC, T.INTERNAL,
+             T.EXTERNAL, T.ELECTRONIC, T.ROUND, T.HIGH_RISK, T.REPORTED}  # fmt: skip
+RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
+
+grammar.rewrite("<PICK|AVERAGE party >NOUN|MODIFIER")
+grammar.rewrite("<!NUMBER|distinct|DETERMINER party >NOUN|MODIFIER", token(T.EACH))
+grammar.rewrite("<NUMBER distinct|party >NOUN|MODIFIER")
+grammar.rewrite("a? HIGH_RISK|FOREIGN country|bank|accounts|account|party", 1)
+grammar.rewrite("a TOTAL of >NUMBER")
+grammar.rewrite("<of TOTAL >NOUN|MODIFIER", token(T.VALUE))
+grammar.rewrite("<NUMBER TOTAL >NOUN|MODIFIER")
+
+
+@grammar.rule("non NOUN >NOUN")
+def other_channels(_: Context, _non: Token, noun: Token) -> Built:
+    channels = [name for tag, name in CHANNELS.items() if noun.has(tag)]
+    return (
+        token(T.MODIFIER, value=(one_of("channel", channels, f"non-{channels[0]}", negated=True),))
+        if channels
+        else None
+    )
+
+
+grammar.rewrite("including DECLINED NOUN+TRIED|NOUN+NEUTRAL", token(T.MODIFIER, T.TRIED, prep="with"))
+grammar.rewrite("DECLINED the|her card >!NOUN", token(T.UNKNOWN))
+grammar.rule("the|her CARD >!NOUN")(lambda _, _the, card: None if card.has(T.ONE, T.MANY, T.VERB) else card)
+grammar.rule("<DETERMINER PERIOD and|or PERIOD >NOUN|MODIFIER")(
+    lambda _, one, link, other: one.but(*(link.tags & {T.OR}), value=one.value + other.value)
+)
+grammar.rule("a|the|her second|third|fourth|fifth >NOUN|MODIFIER")(
+    lambda _, _a, rank: token(T.PICK, T.LOOSE, word="first", value=RANKS[rank.word])
+)
+grammar.rule("the? second|third PICK")(lambda _, _the, rank, pick: pick.but(value=RANKS[rank.word]))
+grammar.rewrite("<PICK|the|only one >VERB|LINK|PREPOSITION")
+
+
+@grammar.rule("first|last NUMBER >NOUN|MODIFIER|NAME|PERIOD", "NUMBER PICK >NOUN|MODIFIER|NAME|PERIOD")
+def leading_few(_: Context, *pair: Token) -> Built:
+    """ "The first two wires" and "the three largest credits"."""
+    pick, count = pair if pair[0].has(T.PICK) else reversed(pair)
+    is_plain = count.value.op == "eq" and count.value.value > 1 and not pick.value and not pick.has(T.VERB)
+    return token(T.NUMBER, T.TOP, value=count.value, word=pick.word) if is_plain and pick.word != "leading" else None
+
+
+grammar.rewrite("MEMO as >a|UNKNOWN", token(T.PREPOSITION, word="for"))
+grammar.rule(
+    "NOUN UNKNOWN", "UNKNOWN UNKNOWN? >NOUN", "<for|a|in UNKNOWN UNKNOWN? UNKNOWN?", "UNKNOWN UNKNOWN? >of >MONEY"
+)(in_a_memos_words)
+
+
+@grammar.rule("NOUN|MODIFIER NOUN|MODIFIER")
+def compound(_: Context, left: Token, right: Token) -> Built:
+    head = right if right.has(T.NOUN) else left
+    tags = (left.tags | right.tags) - {T.ONE, T.MANY, T.MODIFIER} | (head.tags & {T.ONE, T.MANY, T.MODIFIER})
+    if not (left.has(T.VAGUE) and right.has(T.VAGUE)) and tags & {*CHANNELS, T.IN, T.OUT, T.PURPOSE, T.ONE, T.MANY}:
+        tags -= {T.VAGUE}
+    return Token(tags, word=head.word, value=(left.value or ()) + (right.value or ()))
+
+
+@grammar.rule("NOUN|MODIFIER ,? and|or|, NOUN")
+def either_kind(context: Context, left: Token, _comma: object, link: Token, right: Token) -> Built:
+    """ "Cash and check deposits" and "deposits or withdrawals" are one set of rows."""
+    if not continues(context, link, right) or right.has(T.VAGUE):
+        return None
+    channels = [one.tags & CHANNELS.keys() for one in (left, right)]
+    ways = [one.tags & {T.IN, T.OUT} for one in (left, right)]
+    listed = next((one for one in left.value or () if one.column == "channel"), None)
+    if channels[1] and (channels[0] or listed) and (ways[0] == ways[1] or not (ways[0] and left.has(T.MANY, T.ONE))):
+        if ways[1] and not ways[0] and left.has(T.MANY):
+            return None
+        column, values = "channel", [CHANNELS[tag] for tags in channels for tag in tags]
+    elif all(ways) and ways[0] != ways[1] and channels[1] in (set(), channels[0]):
+        column, values = "direction", ["in", "out"]
+    elif ways[0] and ways[0] == ways[1] and not (any(channels) or left.value or right.value or left.has(T.MODIFIER)):
+        # "Deposits and credits" names the same rows twice.
+        return right.but(without=[T.DEPOSIT]) if not (left.tags ^ right.tags) & NARROWING else None
+    else:
+        return None
+    options = (listed.options if listed else ()) + tuple(Values(column, frozenset({one})) for one in values)
+    if column == "channel":
+        options = (listed.options if listed else (_kind(left),)) + (_kind(right),)
+    either = Condition(column, options, " or ".join(filter(None, [listed and listed.label, *values])))
+    merged = CHANNELS.keys() if column == "channel" else {T.IN, T.OUT, T.DRAWN}
+    tags = (left.tags | right.tags) - merged - {T.ONE, T.MODIFIER} | (link.tags & {T.OR})
+    return Token(frozenset(tags), value=(either,)) if column == "channel" or not (left.value or right.value) else None
+
+
+def _kind(noun: Token) -> Together:
+    memos = (option for one in noun.value or () if not one.negated for option in one.options)
+    return Together((Values("channel", frozenset(CHANNELS[tag] for tag in noun.tags & CHANNELS.keys())), *memos))
+
+
+@grammar.rule("NUMBER distinct|consecutive? distinct? MODIFIER|NAME+ADJECTIVE? UNIT|accounts")
+def counted_unit(_: Context, count: Token, kind: Token | None, _also: object, modifier: Token, unit: Token) -> Built:
+    if unit.has(T.TIMES):
+        return count.but(T.TIMES)
+    run = [T.SPAN] if kind and kind.word == "consecutive" else []
+    column = "counterparty" if unit.has(T.ACCOUNT) else unit.word
+    counted = unit.but(T.UNIT, T.COUNT, *run, *(count.tags & {T.LOOSE}), without=[T.ACCOUNT], word=column)
+    return [counted.but(value=count.value, start=count.start), modifier]
+
+
+grammar.rule("consecutive|distinct UNIT+MANY")(
+    lambda _, kind, unit: unit.but(T.COUNT, T.LOOSE, *([T.SPAN] if kind.word == "consecutive" else []))
+)
+grammar.rewrite("<NUMBER of|from >NUMBER >NOUN|MODIFIER", OF, token(T.DETERMINER, T.THE, word="the"))
+grammar.rule("all but NUMBER")(lambda _, word, _but, count: word.but(value=count.value))
+grammar.rewrite("<of the TOTAL? VALUE >SEND|RECEIVE|DEPOSIT|DRAWN", 0, token(T.NOUN, T.VAGUE, T.FLOW))
+grammar.rewrite("<NOUN alone >VERB")
+grammar.rewrite("of which", token(T.PREPOSITION, word="of"), token(T.THEY, T.MANY))
+grammar.rewrite("of these >!NOUN|MODIFIER|NUMBER|TOTAL|VALUE", 0, token(T.THEY, T.MANY))
+grammar.rewrite("of these|that TOTAL|VALUE >LINK|VERB|AUX", 0, token(T.THEY, T.MANY))
+grammar.rewrite("these NUMBER >VERB", token(T.ALL, word="all"), 1, OF, token(T.THEY, T.MANY))
+grammar.rewrite("<and that >BE", token(T.THEY, T.ONE, word="it"))
+grammar.rewrite("these >VERB", token(T.THEY, T.MANY))
+grammar.rewrite("the >REST >NUMBER >!NOUN|MODIFIER")
+# "Acme is the only party to whom she sent a wire", and "March 2 was the only day on which she did".
+grammar.rule("<only party to|from which")(lambda _, party, way, _whom: party.but(T.OUT if way.word == "to" else T.IN))
+grammar.rewrite(
+    "PERIOD+DAY BE the only day on? which|that|when",
+    3,
+    token(T.PREPOSITION, word="on"),
+    0,
+    token(T.PER, T.SOME, word="day"),
+)
+grammar.rewrite("the|her only", 0, token(T.SOLE))
+grammar.rewrite("'s only", 0, token(T.SOLE))
+grammar.rewrite("the VALUE of >DETERMINER|ALL|NOUN|MODIFIER", token(T.VALUE, T.THE))
+grammar.rewrite("in|for|with? the|a? VALUE of|at >MONEY", token(T.PREPOSITION, word="of"))
+grammar.rewrite("in|for|with? a|the? TOTAL|AVERAGE|MEDIAN VALUE? of|at? >MONEY", 2)
+grammar.rewrite("in VALUE")
+grammar.rewrite("<NOUN|MONEY|NAME|PERIOD that >VERB|HOLDER|NAME|ACCOUNT|THEN")
+grammar.rewrite("against >NOUN|MODIFIER|TOTAL|MONEY|NUMBER", token(T.LINK, T.AND, word="but"))
+grammar.rewrite("<!ALL counting", token(T.PREPOSITION, word="as"))
+
+
+@grammar.rule("with NAME|HOLDER as the? UNIT", "the? UNIT+IN|UNIT+OUT ,? NAME ,?", "NAME|HOLDER as the? UNIT")
+def in_a_role(_: Context, *words: Token | None) -> Built:
+    present = list(filter(None, words))
+    name, unit = first(present, T.NAME, T.HOLDER), first(present, T.UNIT)
+    assert name
+    assert unit
+    if unit.start < name.start:
+        return name.but(*(unit.tags & {T.IN, T.OUT, T.CARD}))
+    return name.but(prep="from" if unit.has(T.IN) else "to" if unit.has(T.OUT) else "with")
+
+
+@grammar.rule("SEND|RECEIVE the most NOUN?", "SEND|RECEIVE gt any other party")
+def more_than_any_other(context: Context, verb: Token, *rest: Token | None) -> Built:
+    """ "Acme sent the most wires" is "Acme was the leading sender of wires"."""
+    if not (context.before and context.before[-1].has(T.PARTY)):
+        return None
+    noun = first(filter(None, rest), T.NOUN)
+    lead = token(T.PICK, T.LOOSE, *([T.BY_COUNT] if noun and noun.has(T.MANY) else []), word="leading")
+    role = token(T.UNIT, T.ONE, T.THE, T.IN if verb.has(T.SEND) else T.OUT, word="party")
+    way = verb.but(T.MODIFIER, without=[T.VERB, T.SEND, T.RECEIVE]) if verb.has(*CHANNELS) else None
+    return [token(T.VERB, T.BE, T.FINITE), lead, role, way, noun and noun.but(prep="of")]
+
+
+@grammar.rule("including >NAME")
+def among_the_parties(context: Context, link: Token) -> Built:
+    """ "The beneficiaries included Acme" says that some were Acme."""
+    roles = [one for one in context.before if one.has(T.UNIT) and one.has(T.MANY) and not one.has(T.COUNT)]
+    return token(T.VERB, T.BE, T.FINITE, T.SOME) if roles and not first(context.before, T.VERB) else None
+
+
+grammar.rule("EXHAUSTIVE >NOUN|MODIFIER")(
+    lambda context, _link: token(T.VERB, T.BE, T.FINITE) if first(context.before[:1], T.PERCENT, T.MOST) else None
+)
+
+
+@grammar.rule("HOLDER|NAME|ACCOUNT 's")
+def possessor(context: Context, owner: Token, _s: Token) -> Built:
+    return [token(T.DETERMINER, T.THE, word="the"), owner.but(T.OWNER)] if context.after else None
+
+
+def attach(tokens: list[Token]) -> list[Token]:
+    """Gives each determiner and preposition to the token that it governs, and marks what stands inside a phrase."""
+    tokens = list(tokens)
+    for at in reversed(range(len(tokens) - 1)):
+        word = tokens[at]
+        if not word.has(T.DETERMINER, T.PREPOSITION):
+            continue
+        head = _head(tokens, at + 1, determined=word.has(T.DETERMINER))
+        if tokens[head].has(T.LINK, T.VERB, T.PREPOSITION, T.DETERMINER) or (
+            word.has(T.PREPOSITION) and tokens[head].prep
+        ):
+            continue
+        if word.has(T.DETERMINER):
+            tokens[head] = tokens[head].but(*(word.tags & {T.A, T.THE, T.THESE, T.OWNER}))
+            tokens[at + 1 : head] = [one.but(T.INNER) for one in tokens[at + 1 : head]]
+        else:
+            # "By wire" is a channel, and does not say that there was one.
+            means = word.word in ("by", "via", "through") and not tokens[head].has(T.A, T.THE) and head == at + 1
+            tokens[head] = tokens[head].but(without=[T.ONE] if means else [], prep=word.word)
+        tokens[at + 1] = replace(tokens[at + 1], start=min(word.start, tokens[at + 1].start))
+        del tokens[at]
+    return tokens
+
+
+def _head(tokens: list[Token], start: int, *, determined: bool) -> int:
+    def stands_inside(one: Token) -> bool:
+        if one.has(T.VERB, T.TIMES) or one.prep:
+            return False
+        plain = one.has(T.INNER, T.NUMBER, T.ALL, T.NO, T.CURRENCY, T.ADJECTIVE, T.PICK, T.TOTAL, T.REST, T.VALUE)
+        return plain or (determined and one.has(*INNER))
+
+    end = start + len(list(takewhile(stands_inside, tokens[start:])))
+    return end if end < len(tokens) and tokens[end].has(T.NOUN, T.UNIT) and not tokens[end].prep else start

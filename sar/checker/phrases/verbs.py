@@ -1,0 +1,181 @@
+"""Verb groups, and the words that put events in order."""
+
+from decimal import Decimal
+from itertools import takewhile
+
+from sar.checker.phrases.rules import Built, Context, Grammar
+from sar.checker.proof.conditions import Condition, Values
+from sar.checker.words.quantities import ALL_TIME, Quantity, Span
+from sar.checker.words.tokens import T, Token, first, token
+
+grammar = Grammar()
+ADVERBS = (T.ALL, T.MOST, T.ONLY, T.THEN, T.NOT, T.EVER, T.MODIFIER, T.AUX, T.DURATION)
+EITHER_WAY = token(T.VERB, T.HAVE, T.NEUTRAL)
+BOTH_WAYS = Condition("direction", tuple(Values("direction", frozenset({one})) for one in ("in", "out")), "in and out")
+FROM = token(T.PREPOSITION, word="from")
+
+grammar.rewrite("<!NOUN|HOLDER|NAME having >VERB", token(T.ORDER, word="later"))
+grammar.rewrite("<!NOT had >VERB", token(T.THEN, T.PERFECT, word="earlier"))
+grammar.rewrite("followed >on|in|THEN|DURATION >!by >!by", token(T.VERB, T.MOVE))
+grammar.rewrite("<NOUN|NAME|PERIOD followed >DETERMINER|ALL", token(T.VERB, T.MOVE), token(T.ORDER, word="later"))
+grammar.rewrite("the first|last time", 1)
+grammar.rewrite("PERIOD+DAY ,? when", 0, token(T.LINK, T.AND, word="and"), 0)
+grammar.rewrite("later >returned")
+grammar.rewrite("<NOUN that|which AUX not returned|declined", token(T.MODIFIER, T.COMPLETED))
+grammar.rewrite("<CONDUCTOR brought~in", token(T.VERB, T.IN, T.DEPOSIT))
+grammar.rule("back")(lambda context, _back: [] if first(context.before, T.NO, T.NOT) else None)
+
+
+@grammar.rule("later")
+def then_and_when(context: Context, word: Token) -> Built:
+    """ "Then" adds nothing to "the next day"."""
+    clause = takewhile(lambda one: not one.has(T.LINK, T.ORDER), context.after)
+    return [] if word.has(T.THEN) and not word.value and any(one.word == "next_day" for one in clause) else None
+
+
+@grammar.rule("to|and >DEPOSIT|DRAWN|MAKE|SEND")
+def on_a_visit(context: Context, _to: Token) -> Built:
+    """ "Visited the Elm branch on March 2 to withdraw $500" is "at the Elm branch on March 2, withdrew $500"."""
+    is_a_visit = any(one.word == "visited" for one in context.before) and not first(context.before, T.VERB, T.AUX)
+    return [] if is_a_visit else None
+
+
+@grammar.rule("visited >BRANCH")
+def visited(context: Context, _visited: Token) -> Built:
+    return (
+        token(T.PREPOSITION, word="at")
+        if first(takewhile(lambda one: not one.has(T.LINK), context.after), T.VERB)
+        else None
+    )
+
+
+@grammar.rule("<ACCOUNT|NAME rather than PREPOSITION? ACCOUNT|NAME")
+def rather_than(context: Context, *_: object) -> Built:
+    """Of all, of most or of one payment, where it went says where it did not."""
+    return [] if first(context.before, T.ALL, T.MOST, T.ONE) else None
+
+
+grammar.rewrite("drawn on|against|by >PARTY|BANK|NUMBER", FROM)
+grammar.rewrite("terminated at >BANK|COUNTRY", 0, token(T.PREPOSITION, word="to"))
+grammar.rewrite("<NOUN out >VERB|AUX|LINK", token(T.MODIFIER, T.OUT))
+grammar.rewrite("<NOUN in >VERB|AUX|LINK", token(T.MODIFIER, T.IN))
+grammar.rewrite("<NOUN ,? and|or by|via >NOUN", 1)
+grammar.rewrite("<for|of only >MONEY")
+grammar.rewrite("the? PICK share|portion of", 1, token(T.UNIT, T.SHARE, word="party"))
+grammar.rewrite("the same >UNIT >!of", token(T.NUMBER, value=Quantity(Decimal(1))))
+grammar.rewrite("DURATION of >!PERIOD", 0, token(T.ORDER, T.LOOSE, word="later"))
+grammar.rewrite("same_day as >DETERMINER", token(T.ORDER, word="same_day"))
+grammar.rewrite("AUX? followed on|in? PERIOD|DURATION THEN? by", token(T.ORDER, T.FOLLOWED, word="earlier"), 2, 3)
+grammar.rewrite("AUX? followed THEN by", token(T.ORDER, T.FOLLOWED, word="earlier"), 2)
+grammar.rewrite("AUX >ORDER+FOLLOWED")
+grammar.rewrite("ORDER DURATION", 1, 0)
+grammar.rewrite("ORDER the? >PERIOD >NOUN|MODIFIER", 0, token(T.DETERMINER, T.THE, word="the"))
+
+
+@grammar.rule("DURATION ORDER|THEN")
+def with_a_gap(_: Context, gap: Token, word: Token) -> Built:
+    return word.but(*(gap.tags & {T.LOOSE}), value=gap.value) if word.word in ("later", "earlier") else None
+
+
+@grammar.rule(
+    "ORDER >!NOUN|MODIFIER|DETERMINER|NUMBER|MONEY|VERB|PERIOD|HOLDER|NAME|ALL|ACCOUNT|PREPOSITION|THEN|PICK|UNKNOWN"
+)
+def with_nothing_after(_: Context, word: Token) -> Built:
+    return word.but(T.THEN, without=[T.ORDER])
+
+
+@grammar.rule("since|until|through|ORDER PERIOD")
+def open_ended(context: Context, word: Token, period: Token) -> Built:
+    if word.value or word.has(T.FOLLOWED) or len(period.value) > 1:
+        return None
+    (span,) = period.value
+    if word.word == "later" and any(one.has(T.VERB) and one.word == "last" for one in context.before):
+        # "Stopped after March" says that the last was in March.
+        return period
+    if word.word == "until" and first(context.before, T.NO, T.NOT):
+        # "Not until March" is none before March, and one then.
+        word = word.but(T.ENDPOINT, word="earlier")
+    start = {"since": span.start, "later": span.end}.get(word.word, ALL_TIME.start)
+    end = {"until": span.end, "through": span.end, "earlier": span.start}.get(word.word, ALL_TIME.end)
+    bounded = token(
+        T.PERIOD,
+        T.OPEN,
+        *(period.tags & {T.LOOSE}),
+        *([T.AFTER] if period.has(T.DAY) else []),
+        value=(Span(start, end),),
+        word=word.word,
+    )
+    # "Beginning on March 2" also says that something happened on that day.
+    return [bounded, period.but(T.ENDPOINT, without=[T.PERIOD])] if word.has(T.ENDPOINT) else bounded
+
+
+grammar.rewrite("attempted|refused to >VERB|AS_VERB", token(T.AUX, word="did"), token(T.MODIFIER, T.TRIED))
+grammar.rule("PICK+VERB to? >VERB")(
+    lambda context, word, _to: (
+        []
+        if word.word == "first" and not any(one.word.startswith("dated") for one in context.before + context.after)
+        else None
+    )
+)
+grammar.rewrite("the day AUX >PERIOD", token(T.THEY, T.ONE), 2)
+grammar.rewrite("RECEIVE gt|lt HOLDER|it SEND out?", 0, token(T.NOUN, T.VAGUE), 1, token(T.NOUN, T.OUT))
+grammar.rewrite("originated in|at >COUNTRY|BANK", token(T.VERB, T.MOVE), FROM)
+grammar.rewrite("<a second|third >MONEY")
+grammar.rewrite("in any single >NOUN|MODIFIER", token(T.EACH), 0)
+grammar.rule("NUMBER PER >NOUN|MODIFIER")(
+    lambda _, count, per: [token(T.UNIT, T.COUNT, T.SPAN, T.LOOSE, word=per.word, prep="in"), count]
+)
+grammar.rewrite("attempted and|but >declined")
+grammar.rewrite("<took MONEY out|from", 0, token(T.MODIFIER, T.OUT, T.DRAWN), FROM)
+grammar.rewrite("<SEND|MOVE out >!of", token(T.MODIFIER, T.OUT))
+grammar.rewrite("<SEND|MOVE in >from|via|by|at|on|LINK", token(T.MODIFIER, T.IN))
+grammar.rewrite("SEND or RECEIVE", EITHER_WAY)
+grammar.rewrite("RECEIVE or SEND", EITHER_WAY)
+grammar.rewrite("both? sent|received and sent|received", EITHER_WAY.but(value=(BOTH_WAYS,), word="dealt"))
+grammar.rewrite("exchanged", EITHER_WAY.but(value=(BOTH_WAYS,), word="dealt"))
+grammar.rewrite("to and from", token(T.MODIFIER, value=(BOTH_WAYS,)), token(T.PREPOSITION, word="with"))
+grammar.rewrite("both >a >UNIT")
+grammar.rewrite("<NAME|HOLDER both >VERB >NOUN|MONEY >to|from >and")
+# "Sent wires to and received wires from Acme"
+grammar.rewrite("to|from and SEND|RECEIVE NOUN? to|from NAME|HOLDER", 0, 5, 1, 2, 3, 4, 5)
+grammar.rewrite("none >VERB", token(T.NOT))
+grammar.rewrite("it >SEND|RECEIVE|DEPOSIT|DRAWN >MONEY|NUMBER|a", token(T.HOLDER, T.PRONOUN, word="he", value=()))
+grammar.rewrite("<SEND her >MONEY|NUMBER|a >!NOUN", token(T.HOLDER, T.PRONOUN, word="him", value=()))
+
+
+@grammar.rule("AS_VERB")
+def noun_as_verb(context: Context, word: Token) -> Built:
+    skipped = takewhile(lambda one: one.has(T.NOT, T.HOLDER, T.NAME, T.EVER, T.TRIED, T.AUX), reversed(context.before))
+    after_did = any(one.word == "did" for one in skipped)
+    present = context.before and context.before[-1].has(T.HOLDER, T.THEN) and first(context.after[:1], T.MONEY, T.CASH)
+    if not after_did and not present:
+        return None
+    return word.but(T.VERB, *([] if word.has(T.DEPOSIT) else [T.SEND]), without=[T.NOUN, T.ONE, T.MANY])
+
+
+@grammar.rule("AUX")
+def auxiliary(context: Context, word: Token) -> Built:
+    """It only marks the verb that follows. Where none does, "was" and "had" are verbs themselves."""
+    verb = next((one for one in context.after if not one.has(*ADVERBS)), None)
+    if word.word == "did" or (verb and verb.has(T.VERB) and not word.has(T.BE)):
+        return []
+    if verb and verb.has(T.VERB):
+        return token(T.PASSIVE)
+    return [] if first(context.after[:1], T.AUX) else word.but(T.VERB, T.FINITE, without=[T.AUX])
+
+
+@grammar.rule(f"PASSIVE {'ALL|MOST|ONLY|THEN|NOT|EVER|MODIFIER? ' * 2}VERB")
+def passive(_: Context, _is: Token, one: Token | None, other: Token | None, verb: Token) -> Built:
+    return [one, other, verb.but(T.FINITE, *([] if verb.word.endswith("ing") else [T.PASSIVE]))]
+
+
+@grammar.rule(
+    "<!HOLDER|NAME|ACCOUNT|NOUN|THEN|NOT|which|MONEY|THEY VERB+MOVE|TRIED|VERB+COMPLETED|VERB+CHARGE >NOUN|MODIFIER",
+    "<DETERMINER|PICK|'s|NUMBER|NO VERB >NOUN",
+    "<DETERMINER VERB >MONEY >NOUN",
+)
+def participle(_: Context, verb: Token) -> Built:
+    if verb.has(T.FINITE, T.MEASURE, T.PICK, T.HAVE, T.BOUND) or not verb.tags - {T.VERB, T.MOVE, T.MAKE}:
+        return None
+    direction = [T.OUT] if verb.has(T.SEND) and not verb.has(T.USUALLY_IN) else [T.IN] if verb.has(T.RECEIVE) else []
+    return verb.but(T.MODIFIER, *direction, without=[T.VERB, T.MOVE, T.MAKE, T.SEND, T.RECEIVE])
