@@ -110,6 +110,25 @@ def substituted(model: Clause, segment: Clause) -> list[Token]:
     return tokens + new
 
 
+def common_subject(item: Clause) -> Clause | None:
+    """Takes "the wires went" out of "the wires went to Acme in May and to Zenith in June", to head the list."""
+    noun, verb = item.has(T.NOUN), item.verb
+    if not (noun and verb and noun.has(T.THE) and noun.has(T.MANY) and verb.has(T.MOVE, T.PASSIVE)):
+        return None
+    at = item.tokens.index(verb) + 1
+    if (
+        noun not in item.tokens[:at]
+        or not item.tokens[at:]
+        or item.anchor
+        or item.has(T.ALL, T.MOST, T.NOT, T.NO, T.PICK, T.ONLY)
+    ):
+        return None
+    whole = Clause(item.tokens[:at], fronted=item.fronted, in_doubt=item.in_doubt)
+    item.tokens, item.fronted = item.tokens[at:], []
+    item.parent, item.is_part, item.exhaustive = whole, True, True
+    return whole
+
+
 def share_dates(earlier: Clause, clause: Clause) -> None:
     own, before = (first(one.fronted + one.borrowed + one.tokens, T.PERIOD) for one in (clause, earlier))
     if clause.has(T.THEN, T.THEY, T.REST) or clause.order or bool(own) == bool(before):

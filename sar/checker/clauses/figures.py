@@ -113,8 +113,8 @@ class Figures:
     def _by_the_grammar(self, money: Token, *, precedes: bool) -> bool:
         shape, stated = self.shape, money.value[0]
         if shape.ranges_by(T.NOT) and shape.head and shape.is_subject:
-            # "Deposits did not exceed $500" is surely true only of their total.
-            return self.choose(OF_EACH, False)
+            # "Deposits did not exceed $500" is surely true only of their total, but "never" is said of each.
+            return self.choose(OF_EACH, shape.ranges_by(T.EVER) and shape.head_is(T.MANY))
         if shape.ranges_by(T.NO, T.NOT, T.MOST, T.ALL) and not shape.is_distributed:
             return True
         if shape.count:

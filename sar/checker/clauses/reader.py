@@ -152,7 +152,24 @@ class Reader:
         redirected = clause.has(T.THEY) and clause.actor
         repeats_an_amount = any(one.has(T.MONEY) and one.has(T.BORROWED) for one in clause.tokens)
         follows_itself = clause.parent and clause.has(T.THEN)
-        return any((clause.in_doubt, leans_on_a_failure, vague, unnamed, redirected, repeats_an_amount, follows_itself))
+        is_cut_short = (
+            len(clause.siblings) > 1
+            and not clause.is_part
+            and clause.has(T.ALL, T.MOST, T.ONLY, T.THE)
+            and not clause.has(T.MEASURE, T.ONE)
+        )
+        return any(
+            (
+                clause.in_doubt,
+                is_cut_short,
+                leans_on_a_failure,
+                vague,
+                unnamed,
+                redirected,
+                repeats_an_amount,
+                follows_itself,
+            )
+        )
 
     def _holds_with_remarks(self, clause: Clause, setting: Setting) -> bool:
         """Whether it would hold if the remarks on it were taken to narrow it."""

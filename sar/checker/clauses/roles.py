@@ -80,7 +80,7 @@ class Roles:
             if is_entity(one):
                 found = self._of_entity(one, roles[one], direction) if one in roles else _named(one, "conductor", "by")
                 placed += [Placed(one, found)] if found else []
-                placed += [Placed(None, _by_the_holder(self.subject))] if self._in_person(at) else []
+                placed += [Placed(one, _by_the_holder(self.subject))] if self._in_person(at) else []
         return [*placed, *self._internal(roles)]
 
     def _of_word(self, one: Token) -> Iterator[Condition]:
@@ -189,7 +189,9 @@ class Roles:
             return PAYEE
         if one.prep in BY_PREPOSITION:
             return BY_PREPOSITION[one.prep]
-        locates = one.prep in ("in", "at") and one.has(T.COUNTRY, T.BANK) and at > 0 and tokens[at - 1].has(T.UNIT)
+        of_a_payee = first(tokens, T.PARTY) and first(tokens, T.SEND, T.RECEIVE) and not first(tokens, T.HOLDER, T.IN)
+        is_a_place = one.prep in ("in", "at") and one.has(T.COUNTRY, T.BANK)
+        locates = is_a_place and at > 0 and (tokens[at - 1].has(T.UNIT) or of_a_payee)
         holds_them = own and one.prep in ("on", "in", "of", "for", "across", "through", "between")
         if locates or holds_them or one.has(T.OWNER, T.INNER) or (one.prep == "at" and one.has(T.OWN_BANK)):
             return EITHER
@@ -239,7 +241,7 @@ class Roles:
         counted = next((one for one in self.tokens if one.has(T.COUNT) and one.has(T.UNIT)), None)
         if counted and (counted.has(T.IN, T.OUT) or counted.prep in ("from", "to")):
             return "in" if counted.has(T.IN) or counted.prep == "from" else "out"
-        if (abroad := first(self.tokens, T.FOREIGN, T.HIGH_RISK)) and abroad.prep in ("from", "to"):
+        if (abroad := first(self.tokens, T.FOREIGN, T.HIGH_RISK, T.EXTERNAL)) and abroad.prep in ("from", "to"):
             return "in" if abroad.prep == "from" else "out"
         verbs = [one for one in self.tokens if one.has(T.VERB)]
         if first(verbs, T.RECEIVE, T.USUALLY_IN):
@@ -288,10 +290,12 @@ class Roles:
 
     def _internal(self, roles: dict[Token, str]) -> list[Placed]:
         """The holder who both pays and is paid has moved money between their own accounts."""
-        own = {role for one, role in roles.items() if self._is_own(one)}
-        if not {PAYER, PAYEE} <= own or first(self.tokens, T.CASH, T.DEPOSIT):
+        own = {one: role for one, role in roles.items() if self._is_own(one)}
+        # Where both are accounts, their own conditions say so.
+        holder = first(reversed(own), T.HOLDER, T.PARTY)
+        if not (holder and {PAYER, PAYEE} <= {*own.values()}) or first(self.tokens, T.CASH, T.DEPOSIT):
             return []
-        return [Placed(None, internal(self.subject))]
+        return [Placed(holder, internal(self.subject))]
 
 
 def _acted_on(verb: Token | None, own: bool) -> str | None:

@@ -44,6 +44,9 @@ class Shape:
     def at(self, one: Token | None) -> int:
         return self.tokens.index(one) if one else -1
 
+    def _follows(self, one: Token, *tags: T) -> bool:
+        return self.at(one) > 0 and self.tokens[self.at(one) - 1].has(*tags)
+
     def head_is(self, *tags: T) -> bool:
         return self.head is not None and self.head.has(*tags)
 
@@ -142,6 +145,8 @@ class Shape:
     @cached_property
     def quantifier(self) -> Token | None:
         found, denials = self.all(*QUANTIFIERS), self.all(T.NO, T.NOT)
+        # "Two wires of $500 each" counts those of that amount.
+        found = [one for one in found if not (self.count and one.has(T.EACH) and self._follows(one, T.MONEY))]
         if denials:
             if any(one.word != "apiece" for one in found) or len(denials) > 1 or self.has(T.MORE):
                 raise NotUnderstood("It is not clear what is denied", *self.tokens)

@@ -245,6 +245,8 @@ class Splitter:
             self._parallel(main if noun else last, segment)
 
     def _parallel(self, model: Clause, segment: Clause) -> None:
+        if not (model.parent or segment.has(T.NOUN)) and (whole := ellipsis.common_subject(model)):
+            self.clauses.insert(self.clauses.index(model), whole)
         known = {slot(one) for one in model.tokens + model.fronted if one is not model.actor}
         # What only the last of a list has may be said of them all: "$5 on March 2 and $6 on March 3 to Acme".
         for earlier in model.siblings or [model]:

@@ -150,6 +150,14 @@ def _comment_words(shape: Shape) -> list[Token]:
         if shape.ranges_by(T.PICK, T.SOLE)
         else []
     )
+    if (
+        shape.ranges_by(T.PICK)
+        and shape.at(shape.quantifier) + 1 == shape.at(shape.verb)
+        and shape.clause.actor
+        and shape.has(T.PERIOD)
+    ):
+        # "She first paid Acme in March"
+        return pinned + shape.all(T.PERIOD)
     return pinned + (_of_a_subject(shape) if shape.is_subject else _of_an_object(shape))
 
 
@@ -157,6 +165,9 @@ def _of_a_subject(shape: Shape) -> list[Token]:
     word, verb = shape.quantifier, shape.at(shape.verb)
     if shape.verb is None:
         return shape.tokens[shape.at(word) + 1 :] if word and shape.floats(word) else []
+    if shape.clause.order and not shape.verb.has(T.FINITE, T.MOVE, T.BE, T.HAVE, T.MEASURE, T.BOUND, T.REACH, T.LEAVE):
+        # "Each deposit made in May was followed by a wire"
+        return []
     if shape.ranges_by(T.PICK) and shape.at(word) > verb:
         # "The wire to Acme was the largest."
         return [one for one in shape.tokens[:verb] if not one.has(T.NOUN)]

@@ -66,6 +66,7 @@ def a_single(context: Context, article: Token, _single: Token) -> Built:
 grammar.rule("regular >NOUN|MODIFIER")(
     lambda context, word: [] if first(context.after[:2], T.ONE) else word.but(word="several")
 )
+grammar.rewrite("<BE flat at >MONEY", token(T.EACH, T.ALL, word="apiece"))
 grammar.rewrite("a pair of", token(T.NUMBER, value=_number(2)))
 grammar.rule("|".join(AT_LEAST))(lambda _, word: token(T.NUMBER, T.LOOSE, value=_number(AT_LEAST[word.word], "ge")))
 grammar.rewrite("repeatedly", token(T.NUMBER, T.LOOSE, value=_number(3, "ge")), token(T.UNIT, T.TIMES, word="times"))

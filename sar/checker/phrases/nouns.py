@@ -43,7 +43,7 @@ grammar.rule("the|her CARD >!NOUN")(lambda _, _the, card: None if card.has(T.ONE
 grammar.rule("<DETERMINER PERIOD and|or PERIOD >NOUN|MODIFIER")(
     lambda _, one, link, other: one.but(*(link.tags & {T.OR}), value=one.value + other.value)
 )
-grammar.rule("a|the|her second|third|fourth|fifth >NOUN|MODIFIER")(
+grammar.rule("a|the|her second|third|fourth|fifth >NOUN|MODIFIER|NAME")(
     lambda _, _a, rank: token(T.PICK, T.LOOSE, word="first", value=RANKS[rank.word])
 )
 grammar.rule("the? second|third PICK")(lambda _, _the, rank, pick: pick.but(value=RANKS[rank.word]))

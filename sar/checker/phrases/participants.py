@@ -20,6 +20,9 @@ grammar.rewrite("<HOLDER ( “” )")
 grammar.rewrite("the >COUNTRY+NAME >!NOUN|MODIFIER")
 grammar.rewrite("the >BANK")
 grammar.rewrite("<PARTY bank at|with >BANK", token(T.FIELD, word="institution"))
+grammar.rewrite("<NAME ,? which? banking|bank >in|at >COUNTRY|BANK")
+grammar.rewrite("established >ACCOUNT", token(T.FIELD, word="opened_at"))
+grammar.rewrite("any of DETERMINER|HOLDER 's? >accounts", 0)
 grammar.rewrite("a party named|called >NAME")
 grammar.rewrite("<CHECK AUX? numbered >DIGITS")
 grammar.rewrite("<CHECK AUX number|# >DIGITS", 0, token(T.NOUN, T.CHECK, T.ONE))
@@ -207,5 +210,12 @@ def branch(_: Context, _the: object, name: Token, _word: object = None) -> Built
     return token(T.NAME, T.BRANCH, value=name.value)
 
 
+@grammar.rule("outside of? COUNTRY")
+def in_another_country(_: Context, _outside: Token, _of: object, country: Token) -> Built:
+    (name,) = country.value
+    return token(T.CONDITION, value=(one_of("country", name.columns["country"], f"outside {name.text}", negated=True),))
+
+
+grammar.rule("<NO|ALL|NUMBER|PICK PARTY >NOUN|MODIFIER")(lambda _, party: party.but(T.INNER))
 grammar.rewrite("<NUMBER of the|her >UNIT+MANY >!of")
 grammar.rewrite("<from ACCOUNT and >into|to >ACCOUNT", 0)

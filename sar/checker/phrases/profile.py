@@ -61,6 +61,8 @@ grammar.rewrite("AUX a low|medium|high|high_risk risk? customer|member", token(T
 grammar.rewrite("<PARTY AUX holds at|with", token(T.FIELD, word="institution"))
 grammar.rule("<HOLDER , a llc >address")(lambda context, *_: facts(Fact("kind", "business")))
 grammar.rewrite("the review_period", token(T.FIELD, word="review_period"))
+grammar.rewrite("with|AUX a PLACE ,? PLACE? address", 5, 2, 3, 4)
+grammar.rewrite("a PLACE ,? PLACE? OCCUPATION", 0, 4, token(T.PREPOSITION, word="in"), 1, 2, 3)
 grammar.rewrite("AUX >FIELD")
 grammar.rewrite("<FIELD AUX >REPORTS|recorded")
 grammar.rewrite("<FIELD REPORTS|recorded >as|at")
