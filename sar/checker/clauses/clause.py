@@ -1,12 +1,20 @@
 """A clause is fresh, or says something more of the rows of another, its `parent`."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 
+from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import T, Token, first
 
 ENTITIES = (T.HOLDER, T.ACCOUNT, T.NAME)
-# Whether it is later, and by how many days.
-GAPS = {"next_day": (True, 1), "same_day": (None, 0), "later_that_day": (True, 0)}
+# Whether it is later, and by how long.
+GAPS = {
+    "next_day": (True, Quantity(Decimal(1), unit="day")),
+    "next_business_day": (True, Quantity(Decimal(1), unit="business_day")),
+    "day_before": (False, Quantity(Decimal(1), unit="day")),
+    "same_day": (None, Quantity(Decimal(0), unit="day")),
+    "later_that_day": (True, Quantity(Decimal(0), unit="day")),
+}
 ADVERBS = (T.THEN, T.NOT, T.EVER, T.ONLY, T.ALL, T.MOST, T.MODIFIER, T.TOTAL)
 
 

@@ -150,7 +150,7 @@ class Meaning:
     def _check_denial(self) -> None:
         shape, figures, money = self.shape, self.figures, self.shape.has(T.MONEY)
         of_an_outsider = not (shape.has(T.HOLDER, T.ACCOUNT) or shape.parent) and any(
-            is_entity(one) and not one.prep for one in shape.tokens
+            is_entity(one) and not one.prep and not one.has(T.INNER) for one in shape.tokens
         )
         at_the_counter = any(one.column == "conductor" and one.label for one in self.part.conditions)
         if of_an_outsider and not at_the_counter and not (shape.owner and shape.owner.value[0].customer):

@@ -152,6 +152,7 @@ class Reader:
         redirected = clause.has(T.THEY) and clause.actor
         repeats_an_amount = any(one.has(T.MONEY) and one.has(T.BORROWED) for one in clause.tokens)
         follows_itself = clause.parent and clause.has(T.THEN)
+        may_be_a_gap = clause.has(T.DURATION) and (setting.is_referred_to or setting.previous or clause.anchor)
         is_cut_short = (
             len(clause.siblings) > 1
             and not clause.is_part
@@ -167,6 +168,7 @@ class Reader:
                 unnamed,
                 redirected,
                 repeats_an_amount,
+                may_be_a_gap,
                 follows_itself,
             )
         )

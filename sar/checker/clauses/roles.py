@@ -55,6 +55,9 @@ def whose(tokens: list[Token], cast: Cast, inherited: Subject | None) -> tuple[S
     if not owner and (inherited or first(tokens, T.HOLDER, T.ACCOUNT)):
         return inherited or cast.main, None
     others = [one for one in tokens if one.has(T.PARTY, T.COUNTRY, T.BANK) and not one.has(T.ADJECTIVE, T.OWN_BANK)]
+    # "Acme wired $500 from Hanse Bank" names Acme's own bank.
+    own_side = ("at", "from") if first(tokens, T.SEND) else ("at",)
+    others = [one for one in others if one.has(T.PARTY) or one.prep not in own_side]
     if not owner and len(others) > 1 and parties and (actor or all(one.has(T.PARTY) for one in others)):
         owner = next((one for one in parties if one.value[0].customer), actor or parties[0])
     if not owner and actor and actor.value[0].customer and not first(tokens, T.UNIT, T.PERCENT):
@@ -195,7 +198,7 @@ class Roles:
         holds_them = own and one.prep in ("on", "in", "of", "for", "across", "through", "between")
         if locates or holds_them or one.has(T.OWNER, T.INNER) or (one.prep == "at" and one.has(T.OWN_BANK)):
             return EITHER
-        spends = first(tokens, T.CARD, T.CHARGE, T.SEND) or self.inherited == "out"
+        spends = first(tokens, T.CARD, T.CHARGE, T.SEND, T.TRIED) or self.inherited == "out"
         is_merchant = one.prep == "at" and one.has(T.PARTY) and spends
         return PAYEE if is_merchant or (one.prep == "for" and first(tokens, T.LEAVE)) else None
 

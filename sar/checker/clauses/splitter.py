@@ -1,12 +1,10 @@
 """Makes clauses of a sentence's segments: fresh ones, remarks on the rows of another, and the items of lists."""
 
-from decimal import Decimal
 from itertools import takewhile
 
 from sar.checker.clauses import ellipsis
 from sar.checker.clauses.clause import GAPS, Clause
 from sar.checker.clauses.ellipsis import borrowed, slot
-from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import T, Token, token
 
 REVERSED = {"later": "earlier", "earlier": "later"}
@@ -22,9 +20,13 @@ def _order(main: Clause, other: Clause, word: Token | None) -> None:
     """Ties two events. The one that is said of each, or that "follows", is tested against the other."""
     assert word
     if then := other.has(T.THEN):
-        word = word.but(value=Quantity(Decimal(GAPS[then.word][1]), unit="day") if then.word in GAPS else then.value)
+        word = word.but(value=GAPS[then.word][1] if then.word in GAPS else then.value)
         other.tokens.remove(then)
-    if gap := next((one for one in other.tokens if one.has(T.DURATION) and one.prep == "by"), None):
+    if not word.value and (
+        gap := next(
+            (one for one in other.tokens if one.has(T.DURATION) and (one.prep == "by" or one.value.op == "le")), None
+        )
+    ):
         word = word.but(value=gap.value)
         other.tokens.remove(gap)
     if (word.has(T.FOLLOWED) or other.has(T.ALL)) and not main.has(T.ALL):
@@ -238,6 +240,8 @@ class Splitter:
             is_placed = segment.amount and segment.has(T.THEY, T.PERIOD, T.NAME, T.ACCOUNT)
             segment.is_part = bool(segment.tokens[0].has(T.NUMBER) or is_placed)
             self._remark(last, segment)
+        elif last.is_part and segment.tokens[0].has(T.NUMBER) and last.tokens[0].has(T.NUMBER):
+            self._parallel(last, segment)
         elif noun and (main.actor or main.opens_with_verb or not main.verb):
             segment.tokens[:0] = borrowed(*main.tokens[: main.tokens.index(main.verb) + 1]) if main.verb else []
             self._fresh(segment)
@@ -245,7 +249,7 @@ class Splitter:
             self._parallel(main if noun else last, segment)
 
     def _parallel(self, model: Clause, segment: Clause) -> None:
-        if not (model.parent or segment.has(T.NOUN)) and (whole := ellipsis.common_subject(model)):
+        if not (model.parent or segment.has(T.NOUN, T.NUMBER, T.UNIT)) and (whole := ellipsis.common_subject(model)):
             self.clauses.insert(self.clauses.index(model), whole)
         known = {slot(one) for one in model.tokens + model.fronted if one is not model.actor}
         # What only the last of a list has may be said of them all: "$5 on March 2 and $6 on March 3 to Acme".

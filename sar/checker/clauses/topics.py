@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import timedelta
-from decimal import Decimal
 from itertools import takewhile
 
 from sar.checker.clauses.clause import GAPS
@@ -12,7 +11,7 @@ from sar.checker.clauses.roles import ANY_STATUS, COMPLETED, DIRECTIONS, Placed,
 from sar.checker.clauses.shape import Shape
 from sar.checker.proof.conditions import Condition, Follows, during, one_of, with_ids
 from sar.checker.proof.selection import Selection
-from sar.checker.words.quantities import Quantity, Span
+from sar.checker.words.quantities import Span
 from sar.checker.words.tokens import NotUnderstood, T, Token, first
 
 SIDES = {True: "after", False: "before", None: "on the day of"}
@@ -36,8 +35,13 @@ def _described(shape: Shape) -> list[Placed]:
 def _reread(shape: Shape, placed: Placed) -> Placed:
     word, denies = placed.token, shape.ranges_by(T.NO, T.NOT)
     by_default = (
-        placed[:2] == (None, DIRECTIONS["out"]) and shape.has(T.USUALLY_OUT) and not shape.has(T.SEND, T.MAKE, T.NAME)
+        placed[:2] == (None, DIRECTIONS["out"])
+        and shape.has(T.USUALLY_OUT)
+        and not shape.has(T.SEND, T.MAKE)
+        and all(one.has(T.INNER) for one in shape.all(T.NAME))
     )
+    if by_default and denies and shape.has(T.NAME, T.PURPOSE, T.BRAND):
+        return Placed(None, one_of("direction", ["in", "out"], ""))
     if by_default and not denies and shape.choose("the payments came in", True):
         return Placed(None, DIRECTIONS["in"])
     if word and word.word == "since" and denies and shape.choose("it means after then", not word.has(T.LOOSE)):
@@ -70,8 +74,7 @@ def _order(shape: Shape, figures: Figures) -> list[Placed]:
     # "Had deposited" only hints at an order, and dates or a denial say it better.
     if word.has(T.PERFECT) and (not anchor or shape.has(T.NO, T.NOT, T.PERIOD)):
         return []
-    later, days = GAPS.get(word.word, (word.word == "later", None))
-    gap = word.value if days is None else Quantity(Decimal(days), unit="day")
+    later, gap = GAPS.get(word.word, (word.word == "later", word.value))
     if anchor is None:
         if shape.ranges_by(T.NO, T.NOT) and not later and not gap and shape.has(T.PERIOD):
             return []
@@ -142,6 +145,10 @@ def _comment_words(shape: Shape) -> list[Token]:
         return _focus(shape)
     if shape.ranges_by(T.BOUND):
         return shape.all(T.MONEY)
+    is_an_adverb = shape.ranges_by(T.PICK) and shape.at(shape.quantifier) + 1 == shape.at(shape.verb)
+    if is_an_adverb and shape.clause.actor and shape.has(T.PERIOD):
+        # "She first paid Acme in March"
+        return [*shape.amounts, *shape.all(T.PERIOD)]
     if shape.head is None or (shape.is_remark and not shape.head_is(T.THE, T.THEY)):
         return list(shape.tokens)
     # An amount or a day is what makes a row the largest or the last, so neither may choose among which rows it is.
@@ -150,14 +157,6 @@ def _comment_words(shape: Shape) -> list[Token]:
         if shape.ranges_by(T.PICK, T.SOLE)
         else []
     )
-    if (
-        shape.ranges_by(T.PICK)
-        and shape.at(shape.quantifier) + 1 == shape.at(shape.verb)
-        and shape.clause.actor
-        and shape.has(T.PERIOD)
-    ):
-        # "She first paid Acme in March"
-        return pinned + shape.all(T.PERIOD)
     return pinned + (_of_a_subject(shape) if shape.is_subject else _of_an_object(shape))
 
 

@@ -16,6 +16,7 @@ grammar = Grammar()
 MULTIPLES = {"twice": 2, "double": 2, "triple": 3, "once": 1}
 FRACTIONS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4}
 AT_LEAST = {"multiple": 2, "several": 3, "numerous": 5}
+APIECE = token(T.EACH, T.ALL, word="apiece")
 AND = token(T.LINK, T.AND, word="and")
 LONG_BOUNDS = {"well_over": "gt", "well_under": "lt"}
 ACROSS = token(T.PREPOSITION, word="across")
@@ -66,7 +67,10 @@ def a_single(context: Context, article: Token, _single: Token) -> Built:
 grammar.rule("regular >NOUN|MODIFIER")(
     lambda context, word: [] if first(context.after[:2], T.ONE) else word.but(word="several")
 )
-grammar.rewrite("<BE flat at >MONEY", token(T.EACH, T.ALL, word="apiece"))
+grammar.rewrite("<BE flat at >MONEY", APIECE)
+grammar.rewrite("a flat MONEY", 2, APIECE)
+grammar.rewrite("a couple of", token(T.NUMBER, T.LOOSE, value=_number(2)))
+grammar.rewrite("nearly|virtually all", token(T.PERCENT, T.LOOSE, value=_number(90, "ge", "%")))
 grammar.rewrite("a pair of", token(T.NUMBER, value=_number(2)))
 grammar.rule("|".join(AT_LEAST))(lambda _, word: token(T.NUMBER, T.LOOSE, value=_number(AT_LEAST[word.word], "ge")))
 grammar.rewrite("repeatedly", token(T.NUMBER, T.LOOSE, value=_number(3, "ge")), token(T.UNIT, T.TIMES, word="times"))
@@ -114,7 +118,8 @@ grammar.rewrite(
 )
 grammar.rewrite("HOLDER 's >EXPECTED|threshold")
 grammar.rewrite("<!VIEW DETERMINER >EXPECTED|threshold")
-grammar.rewrite("DETERMINER? MONEY EXPECTED|threshold", 2, token(T.PREPOSITION, word="of"), 1)
+grammar.rewrite("DETERMINER? MONEY in|of? EXPECTED|threshold", 3, token(T.PREPOSITION, word="of"), 1)
+grammar.rewrite("EXPECTED of|AUX|at MONEY a? month", 0, 1, 2)
 
 
 @grammar.rule("EXPECTED of|AUX NUMBER >!NOUN|UNIT|times")
@@ -164,6 +169,11 @@ def between(_: Context, _from: object, low: Token, _and: Token, high: Token) -> 
     if figure.unit != _figure(high).unit or figure.value > _figure(high).value:
         return None
     return _with(low, replace(figure, op="between", upper=_figure(high).value))
+
+
+grammar.rule("VERB+SPAN >MONEY")(
+    lambda context, verb: token(T.VERB, T.MEASURE, T.RANGE) if _figure(context.after[0]).upper else None
+)
 
 
 @grammar.rule("MONEY , MONEY")

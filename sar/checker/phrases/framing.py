@@ -15,7 +15,7 @@ grammar.rewrite("may be", token(T.HEDGE))
 grammar.rewrite("may REPORTS|HAVE|VIEW >TYPOLOGY|a", token(T.VIEW))
 grammar.rewrite("in a manner >VIEW")
 grammar.rewrite("DETERMINER? FILER|HOLDER 's >SOURCE")
-grammar.rewrite("HOLDER|her 's? profile REPORTS")
+grammar.rewrite("HOLDER|her 's? NORM|profile REPORTS")
 # "Wire records show" speaks of wires.
 grammar.rewrite("DETERMINER? FILER? 's? NOUN record|records|log|logs REPORTS", token(T.PREPOSITION, word="via"), 3)
 grammar.rewrite("according DETERMINER? NOUN SOURCE", token(T.PREPOSITION, word="via"), 2)

@@ -61,7 +61,7 @@ grammar.rule("BE|PART PERCENT >NOUN|VALUE")(
 )
 
 
-@grammar.rule("BE NUMBER+TIMES VALUE+THE|MORE? than? >NOUN|INNER|TOTAL")
+@grammar.rule("BE NUMBER+TIMES VALUE+THE|MORE? than? >NOUN|INNER|TOTAL|PERIOD")
 def times_as_much(context: Context, verb: Token, times: Token, *_: object) -> Built:
     multiple = token(T.BOUND, T.BY_VALUE, word="gt", value=replace(times.value, unit="times"))
     return [verb, multiple, COMPARE] if first(context.before, T.NOUN) else None

@@ -22,6 +22,8 @@ def mentioning(cast: Cast, words: str) -> set[str]:
     return {memo for memo in _every_memo(cast) if pattern.search(memo)}
 
 
+grammar.rewrite("any >“”")
+grammar.rewrite("reference >“”", token(T.MEMO, T.CITING, word="memo"))
 grammar.rule("“” ,? and|or? “”")(lambda _, left, _comma, _and, right: left.but(value=left.value + right.value))
 grammar.rule("<CITING a? UNKNOWN|PURPOSE >!UNKNOWN|NOUN")(
     lambda _, _a, word: token(T.QUOTE, word="“”", value=(word.word,))
@@ -35,7 +37,9 @@ def memo_named_first(context: Context, *_: object) -> Built:
 
 
 grammar.rewrite("HAVE|gave “” as DETERMINER reason", MEMO, token(T.VERB, T.BE), 1)
-grammar.rewrite("<“” for the payment|transfer|transaction|wire")
+grammar.rule("“” in the|her MEMO")(
+    lambda context, quote, *_: quote if first(context.before[-1:], T.MEMO) else [MEMO, quote]
+)
 
 
 @grammar.rule("<!MEMO AUX|BE|REPORTS colon|,? “”")
@@ -62,10 +66,14 @@ def memo(context: Context, *matched: Token | None) -> Built:
 
 @grammar.rule("PURPOSE")
 def purpose(context: Context, word: Token) -> Built:
-    """Only a memo says what a payment was for."""
+    """Only a memo, or a name such as "Prairie Mortgage", says what a payment was for."""
     memos = mentioning(context.cast, word.word)
-    label = f"with a memo that mentions {word.word.replace('|', ' or ')}"
-    return word.but(value=(one_of("memo", memos, label),)) if memos else token(T.UNKNOWN)
+    label = f"with a memo or a name that mentions {word.word.replace('|', ' or ')}"
+    trade = re.compile(rf"\b(?:{word.word})\b", re.IGNORECASE)
+    parties = {name for name in context.cast.main.values("party") if trade.search(name)}
+    accounts = {row.counterparty for row in context.cast.main.rows if row.party in parties and row.counterparty}
+    test = Values("memo", frozenset(memos), tuple(sorted(accounts)))
+    return word.but(value=(Condition("memo", (test,), label),)) if memos or accounts else token(T.UNKNOWN)
 
 
 def in_a_memos_words(context: Context, *words: Token | None) -> Built:

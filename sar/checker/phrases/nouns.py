@@ -16,12 +16,15 @@ INNER = (T.NUMBER, T.MONEY, T.PERIOD, T.PICK, T.SOLE, T.MEASURE, T.NAME, T.CURRE
 OF = token(T.PREPOSITION, word="of")
 NARROWING = {T.CHARGE, T.DECLINED, T.RETURNED, T.PENDING, T.TRIED, T.COMPLETED, T.FOREIGN, T.DOMESTIC, T.INTERNAL,
              T.EXTERNAL, T.ELECTRONIC, T.ROUND, T.HIGH_RISK, T.REPORTED}  # fmt: skip
+THIRD_PARTY = token(T.MODIFIER, T.EXTERNAL, value=(one_of("channel", ["cash"], "", negated=True),))
 RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
 
-grammar.rewrite("<PICK|AVERAGE party >NOUN|MODIFIER")
-grammar.rewrite("<!NUMBER|distinct|DETERMINER party >NOUN|MODIFIER", token(T.EACH))
-grammar.rewrite("<NUMBER distinct|party >NOUN|MODIFIER")
+grammar.rewrite("<PICK|AVERAGE SINGLY >NOUN|MODIFIER")
+grammar.rewrite("<!NUMBER|distinct|DETERMINER SINGLY >NOUN|MODIFIER", token(T.EACH))
+grammar.rewrite("<NUMBER distinct|SINGLY >NOUN|MODIFIER")
 grammar.rewrite("a? HIGH_RISK|FOREIGN country|bank|accounts|account|party", 1)
+grammar.rewrite("<to|from a? third_party >!NOUN", THIRD_PARTY)
+grammar.rewrite("third_party >WIRE|ACH|P2P|transfer|payment|payments|credits", THIRD_PARTY)
 grammar.rewrite("a TOTAL of >NUMBER")
 grammar.rewrite("<of TOTAL >NOUN|MODIFIER", token(T.VALUE))
 grammar.rewrite("<NUMBER TOTAL >NOUN|MODIFIER")
@@ -58,10 +61,10 @@ def leading_few(_: Context, *pair: Token) -> Built:
     return token(T.NUMBER, T.TOP, value=count.value, word=pick.word) if is_plain and pick.word != "leading" else None
 
 
-grammar.rewrite("MEMO as >a|UNKNOWN", token(T.PREPOSITION, word="for"))
-grammar.rule(
-    "NOUN UNKNOWN", "UNKNOWN UNKNOWN? >NOUN", "<for|a|in UNKNOWN UNKNOWN? UNKNOWN?", "UNKNOWN UNKNOWN? >of >MONEY"
-)(in_a_memos_words)
+grammar.rewrite("MEMO >UNKNOWN", token(T.PREPOSITION, word="for"))
+grammar.rule("UNKNOWN UNKNOWN? >NOUN", "<for|a|in|MONEY UNKNOWN UNKNOWN? UNKNOWN?", "UNKNOWN UNKNOWN? >of >MONEY")(
+    in_a_memos_words
+)
 
 
 @grammar.rule("NOUN|MODIFIER NOUN|MODIFIER")
@@ -71,6 +74,12 @@ def compound(_: Context, left: Token, right: Token) -> Built:
     if not (left.has(T.VAGUE) and right.has(T.VAGUE)) and tags & {*CHANNELS, T.IN, T.OUT, T.PURPOSE, T.ONE, T.MANY}:
         tags -= {T.VAGUE}
     return Token(tags, word=head.word, value=(left.value or ()) + (right.value or ()))
+
+
+@grammar.rule("NUMBER NOUN PER")
+def so_many_in_each(context: Context, count: Token, noun: Token, per: Token) -> Built:
+    is_plain = not (per.value or per.has(T.SOME) or count.has(T.TOP)) and not first(context.before, T.NO, T.NOT)
+    return [noun.but(T.MANY, without=[T.ONE]), per.but(value=count.value)] if is_plain else None
 
 
 @grammar.rule("NOUN|MODIFIER ,? and|or|, NOUN")

@@ -21,7 +21,7 @@ grammar.rewrite("the >COUNTRY+NAME >!NOUN|MODIFIER")
 grammar.rewrite("the >BANK")
 grammar.rewrite("<PARTY bank at|with >BANK", token(T.FIELD, word="institution"))
 grammar.rewrite("<NAME ,? which? banking|bank >in|at >COUNTRY|BANK")
-grammar.rewrite("established >ACCOUNT", token(T.FIELD, word="opened_at"))
+grammar.rewrite("established >ACCOUNT|DETERMINER", token(T.FIELD, word="opened_at"))
 grammar.rewrite("any of DETERMINER|HOLDER 's? >accounts", 0)
 grammar.rewrite("a party named|called >NAME")
 grammar.rewrite("<CHECK AUX? numbered >DIGITS")
@@ -144,7 +144,6 @@ grammar.rewrite(
 )
 grammar.rewrite("<NAME , somewhere", 0)
 grammar.rewrite("<!which somewhere address? at|in|held_by >NAME")
-grammar.rewrite("<NAME ,? which somewhere")
 grammar.rule("a COUNTRY|BANK address? account|bank|party >!NOUN")(
     lambda _, _a, place, *rest: place.but(T.A, without=[T.ADJECTIVE])
 )
@@ -216,6 +215,11 @@ def in_another_country(_: Context, _outside: Token, _of: object, country: Token)
     return token(T.CONDITION, value=(one_of("country", name.columns["country"], f"outside {name.text}", negated=True),))
 
 
-grammar.rule("<NO|ALL|NUMBER|PICK PARTY >NOUN|MODIFIER")(lambda _, party: party.but(T.INNER))
+@grammar.rule("PARTY >NOUN|MODIFIER >!MONEY")
+def describing_a_noun(context: Context, party: Token) -> Built:
+    """ "No Acme wires", and "Acme payments" where a sentence opens."""
+    return party.but(T.INNER) if not context.before or context.before[-1].has(T.NO, T.ALL, T.NUMBER, T.PICK) else None
+
+
 grammar.rewrite("<NUMBER of the|her >UNIT+MANY >!of")
 grammar.rewrite("<from ACCOUNT and >into|to >ACCOUNT", 0)

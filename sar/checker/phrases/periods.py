@@ -69,6 +69,7 @@ def day_first(context: Context, _the: object, day: Token, _of: object, month: To
 
 
 grammar.rewrite("the month of >MONTH")
+grammar.rewrite("the? calendar? year >YEAR")
 
 
 @grammar.rule("MONTH of|,? YEAR", "MONTH")
@@ -79,6 +80,11 @@ def whole_month(_: Context, month: Token, _of: object = None, year: Token | None
 @grammar.rule("the? first|second|third|fourth quarter of? YEAR?", "the? q1|q2|q3|q4 quarter? of? YEAR?")
 def quarter(_: Context, _the: object, which: Token, _word: object, _of: object, year: Token | None) -> Built:
     return _when(_number(year), 3 * ORDINALS[which.word] - 2, None, 3)
+
+
+grammar.rule("the first|second half of YEAR")(
+    lambda _, _the, which, _half, _of, year: _when(_number(year), 6 * ORDINALS[which.word] - 5, None, 6)
+)
 
 
 @grammar.rule("the first NUMBER month of YEAR")
@@ -180,6 +186,7 @@ def end_of_a_month(_: Context, _at: Token, _the: Token, part: Token, _of: Token,
     return _days_of(month, *THIRDS["late" if part.word == "end" else "early"])
 
 
+grammar.rewrite("back >in|on >PERIOD")
 grammar.rewrite("the end of >PERIOD")
 grammar.rewrite("over >PERIOD", token(T.PREPOSITION, word="in"))
 grammar.rewrite("the period since PERIOD and until PERIOD", 3, token(T.PREPOSITION, word="through"), 6)

@@ -61,8 +61,8 @@ grammar.rewrite("AUX a low|medium|high|high_risk risk? customer|member", token(T
 grammar.rewrite("<PARTY AUX holds at|with", token(T.FIELD, word="institution"))
 grammar.rule("<HOLDER , a llc >address")(lambda context, *_: facts(Fact("kind", "business")))
 grammar.rewrite("the review_period", token(T.FIELD, word="review_period"))
-grammar.rewrite("with|AUX a PLACE ,? PLACE? address", 5, 2, 3, 4)
-grammar.rewrite("a PLACE ,? PLACE? OCCUPATION", 0, 4, token(T.PREPOSITION, word="in"), 1, 2, 3)
+grammar.rewrite("with|AUX|HAVE a PLACE|BRANCH ,? PLACE? address", 5, 2, 3, 4)
+grammar.rewrite("a PLACE|BRANCH ,? PLACE? OCCUPATION", 0, 4, token(T.PREPOSITION, word="in"), 1, 2, 3)
 grammar.rewrite("AUX >FIELD")
 grammar.rewrite("<FIELD AUX >REPORTS|recorded")
 grammar.rewrite("<FIELD REPORTS|recorded >as|at")
@@ -112,7 +112,7 @@ def age(context: Context, *words: Token) -> Built:
     return _fact(context, "age", words[-2].value)
 
 
-@grammar.rule("AUX a? OCCUPATION", ",|( a OCCUPATION", "<FACT OCCUPATION")
+@grammar.rule("AUX|as a? OCCUPATION", ",|( a OCCUPATION", "<FACT OCCUPATION")
 def occupation(context: Context, *words: Token) -> Built:
     fact = _fact(context, "occupation", words[-1].value)
     return fact and [words[0] if words[0].has(T.LINK) else None, fact]

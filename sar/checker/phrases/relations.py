@@ -20,6 +20,7 @@ grammar.rewrite(f"HOLDER AUX all|only held_by {PERSON}", 4, IS, OWNER.but(T.SOLE
 grammar.rewrite(f"HOLDER AUX owns PERCENT by {PERSON}", 5, IS, 3, OWNER, OF, 0)
 grammar.rewrite(f"<HOLDER and PERCENT by {PERSON}", 0, 3, IS, 1, OWNER)
 grammar.rewrite(f"<{PERSON} owns HOLDER", IS, OWNER, OF, 1)
+grammar.rewrite(f"<{PERSON} owns|holds the? REST? PERCENT >!of", IS, 3, OWNER)
 grammar.rule(f"<{PERSON} owns PERCENT of HOLDER")(lambda _, _owns, share, of, whose: [IS, share, OWNER, of, whose])
 
 

@@ -23,14 +23,22 @@ grammar.rewrite("PERIOD+DAY ,? when", 0, token(T.LINK, T.AND, word="and"), 0)
 grammar.rewrite("later >returned")
 grammar.rewrite("<NOUN that|which AUX not returned|declined", token(T.MODIFIER, T.COMPLETED))
 grammar.rewrite("<CONDUCTOR brought~in", token(T.VERB, T.IN, T.DEPOSIT))
-grammar.rule("back")(lambda context, _back: [] if first(context.before, T.NO, T.NOT) else None)
+
+
+@grammar.rule("back")
+def nothing_back(context: Context, _back: Token) -> Built:
+    """ "Acme sent nothing back" is "Acme sent nothing to the holder"."""
+    if not first(context.before, T.NO, T.NOT):
+        return None
+    is_said = first(context.before + context.after, T.HOLDER, T.ACCOUNT) or not first(context.before, T.SEND)
+    return [] if is_said else token(T.HOLDER, value=(context.cast.main.as_name(),), prep="to")
 
 
 @grammar.rule("later")
 def then_and_when(context: Context, word: Token) -> Built:
     """ "Then" adds nothing to "the next day"."""
     clause = takewhile(lambda one: not one.has(T.LINK, T.ORDER), context.after)
-    return [] if word.has(T.THEN) and not word.value and any(one.word == "next_day" for one in clause) else None
+    return [] if word.has(T.THEN) and not word.value and any(one.word.startswith("next_") for one in clause) else None
 
 
 @grammar.rule("to|and >DEPOSIT|DRAWN|MAKE|SEND")
@@ -49,7 +57,10 @@ def visited(context: Context, _visited: Token) -> Built:
     )
 
 
-@grammar.rule("<ACCOUNT|NAME rather than PREPOSITION? ACCOUNT|NAME")
+@grammar.rule(
+    "<ACCOUNT|NAME rather than PREPOSITION? ACCOUNT|NAME",
+    "<NOUN rather than PREPOSITION? a? WIRE|ACH|CHECK|CASH|CARD|P2P >!NOUN",
+)
 def rather_than(context: Context, *_: object) -> Built:
     """Of all, of most or of one payment, where it went says where it did not."""
     return [] if first(context.before, T.ALL, T.MOST, T.ONE) else None
@@ -128,10 +139,12 @@ grammar.rule("NUMBER PER >NOUN|MODIFIER")(
 grammar.rewrite("attempted and|but >declined")
 grammar.rewrite("<took MONEY out|from", 0, token(T.MODIFIER, T.OUT, T.DRAWN), FROM)
 grammar.rewrite("<SEND|MOVE out >!of", token(T.MODIFIER, T.OUT))
-grammar.rewrite("<SEND|MOVE in >from|via|by|at|on|LINK", token(T.MODIFIER, T.IN))
+grammar.rewrite("paid in >MONEY|NUMBER", token(T.VERB, T.IN, T.DEPOSIT))
+grammar.rewrite("<SEND|MOVE in >from|via|by|at|on|LINK|MONEY", token(T.MODIFIER, T.IN))
 grammar.rewrite("SEND or RECEIVE", EITHER_WAY)
 grammar.rewrite("RECEIVE or SEND", EITHER_WAY)
 grammar.rewrite("both? sent|received and sent|received", EITHER_WAY.but(value=(BOTH_WAYS,), word="dealt"))
+grammar.rewrite("either_way", token(T.MODIFIER, T.OR, value=(BOTH_WAYS,)))
 grammar.rewrite("exchanged", EITHER_WAY.but(value=(BOTH_WAYS,), word="dealt"))
 grammar.rewrite("to and from", token(T.MODIFIER, value=(BOTH_WAYS,)), token(T.PREPOSITION, word="with"))
 grammar.rewrite("both >a >UNIT")
@@ -156,7 +169,7 @@ def noun_as_verb(context: Context, word: Token) -> Built:
 @grammar.rule("AUX")
 def auxiliary(context: Context, word: Token) -> Built:
     """It only marks the verb that follows. Where none does, "was" and "had" are verbs themselves."""
-    verb = next((one for one in context.after if not one.has(*ADVERBS)), None)
+    verb = next((one for one in context.after if one.has(T.VERB) or not one.has(*ADVERBS, T.PICK)), None)
     if word.word == "did" or (verb and verb.has(T.VERB) and not word.has(T.BE)):
         return []
     if verb and verb.has(T.VERB):
@@ -164,7 +177,7 @@ def auxiliary(context: Context, word: Token) -> Built:
     return [] if first(context.after[:1], T.AUX) else word.but(T.VERB, T.FINITE, without=[T.AUX])
 
 
-@grammar.rule(f"PASSIVE {'ALL|MOST|ONLY|THEN|NOT|EVER|MODIFIER? ' * 2}VERB")
+@grammar.rule(f"PASSIVE {'ALL|MOST|ONLY|THEN|NOT|EVER|MODIFIER|first|last? ' * 2}VERB")
 def passive(_: Context, _is: Token, one: Token | None, other: Token | None, verb: Token) -> Built:
     return [one, other, verb.but(T.FINITE, *([] if verb.word.endswith("ing") else [T.PASSIVE]))]
 

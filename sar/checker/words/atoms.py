@@ -15,7 +15,7 @@ ATOM = re.compile(
     | (?P<ordinal>\d\d?(?:st|nd|rd|th)\b)
     | (?P<word>[A-Z]{1,3}[$¥] | (?:USD|EUR|GBP|INR|Rs)(?=\d) | (?:[^\W\d_]\.){2,} | [nN]o\.(?=\s*[A-Z-]*[\d#]))
     | (?P<number>(?:\d{1,3}(?:,\d{3})+ | \d\d?(?:,\d\d)+,\d{3} | \d+)(?:\.\d+)?
-        (?=(?:[kKmM]|bn)?\b(?!,\d{1,3}\b|\.\d|-\d{3}|-\d\d-\d|-[0-9A-F]{8})))
+        (?=(?:[kKmMx]|bn)?\b(?!,\d{1,3}\b|\.\d|-\d{3}|-\d\d-\d|-[0-9A-F]{8})))
     | (?P<id>(?:[A-Z]+[-_])*[^\W_]*\d\w*(?:-[A-Z\d]+\b)*)
     | (?P<letters>[^\W\d_]+?(?=n['’]t\b) | n['’]t\b | ['’]s\b | (?<=[s.])['’](?!\w) | (?:[^\W\d_][\u0300-\u036f]*)+)
     | (?P<skip>(?<=\w)[-‑](?=[^\W\d])(?!(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.?[ ]\d\d?\b)
