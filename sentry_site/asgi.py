@@ -27,9 +27,12 @@ socket_routes = [
     for route in import_module(f"{app.name}.sockets").routes
 ]
 
+http = import_module("cases.api.handler").with_api(pages)
+
 application = ProtocolTypeRouter(
     {
-        "http": import_module("cases.api.handler").with_api(pages),
+        "http": http,
+        "lifespan": http,
         "websocket": URLRouter([*socket_routes, re_path("", no_such_socket)]),  # type: ignore[arg-type]
     }
 )

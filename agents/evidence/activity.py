@@ -1,5 +1,6 @@
 """Evidence about what a customer's accounts did."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -12,6 +13,10 @@ from cases.evidence.query import Query
 HISTORY_DAYS = 180
 HISTORY_ROWS = 500  # for each account and direction
 COLUMNS = "id, occurred_at, from_account, to_account, amount, currency, channel, status, mcc, from_country, to_country"
+
+WRITTEN = (
+    "memo, reverses, branch, conductor, reference, other_parties, from_name, to_name, from_institution, to_institution"
+)
 
 
 class Movement(msgspec.Struct, gc=False, eq=False):
@@ -49,8 +54,17 @@ class Payment(Movement, gc=False, eq=False):
 DETAILS = Payment.__struct_fields__[len(Movement.__struct_fields__) :]
 
 
-def payments(rows: str, *, outgoing: str = "t.from_account = ANY (:accounts) IS TRUE", more: str = "") -> str:
-    """SQL that gives the columns of Payment for some whole rows of `transactions`, as seen from `:accounts`."""
+def payments(
+    rows: str,
+    *,
+    outgoing: str = "t.from_account = ANY (:accounts) IS TRUE",
+    far_side: str = "CASE WHEN outgoing THEN t.to_account ELSE t.from_account END",
+    more: str = "",
+) -> str:
+    """SQL that gives the columns of Payment for some whole rows of `transactions`, as seen from `:accounts`.
+
+    Where `far_side` is a plain column, PostgreSQL looks each party up once for a whole batch.
+    """
     return f"""
     SELECT t.{COLUMNS.replace(", ", ", t.")},
         t.memo, t.reverses, t.branch, t.conductor, t.reference, t.other_parties,
@@ -67,16 +81,18 @@ def payments(rows: str, *, outgoing: str = "t.from_account = ANY (:accounts) IS 
             customer.country AS residence
         FROM accounts_at(:position) account
         LEFT JOIN LATERAL (SELECT * FROM customers_at(:position) WHERE id = account.customer LIMIT 1) customer ON true
-        WHERE account.id = CASE WHEN outgoing THEN t.to_account ELSE t.from_account END LIMIT 1
+        WHERE account.id = {far_side} LIMIT 1
     ) party ON true
     ORDER BY t.occurred_at DESC, t.id DESC
     """
 
 
 def totals(rows: Sequence[Movement]) -> dict[str, Any]:
-    completed = [row for row in rows if row.status == "completed"]
-    currencies = sorted({row.currency for row in completed})
-    return {"completed": {one: sum([row.amount for row in completed if row.currency == one]) for one in currencies}}
+    sums = defaultdict[str, Decimal](Decimal)
+    for row in rows:
+        if row.status == "completed":
+            sums[row.currency] += row.amount
+    return {"completed": dict(sorted(sums.items()))}
 
 
 class LastUsed(NamedTuple):
@@ -117,17 +133,23 @@ LAST_ACTIVITY = Query(
 HISTORY = Query(
     "history",
     f"The accounts' transactions, up to the latest {HISTORY_ROWS} each way for each",
-    payments(f"""
+    payments(
+        f"""
         SELECT t.* FROM unnest(:accounts) AS own (account), LATERAL (
-            (SELECT * FROM transactions_at(:position)
+            (SELECT {COLUMNS}, {WRITTEN}, true AS is_out, to_account AS other
+             FROM transactions_at(:position)
              WHERE from_account = own.account AND occurred_at BETWEEN :since AND :as_of
              ORDER BY occurred_at DESC, id DESC LIMIT {HISTORY_ROWS})
             UNION ALL
-            (SELECT * FROM transactions_at(:position)
+            (SELECT {COLUMNS}, {WRITTEN}, false, from_account
+             FROM transactions_at(:position)
              WHERE to_account = own.account AND occurred_at BETWEEN :since AND :as_of
                AND (from_account IS NULL OR from_account <> ALL (:accounts))
              ORDER BY occurred_at DESC, id DESC LIMIT {HISTORY_ROWS})
-        ) t"""),
+        ) t""",
+        outgoing="t.is_out",
+        far_side="t.other",
+    ),
     {"accounts": "text[]", "since": "timestamptz", "as_of": "timestamptz"},
     Payment,
     totals,

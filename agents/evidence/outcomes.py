@@ -42,9 +42,10 @@ def _outcomes(name: str, title: str, *, condition: str, limit: int) -> Query[Kno
         SELECT * FROM labels_at(:position) WHERE about = 'account ' || asked.account AND known_at <= :as_of{condition}
     ) label
     -- The latest word on a thing stands, and fraud wins a tie.
-    WHERE label.id = (
-        SELECT id FROM labels_at(:position) WHERE about = label.about AND known_at <= :as_of
-        ORDER BY known_at DESC, fraud DESC, id LIMIT 1
+    WHERE NOT EXISTS (
+        SELECT FROM labels_at(:position) later WHERE later.about = label.about AND later.known_at <= :as_of
+          AND (later.known_at, later.fraud, label.id) > (label.known_at, label.fraud, later.id)
+        OFFSET 0
     )
     ORDER BY known_at DESC, label.id
     """
@@ -97,6 +98,15 @@ PARTY_PAYMENTS = Query(
     "party_payments",
     "Payments to the other party that have had time to be reported, and which of them were",
     """
+    WITH payment AS (
+        SELECT id, occurred_at, from_account, amount, currency, status FROM transactions_at(:position)
+        WHERE to_account = :account AND occurred_at BETWEEN :as_of - interval '60 days' AND :made_by
+        ORDER BY occurred_at DESC, id DESC LIMIT 50
+    ), latest_word AS (
+        SELECT DISTINCT ON (about) about, fraud FROM labels_at(:position)
+        WHERE about = ANY (ARRAY(SELECT 'transaction ' || id FROM payment)) AND known_at <= :as_of
+        ORDER BY about, known_at DESC, fraud DESC
+    )
     SELECT payment.id, payment.occurred_at, fraud,
         CASE WHEN fraud THEN (  -- the amount as a multiple of its payer's median
             SELECT round(payment.amount / nullif(percentile_disc(0.5) WITHIN GROUP (ORDER BY amount), 0), 2)::float
@@ -107,16 +117,8 @@ PARTY_PAYMENTS = Query(
             ) earlier
             WHERE currency = payment.currency
         ) END AS times_usual
-    FROM (
-        SELECT id, occurred_at, from_account, amount, currency, status FROM transactions_at(:position)
-        WHERE to_account = :account AND occurred_at BETWEEN :as_of - interval '60 days' AND :made_by
-        ORDER BY occurred_at DESC, id DESC LIMIT 50
-    ) payment,
-    LATERAL (
-        SELECT (
-            SELECT fraud FROM labels_at(:position) WHERE about = 'transaction ' || payment.id AND known_at <= :as_of
-            ORDER BY known_at DESC, fraud DESC LIMIT 1
-        ) IS TRUE AS fraud OFFSET 0
+    FROM payment, LATERAL (
+        SELECT 'transaction ' || payment.id = ANY (ARRAY(SELECT about FROM latest_word WHERE fraud)) AS fraud OFFSET 0
     ) outcome
     WHERE fraud OR status = 'completed'
     ORDER BY payment.occurred_at DESC, payment.id DESC

@@ -27,13 +27,13 @@ PRECEDENTS = Query(
     f"""
     SELECT alert AS id, raised_at, known_at, fraud, source, round(distance::numeric, 3)::float AS distance
     FROM (
-        SELECT DISTINCT ON (distance, alert) *
-        FROM (
-            (SELECT alert, raised_at, known_at, fraud, source, behaviour <-> :behaviour::vector AS distance
+        SELECT DISTINCT ON (distance, alert) candidate.*
+        FROM (SELECT :behaviour::vector OFFSET 0) this (vector), LATERAL (
+            (SELECT alert, raised_at, known_at, fraud, source, behaviour <-> this.vector AS distance
              FROM precedents_at(:position) WHERE shape = :shape AND known_at <= :as_of
              ORDER BY known_at DESC, id DESC LIMIT {CANDIDATES})
             UNION ALL
-            (SELECT alert, raised_at, known_at, fraud, source, behaviour <-> :behaviour::vector
+            (SELECT alert, raised_at, known_at, fraud, source, behaviour <-> this.vector
              FROM precedents_at(:position) WHERE known_at <= :as_of
              ORDER BY known_at DESC, id DESC LIMIT {CANDIDATES // 4})
         ) candidate

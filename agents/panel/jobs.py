@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import msgspec
 from django.conf import settings
+from django.utils import timezone
 
 from agents.llm.panel.routing import ANSWER, refer
 from agents.panel import run
 from agents.panel.dossier import Dossier
 from agents.panel.reanalysis import DETAIL, Request, second_look
-from agents.panel.supervisor import BATCH, closings, entries_of, in_force, specialist_entries
+from agents.panel.supervisor import BATCH, closings, conclude, entries_of, in_force, specialist_entries
 from agents.policy.policy import Routing
 from agents.policy.versions import Versioned
 from agents.rules import shadow
@@ -31,7 +32,14 @@ def _give_up_on_cases(claimed: list[Claimed]) -> None:
     _commit(dossiers, active)
 
 
-@handles(INVESTIGATE, queue="quick", batch=BATCH, give_up=_give_up_on_cases)
+def _rehearse() -> None:
+    """Judges an alert on nobody and logs nothing. That loads the watchlists and the model, and plans the queries."""
+    active, alert = in_force(), AlertRow(id="", raised_at=timezone.now(), account=" ", transaction=" ")
+    for dossier in run.investigate([alert], active.policy, current_position()):
+        conclude(dossier, active)
+
+
+@handles(INVESTIGATE, queue="quick", batch=BATCH, give_up=_give_up_on_cases, rehearse=_rehearse)
 def investigate_cases(claimed: list[Claimed]) -> None:
     active = in_force()
     _commit(run.investigate(alerts := _alerts(claimed), active.policy, current_position()), active)

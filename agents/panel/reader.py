@@ -29,12 +29,11 @@ class Reader:
     def read(self, query: Query[Any], parameters: Callable[[Dossier], Parameters | None], *, name: str = "") -> None:
         """Runs the query, as of each alert, for every dossier that lacks it and gives it parameters."""
         name = name or query.name
-        if not self.dossiers:
-            return
         wanted = [(one, given) for one in self.dossiers if name not in one.evidence and (given := parameters(one))]
-        subjects = [{"as_of": one.until, **given} for one, given in wanted]
-        for (one, _), evidence in zip(wanted, query.run(subjects, self.dossiers[0].position), strict=True):
-            one.evidence[name] = evidence
+        if wanted:
+            subjects = [{"as_of": one.until, **given} for one, given in wanted]
+            for (one, _), evidence in zip(wanted, query.run(subjects, self.dossiers[0].position), strict=True):
+                one.evidence[name] = evidence
         for one in self.dossiers:
             if name in one.evidence and self.specialist not in (readers := one.read_by.setdefault(name, [])):
                 readers.append(self.specialist)

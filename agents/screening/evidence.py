@@ -39,21 +39,37 @@ class Payment(NamedTuple):
     stored_at: datetime
 
 
-_DEALING = """
+_PAID = """transactions_at(:position) t
+        WHERE (t.from_account = ANY (:accounts) OR t.to_account = ANY (:accounts))
+          AND t.occurred_at >= :since AND (t.occurred_at <= :as_of OR t.id = :transaction)"""
+_WORDS = "from_name, to_name, from_institution, to_institution, conductor, other_parties"
+
+
+def _dealing(payments: str) -> str:
+    """Those payments, as seen from `:accounts`."""
+    return f"""
     dealing AS (
         SELECT t.*, side.own, side.own_name, side.other_name,
             CASE WHEN side.other <> ALL (:accounts) THEN side.other END AS other,
-            coalesce(side.other = ANY (:accounts), false) AS is_internal,
-            ARRAY[memo, reference] || ARRAY(
-                SELECT memo FROM counterparts_at(:position) WHERE transaction = t.id ORDER BY id) AS descriptions
-        FROM transactions_at(:position) t, LATERAL (
+            coalesce(side.other = ANY (:accounts), false) AS is_internal
+        FROM ({payments}
+        ) t, LATERAL (
             SELECT from_account, from_name, to_account, to_name WHERE from_account = ANY (:accounts)
             UNION ALL
             SELECT to_account, to_name, from_account, from_name WHERE from_account = ANY (:accounts) IS NOT TRUE
         ) side (own, own_name, other, other_name)
-        WHERE (from_account = ANY (:accounts) OR to_account = ANY (:accounts))
-          AND occurred_at >= :since AND (occurred_at <= :as_of OR id = :transaction)
     )"""
+
+
+# Where an entry stood in two statements, each has its own description.
+_OTHER_DESCRIPTIONS = "ARRAY(SELECT memo FROM counterparts_at(:position) WHERE transaction = t.id ORDER BY id)"
+_EACH_PAYMENT = f"""
+        SELECT *, ARRAY[memo, reference] || {_OTHER_DESCRIPTIONS} AS descriptions FROM {_PAID}"""
+# Most of a customer's payments repeat the words of another, and are taken apart only once.
+_EACH_WORDING = f"""
+        SELECT DISTINCT from_account, to_account, {_WORDS}, memo, reference,
+            CASE WHEN EXISTS (SELECT FROM cases_counterpart) THEN {_OTHER_DESCRIPTIONS} END AS other_descriptions
+        FROM {_PAID}"""
 _SUBJECT = {"accounts": "text[]", "since": "timestamptz", "as_of": "timestamptz", "transaction": "text"}
 _NOT_RELATED = "NULL::text, NULL::numeric"
 
@@ -62,15 +78,17 @@ PARTIES = Query(
     "screened_names",
     "Every name, description and number of the customer, of those related to them, and on their payments",
     f"""
-    WITH RECURSIVE {_DEALING}, written AS (
+    WITH RECURSIVE {_dealing(_EACH_WORDING)}, written AS (
         SELECT DISTINCT said.role, said.text, other, CASE WHEN said.role = 'description' THEN own END AS own
         FROM dealing, LATERAL (
             VALUES ('customer', own_name), (CASE WHEN is_internal THEN 'customer' ELSE 'counterparty' END, other_name),
-                ('conductor', conductor), ('bank', from_institution), ('bank', to_institution)
-            UNION ALL SELECT 'description', unnest(descriptions)
+                ('conductor', conductor), ('bank', from_institution), ('bank', to_institution),
+                ('description', memo), ('description', reference)
+            UNION ALL SELECT 'description', unnest(other_descriptions)
             UNION ALL SELECT 'other_party', unnest(string_to_array(other_parties, '|'))
         ) said (role, text)
-        WHERE said.text IS NOT NULL
+        WHERE num_nonnulls({_WORDS}, memo, reference, other_descriptions) > 0
+          AND said.text IS NOT NULL
     ), side AS (
         SELECT one.id, role, coalesce(a.customer, one.id) AS party, a.customer, a.holder, a.institution,
             c.name, c.kind, c.born_on, coalesce(c.country, a.country) AS country, c.tax_id
@@ -134,7 +152,7 @@ PAYMENTS = Query(
     "screened_payments",
     "The payments with a party that matches a watchlist, or that bear a name that does",
     f"""
-    WITH {_DEALING}
+    WITH {_dealing(_EACH_PAYMENT)}
     SELECT d.id, occurred_at, amount, currency, other AS account, own AS own_account, said.texts,
         (SELECT l.loaded_at FROM cases_transaction first JOIN cases_load l ON l.id = first.load_id
             WHERE first.id = d.id AND first.version = 1) AS stored_at

@@ -29,6 +29,9 @@ def with_api(pages: Any) -> Any:
         return response
 
     async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
+        if scope["type"] == "lifespan":
+            await verdicts.lifespan(scope, receive, send)
+            return
         if not is_call(scope["path"]):
             await pages(scope, receive, send)
             return

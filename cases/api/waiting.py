@@ -10,10 +10,11 @@ import time
 from collections import defaultdict
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any
 from uuid import UUID
 
 from channels.layers import get_channel_layer
-from django.db import Error, close_old_connections
+from django.db import Error, close_old_connections, connection
 from redis import RedisError
 from rest_framework.response import Response
 
@@ -25,6 +26,8 @@ from cases.live.announcing import group_of
 from cases.models import Case
 
 logger = logging.getLogger(__name__)
+
+REHEARSAL_SECONDS = 5
 
 
 class PendingResponse(Response):
@@ -42,10 +45,23 @@ class PendingResponse(Response):
 class Verdicts:
     def __init__(self, threads: Executor) -> None:
         self.threads = threads
-        # One thread, so that the calls that arrive during a run are investigated together in the next.
+        # One thread, so that the calls that arrive during a run are investigated together in the next. It keeps its
+        # connection, and so its planned queries.
         self.panel = ThreadPoolExecutor(1, "panel")
         self.waiting: dict[str, set[asyncio.Event]] = defaultdict(set)
         self.listener: asyncio.Task[None] | None = None
+
+    async def lifespan(self, scope: object, receive: Any, send: Any) -> None:
+        """A watchlist takes seconds to index, so the panel is rehearsed before the first call and ever after."""
+        loop = asyncio.get_running_loop()
+        await receive()
+        await loop.run_in_executor(self.panel, _rehearse)
+        await send({"type": "lifespan.startup.complete"})
+        shutdown = asyncio.ensure_future(receive())
+        while not shutdown.done():
+            await loop.run_in_executor(self.panel, _rehearse)
+            await asyncio.wait([shutdown], timeout=REHEARSAL_SECONDS)
+        await send({"type": "lifespan.shutdown.complete"})
 
     async def complete(self, response: PendingResponse, began: float) -> None:
         loop, woken, stream = asyncio.get_running_loop(), asyncio.Event(), str(response.case_id)
@@ -89,8 +105,15 @@ def _investigate() -> None:
         jobs.work_ahead(INVESTIGATE)
     except Error:
         logger.exception("Alerts with a waiting caller are left to the workers")
-    finally:
-        close_old_connections()
+        connection.close()
+
+
+def _rehearse() -> None:
+    try:
+        jobs.rehearse(INVESTIGATE)
+    except Exception as error:
+        logger.warning("The panel could not be made ready: %s", type(error).__name__)
+        connection.close()
 
 
 def _read_if_decided(case_id: UUID) -> bytes | None:

@@ -1,11 +1,11 @@
 """The evidence layer: named, parametrised SQL over the ledger as it stood, for many subjects at once."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from hashlib import sha256
-from itertools import groupby, starmap
+from itertools import chain, groupby, starmap
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
@@ -20,6 +20,8 @@ Rows = list[tuple[Any, ...]]
 
 PARAMETER = re.compile(r"'[^']*'|--.*|(?<![:\w]):(\w+)")
 FEW_ROW_IDS = 3
+# So few are still in the processor's cache when they are turned into a subject's rows.
+ROWS_FETCHED_AT_ONCE = 200
 
 # The queries that each database connection is known to have stored.
 _stored: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()
@@ -68,7 +70,7 @@ class Query(Generic[R]):
         self._store()
         _, results = run_sql(self.sql, self.parameters, subjects, position)
         return [
-            Evidence(self, subject, position, list(starmap(self.row, rows)), rows)
+            Evidence(self, subject, position, list(starmap(self.row, rows)), digest(rows))
             for subject, rows in zip(subjects, results, strict=True)
         ]
 
@@ -93,7 +95,7 @@ class Evidence(Generic[R]):
     parameters: Mapping[str, Any]
     position: int
     rows: list[R]
-    raw_rows: Rows
+    digest: str
 
     @cached_property
     def ref(self) -> str:
@@ -108,7 +110,7 @@ class Evidence(Generic[R]):
             parameters=msgspec.to_builtins(self.parameters),
             position=self.position,
             count=len(self.rows),
-            digest=digest(self.raw_rows),
+            digest=self.digest,
             aggregates=msgspec.to_builtins(self.query.summarise(self.rows)) if self.rows else {},
             row_ids=[str(row.id) for row in named if hasattr(row, "id")],
         )
@@ -131,16 +133,25 @@ def digest(rows: Rows) -> str:
 
 def run_sql(
     text: str, types: Mapping[str, str], subjects: Sequence[Mapping[str, Any]], position: int
-) -> tuple[list[str], list[Rows]]:
+) -> tuple[list[str], Iterator[Rows]]:
     """The column names, and each subject's rows."""
     statement = _for_many(text, tuple(types.items()))
     cursor = sql.execute(statement, {"subjects": sql.as_json(subjects), "position": position})
-    results: list[Rows] = [[] for _ in subjects]
-    for number, rows in groupby(cursor.fetchall(), itemgetter(0)):
-        results[number - 1].extend([row[1:] for row in rows])
     result = cursor.pgresult
     assert result is not None
-    return [(result.fname(column) or b"").decode() for column in range(1, result.nfields)], results
+    columns = [(result.fname(column) or b"").decode() for column in range(1, result.nfields)]
+    numbered = chain.from_iterable(iter(partial(cursor.fetchmany, ROWS_FETCHED_AT_ONCE), []))
+    return columns, _by_subject(numbered, len(subjects))
+
+
+def _by_subject(numbered: Iterator[tuple[Any, ...]], subjects: int) -> Iterator[Rows]:
+    """The rows come in the order of their subjects, each after its subject's number. A subject may have none."""
+    done = 0
+    for number, rows in groupby(numbered, itemgetter(0)):
+        yield from ([] for _ in range(done + 1, number))
+        yield [row[1:] for row in rows]
+        done = number
+    yield from ([] for _ in range(done, subjects))
 
 
 @lru_cache(maxsize=1024)

@@ -46,6 +46,7 @@ class JobKind:
     give_up: Handler
     backoff: Callable[[int], timedelta]
     places: Semaphore
+    rehearse: Callable[[], None]
 
 
 _kinds: dict[str, JobKind] = {}
@@ -61,6 +62,7 @@ def handles(
     attempts: int = 4,
     backoff: Callable[[int], timedelta] = lambda attempt: timedelta(seconds=attempt - 1),
     at_once: int = sys.maxsize,
+    rehearse: Callable[[], None] = lambda: None,
 ) -> Callable[[Handler], Handler]:
     """Registers the handler of a kind of job.
 
@@ -68,10 +70,11 @@ def handles(
     commits as it likes, under a lease that is kept alive, and must bear being run again. A handler that raises, or
     whose process dies, is tried again with each job alone. After `attempts`, `give_up` records the failure.
     A kind that may wait long on another service takes no more than `at_once` of a worker's threads.
+    `rehearse` loads into the process whatever the handler would otherwise load during its first job.
     """
 
     def register(handler: Handler) -> Handler:
-        _kinds[kind] = JobKind(handler, queue, batch, atomic, attempts, give_up, backoff, Semaphore(at_once))
+        _kinds[kind] = JobKind(handler, queue, batch, atomic, attempts, give_up, backoff, Semaphore(at_once), rehearse)
         return handler
 
     return register
@@ -130,6 +133,10 @@ def work_ahead(kind: str) -> None:
     """Runs in this process a batch of the jobs that were enqueued with a delay, before they fall due."""
     if not storage.is_still_out():
         _run(_kinds[kind], _claim(kind, _kinds[kind].batch, among=NOT_YET_DUE))
+
+
+def rehearse(kind: str) -> None:
+    _kinds[kind].rehearse()
 
 
 def run_due_jobs(*kinds: str) -> None:

@@ -5,12 +5,13 @@ from typing import Any
 
 import msgspec
 import psycopg
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connections
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 
 def execute(statement: str, parameters: Parameters = (), *, prepare: bool = True) -> psycopg.Cursor[tuple[Any, ...]]:
+    connection = connections[DEFAULT_DB_ALIAS]  # Django's proxy would look it up again for each attribute.
     connection.ensure_connection()
     connection.validate_no_broken_transaction()
     if connection.queries_logged:
@@ -29,6 +30,7 @@ def lock(key: int) -> None:
 def copy(table: str, columns: Iterable[str], rows: Iterable[Sequence[Any]], *, types: Sequence[str] = ()) -> int:
     """Streams rows into a table, and returns how many there were. Given the columns' types, it sends binary."""
     statement = f"COPY {table} ({column_list(columns)}) FROM STDIN{' (FORMAT binary)' if types else ''}"
+    connection = connections[DEFAULT_DB_ALIAS]
     with connection.cursor() as cursor, connection.wrap_database_errors:
         with cursor.copy(statement) as stream:
             if types:

@@ -30,7 +30,7 @@ if __name__ == "__main__":
     ConnectionPool.check_connection = check_or_renew_all  # type: ignore[method-assign]
     config = uvicorn.Config(
         "sentry_site.asgi:application",
-        lifespan="off",
+        lifespan="on",
         log_config=None,
         access_log=False,
         server_header=False,
