@@ -12,7 +12,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from agents.catalogue.signal import MonitoredSignal, NewRow
-from agents.detectors.activity import MONTH, when
+from agents.detectors.activity import MONTH, between, when
 from agents.evidence.activity import Payment
 from agents.evidence.identity import Profile
 from agents.panel.dossier import Concern, Dossier
@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 MOMENTS_AT_ONCE = 500
 # After this many moments in one day, a signal looks again only when their number doubles or a larger sum comes.
 LOOKS_A_DAY = 16
+# Each look goes over the whole history. Where that comes to more rows than this, a verdict looks once for each day.
+ROWS_SWEPT = 20_000
 
 
 class Moment(NamedTuple):
@@ -139,5 +141,20 @@ def earlier_concerns(dossier: Dossier) -> list[Concern]:
     rows = [row for row in dossier.in_question if row.occurred_at < dossier.review_start]
     if not rows:
         return []
-    found = [concern for alarm in alarms(moments_of(dossier, rows), read=False) for concern in alarm.concerns]
+    moments = list(moments_of(dossier, rows))
+    if len(moments) * len(dossier.as_read.rows) > ROWS_SWEPT:
+        moments = list(_day_by_day(moments))
+    found = [concern for alarm in alarms(moments, read=False) for concern in alarm.concerns]
     return list({concern.code: concern for concern in sorted(found, key=lambda concern: concern.weight)}.values())
+
+
+def _day_by_day(moments: Iterable[Moment]) -> Iterator[Moment]:
+    """Each signal looks only at the day's last moment that woke it, and takes the day's rows until then as new."""
+    for _, group in groupby(moments, lambda moment: moment.dossier.raised_at.date()):
+        day = list(group)
+        last = {signal: moment for moment in day for signal in moment.signals}
+        for moment in day:
+            if signals := [one for one in moment.signals if one.sees_every_row or last[one] is moment]:
+                then = moment.dossier
+                then.latest = between(then.as_read.rows, day[0].dossier.raised_at, then.raised_at)
+                yield Moment(moment.source, then, list(then.latest), signals)

@@ -68,7 +68,7 @@ def much_cash(bench: Bench) -> Iterator[Measurement]:
     for number in (bench.size.hub_rows // 200, bench.size.hub_rows // 20):
         account = f"SYN-cash-{number}"
         rows = [
-            (bench.new_id(), bench.moment(0, 29), "", account, bench.rng.randrange(1500, 9900), "USD", "cash")
+            (bench.new_id(), bench.moment(0, 120), "", account, bench.rng.randrange(1500, 9900), "USD", "cash")
             for _ in range(number)
         ]
         bench.installation.command("import_data", "--history", bench.write_transfers(account, rows))

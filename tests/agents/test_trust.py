@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from agents.panel import run
 from agents.panel.decide import decide
 from agents.policy.policy import Policy
+from agents.signals.pattern.structuring import Structuring
 from cases import jobs
 from cases.ledger.loading import current_position
 from cases.ledger.tables import ALERTS
@@ -50,6 +51,14 @@ def test_a_wire_to_north_korea_that_an_alert_names_or_carries_is_judged_however_
 def test_a_monthly_monitors_late_alert_still_finds_the_cash():
     deposits = [payment(None, "a", 9400, ago(70 + n), "cash") for n in range(3)]
     assert "structuring" in reasons(judge(deposits, named=False))
+
+
+def test_a_late_alert_on_a_busy_account_looks_once_a_day_and_still_finds_the_cash(monkeypatch):
+    looks, judge_cash = [], Structuring.judge
+    monkeypatch.setattr(Structuring, "judge", lambda self, card: looks.append(card) or judge_cash(self, card))
+    deposits = [payment(None, "a", 9400, ago(70, hours=n), "cash") for n in range(240)]
+    assert len(reasons(judge(deposits, named=False))["structuring"].rows) > 1
+    assert len(looks) <= 12  # the eleven days, and the period under review
 
 
 def test_the_period_under_review_hangs_on_the_last_activity():
