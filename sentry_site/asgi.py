@@ -27,12 +27,9 @@ socket_routes = [
     for route in import_module(f"{app.name}.sockets").routes
 ]
 
-http = import_module("cases.api.handler").with_api(pages)
-
 application = ProtocolTypeRouter(
     {
-        "http": http,
-        "lifespan": http,
+        **import_module("cases.api.handler").protocols(pages),
         "websocket": URLRouter([*socket_routes, re_path("", no_such_socket)]),  # type: ignore[arg-type]
     }
 )

@@ -1,6 +1,7 @@
 """The panel's jobs. A case's evidence, findings and verdict are committed together."""
 
 from collections.abc import Sequence
+from uuid import uuid4
 
 import msgspec
 from django.conf import settings
@@ -34,7 +35,8 @@ def _give_up_on_cases(claimed: list[Claimed]) -> None:
 
 def _rehearse() -> None:
     """Judges an alert on nobody and logs nothing. That loads the watchlists and the model, and plans the queries."""
-    active, alert = in_force(), AlertRow(id="", raised_at=timezone.now(), account=" ", transaction=" ")
+    active, unknown = in_force(), str(uuid4())
+    alert = AlertRow(id=unknown, raised_at=timezone.now(), account=unknown, transaction=unknown)
     for dossier in run.investigate([alert], active.policy, current_position()):
         conclude(dossier, active)
 

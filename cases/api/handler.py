@@ -18,7 +18,8 @@ from cases.api.waiting import PendingResponse, Verdicts
 THREADS = 64
 
 
-def with_api(pages: Any) -> Any:
+def protocols(pages: Any) -> dict[str, Any]:
+    """The ASGI applications for HTTP, which hands all but API calls to `pages`, and for the process's lifespan."""
     django, threads = get_wsgi_application(), ThreadPoolExecutor(THREADS, "api")
     verdicts = Verdicts(threads)
 
@@ -29,9 +30,6 @@ def with_api(pages: Any) -> Any:
         return response
 
     async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
-        if scope["type"] == "lifespan":
-            await verdicts.lifespan(scope, receive, send)
-            return
         if not is_call(scope["path"]):
             await pages(scope, receive, send)
             return
@@ -46,7 +44,7 @@ def with_api(pages: Any) -> Any:
         await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
         await send({"type": "http.response.body", "body": response.content})
 
-    return refuse_large_bodies(application)
+    return {"http": refuse_large_bodies(application), "lifespan": verdicts.lifespan}
 
 
 async def _read_into(body: IO[bytes], receive: Any) -> bool:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from agents.policy.versions import active_policy
 from agents.screening import jobs as screening_jobs
 from agents.screening import slices
 from agents.screening.alerts import rescreen
@@ -14,7 +15,8 @@ from cases.ledger.loading import loading
 from cases.ledger.rows import CounterpartRow, EntryRow
 from cases.ledger.tables import ALERTS, COUNTERPARTS, TRANSACTIONS
 from cases.lifecycle import intake
-from cases.models import Alert, Case, Job
+from cases.models import Alert, Case, Event, Job
+from cases.watchlists import index
 from cases.watchlists.clearing import confirm_hit, hits_of, judge_hit
 from cases.watchlists.loading import load_watchlist
 from review.actions.decisions import decide_case
@@ -177,3 +179,11 @@ def test_a_job_that_fails_after_raising_leaves_nothing_behind_and_is_done_again(
         jobs.run_due_jobs(screening_jobs.SCREEN)
     assert (Case.objects.count(), Job.objects.filter(kind=screening_jobs.SCREEN).count()) == (0, 1)
     assert len(settle()) == 1
+
+
+def test_a_rehearsal_indexes_the_lists_and_stores_nothing(listed, monkeypatch):
+    monkeypatch.setattr(index, "_built", built := {})
+    active_policy()  # The first use logs the starting policy.
+    events = Event.objects.count()
+    jobs.rehearse(intake.INVESTIGATE)
+    assert (len(built), Event.objects.count(), Case.objects.count()) == (1, events, 0)
