@@ -32,7 +32,7 @@ from review.dashboard.jobs import RECOUNT
 from review.dashboard.periods import Period
 from review.search.indexing import catch_up
 from sar.models import Report
-from sar.reports.document import read_document
+from sar.reports.document import Document, read_document
 from sentry_site import VERSION
 from sentry_site.db.url import database_settings
 from sentry_site.models import User
@@ -40,6 +40,7 @@ from sentry_site.runtime.scratch import ISOLATION, default_database
 from tests.plugins.installation import Installation
 
 BACKUP = Path(__file__).parent / "stored/0.1.0-full.zip"
+STORED_ON = date(2027, 1, 2)
 LINK = re.compile(r'(?:href|hx-get)="([^"#]+)')
 # Of the pages that cases, reports and the admin link to, this many of each route are opened.
 OF_EACH_ROUTE = 6
@@ -123,7 +124,9 @@ def test_each_recorded_piece_of_evidence_reproduces(expected):
     assert [record.query for record in records if not rerun(record).reproduced] == []
 
 
-def test_approved_reports_keep_their_hash_and_export_the_same_bytes(admin, expected):
+def test_approved_reports_keep_their_hash_and_export_the_same_bytes(admin, expected, monkeypatch):
+    # A report that has not been filed bears the day of its export.
+    monkeypatch.setattr(Document, "filing_date", property(lambda document: document.report.filed_on or STORED_ON))
     assert {str(one.id): one.status for one in Report.objects.all()} == expected["reports"]
     assert len(expected["hashes"]) == 4
     for report, digest in expected["hashes"].items():
