@@ -51,5 +51,5 @@ PRECEDENTS = Query(
     """,
     {"alert": "text", "behaviour": "real[]", "shape": "int", "as_of": "timestamptz"},
     Neighbour,
-    lambda rows: {"neighbours": [[row.id, row.fraud, row.distance] for row in rows]},
+    lambda rows: {"fraud": sum(row.fraud for row in rows)},
 )

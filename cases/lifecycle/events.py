@@ -37,6 +37,8 @@ class CaseOpened(Payload, frozen=True, kw_only=True):
 class EvidenceRead(Payload, frozen=True, kw_only=True):
     """A tool call. Evidence that several specialists use is read once, for the first of them."""
 
+    is_compressed = True
+
     specialist: Specialist
     evidence: EvidenceRecord
     mode: Mode = Mode.RULES
@@ -49,6 +51,8 @@ class EvidenceRead(Payload, frozen=True, kw_only=True):
 
 @event_kind("case.finding_made")
 class FindingMade(Payload, frozen=True, kw_only=True):
+    is_compressed = True
+
     finding: Finding
     question: str | None = None  # set where a reviewer asked for detail
 

@@ -14,6 +14,8 @@ class Payload(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     kind: ClassVar[str]
     version: ClassVar[int]
+    # Only for kinds that are many, and that no SQL looks into.
+    is_compressed: ClassVar[bool] = False
 
     def describe(self) -> str:
         """One plain sentence for the trace."""

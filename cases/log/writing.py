@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from cases.live.announcing import announce
 from cases.log import projections
+from cases.log.compression import compressed
 from cases.log.hashing import event_hash
 from cases.log.payloads import P, Payload, Recorded, stream_kind
 from sentry_site.db import sql
@@ -80,9 +81,9 @@ def append(entries: Sequence[Entry]) -> list[Recorded[Any]]:
         if head.kind != stream_kind(payload.kind):
             raise TypeError(f"{payload.kind} does not belong in a {head.kind} stream")
         head.length += 1
-        row = (head.hash, stream, head.length, payload.kind, payload.version, actor, now, sql.as_json(payload))
-        head.hash = event_hash(*row)
-        rows.append((*row, head.hash))
+        header, json = (head.hash, stream, head.length, payload.kind, payload.version, actor, now), sql.as_json(payload)
+        head.hash = event_hash(*header, json)
+        rows.append((*header, compressed(json) if payload.is_compressed else json, head.hash))
         events.append(Recorded(stream, head.length, actor, now, payload))
     sql.copy("cases_event", EVENT_COLUMNS, rows, types=list(EVENT_COLUMNS.values()))
     _move_heads(heads)

@@ -3,6 +3,7 @@
 from django.db import models
 from django.db.models import F, Q
 
+from cases.log.compression import PayloadField
 from cases.models.fields import append_only
 
 # The admin finds the rarer events through partial indexes, which cost the panel's many events nothing.
@@ -33,7 +34,7 @@ class Event(models.Model):
     version = models.SmallIntegerField()
     kind = models.TextField()
     actor = models.TextField()
-    payload = models.TextField(help_text="JSON, byte for byte as it was hashed")
+    payload = PayloadField(help_text="JSON, byte for byte as it was hashed")
     previous_hash = models.BinaryField()
     hash = models.BinaryField()
 

@@ -15,8 +15,9 @@ from agents.models import PolicyVersion
 from agents.policy.policy import Policy
 from agents.policy.versions import policy_of
 from cases.ledger.loading import current_position
+from cases.lifecycle.events import FindingMade
 from cases.log.payloads import Recorded, known_kinds, stream_kind
-from cases.log.reading import recorded
+from cases.log.reading import read_kind, recorded
 from cases.models import Case, Decision, Event, Status
 from review.dashboard.figures import Figures, share_of
 from review.dashboard.periods import Period
@@ -28,21 +29,7 @@ from sentry_site.db import sql
 
 AGES = {"Under 2 days": 2, "2 to 7 days": 7, "7 to 30 days": 30, "30 to 60 days": 60, "Over 60 days": 36_500}
 RULES_LISTED = 25
-
-SIGNALS = """
-WITH decided AS (
-    SELECT DISTINCT ON (case_id) case_id, action FROM review_act
-    WHERE kind = 'decision' AND at >= %(start)s AND at < %(end)s ORDER BY case_id, sequence DESC
-)
-SELECT code, count(*), count(*) FILTER (WHERE action = 'decline')
-FROM decided, LATERAL (
-    SELECT DISTINCT reason ->> 'code' AS code
-    FROM cases_event e, json_array_elements(e.payload::json -> 'finding' -> 'reasons') reason
-    WHERE e.stream_id = decided.case_id AND e.kind = 'case.finding_made'
-        AND ((reason ->> 'weight')::float > 0 OR (reason ->> 'hard_stop')::boolean)
-) concerns
-GROUP BY code ORDER BY 2 DESC, 1
-"""
+CASES_AT_ONCE = 2_000
 
 OUTCOMES = """
 SELECT c.decision, known.fraud, known.source = 'sample', count(*)
@@ -136,8 +123,20 @@ class MonthlyReport:
 
     def signals(self) -> list[Yield]:
         """For the cases that people decided in the period, by each signal that gave concern."""
-        rows = sql.execute(SIGNALS, self._bounds, prepare=False)
-        return [Yield(title_of(code), decided, suspicious) for code, decided, suspicious in rows]
+        decisions = Act.objects.filter(kind=ActKind.DECISION, **self.period.lookups("at")).order_by("sequence")
+        last_action = dict(decisions.values_list("case_id", "action"))
+        cases, decided, suspicious = list(last_action), Counter[str](), Counter[str]()
+        for first in range(0, len(cases), CASES_AT_ONCE):
+            concerns = {
+                (event.stream, reason.code)
+                for event in read_kind(FindingMade, cases[first : first + CASES_AT_ONCE])
+                for reason in event.payload.finding.reasons
+                if reason.weight > 0 or reason.hard_stop
+            }
+            decided.update(code for _, code in concerns)
+            suspicious.update(code for case, code in concerns if last_action[case] == Action.DECLINE)
+        commonest_first = sorted(decided, key=lambda code: (-decided[code], code))
+        return [Yield(title_of(code), decided[code], suspicious[code]) for code in commonest_first]
 
     def rules(self) -> list[Yield]:
         """For the period's cases as they stand today, by the rule that raised the alert."""

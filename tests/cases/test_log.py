@@ -1,4 +1,5 @@
 from contextlib import contextmanager
+from hashlib import sha256
 from uuid import uuid4
 
 import pytest
@@ -8,12 +9,13 @@ from django.db import DatabaseError, connection, transaction
 from cases.accounts.api_keys import KeyRevoked
 from cases.lifecycle.events import FindingMade
 from cases.lifecycle.tallies import case_counts
-from cases.log import checkpoints, projections
+from cases.log import checkpoints, compression, projections
 from cases.log.reading import read
 from cases.log.replay import rebuild
 from cases.log.verifying import verify
 from cases.log.writing import record
 from cases.models import Case, Event
+from sentry_site.db import sql
 from tests.ledgers import escalated_case
 
 
@@ -69,6 +71,8 @@ def test_a_rebuild_equals_the_live_state(case):
     ("tampering", "found"),
     [
         ("UPDATE cases_event SET payload = replace(payload, 'escalate', 'auto_approve')", "was changed"),
+        ("UPDATE cases_event SET payload = left(payload, -8) WHERE kind = 'case.finding_made'", "was changed"),
+        ("UPDATE cases_event SET payload = payload || '?' WHERE kind = 'case.evidence_read'", "was changed"),
         ("UPDATE cases_event SET actor = 'user:somebody' WHERE sequence = 2", "was changed"),
         ("UPDATE cases_event SET at = at - interval '1 second' WHERE sequence = 2", "was changed"),
         ("DELETE FROM cases_event WHERE sequence = 3", "does not follow"),
@@ -119,3 +123,14 @@ def test_every_event_of_a_case_reads_back_and_describes_itself(case):
     events = read(case.id)
     assert all(event.payload.describe() for event in events)
     assert sum(isinstance(event.payload, FindingMade) for event in events) == 4
+
+
+def test_findings_are_stored_compressed_and_read_as_json(case):
+    findings = Event.objects.filter(kind=FindingMade.kind).values_list("payload", flat=True)
+    [(stored,)] = sql.execute("SELECT sum(length(payload)) FROM cases_event WHERE kind = %s", [FindingMade.kind])
+    assert all(payload.startswith('{"finding":') for payload in findings)
+    assert stored < 0.7 * sum(map(len, findings))
+
+
+def test_the_dictionary_that_stored_events_need_is_unchanged():
+    assert sha256(compression.DICTIONARY).hexdigest().startswith("1e1792d0c68944c3")
