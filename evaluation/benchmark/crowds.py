@@ -49,13 +49,13 @@ def investigation(bench: Bench) -> Iterator[Measurement]:
             for key in transactions
         ],
     )
-    filling.referrals(bench, [own], cases)
-    first, *rest = filling.cases_on(bench, own)
+    filling.referrals(bench, others, cases)
+    first, *rest = (case for account in others for case in filling.cases_on(bench, account))
     browser, of = bench.browser, f"Investigation of {cases:,} cases and {len(transactions):,} transactions"
     url = browser.post(reverse("review:investigate", args=[first]))
     slowest = max(
         seconds(lambda form: browser.post(f"{url}/gather", **form), {name: values[at : at + FIELDS_IN_A_FORM]})
-        for name, values in (("transactions", transactions), ("accounts", others), ("case_ids", rest))
+        for name, values in (("transactions", transactions), ("accounts", [own, *others]), ("case_ids", rest))
         for at in range(0, len(values), FIELDS_IN_A_FORM)
     )
     yield Measurement(f"{of}: adding {FIELDS_IN_A_FORM}, worst", slowest, "s")
