@@ -7,13 +7,12 @@ from typing import Any
 
 from django.utils import timezone
 
-from agents.catalogue.typology import Typology
 from agents.evidence.identity import PROFILE, Profile
 from agents.panel.next_steps import settling_steps
 from agents.panel.reanalysis import DetailRequested
 from cases.evidence.query import EvidenceRecord
 from cases.ledger.loading import current_position
-from cases.ledger.rows import AlertRow
+from cases.ledger.rows import AlertRow, Role
 from cases.lifecycle.events import ActivityJoined, CaseOpened, EvidenceRead, FindingMade, VerdictReached
 from cases.lifecycle.findings import Finding, Mode, Specialist
 from cases.log.payloads import Payload, Recorded
@@ -21,6 +20,7 @@ from cases.log.reading import of_kind, read
 from cases.models import Case
 from review.casework.activity import TRANSACTION, Entry
 from review.events import (
+    Action,
     CaseDecided,
     CaseDetached,
     CaseGathered,
@@ -45,6 +45,14 @@ class Opinion:
     @property
     def latest(self) -> Recorded[FindingMade] | None:
         return self.findings[-1] if self.findings else None
+
+
+@dataclass(frozen=True)
+class Preset:
+    """What the form of a suspicious decision starts with."""
+
+    typology: str | None
+    role: Role | None = None
 
 
 @dataclass(frozen=True)
@@ -152,9 +160,18 @@ class CaseFile:
     def settling(self) -> list[str]:
         return settling_steps(self.latest_findings)
 
+    @property
+    def judged(self) -> Recorded[Any] | None:
+        """The latest decision or proposal, also one that was reopened or sent back."""
+        return self._last(DecisionProposed, CaseDecided)
+
     @cached_property
-    def proposed_typology(self) -> Typology | None:
-        return next(iter(likely_crimes(self.latest_findings)), None)
+    def preset(self) -> Preset:
+        """What a person chose before comes ahead of what the catalogue proposes."""
+        if self.judged and self.judged.payload.action is Action.DECLINE:
+            return Preset(self.judged.payload.typology, self.judged.payload.role)
+        crimes = likely_crimes(self.latest_findings)
+        return Preset(crimes[0].code, crimes[0].customer_role) if crimes else Preset(None)
 
     @cached_property
     def evidence(self) -> dict[str, EvidenceRecord]:

@@ -17,8 +17,10 @@ from cases.log.reading import of_kind, read, read_kind
 from cases.models import Case
 from review.actions.guards import is_waiting, waiting_item
 from review.casework.activity import NAMED_TRANSACTIONS, Entry
+from review.casework.case_file import Preset
 from review.casework.listing import TOTALS, Total
 from review.casework.neighbourhood import Neighbourhood, sharings_of
+from review.events import Action
 from review.investigations import events
 from review.investigations.deciding import is_large, undecided
 from review.investigations.events import Party
@@ -125,6 +127,12 @@ class InvestigationFile:
     def judged(self) -> Recorded[Any] | None:
         """The decision, or the proposal that waits."""
         return self._last(events.Proposed, events.Decided)
+
+    @property
+    def preset(self) -> Preset:
+        if self.judged and self.judged.payload.action is Action.DECLINE:
+            return Preset(self.judged.payload.typology)
+        return Preset(self.investigation.typology)
 
     @property
     def handover(self) -> Recorded[Any] | None:

@@ -100,7 +100,6 @@ def page(request: UserRequest, investigation_id: UUID) -> HttpResponseBase:
         "may_confirm": user.can(Permission.SUPERVISE_REVIEW) and user.username != proposer,
         "roles": list(Role),
         "typologies": sorted(typologies().values(), key=lambda one: one.title),
-        "proposed": typologies().get(investigation.typology or ""),
         "colleagues": colleagues_with(Permission.DECIDE_CASES),
         "notes": note_page(streams_of(investigation), None),
         "attachment_limit": ATTACHMENT_LIMIT_MB,

@@ -1,6 +1,5 @@
 """The forms of an investigation's page."""
 
-import re
 from typing import Any
 from uuid import UUID
 
@@ -14,6 +13,7 @@ from review.actions.guards import ReviewError
 from review.investigations import deciding, gathering, roles
 from review.investigations.selectors import investigation_of
 from review.models import Investigation, Stage
+from review.search.text import id_ranges_in
 from review.views.actions import Assigned, Judged, Reasoned, Seconded, Seen
 from review.views.form_responses import changed, cleaned, go_to, posted
 from review.views.investigation import expanded_in, open_matter
@@ -213,14 +213,14 @@ def reopen(request: UserRequest, investigation_id: UUID) -> HttpResponse:
 
 
 def _by_reference(model: type[Case] | type[Investigation], text: str) -> UUID:
-    """A reference is the start of an id."""
-    what, digits = model.__name__.lower(), text.strip().lower().replace("-", "").rpartition(" ")[2]
-    if not re.fullmatch("[0-9a-f]{8,32}", digits):
-        raise ReviewError(f"Give the {what}'s reference: the eight letters and digits at the top of its page.")
-    between = (UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f")))
+    """A reference is the start of an id. It may be pasted with other words, or as its page's address."""
+    what = model.__name__.lower()
+    if len(ranges := id_ranges_in(text.partition("?")[0])) != 1:
+        raise ReviewError(f"Give one {what}'s reference: the eight letters and digits at the top of its page.")
+    [between] = ranges
     found = list(model.objects.filter(id__range=between).values_list("id", flat=True)[:2])
     if not found:
-        raise ReviewError(f"No {what} has the reference {digits.upper()}.")
+        raise ReviewError(f"No {what} has the reference {between[0].hex[:8].upper()}.")
     if found[1:]:
         raise ReviewError(f"More than one {what} has that reference. Give the whole id, from its page's address.")
     return found[0]

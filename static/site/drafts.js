@@ -1,4 +1,5 @@
 // What is typed in an empty box outlives a reload, a visit to another page and the idle sign-out.
+// The fields of its form that are marked data-draft are kept with it.
 // Drafts hold customers' details, so they stay in this tab, and go when their writer signs out or another user signs in.
 
 import { inform } from "./messages.js";
@@ -20,18 +21,33 @@ function keyOf(box) {
 // A box that comes with text edits something stored, and an old draft of that could undo a colleague's change.
 const boxesIn = (scope) => [...scope.querySelectorAll("textarea")].filter((box) => !box.defaultValue);
 
+const markedIn = (form) => [...(form?.querySelectorAll("[data-draft]") ?? [])];
+
+function draftOf(box) {
+  const fields = Object.fromEntries(markedIn(box.form).map(({ name }) => [name, box.form.elements[name].value]));
+  return box.value.trim() ? { text: box.value, fields } : undefined;
+}
+
+function restoreFields(form, fields = {}) {
+  for (const { name } of markedIn(form)) if (name in fields) form.elements[name].value = fields[name];
+}
+
 export function restoreDrafts() {
   const drafts = read();
   for (const box of boxesIn(document).filter((one) => !one.value && drafts[keyOf(one)])) {
     box.value = drafts[keyOf(box)].text;
+    restoreFields(box.form, drafts[keyOf(box)].fields);
     box.closest("details")?.toggleAttribute("open", true);
     box.closest(".stray")?.removeAttribute("hidden");
   }
 }
 
-document.addEventListener("input", ({ target }) => {
-  if (!user || !target.matches("textarea") || target.defaultValue) return;
-  change((drafts) => (drafts[keyOf(target)] = target.value.trim() ? { text: target.value } : undefined));
+// On the window, so that it runs after the page has let one field fill in another.
+addEventListener("input", ({ target }) => {
+  const boxes = target.matches("[data-draft]") ? boxesIn(target.form) : [target];
+  for (const box of boxes.filter((one) => user && one.matches("textarea") && !one.defaultValue)) {
+    change((drafts) => (drafts[keyOf(box)] = draftOf(box)));
+  }
 });
 
 document.addEventListener("htmx:beforeSend", ({ detail: { xhr, elt, requestConfig } }) => {

@@ -43,4 +43,9 @@ document.addEventListener("htmx:beforeSend", ({ detail: { xhr, requestConfig } }
     complain(text, usersOwn ? "" : "passing");
   });
 });
+// A page's standing warnings say why it would refuse. Once they are gone, so is the cause of its refusal.
+document.addEventListener("htmx:oobBeforeSwap", ({ detail: { target, fragment } }) => {
+  const lifted = target.id === "warnings" && target.children.length && !fragment.querySelector("#warnings > *");
+  if (lifted) withdraw(".toast.error");
+});
 document.addEventListener("close", ({ target }) => withdraw(".toast.error", target), { capture: true });

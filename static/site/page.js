@@ -2,6 +2,7 @@
 
 import "./downloads.js";
 import "./keys.js";
+import "./second_clicks.js";
 import { restoreDrafts } from "./drafts.js";
 import { prepareViewers } from "./graph.js";
 import { follow } from "./live.js";

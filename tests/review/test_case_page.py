@@ -105,6 +105,16 @@ def test_a_case_that_is_sent_back_returns_to_its_proposer(reviewer, senior, late
         assert fresh(case).item.holder == reviewer.username
 
 
+def test_a_case_that_is_sent_back_keeps_what_its_proposer_chose_and_wrote(reviewer, senior, browsing):
+    case, client = judged(amount=LARGE), browsing(reviewer)
+    said = {"action": "decline", "reason": "She was deceived", "typology": "mule", "role": "unwitting"}
+    client.post(f"/cases/{case.id}/decide", said)
+    decisions.return_proposal(case_id=case.id, reason="See the invoices", reviewer=senior)
+    card = client.get(case.get_absolute_url()).text.partition('id="decision"')[2].partition("</section>")[0]
+    assert re.findall(r'value="(\w+)"[^>]* selected', card) == ["mule", "unwitting"]
+    assert "She was deceived" in card
+
+
 def test_a_line_break_counts_as_one_character(reviewer, browsing):
     case, text = judged(), "a\n" * 999 + "a"
     browsing(reviewer).post(f"/cases/{case.id}/notes", {"text": text.replace("\n", "\r\n")})

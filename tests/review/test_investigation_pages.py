@@ -78,6 +78,16 @@ def test_a_second_click_opens_no_second_investigation(reviewer, browsing):
     assert client.post(url).url == client.post(url).url
 
 
+def test_a_case_or_an_investigation_is_named_by_its_reference_or_its_address(reviewer, browsing):
+    investigation, client = opened(reviewer, judged()), browsing(reviewer)
+    url, cases = investigation.get_absolute_url(), [judged() for _ in range(3)]
+    assert client.post(f"{url}/gather", {"case": f"{cases[0]} and {cases[1]}"}).status_code == 409
+    client.post(f"{url}/gather", {"case": f"{cases[0]}."})
+    client.post(f"{url}/gather", {"case": f"https://desk.example{cases[1].get_absolute_url()}?q=12345678"})
+    client.post(f"{url}/merge", {"other": f"https://desk.example{opened(reviewer, cases[2]).get_absolute_url()}"})
+    assert set(cases) < set(cases_in(investigation))
+
+
 def test_a_node_is_expanded_and_what_it_shows_is_added(ring, reviewer, browsing):
     load(transactions=[payment("collector", "boss", 700, ago(hours=n + 1)) for n in range(2)])
     investigation, client = opened(reviewer, ring.first, ring.second), browsing(reviewer)

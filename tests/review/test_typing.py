@@ -45,9 +45,21 @@ def test_a_reason_for_a_case_that_a_colleague_took_is_kept_and_decides_nothing(p
     assert statuses(cases) == [Status.IN_REVIEW] * 2
 
     release_case(case_id=cases[0].id, reviewer=colleague)
-    page.get_by_role("button", name="Claim").click()
     expect(page.locator(".toast.error")).to_have_count(0)
     console_errors[:] = [error for error in console_errors if "409" not in error]
+
+
+def test_a_second_click_sends_nothing_whatever_is_under_the_pointer_by_then(page, cases):
+    page.locator("#claim").click()
+    page.locator("#release").hover()
+    page.mouse.down(click_count=2), page.mouse.up(click_count=2)
+    page.keyboard.press("r")
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
+    page.locator("#ask form").evaluate("form => { form.requestSubmit(); form.requestSubmit() }")
+    expect(page.locator("#ask")).to_be_hidden()
+    expect(page.locator(".htmx-request")).to_have_count(0)
+    assert (sum(url.endswith("/ask") for url in sent), "case.released" in kinds(cases[0])) == (1, False)
 
 
 def test_words_with_no_field_to_go_to_run_as_no_shortcuts(page, cases):
@@ -88,6 +100,9 @@ def test_drafts_outlive_moving_on_a_reload_and_the_idle_sign_out(page, cases, si
     press, url, note, reason = page.keyboard.press, page.url, page.get_by_label("Write a note"), page.locator("#reason")
     press("m"), page.keyboard.type("Half a note"), press("Escape")
     press("d"), page.keyboard.type("Half a reason"), press("Escape")
+    page.locator("#decide [name=typology]").select_option("mule")
+    page.locator("#decide [name=role]").select_option("unwitting")
+    page.locator("#decide [name=role]").blur()
     with page.expect_navigation():
         press("n")
     expect(reason).to_have_value("")
@@ -95,6 +110,10 @@ def test_drafts_outlive_moving_on_a_reload_and_the_idle_sign_out(page, cases, si
     expect(reason).to_have_value("Half a reason")
     page.reload()
     expect(reason).to_have_value("Half a reason")
+    assert [page.locator(f"#decide [name={name}]").input_value() for name in ("typology", "role")] == [
+        "mule",
+        "unwitting",
+    ]
 
     Session.objects.filter(session_key=client.session.session_key).delete()
     with page.expect_navigation(url=re.compile("/accounts/login")):
@@ -126,6 +145,9 @@ def test_a_case_is_opened_by_hand_for_a_customer_found_by_name(page, sign_in, tm
     page.get_by_label("Customer or account").fill(name.replace("ë", "e"))
     expect(page.locator("#account-choices input")).to_be_checked()
     page.get_by_label("What is known").fill("Records were demanded.")
+    page.reload()
+    expect(page.get_by_label("Legal process")).to_be_checked()
+    expect(page.locator("#account-choices input")).to_be_checked()
     page.get_by_label("Files").set_input_files(letter)
     assert serious_findings(page) == []
     page.get_by_role("button", name="Open the case").dblclick()
