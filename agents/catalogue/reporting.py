@@ -58,6 +58,7 @@ class Fact(Enum):
     UNDER_THRESHOLD = auto()
     SPEED = auto()
     SHARE_PASSED_ON = auto()
+    BURST = auto()
     GROWTH = auto()
     NEW_PAYEES = auto()
     OTHER_NAMES = auto()
@@ -76,8 +77,11 @@ class Signs:
     sudden: bool | None = None
     # Whether the money goes to firms or to private persons. None where it may be either.
     to_firms: bool | None = None
-    # Where its own signal speaks, it is named unless there are words for another.
+    # Of an older adult, it is named unless another fits better.
     general: bool = False
+    # It is no scam, and is named only for a burst on these channels, away from a counter, that ran into refusals:
+    # whoever paid did not know the balance or the limit.
+    burst_on: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,6 +30,8 @@ class Typology:
     # The part of whoever is on the far side of the signals' rows, where the rows show it.
     payer_role: Role | None = None
     payee_role: Role | None = None
+    # The part of someone else whom a credit to the customer names as its beneficiary.
+    beneficiary_role: Role | None = None
     # Stopping a payment does not end it, so a declined case goes to a person too.
     laundering: bool = False
     codes: tuple[Code, ...]

@@ -1,4 +1,4 @@
-from agents.catalogue.reporting import ELDER, FRAUD_BY_CHANNEL, Code, Fact, Follow, Guidance, Story
+from agents.catalogue.reporting import ELDER, FRAUD_BY_CHANNEL, Code, Fact, Follow, Guidance, Signs, Story
 from agents.catalogue.typology import Typology
 from cases.ledger.rows import Role
 
@@ -13,8 +13,9 @@ TYPOLOGY = Typology(
     story=Story(
         suspicion="account takeover fraud",
         view="The payments appear to be unauthorized, and suggest that someone else gained access to the account.",
-        facts=(Fact.SESSION, Fact.NEW_PAYEES),
+        facts=(Fact.BURST, Fact.SESSION, Fact.NEW_PAYEES),
         follows=(Follow.NEARBY, Follow.FUNDING),
+        signs=Signs(burst_on=("p2p", "ach", "wire", "crypto", "other")),
     ),
     guidance=Guidance(
         paragraphs=(

@@ -10,6 +10,7 @@ TYPOLOGY = Typology(
     customer_role=Role.SUBJECT,
     payer_role=Role.VICTIM,
     payee_role=Role.SUBJECT,
+    beneficiary_role=Role.VICTIM,
     laundering=True,
     codes=(Code(806), Code(3999, text="Government benefit fraud"), Code(905), *FRAUD_BY_CHANNEL),
     story=Story(

@@ -1,4 +1,4 @@
-from agents.catalogue.reporting import Code, Fact, Follow, Guidance, Story
+from agents.catalogue.reporting import Code, Fact, Follow, Guidance, Signs, Story
 from agents.catalogue.typology import Typology
 from cases.ledger.rows import Role
 
@@ -12,8 +12,12 @@ TYPOLOGY = Typology(
     story=Story(
         suspicion="card fraud",
         view="The card payments appear to be unauthorized.",
-        facts=(Fact.SESSION,),
+        facts=(
+            Fact.BURST,
+            Fact.SESSION,
+        ),
         follows=(Follow.MERCHANTS,),
+        signs=Signs(burst_on=("card", "cash")),
     ),
     guidance=Guidance(
         paragraphs=(

@@ -12,10 +12,13 @@ TYPOLOGY = Typology(
     story=Story(
         suspicion="an impersonation scam",
         view="The sudden payments suggest that the account holder was deceived into making them.",
-        facts=(Fact.NEW_PAYEES,),
+        facts=(
+            Fact.BURST,
+            Fact.NEW_PAYEES,
+        ),
         follows=(Follow.NEARBY, Follow.FUNDING),
         signs=Signs(
-            words=("impersonat", "caller", "safe account", "secure", "warrant", "bail", "support", "refund"),
+            words=("impersonat", "caller", "safe account", "secure", "warrant", "bail", "tech support", "refund"),
             sudden=True,
         ),
     ),

@@ -7,6 +7,7 @@ TYPOLOGY = Typology(
     title="Sanctions exposure",
     signals=("watchlist", "sanctions_flag", "embargoed_country"),
     customer_role=Role.SUBJECT,
+    payee_role=Role.SUBJECT,
     laundering=True,
     codes=(Code(9999, text="Sanctions or watchlist match"), Code(812, When.ABOVE_PROFILE)),
     story=Story(

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
-from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 
 from agents.catalogue.typology import Distinctness
@@ -30,11 +29,11 @@ from sar.drafting.patterns import Shown
 from sar.drafting.reviewing import reviewed_rows
 from sar.drafting.roles import parties_in
 from sar.drafting.scheme import Scheme, Tracer
-from sar.drafting.subjects import records_of
 from sar.models import Institution, Kind
 from sar.reports import events
 from sar.reports.amounts import reported_rows
 from sar.reports.content import Involved, Matter, Pattern
+from sar.reports.particulars import records_of
 from sar.reports.record import ReportRecord
 from sar.reports.screening import Screening
 from sar.reports.series import earlier_reports
@@ -74,10 +73,6 @@ class Analysis:
     def role_of(self) -> dict[str | None, Role | None]:
         """By account."""
         return {account: party.role for party in self.parties for account in party.accounts}
-
-
-def age(born_on: date, day: date) -> int:
-    return relativedelta(day, born_on).years
 
 
 def analyse(found: ReportRecord, institution: Institution, picked: Mapping[str, bool] | None = None) -> Analysis:

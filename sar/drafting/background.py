@@ -15,10 +15,16 @@ from sar.reports import events
 from sar.reports.content import Matter
 from sar.reports.document import read_document
 from sar.reports.record import ReportRecord
-from sar.reports.screening import match_facts
+from sar.reports.screening import screening_facts
 from sar.reports.series import Series
 from sentry_site.presentation.wording import listed, money, plural
 
+SOURCES = {
+    "referral": " on a referral",
+    "customer_report": " on the customer's own report",
+    "legal_process": " on legal process",
+    "sanctions": " by sanctions screening",
+}
 DETAILS = {"device": "device", "phone": "phone number", "email": "email address", "card": "card"}
 # By the institution's country and the currency. Any other figure in the policy is the institution's own.
 LEGAL_THRESHOLDS = {
@@ -33,6 +39,7 @@ def background_facts(scope: Scope, found: ReportRecord, dossier: Dossier, instit
     assert scope.period
     assert scope.alert_date
     origin = f"alert {opened.alert.id}, raised on {wording.day(scope.alert_date, day_first=scope.day_first)}"
+    origin += SOURCES.get(opened.alert.source or "", "")
     if matter.other_alerts:
         origin += f", and {plural(len(matter.other_alerts), 'related alert')}"
     file = f"investigation {matter.reference}" if matter.investigation else f"case number {opened.case_reference}"
@@ -43,11 +50,10 @@ def background_facts(scope: Scope, found: ReportRecord, dossier: Dossier, instit
         "review_period": wording.span(*scope.period, ("from", "through"), day_first=scope.day_first),
         "file": file,
         "series_period": _series_period(found.report, scope),
-        "sanctions_flags": listed([flag.replace("_", " ") for flag in _sanctions_flags(dossier)]),
         **dict(_cash_threshold(scope, institution)),
         **dict(_session(dossier, scope)),
         **dict(_shared_details(dossier)),
-        **match_facts(scope),
+        **screening_facts(scope, dossier.policy),
     }
     return {name: text for name, text in facts.items() if text}
 
@@ -59,10 +65,6 @@ def _series_period(report: Report, scope: Scope) -> str:
         return ""
     first, _ = read_document(series.filed_versions(before[0])[-1]).days
     return wording.span(first, scope.period[1], ("from", "through"), day_first=scope.day_first)
-
-
-def _sanctions_flags(dossier: Dossier) -> list[str]:
-    return dossier.policy.hard_stops.sanctions_among(list(filter(None, (dossier.profile.kyc_flags or "").split("|"))))
 
 
 def _cash_threshold(scope: Scope, institution: Institution) -> Iterator[tuple[str, str]]:

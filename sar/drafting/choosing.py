@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from agents.catalogue.typology import Distinctness
+from agents.catalogue.typology import Distinctness, typologies
 from agents.detectors.activity import span, total
-from agents.detectors.names import holds, is_same
+from agents.detectors.names import is_same
 from agents.evidence.activity import Payment
 from cases.ledger.rows import Role
 from review.investigations.parties import HUBS
@@ -17,6 +17,9 @@ from sar.drafting.subjects import is_firm
 
 # No mere shape of movement is named after this many.
 MOST_CRIMES = 3
+WEEK = timedelta(weeks=1)
+# What is told of wages that their receivers passed on to one person.
+PAYROLL_FRAUD = "ghost_payroll"
 
 
 def bearing_on(member: Member, focus: set[Payment], moment: datetime) -> list[Shown]:
@@ -28,17 +31,23 @@ def bearing_on(member: Member, focus: set[Payment], moment: datetime) -> list[Sh
     if not holding:
         distances = {one: min((abs(r.occurred_at - moment) for r in one.rows.values()), default=None) for one in crimes}
         near = {one: away for one, away in distances.items() if away is not None and (away <= days or not focus)}
-        # Of those at hand, the one with the most money.
-        holding = sorted(near, key=lambda one: (-(near[one] // member.reach.window), total(one.rows.values())))[-1:]
+        holding = sorted(near, key=lambda one: _gravity(one) / (1 + near[one] / WEEK))[-1:]
     at_issue = member.reach.own(row for one in holding for row in one.rows)
-    around = member.reach.during(at_issue)
+    around = set(member.reach.during(at_issue))
+    ids = {row for one in holding for row in one.rows}
 
     def is_related(shown: Shown) -> bool:
         named = member.reach.own(shown.rows)
         same_crime = any(shown.typology is one.typology for one in holding)
-        return belongs(shown, named, at_issue) or (same_crime and not named.isdisjoint(around))
+        # The two may meet on other people's accounts, as where relatives bank the cash and then hand it over.
+        meets = shown.distinctness > Distinctness.SHAPE and 0 < len(shown.rows) <= 2 * len(ids.intersection(shown.rows))
+        return belongs(shown, named, at_issue) or meets or (same_crime and bool(named) and named <= around)
 
     return [one for one in crimes if one in holding or is_related(one)]
+
+
+def _gravity(shown: Shown) -> float:
+    return shown.weight * (1 + shown.distinctness) * float(total(shown.rows.values()))
 
 
 def without_standing(shown: Sequence[Shown], reach: Reach) -> list[Shown]:
@@ -59,6 +68,7 @@ def credible(member: Member, moment: datetime) -> list[Shown]:
     crimes = [one for one in member.shown if not one.incidental and _has_its_victim(one, member)]
     if not member.reach.is_a_trade(moment):
         return crimes
+    crimes = [one for one in crimes if not _is_a_bounced_invoice(one, member.reach)]
 
     def is_outsize(shown: Shown) -> bool:
         return (
@@ -67,6 +77,19 @@ def credible(member: Member, moment: datetime) -> list[Shown]:
         )
 
     return [one for one in crimes if one.distinctness > Distinctness.SHAPE or is_outsize(one)]
+
+
+def _is_a_bounced_invoice(shown: Shown, reach: Reach) -> bool:
+    """Every firm has a customer's check come back now and then, and goes on paying its bills meanwhile."""
+    if shown.distinctness is not Distinctness.MARK or shown.typology.payer_role is not Role.VICTIM:
+        return False
+    credits = [row for row in reach.own(shown.rows) if not reach.is_outgoing(row)]
+    returned = [row for row in credits if row.status == "returned" or row.id in reach.activity.reversals]
+    payers = {row.from_account for row in returned}
+    # Forged checks come in a run from one maker, or from makers who never paid otherwise.
+    are_customers = payers <= {row.from_account for row in reach.activity.credits}
+    are_isolated = len(returned) == 1 or (are_customers and len(payers) == len(returned))
+    return bool(returned) and are_isolated and not any(map(reach.is_outsize, returned))
 
 
 def role_of(member: Member, candidates: Sequence[Shown], position: int) -> Role | None:
@@ -81,7 +104,7 @@ def role_of(member: Member, candidates: Sequence[Shown], position: int) -> Role 
 
 def own_money(member: Member, named: set[Payment], position: int) -> set[str]:
     """The accounts from which a credit around these rows is the customer's own: a broker's, a lender's, or theirs."""
-    reach, words = member.reach, member.reach.policy.explanations.life_event_words
+    reach = member.reach
     named = named | reach.funding(named)
     payers = {row.from_account: row for row in named if row.from_account and not reach.is_outgoing(row)}
     outside = [account for account, row in payers.items() if not row.party_customer]
@@ -89,7 +112,7 @@ def own_money(member: Member, named: set[Payment], position: int) -> set[str]:
     return set(brokers) | {
         account
         for account, row in payers.items()
-        if is_same(row.party_name, member.party.name) or holds(row.party_name, words)
+        if is_same(row.party_name, member.party.name) or (reach.is_a_life_event(row) and not reach.business)
     }
 
 
@@ -105,10 +128,23 @@ def belongs(shown: Shown, named: set[Payment], scheme: set[Payment]) -> bool:
 def as_seen_by(shown: Shown, reach: Reach) -> Shown:
     """A crime against whoever pays can show on the payer's own accounts, as a payroll fraud does on the employer's."""
     rows = reach.own(shown.rows)
-    if shown.typology.payer_role is Role.VICTIM and rows and all(map(reach.is_outgoing, rows)):
-        mirrored = replace(shown.typology, customer_role=Role.VICTIM, payer_role=None, payee_role=Role.SUBJECT)
-        return replace(shown, typology=mirrored)
-    return shown
+    if not rows or not all(map(reach.is_outgoing, rows)):
+        return shown
+    typology = typologies()[PAYROLL_FRAUD] if _are_wages_handed_over(shown, reach) else shown.typology
+    if typology.payer_role is not Role.VICTIM:
+        return shown
+    mirrored = replace(typology, customer_role=Role.VICTIM, payer_role=None, payee_role=Role.SUBJECT)
+    return replace(shown, typology=mirrored)
+
+
+def _are_wages_handed_over(shown: Shown, reach: Reach) -> bool:
+    """Whether the customer did no more than pay wages, which several of their receivers passed to one account."""
+    rows = reach.own(shown.rows)
+    are_wages = all(row.channel == "ach" and not is_firm(row.party_name, reach.policy) for row in rows)
+    staff = {row.to_account for row in rows}
+    onward = {(row.from_account, row.to_account) for row in shown.rows.values() if row.from_account in staff}
+    converges = len({payee for _, payee in onward if payee}) < sum(bool(payee) for _, payee in onward)
+    return reach.business and are_wages and rows <= reach.standing and converges
 
 
 def mostly(rows: set[Payment], among: set[Payment]) -> bool:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from django.utils import timezone
 
-from agents.catalogue.reporting import ELDER, FRAUD_BY_CHANNEL, OLDER_ADULT, Code, When
+from agents.catalogue.reporting import ELDER, FRAUD_BY_CHANNEL, Code, When
 from agents.catalogue.typology import typologies
 from agents.evidence.activity import Payment
 from cases.ledger.rows import Role
-from sar.drafting.analyst import Analysis, age
-from sar.drafting.subjects import subject_of
+from sar.drafting.analyst import Analysis
+from sar.drafting.subjects import is_older_adult, subject_of
 from sar.filing.fincen.rules import LONGEST
 from sar.knowledge.documents import pick_guidance
 from sar.reports import events
@@ -80,5 +80,5 @@ def _circumstances(analysis: Analysis, rows: Sequence[Payment]) -> dict[When, bo
         When.MONEY_MOVED_ON: any(row.from_account in own for row in rows),
         When.ABOVE_PROFILE: analysis.result.above_profile,
         When.KYC_FAILED: record is not None and record.kyc_status == "failed",
-        When.OLDER_VICTIM: any(one and one.born_on and age(one.born_on, last_day) >= OLDER_ADULT for one in victims),
+        When.OLDER_VICTIM: any(is_older_adult(one, last_day) for one in victims),
     }

@@ -16,11 +16,18 @@ from sar.drafting.scams import likeliest
 
 # What is told of money that was handed on, where no signal speaks of it.
 PASS_THROUGH = "rapid_movement"
+# And of an older adult's money that keeps going to one person.
+DRAIN = "elder_exploitation"
+
+
+def shape_of(code: str, summary: str, rows: set[Payment]) -> Shown:
+    """For a crime that is told though no signal speaks of it."""
+    named: dict[str, Movement] = {row.id: row for row in rows}
+    return Shown(typologies()[code], Distinctness.SHAPE, 0, summary, named)
 
 
 def pass_through(rows: set[Payment]) -> Shown:
-    named: dict[str, Movement] = {row.id: row for row in rows}
-    return Shown(typologies()[PASS_THROUGH], Distinctness.SHAPE, 0, "Credits were handed on nearly whole.", named)
+    return shape_of(PASS_THROUGH, "Credits were handed on nearly whole.", rows)
 
 
 @dataclass
@@ -61,11 +68,19 @@ class Gatherer:
 
     def _add(self, member: Member, shown: Shown, *, at_issue: bool) -> None:
         reach, named = member.reach, member.reach.own(shown.rows)
-        if member.role is Role.VICTIM and member.told[0].distinctness is Distinctness.MARK:
+        is_marked = member.told[0].distinctness is Distinctness.MARK
+        if member.role is Role.VICTIM and is_marked:
             # The mark says when it happened. A builder who was paid in another month had no part in it.
             named.intersection_update(reach.during(member.rows))
+        credits = {row for row in named if not reach.is_outgoing(row)}
+        is_outranked = is_marked and shown.distinctness < Distinctness.MARK and member.role is Role.SUBJECT
+        if is_outranked and credits and credits.isdisjoint(member.rows):
+            # The mark says which money it was. The price of a car that came in the same week was other money.
+            return
         if named and (at_issue or belongs(shown, named, member.rows | member.funding)):
-            is_named = adds_a_crime(shown, member.told)
+            # A kite and a bust-out both end in a returned deposit, which is then no crime of its own.
+            is_its_end = is_marked and member.role is Role.SUBJECT and bool(credits) and credits <= member.rows
+            is_named = adds_a_crime(shown, member.told) and not (is_its_end and shown.distinctness is Distinctness.MARK)
             member.told += [shown] if is_named else []
             passed_on = named & reach.proceeds(member.rows, small=True)
             self.take(member, shown, reach.beyond_ordinary(named, member.rows) | passed_on, follow=is_named)
@@ -82,12 +97,15 @@ class Gatherer:
         funding = reach.funding(rows) if Follow.FUNDING in follows else set()
         if Follow.PROCEEDS in follows:
             rows |= reach.proceeds(reach.with_returns(rows))
+            rows |= reach.like_purchases(rows)
         if member.role is Role.VICTIM:
             funding |= {row for row in rows if not reach.is_loss(row) and not row.reverses}
             member.funding |= funding
             member.rows |= reach.with_returns(rows - funding)
         else:
-            member.rows |= reach.with_returns(rows) | funding
+            # Counting a move between the customer's own accounts would count the same money twice.
+            member.funding |= set(filter(reach.is_internal, funding - rows - member.rows))
+            member.rows |= reach.with_returns(rows) | (funding - member.funding)
         self.elsewhere |= {key: row for key, row in shown.rows.items() if key not in reach.by_id}
 
     def tell_pass_through(self, member: Member) -> None:
@@ -102,12 +120,20 @@ class Gatherer:
             member.told = [pass_through(credits | debits)]
             self.take(member, member.told[0], credits | debits)
 
+    def tell_drain(self, member: Member, moment: datetime) -> None:
+        """No signal speaks, as where it grew slowly, but an older adult has taken to paying someone large sums."""
+        if rows := member.reach.new_dependants(moment):
+            member.told = [shape_of(DRAIN, "A private person was paid large sums again and again.", rows)]
+            self.take(member, member.told[0], rows)
+
     def complete_loss(self, member: Member, at_issue: set[Payment]) -> None:
         """What else was spent while it lasted, where all that money was found, and what the payees sent back."""
         reach = member.reach
         member.rows |= reach.with_returns(set(filter(reach.is_loss, at_issue)))
+        member.rows |= reach.with_returns(reach.strangers_paid_alike(member.rows))
         if Follow.FUNDING in member.follows:
             member.rows |= reach.with_returns(reach.spending_during(member.rows))
+            member.rows |= reach.like_purchases(member.rows)
             payees = {reach.counterparty(row) for row in member.rows} - {None}
             back = {row for row in reach.during(member.rows) if row.from_account in payees}
             member.funding |= (reach.funding(member.rows) | back | at_issue) - member.rows

@@ -20,9 +20,13 @@ class Member:
     reach: Reach
     # Everything that the signals show, and of that, what this report tells.
     shown: list[Shown]
+    is_older_adult: bool = False
+    # The alert came from the customer's own complaint.
+    complained: bool = False
     told: list[Shown] = field(default_factory=list)
     rows: set[Payment] = field(default_factory=set)
-    # Where a victim found the money. It is told, and is no part of the amount.
+    # Where a victim found the money, or a subject moved it between their own accounts.
+    # It is told, and is no part of the amount.
     funding: set[Payment] = field(default_factory=set)
 
     @property
@@ -49,6 +53,13 @@ class Member:
         own = {row for row in named if is_same(row.own_name, self.party.name)}
         payers = {row.from_account for row in named - own}
         return {row for row in own if row.from_account in payers}
+
+    def petty(self) -> set[Payment]:
+        """Of a subject's rows, those too small to be the scheme's. A fraud on a victim often begins with such a one."""
+        if self.role is not Role.SUBJECT:
+            return set()
+        sure = {row for one in self.told if one.incidental or one.distinctness is Distinctness.MARK for row in one.rows}
+        return {row for row in self.reach.petty(self.rows) if row.id not in sure}
 
     def far_role(self, row: Payment) -> Role | None:
         """The part of whoever is on the far side of a row. In doubt, nobody is accused who may be a victim."""

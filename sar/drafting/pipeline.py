@@ -28,8 +28,9 @@ from sar.reports.content import Filing, Involved, Line, Paragraph, Section, Step
 from sar.reports.deadlines import due_date
 from sar.reports.document import amount_so_far
 from sar.reports.filing_facts import refilled
+from sar.reports.particulars import renewed_between
 from sar.reports.record import ReportRecord, read_report
-from sar.reports.screening import with_matches
+from sar.reports.screening import with_screening
 
 ACTOR = "system:drafting"
 # A draft may wait on a language model, and must leave threads for other work.
@@ -121,7 +122,8 @@ def _classify(
     if prior:
         earlier = amount_so_far(prior.report) if continuing else prior.filing.earlier_amount
         filing = replace(filing, prior_bsa_id="", earlier_amount=earlier)
-    if changes := of_kind(events.FilingChanged, found.events):
+    changes = of_kind(events.FilingChanged, found.events)
+    if any(one.actor != ACTOR for one in changes):
         filing = _with_entries(filing, changes[-1].payload.filing, found, analysis)
     return replace(classified, filing=filing, due_on=due_date(found.report.kind, filing))
 
@@ -137,6 +139,9 @@ def _with_entries(fresh: Filing, entered: Filing, source: ReportRecord, analysis
     saved_at = max((one.sequence for one in of_kind(events.FilingChanged, source.events)), default=0)
     drafts = of_kind(events.Classified, source.events[:saved_at])
     known = [*entered.subjects, *(one for draft in drafts[-1:] for one in draft.payload.filing.subjects)]
+    until_saved = (one.payload for one in source.events[: saved_at or None])
+    *_, basis = (one for one in until_saved if isinstance(one, events.Analysed | events.Rechecked))
+    entered = renewed_between(entered, analysis.parties, basis.scope.position, analysis.scope.position)
     subjects = [one for one in entered.subjects if not among(one, cleared)]
     return msgspec.structs.replace(
         entered,
@@ -172,4 +177,4 @@ def _write(
     for passage in amended.narrative.passages:
         if lines := tuple(line for line in passage.as_paragraph().lines if line.steps[0].note != EARLIER):
             paragraphs.append(Paragraph(passage.section, lines))
-    return events.Written(paragraphs=tuple(with_matches(refilled(paragraphs, checker), checker, amended)))
+    return events.Written(paragraphs=tuple(with_screening(refilled(paragraphs, checker), checker, amended)))

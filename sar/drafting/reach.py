@@ -11,14 +11,16 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import pairwise
+from statistics import median
 
 from django.utils import timezone
 
-from agents.detectors.activity import DAY, Activity, before, between, in_order, span, total
+from agents.detectors.activity import DAY, Activity, before, between, crosses_border, in_order, span, total
 from agents.detectors.names import holds
 from agents.detectors.parties import BILLING_CYCLE
 from agents.evidence.activity import Payment
 from agents.policy.policy import Policy
+from sar.drafting.subjects import is_firm
 
 # The direction, and the other account; or the channel where there is no relationship, as with cash and cards.
 Dealing = tuple[bool, str | None]
@@ -48,9 +50,12 @@ class Reach:
         """Dealings that run for months: from the start of the review, or at one size. A wire is never routine."""
         if not self.counterparty(theirs[0]) or span(theirs) < 2 * BILLING_CYCLE:
             return []
-        amounts = [row.amount for row in theirs]
+        first, amounts = theirs[0], [row.amount for row in theirs]
         is_level = len(theirs) > 2 and SAME_MONEY * max(amounts) <= min(amounts)
-        if theirs[0].occurred_at > self.rows[0].occurred_at + BILLING_CYCLE and not is_level:
+        is_private = not self.business and self.is_outgoing(first) and not is_firm(first.party_name, self.policy)
+        # What one person regularly pays another shows within the first month.
+        is_late = self._is_new(first) if is_private else first.occurred_at > self.rows[0].occurred_at + BILLING_CYCLE
+        if is_late and not is_level:
             return []
         early = between(theirs, theirs[0].occurred_at, theirs[0].occurred_at + BILLING_CYCLE)
         limit = max(row.amount for row in early) * Decimal(str(self.policy.explanations.routine_multiple))
@@ -136,7 +141,9 @@ class Reach:
         found: set[Payment] = set()
         # Among a firm's everyday sums, some always match.
         least = self._largest_standing if self.trades_at(rows) else 0
-        for burst in self._bursts([row for row in rows if self._is_transfer(row)]):
+        # A credit that is already in the scheme counts whoever sent it, as a tax refund in another's name does.
+        sources = [row for row in rows if (self._is_transfer if self.is_outgoing(row) else self._moved)(row)]
+        for burst in self._bursts(sources):
             outgoing, amount = self.is_outgoing(burst[0]), total(burst)
             first, last = burst[0].occurred_at, burst[-1].occurred_at
             # The amounts must agree, so the time may be longer.
@@ -152,11 +159,15 @@ class Reach:
                 found.update(parts)
         return self.with_their_parties(found)
 
+    def _moved(self, row: Payment) -> bool:
+        return row.status != "declined" and row.channel != "card" and not row.reverses and not self.is_internal(row)
+
     def _is_transfer(self, row: Payment) -> bool:
-        moved = row.status != "declined" and row.channel != "card" and not row.reverses and not self.is_internal(row)
-        return moved and not holds(
-            row.party_name, self.policy.explanations.life_event_words if not row.party_customer else ()
-        )
+        return self._moved(row) and bool(row.party_customer or not self.is_a_life_event(row))
+
+    def is_a_life_event(self, row: Payment) -> bool:
+        """A car dealer, a college or a roofer, by its name. Abroad, a name vouches for nothing."""
+        return not crosses_border(row) and holds(row.party_name, self.policy.explanations.life_event_words)
 
     def _bursts(self, rows: Iterable[Payment]) -> list[list[Payment]]:
         """Runs of rows in one currency, each of which lies within the pass-through time."""
@@ -202,7 +213,54 @@ class Reach:
             sums[self._dealing(row)] += row.amount
         least = max(sums.values()) / MOST_PARTS
         invoices = {row for row in rows if self.counterparty(row) and row.channel != "crypto"}
-        return rows - {row for row in invoices if sums[self._dealing(row)] < least}
+        largest = max(row.amount for row in rows | scheme)
+
+        def is_everyday(dealing: Dealing) -> bool:
+            theirs = self.dealings[dealing]
+            is_regular = bool(theirs) and span(theirs) > BILLING_CYCLE
+            return sums[dealing] < least or (is_regular and 4 * max(row.amount for row in theirs) < largest)
+
+        everyday = set(filter(is_everyday, sums))
+        return rows - {row for row in invoices if self._dealing(row) in everyday}
+
+    def strangers_paid_alike(self, rows: Collection[Payment]) -> set[Payment]:
+        """While these went on, like payments to private persons who were never paid at any other time."""
+        paid, near = [row for row in rows if self.is_loss(row) and self.counterparty(row)], set(self.during(rows))
+        channels, least = {row.channel for row in paid}, min((row.amount for row in paid), default=0) / 2
+
+        def is_passing(theirs: Sequence[Payment]) -> bool:
+            return near.issuperset(theirs) and span(theirs) < BILLING_CYCLE
+
+        return {
+            row
+            for row in near
+            if self.is_loss(row) and self.counterparty(row) and row.channel in channels and row.amount >= least
+            if self._is_notable([row]) and not is_firm(row.party_name, self.policy)
+            if not row.reverses and is_passing(self.dealings[self._dealing(row)])
+        }
+
+    def new_dependants(self, moment: datetime) -> set[Payment]:
+        """The payments to each private person who was new within the review, and was still often paid at this time."""
+        month, found = timedelta(self.policy.detection.review_days), set[Payment]()
+        for (outgoing, _), theirs in self.dealings.items():
+            large = [row for row in theirs if self._is_notable([row]) and row not in self.standing]
+            if outgoing and len(large) > 2 and self.counterparty(large[0]) and self._is_new(large[0]):
+                is_private = not is_firm(large[0].party_name, self.policy) and not self.is_a_life_event(large[0])
+                found |= set(large) if is_private and between(large, moment - month, moment) else set()
+        return found
+
+    def like_purchases(self, rows: Collection[Payment]) -> set[Payment]:
+        """The rest of a run of large card payments, without the day's groceries."""
+        amounts = [row.amount for row in rows if row.channel == "card" and self.is_outgoing(row)]
+        return {row for row in self.card_run(rows) if 4 * row.amount >= median(amounts)} if amounts else set()
+
+    def petty(self, rows: Collection[Payment]) -> set[Payment]:
+        """A shared dinner between two of a scheme's people, or the pocket money and the roofer of the same week."""
+        typical = median(row.amount for row in rows) if rows else 0
+        bills = {row for row in rows if self.is_loss(row) and not row.party_customer and self.is_a_life_event(row)}
+        are_incidental = 20 * total(bills) < total(row for row in rows if self.is_loss(row))
+        small = {row for row in rows if 10 * row.amount < typical and not self._is_notable([row])}
+        return small | bills if are_incidental else small
 
     def is_outsize(self, row: Payment) -> bool:
         return 0 < 2 * self._largest_standing < row.amount
@@ -247,7 +305,7 @@ class Reach:
         began, detection = min(row.occurred_at for row in (*scheme, *rows)), self.policy.detection
         activity = replace(self.activity, start=began)
         unusual = activity.unusual((row for row in rows if not row.reverses), dollars=detection.small_transfer)
-        unusual = [row for row in unusual if not holds(row.party_name, self.policy.explanations.life_event_words)]
+        unusual = [row for row in unusual if not self.is_a_life_event(row)]
         # Everyone shops at new places, so a card payment must also be outsize, or buy something like cash.
         earlier = [activity.dollars(row) for row in activity.baseline(activity.debits) if row.channel == "card"]
         usual = max(earlier, default=0) * self.policy.explanations.routine_multiple

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from agents.detectors.activity import before, total
-from agents.detectors.names import holds, is_among, shares_surname
+from agents.detectors.names import is_among, is_same, shares_surname
 from agents.evidence.activity import Payment
 from agents.policy.policy import Policy
 from cases.evidence.query import Query
@@ -21,6 +22,7 @@ from sar.reports.content import Involved, Matter
 
 # A share of the money that moved one way.
 SLIGHT = 0.02
+LARGE = Decimal("0.15")
 
 
 class Clientele(NamedTuple):
@@ -50,11 +52,35 @@ OTHER_CLIENTS = Query(
 )
 
 
+class Owner(NamedTuple):
+    customer: str | None
+    name: str
+
+
+CONTROLLING_OWNERS = Query(
+    "controlling_owners",
+    "Whoever holds at least half of one of these firms, or is its only owner on file and has no share recorded",
+    """
+    SELECT owner.other_customer AS customer, coalesce(other.name, owner.name, owner.other_customer) AS name
+    FROM (
+        SELECT *, count(*) OVER (PARTITION BY customer) AS owners FROM relations_at(:position)
+        WHERE customer = ANY (:firms) AND kind = 'owner'
+    ) owner
+    LEFT JOIN LATERAL (SELECT * FROM customers_at(:position) WHERE id = owner.other_customer LIMIT 1) other ON true
+    WHERE coalesce(owner.share >= 50, owner.owners = 1)
+    ORDER BY array_position(:firms, owner.customer), owner.id
+    """,
+    {"firms": "text[]"},
+    Owner,
+)
+
+
 def parties_in(scheme: Scheme, reported: Collection[str], matter: Matter, position: int) -> list[Involved]:
     """The members, and then the others by the size of their part. Whoever has no role is left out of those."""
     members = [replace(one.party, role=one.role or _role_by_place(one, scheme, reported)) for one in scheme.members]
     confirmed = [one for one in matter.parties if one.confirmed]
     proposed = [*_counterparties(scheme, reported, position), *_conductors(scheme, reported)]
+    proposed += [*_names_used(scheme, reported), *_owners(scheme, position)]
     if matter.complete:
         # Someone may have been left out on purpose.
         members = [one if one.confirmed else replace(one, role=None) for one in members]
@@ -85,7 +111,7 @@ def _role_by_place(member: Member, scheme: Scheme, reported: Collection[str]) ->
     paid = {row for row in rows if member.reach.is_outgoing(row)}
     only_paid = total(paid) > 2 * total(rows - paid)
     as_victim = any(one.typology.customer_role is Role.VICTIM for one in member.shown)
-    return None if (only_paid or as_victim) and not member.told else Role.SUBJECT
+    return None if (only_paid or as_victim or member.complained) and not member.told else Role.SUBJECT
 
 
 def _dealt(scheme: Scheme, reported: Collection[str]) -> Iterator[tuple[Member, Payment]]:
@@ -127,23 +153,33 @@ def _far_role(dealings: Sequence[tuple[Member, Payment]], scheme: Scheme) -> Rol
     has_victims = any(one.payer_role is Role.VICTIM for member in scheme.members for one in member.typologies)
     if has_victims and len(paid_in) == len(dealings):
         return None
-    # Each link may show no more than speed. A firm that again and again is at an end of the chain is part of it.
-    links = [one for one in scheme.members if one.role is Role.SUBJECT]
+    return Role.SUBJECT if Role.SUBJECT in roles or _is_at_an_end(dealings, scheme) else None
+
+
+def _is_at_an_end(dealings: Sequence[tuple[Member, Payment]], scheme: Scheme) -> bool:
+    """Each link may show no more than speed. Whoever keeps feeding the chain, or is fed by it, is part of it."""
     member, first = dealings[0]
-    at_an_end = len(links) > 1 and len(dealings) > 1 and member in links
-    is_ours = at_an_end and is_firm(first.party_name, member.reach.policy)
-    return Role.SUBJECT if Role.SUBJECT in roles or is_ours else None
+    reach, links = member.reach, [one for one in scheme.members if one.role is Role.SUBJECT]
+    if member not in links or len(dealings) < 2:
+        return False
+    is_a_firm, outgoing = is_firm(first.party_name, reach.policy), reach.is_outgoing(first)
+    if is_a_firm and links[1:]:
+        return True
+    same_way = total(row for row in member.rows if reach.is_outgoing(row) == outgoing)
+    is_large = total(row for _, row in dealings) >= LARGE * same_way and not reach.is_a_life_event(first)
+    # A private person who keeps paying in may be a victim, and a deceived firm may pay twice.
+    return is_large and bool(member.typologies) and (outgoing or (is_a_firm and len(dealings) > 2))
 
 
 def _serves_anyone(dealings: Sequence[tuple[Member, Payment]], others: Clientele, policy: Policy) -> bool:
     """An exchange, a broker or a dentist is on the far side of many crimes, and a party to none."""
     rows = [row for _, row in dealings]
-    name = rows[0].party_name
+    name, reach = rows[0].party_name, dealings[0][0].reach
     # A private person whom several customers pay is more likely collecting from other victims.
     is_institution = is_firm(name, policy) or all(row.channel == "ach" for row in rows)
     established = is_institution and others.clients >= policy.explanations.established_payers
     by_a_subject = all(member.role is Role.SUBJECT and member.reach.is_outgoing(row) for member, row in dealings)
-    is_a_bill = by_a_subject and len(rows) == 1 and holds(name, policy.explanations.life_event_words)
+    is_a_bill = by_a_subject and len(rows) == 1 and reach.is_a_life_event(rows[0])
     return established or is_a_bill or others.takes_crypto or others.clients > policy.detection.hub_accounts
 
 
@@ -151,9 +187,7 @@ def _is_slight(dealings: Sequence[tuple[Member, Payment]]) -> bool:
     """A friend or a relative who was sent a little in the same week."""
     member, first = dealings[0]
     outgoing = member.reach.is_outgoing(first)
-    same_way = [
-        row for row in member.rows if member.reach.is_outgoing(row) == outgoing and member.reach.counterparty(row)
-    ]
+    same_way = [row for row in member.rows if member.reach.is_outgoing(row) == outgoing]
     worth = member.reach.activity.worth
     theirs = worth(row for _, row in dealings)
     is_small = theirs < member.reach.policy.detection.notable_transfer or shares_surname(
@@ -174,7 +208,8 @@ def _is_borrowed(name: str, account: str, dealings: Sequence[tuple[Member, Payme
 def _conductors(scheme: Scheme, reported: Collection[str]) -> Iterator[Involved]:
     """Someone else who took the cash out, or who kept paying it in.
 
-    Whoever paid in once may have been deceived into it. The narrative still names them.
+    Whoever paid in once may have been deceived into it, and an employee who banks the takings is doing their job. The
+    narrative still names them.
     """
     visits: dict[str, list[tuple[Member, Payment]]] = defaultdict(list)
     for member, row in _dealt(scheme, reported):
@@ -185,5 +220,26 @@ def _conductors(scheme: Scheme, reported: Collection[str]) -> Iterator[Involved]
         name = names.get(conductor, conductor)
         for_others = [(member, row) for member, row in theirs if not is_among(name, [member.party.name])]
         took = any(member.reach.is_outgoing(row) for member, row in for_others)
-        if name and (took or len(for_others) > 1):
+        errands = [row for member, row in for_others if not _employs(member, name)]
+        if name and (took or len(errands) > 1):
             yield Involved(name=name, customer=conductor if conductor in names else None, role=Role.SUBJECT)
+
+
+def _employs(member: Member, name: str) -> bool:
+    reach = member.reach
+    return reach.business and is_among(name, {row.party_name for row in reach.standing if reach.is_outgoing(row)})
+
+
+def _names_used(scheme: Scheme, reported: Collection[str]) -> Iterator[Involved]:
+    """Those in whose names the money was claimed."""
+    for member, row in _dealt(scheme, reported):
+        role = next((one.beneficiary_role for one in member.typologies if one.beneficiary_role), None)
+        if role and row.own_name and not member.reach.is_outgoing(row) and not is_same(row.own_name, member.party.name):
+            yield Involved(name=row.own_name, role=role)
+
+
+def _owners(scheme: Scheme, position: int) -> Iterator[Involved]:
+    """A firm acts through whoever controls it. A lesser shareholder may know nothing."""
+    firms = [one.party.customer for one in scheme.members if one.role is Role.SUBJECT and one.party.customer]
+    for owner in CONTROLLING_OWNERS.one(position, firms=firms).rows:
+        yield Involved(name=owner.name, customer=owner.customer, role=Role.SUBJECT)

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from agents.catalogue.reporting import Signs
-from agents.catalogue.typology import typologies
+from agents.catalogue.typology import Typology, typologies
 from agents.detectors.activity import in_order, span, total
 from agents.detectors.names import holds
+from agents.evidence.activity import Payment
 from sar.drafting.members import Member
 from sar.drafting.patterns import Shown
 from sar.drafting.subjects import is_firm
 
 SUDDEN = timedelta(days=14)
+BURST, BURST_PAYMENTS = timedelta(days=2), 4
 
 
 def likeliest(member: Member, candidates: Sequence[Shown], notes: Sequence[str]) -> Shown:
@@ -20,17 +21,32 @@ def likeliest(member: Member, candidates: Sequence[Shown], notes: Sequence[str])
     reach = member.reach
     paid = in_order(row for row in member.rows if reach.is_outgoing(row))
     best = max(candidates, key=lambda one: one.weight * float(total(reach.own(one.rows).intersection(paid))))
-    if not best.typology.story.signs or not paid:
+    signed = {one: one.story.signs for one in typologies().values() if one.story.signs}
+    if _is_a_refused_burst(paid):
+        channels = {row.channel for row in paid}
+        if stolen := [one for one, signs in signed.items() if channels.issubset(signs.burst_on)]:
+            return replace(best, typology=stolen[0])
+    scams = {one: signs for one, signs in signed.items() if not signs.burst_on}
+    if best.typology not in scams or not paid:
         return best
-    texts = [*notes, *(text for row in paid for text in (row.memo, row.party_name))]
     to_firms = [row for row in paid if row.channel == "crypto" or is_firm(row.party_name, reach.policy)]
     weights = {one.typology.code: one.weight for one in candidates}
 
-    def fit(code: str, signs: Signs) -> tuple[bool, bool, float]:
-        worded = any(holds(text, signs.words, whole=False) for text in texts)
-        paced = signs.sudden == (span(paid) <= SUDDEN)
+    def fit(typology: Typology) -> tuple[bool, bool, float, bool]:
+        signs = scams[typology]
+        worded = sum(holds(f"{row.memo or ''} {row.party_name or ''}", signs.words, whole=False) for row in paid)
+        # One memo among many may say anything.
+        is_said = 2 * worded > len(paid) or any(holds(note, signs.words, whole=False) for note in notes)
+        paced = signs.sudden in (None, span(paid) <= SUDDEN)
         addressed = signs.to_firms in (None, 2 * total(to_firms) > total(paid))
-        return worded, signs.general and code in weights, paced + addressed + 2 * weights.get(code, 0)
+        score = paced + addressed + 2 * weights.get(typology.code, 0) + worded / len(paid)
+        return is_said, signs.general and typology.code in weights, score, signs.general
 
-    scams = {one: fit(one.code, one.story.signs) for one in typologies().values() if one.story.signs}
-    return replace(best, typology=max(scams, key=scams.__getitem__))
+    possible = [one for one, signs in scams.items() if member.is_older_adult or not signs.general]
+    return replace(best, typology=max(possible, key=fit))
+
+
+def _is_a_refused_burst(paid: Sequence[Payment]) -> bool:
+    if len(paid) < BURST_PAYMENTS or span(paid) > BURST or any(row.conductor for row in paid):
+        return False
+    return any(row.status == "declined" for row in paid)

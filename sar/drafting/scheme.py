@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -25,17 +26,21 @@ from sar.drafting.choosing import (
     role_of,
     without_standing,
 )
-from sar.drafting.gathering import Gatherer, pass_through
+from sar.drafting.gathering import Gatherer, pass_through, shape_of
 from sar.drafting.leads import fellow_payers, like_credits, trials_beside
 from sar.drafting.members import Member
 from sar.drafting.patterns import Shown, typologies_in
-from sar.drafting.reach import Reach
+from sar.drafting.reach import SAME_MONEY, Reach
 from sar.drafting.reviewing import reviewed_rows
-from sar.drafting.subjects import is_business, records_of
+from sar.drafting.subjects import is_business, is_older_adult
 from sar.reports.amounts import start_of
 from sar.reports.content import Involved, Matter
+from sar.reports.particulars import records_of
 
 MOST_CUSTOMERS = 25
+# A victim may borrow from a friend or two.
+FEEDER_SENDERS = 3
+PAYER, PAYEE = attrgetter("from_account"), attrgetter("to_account")
 
 
 @dataclass
@@ -59,6 +64,8 @@ class Tracer:
         self.members: list[Member] = []
         self.bystanders: list[Member] = []
         self.read: set[str] = set()
+        # The ids of the transactions that the alerts and the investigation name.
+        self.at_issue: set[str] = set()
         # Rows that only resemble the scheme's. They are part of it if their payer's own accounts bear that out.
         self.leads: dict[str, Movement] = {}
 
@@ -72,14 +79,26 @@ class Tracer:
         while (waiting := self._neighbours()) and examined < MOST_CUSTOMERS:
             self._join(self._examine(waiting[0], []))
             examined += 1
-        rightful = {row.id for member in self.members for row in member.own_dues()}
+        rightful = {row.id for member in self.members for row in member.own_dues() | member.petty()}
+        rightful -= self.at_issue
         for member in self.members:
             member.rows = {row for row in member.rows if row.id not in rightful}
-        own = {account for member in self.members for account in member.party.accounts}
-        route = [row for row in self.gatherer.elsewhere.values() if own.isdisjoint({row.from_account, row.to_account})]
         end = start_of(self.period[1])
         trades = {account for one in self.bystanders if one.reach.is_a_trade(end) for account in one.party.accounts}
-        return Scheme(self.members, in_order(route), len(waiting), trades)
+        return Scheme(self.members, self._route(), len(waiting), trades)
+
+    def _route(self) -> list[Movement]:
+        """The hops that lead on from the scheme's payees, or up to its payers. A signal's trail has dead ends too."""
+        own = {account for member in self.members for account in member.party.accounts}
+        hops = {row for row in self.gatherer.elsewhere.values() if own.isdisjoint({row.from_account, row.to_account})}
+        rows = [row for member in self.members for row in member.rows]
+        route: set[Movement] = set()
+        for near, far in ((PAYER, PAYEE), (PAYEE, PAYER)):
+            reached = set(map(far, rows)) - {None}
+            while more := {row for row in hops - route if near(row) in reached}:
+                route |= more
+                reached |= set(map(far, more)) - {None}
+        return in_order(route)
 
     def _start_from(self, alert: AlertRow, alerts: Sequence[tuple[AlertRow, list[Concern]]], *, guess: bool) -> None:
         accounts = holders_of([alert.account], self.position)[alert.account].accounts or [alert.account]
@@ -89,6 +108,8 @@ class Tracer:
         named = reach.own(self.matter.transactions) | self._with_known_subjects(reach)
         alerted = reach.own(other.transaction for other, _ in own if other.transaction)
         gatherer.focus = focus = reach.with_returns(named | alerted)
+        self.at_issue |= {row.id for row in focus}
+        member.complained = any(other.source == "customer_report" for other, _ in own)
         reach.put_at_issue(focus or (() if without_standing(member.shown, reach) else reach.standing))
         member.shown = without_standing(member.shown, reach)
         wanted = list(self.chosen or filter(None, [self.matter.typology])) if first else []
@@ -104,6 +125,8 @@ class Tracer:
             member.rows |= reach.with_returns(named or ruled or self._around(alert, reach))
         if guess and not member.told and not wanted and role is not Role.VICTIM:
             gatherer.tell_pass_through(member)
+        if guess and not member.told and not wanted and role is None and member.is_older_adult:
+            gatherer.tell_drain(member, alert.raised_at)
         if member.role is Role.VICTIM:
             gatherer.complete_loss(member, focus)
         member.rows |= (reach.with_returns(reach.with_their_parties(named, named)) | focus) - member.funding
@@ -115,6 +138,9 @@ class Tracer:
             member.party = replace(member.party, role=decided.customer_role)
         if first and self.chosen is not None:
             member.told = [one for one in member.told if one.typology.code in self.chosen]
+        if decided and not decided.signals:
+            # Only a person can recognise it, so no signal will ever bear it out. Its facts are the ledger's.
+            member.told.insert(0, shape_of(decided.code, "A person recognised it.", member.rows))
         self._admit(member)
 
     def _admit(self, member: Member) -> None:
@@ -139,7 +165,7 @@ class Tracer:
             return theirs | reach.card_run(theirs) | reach.debits_around([alerted.occurred_at]) | reach.proceeds(theirs)
         start = alert.raised_at - timedelta(self.policy.detection.review_days)
         recent = [row for row in reach.rows if start <= row.occurred_at <= alert.raised_at] or reach.rows
-        return {row for row in recent if row.channel != "card"} or set(recent)
+        return {row for row in recent if row.channel != "card"} - reach.standing or set(recent)
 
     def _examine(self, account: str, concerns: list[Concern]) -> Member:
         holder = holders_of([account], self.position)[account]
@@ -162,7 +188,8 @@ class Tracer:
         record = records_of([party], self.position).get(party.customer)
         reach = Reach(accounts, rows, self.policy, business=is_business(party, record, self.policy))
         reach.standing -= reach.own(row for one in shown if one.distinctness is Distinctness.MARK for row in one.rows)
-        return Member(party, reach, [as_seen_by(one, reach) for one in shown])
+        older = is_older_adult(record, self.period[1])
+        return Member(party, reach, [as_seen_by(one, reach) for one in shown], is_older_adult=older)
 
     def _neighbours(self) -> list[str]:
         """An account of each customer on the far side who has not been read, those with the most money first."""
@@ -197,6 +224,8 @@ class Tracer:
             self._follow(member, next(one for one in self.members if Follow.MERCHANTS in one.follows).told[0], tried)
         elif not member.told and not placed_as_victim and member.party.role in (None, Role.SUBJECT):
             self._carry_on(member, shared, named_here)
+        elif not member.told and placed_as_victim:
+            self._as_a_feeder(member, dealt)
         if not member.told:
             self.bystanders.append(member)
             return
@@ -240,10 +269,20 @@ class Tracer:
             return
         follows = Follow.PROCEEDS in leads[0].typology.story.follows
         passed_on = 0 < total(received) <= 2 * total(reach.proceeds(received))
-        if any(row.channel == "cash" for row in named_here) or (follows and passed_on):
+        # A shop's takings are its own, whoever carries them to the bank.
+        gave_cash = any(row.channel == "cash" for row in named_here) and not reach.trades_at(named_here)
+        if gave_cash or (follows and passed_on):
             self._follow(member, leads[0], shared)
         elif follows and (came := self._fed_by(member, shared - received)):
             self._follow(member, leads[0], shared | came)
+
+    def _as_a_feeder(self, member: Member, dealt: set[Payment]) -> None:
+        """A victim pays with their own money. Whoever kept forwarding what several others had just sent is a mule."""
+        reach, paid = member.reach, set(filter(member.reach.is_loss, dealt))
+        came = self._fed_by(member, paid)
+        leads = [one for other in self.members for one in other.told if one.typology.payer_role is Role.VICTIM]
+        if leads and len(reach.activity.by_party(came)) >= FEEDER_SENDERS and total(came) >= SAME_MONEY * total(paid):
+            self._follow(member, leads[0], dealt | came | reach.funding(paid))
 
     def _fed_by(self, member: Member, paid: set[Payment]) -> set[Payment]:
         """The credits from others that they paid into the scheme, if they did so repeatedly. Once may be any buyer."""

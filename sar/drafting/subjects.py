@@ -1,33 +1,22 @@
 """A subject's fields, filled in from the records."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from datetime import date
 
+from dateutil.relativedelta import relativedelta
 from msgspec.structs import replace
 from nameparser import parse
 
+from agents.catalogue.reporting import OLDER_ADULT
 from agents.detectors.names import LEGAL_FORMS, holds
 from agents.policy.policy import Policy
-from cases.evidence.query import Query
 from cases.ledger.rows import CustomerRow
 from sar.reports.content import Involved, Subject
+from sar.reports.particulars import particulars_of
 
 # The parser sets aside other signs, and a filed name must lose nothing.
 PERSONAL_NAME = re.compile(r"[\w\s.,'’-]+")
-PARTICULARS = ("tax_id", "address", "city", "region", "postcode", "country", "occupation")
-
-CUSTOMERS = Query(
-    "subject_records",
-    "The customers' records",
-    f"SELECT {', '.join(CustomerRow.__struct_fields__)} FROM customers_at(:position) WHERE id = ANY (:ids) ORDER BY id",
-    {"ids": "text[]"},
-    lambda *columns: CustomerRow.from_columns(columns),
-)
-
-
-def records_of(parties: Sequence[Involved], position: int) -> dict[str | None, CustomerRow]:
-    ids = sorted({party.customer for party in parties if party.customer})
-    return {row.id: row for row in CUSTOMERS.one(position, ids=ids).rows}
 
 
 def is_firm(name: str | None, policy: Policy) -> bool:
@@ -38,6 +27,10 @@ def is_business(party: Involved, record: CustomerRow | None, policy: Policy) -> 
     return record.kind == "business" if record and record.kind else is_firm(party.name, policy)
 
 
+def is_older_adult(record: CustomerRow | None, day: date) -> bool:
+    return bool(record and record.born_on and relativedelta(day, record.born_on).years >= OLDER_ADULT)
+
+
 def subject_of(party: Involved, record: CustomerRow | None, reviewed: Collection[str], policy: Policy) -> Subject:
     """`reviewed` are the accounts that were read as the institution's own, with a customer's record or without."""
     entity = is_business(party, record, policy)
@@ -45,7 +38,7 @@ def subject_of(party: Involved, record: CustomerRow | None, reviewed: Collection
     subject = replace(named(party.name, entity=entity), customer=ours, accounts=party.accounts if ours else ())
     if record is None:
         return subject
-    return replace(subject, born_on=record.born_on, **{name: getattr(record, name) or "" for name in PARTICULARS})
+    return replace(subject, **particulars_of(record))
 
 
 def named(name: str, *, entity: bool) -> Subject:

@@ -16,6 +16,8 @@ from sar.checker.statements.statement import Statement
 
 NARRATIVE_LIMIT = 17_000
 ATTACHED = "The attached file lists the transactions covered by this report."
+# The ledger makes up such ids for a party that has no account number.
+UNNUMBERED = ("name:", "card-")
 
 
 class Section(StrEnum):

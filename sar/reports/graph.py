@@ -15,8 +15,14 @@ def money_flow(document: Document) -> SafeString | None:
     rows = [*(reported_rows(route, record.scope.position).rows if route else []), *document.rows]
     flows = [Flow(r.from_account, r.to_account, r.amount, r.currency) for r in rows if r.status == "completed"]
     names = {row.from_account: row.from_name for row in rows} | {row.to_account: row.to_name for row in rows}
+    # Only the first customer is in the middle, so that the others of a chain stand in the order of the money.
+    involved = {account for row in rows if row.status == "completed" for account in (row.from_account, row.to_account)}
+    groups = (record.scope.accounts, document.report.accounts)
+    middle = next(filter(None, (tuple(filter(involved.__contains__, group)) for group in groups)), ())
+    # Left to itself, the drawing would call a nameless victim the subject.
+    names |= {account: "Account holder" for account in middle if not names.get(account)}
     captions = tuple((account, name) for account, name in names.items() if account and name)
-    return _drawn(tuple(document.report.accounts), tuple(flows), captions) if flows else None
+    return _drawn(middle, tuple(flows), captions) if middle else None
 
 
 # The page is shown again after every edit, and laying out thousands of accounts is slow.

@@ -1,10 +1,12 @@
 """Whether a report still agrees with today's record: the ledger, the watchlists, other reports and its own rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from operator import attrgetter
 
 from msgspec.structs import replace
 
+from cases.evidence.query import Query
 from cases.ledger.loading import current_position
 from cases.ledger.rows import Role
 from cases.log.reading import of_kind
@@ -14,11 +16,12 @@ from sar.filing.fincen.rules import Problem
 from sar.models import Status
 from sar.models.report import SENT
 from sar.reports import events
-from sar.reports.amounts import any_revised, reported_rows
+from sar.reports.amounts import any_revised, reported_rows, start_of
 from sar.reports.checking import check_narrative, checker_for
 from sar.reports.document import Document
+from sar.reports.particulars import with_todays_particulars
 from sar.reports.record import read_report
-from sar.reports.screening import matches_today
+from sar.reports.screening import FLAGS, screened_today
 from sar.reports.series import Series, earlier_reports, reports_on
 from sentry_site.presentation.wording import listed, plural
 
@@ -27,6 +30,20 @@ OUT_OF_DATE = "record"
 FACTS = attrgetter("id", "occurred_at", "from_account", "to_account", "amount", "currency", "channel", "status")
 QUOTED = 60
 LISTED_IDS = 5
+
+DEALINGS = Query(
+    "dealings_with_parties",
+    "The period's transactions between the accounts and these parties, and the returns of the reported ones",
+    """
+    SELECT id FROM transactions_at(:position)
+    WHERE (from_account = ANY (:accounts) OR to_account = ANY (:accounts))
+      AND (from_account = ANY (:parties) OR to_account = ANY (:parties) OR reverses = ANY (:reported))
+      AND occurred_at >= :since AND occurred_at < :before
+    ORDER BY id
+    """,
+    {"accounts": "text[]", "parties": "text[]", "reported": "text[]", "since": "timestamptz", "before": "timestamptz"},
+    str,
+)
 
 
 def disagreements(document: Document, *, quick: bool) -> Iterator[Problem]:
@@ -50,20 +67,51 @@ def disagreements(document: Document, *, quick: bool) -> Iterator[Problem]:
         yield Problem(OUT_OF_DATE, "The ledger has been corrected since this draft was made.")
     elif not quick and (count := _sentences_undone(document, position)):
         yield Problem(OUT_OF_DATE, f"Today's ledger no longer bears out {plural(count, 'sentence')}.")
+    if not quick:
+        yield from _arrived_late(document, position)
+    for old, new in zip(document.filing.subjects, with_todays_particulars(record, position).subjects, strict=True):
+        if old != new:
+            yield Problem(OUT_OF_DATE, f"The record of {old.name} has changed since this draft was made.")
+
+
+def _arrived_late(document: Document, position: int) -> Iterator[Problem]:
+    """A further payment to a subject contradicts no sentence on the earlier ones, and the report still lacks it."""
+    record, own = document.record, document.report.accounts
+    assert record.scope.period
+    first, last = record.scope.period
+    transfers = [row for row in document.rows if row.channel != "card"]
+    parties = {account for row in transfers for account in (row.from_account, row.to_account)}
+    dealings = DEALINGS.one(
+        position,
+        accounts=list(own),
+        parties=sorted(filter(None, parties.difference(own))),
+        reported=list(record.transactions),
+        since=start_of(first),
+        before=start_of(last + timedelta(1)),
+    )
+    if late := sorted(set(dealings.rows).difference(record.reviewed_ids)):
+        what = f"{plural(len(late), 'transaction')} with this report's parties: {_some(late)}"
+        yield Problem(OUT_OF_DATE, f"The ledger has gained {what}. Once up to date, add any that belong.")
+
+
+def _some(names: Sequence[str]) -> str:
+    return listed(names[:LISTED_IDS]) + (" and others" if len(names) > LISTED_IDS else "")
 
 
 def _screened_differently(document: Document, position: int) -> Iterator[Problem]:
     record = document.record
     then = {(one.name, one.entry) for one in record.scope.watchlist_matches or ()}
-    now = {(one.name, one.entry) for one in matches_today(record, position) or ()}
+    today = screened_today(record, position)
+    now = {(one.name, one.entry) for one in today.watchlist_matches or ()}
+    if today.facts.get(FLAGS) != record.scope.facts.get(FLAGS):
+        yield Problem(OUT_OF_DATE, "The sanctions flags on the customer's file have changed since this draft was made.")
     changes = {
         "Today's watchlists match {}, and this draft does not say so.": now - then,
         "The watchlist match on {} no longer stands.": then - now,
     }
     for message, changed in changes.items():
         if names := sorted({f"“{name[:QUOTED]}”" for name, _ in changed}):
-            more = " and others" if len(names) > LISTED_IDS else ""
-            yield Problem(OUT_OF_DATE, message.format(listed(names[:LISTED_IDS]) + more))
+            yield Problem(OUT_OF_DATE, message.format(_some(names)))
 
 
 def _sentences_undone(document: Document, position: int) -> int:
@@ -127,5 +175,5 @@ def _untold_picks(document: Document) -> Iterator[Problem]:
             yield Problem("narrative", f"“{start}…” counts {count} taken out of the report. Edit it, or draft again.")
         untold -= cited if cited <= reported else cited - stale
     if untold:
-        ids = listed(sorted(untold)[:LISTED_IDS]) + (" and others" if len(untold) > LISTED_IDS else "")
+        ids = _some(sorted(untold))
         yield Problem("narrative", f"The narrative does not tell of {ids}, added by hand. Edit it, or draft again.")

@@ -1,7 +1,9 @@
-"""The watchlist matches of a report's parties that no reviewer has cleared, and the sentences that tell them."""
+"""The watchlist matches that no reviewer has cleared, the customer's sanctions flags, and the sentences on them."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date, timedelta
+
+from msgspec.structs import replace
 
 from agents.detectors.names import is_among
 from agents.policy.policy import Policy
@@ -14,15 +16,18 @@ from cases.watchlists.evidence import editions
 from cases.watchlists.index import Match
 from review.investigations.parties import holders_of
 from sar.checker import Checker, Scope
+from sar.checker.proof.queries import PROFILE
 from sar.checker.scope import WatchlistMatch
 from sar.reports.amounts import start_of
 from sar.reports.content import Line, Paragraph, Section, Step
 from sar.reports.record import ReportRecord
-from sentry_site.presentation.wording import plural
+from sentry_site.presentation.wording import listed, plural
 
 STRAIGHT_QUOTES = str.maketrans('"“”', "'''")
 MOST_MATCHES = 10
 SLOT = "match_"
+FLAGS = "sanctions_flags"
+FLAG_SENTENCE = "The customer's file carries the sanctions flag {}."
 NOTE = "A match of names that no reviewer has cleared. It does not establish identity."
 
 
@@ -65,14 +70,18 @@ class Screening:
         return tuple({(one.name, one.entry): one for one in reversed(found)}.values())[::-1]
 
 
-def matches_today(record: ReportRecord, position: int) -> tuple[WatchlistMatch, ...] | None:
-    period = record.scope.period
-    assert period
-    screening = Screening(record.report.accounts, period, active_policy().policy, position)
-    return screening.matches(set(record.transactions), [one.name for one in record.filing.subjects])
+def screened_today(record: ReportRecord, position: int) -> Scope:
+    """The report's scope at this position, with what today's lists and policy say of its parties."""
+    scope, policy = record.scope, active_policy().policy
+    assert scope.period
+    screening = Screening(record.report.accounts, scope.period, policy, position)
+    matches = screening.matches(set(record.transactions), [one.name for one in record.filing.subjects])
+    others = {name: text for name, text in scope.facts.items() if not name.startswith((SLOT, FLAGS))}
+    scope = replace(scope, position=position, watchlist_matches=matches)
+    return replace(scope, facts=others | screening_facts(scope, policy))
 
 
-def match_facts(scope: Scope) -> dict[str, str]:
+def screening_facts(scope: Scope, policy: Policy) -> dict[str, str]:
     """By the name of the slot that each fills."""
     matches = scope.watchlist_matches or ()
     facts = {
@@ -81,21 +90,30 @@ def match_facts(scope: Scope) -> dict[str, str]:
     }
     if len(matches) > MOST_MATCHES:
         facts[f"{SLOT}rest"] = f"{plural(len(matches) - MOST_MATCHES, 'more name')} to entries on the watchlists"
+    profiles = PROFILE.one(scope.position, accounts=list(scope.accounts[:1])).rows
+    flags = [flag for one in profiles for flag in (one.kyc_flags or "").split("|") if flag]
+    if sanctions := policy.hard_stops.sanctions_among(flags):
+        facts[FLAGS] = listed([flag.replace("_", " ") for flag in sanctions])
     return facts
 
 
-def match_lines(checker: Checker) -> Iterator[Line]:
-    for name in match_facts(checker.scope):
-        statement = checker.compose(f"Screening matched {{record.{name}}}.")
-        yield Line(statement.text, (Step("writer", NOTE),), statement)
+def screening_lines(checker: Checker) -> Iterator[Line]:
+    facts = checker.scope.facts
+    templates = {f"Screening matched {{record.{name}}}.": NOTE for name in facts if name.startswith(SLOT)}
+    if FLAGS in facts:
+        templates[FLAG_SENTENCE.format(f"{{record.{FLAGS}}}")] = "From the customer's record."
+    for template, note in templates.items():
+        statement = checker.compose(template)
+        yield Line(statement.text, (Step("writer", note),), statement)
 
 
-def with_matches(paragraphs: Sequence[Paragraph], checker: Checker, before: ReportRecord) -> list[Paragraph]:
-    """Adds each match that the text lacks, but for those whose sentences an officer removed or reworded."""
+def with_screening(paragraphs: Sequence[Paragraph], checker: Checker, before: ReportRecord) -> list[Paragraph]:
+    """Adds each match or flag that the text lacks, but for those whose sentences an officer removed or reworded."""
     told = {line.text for paragraph in paragraphs for line in paragraph.lines}
     had = {f"{one.sentence}." for one in before.scope.watchlist_matches or ()}
+    had.add(FLAG_SENTENCE.format(before.scope.facts.get(FLAGS)))
     removed = had - {sentence.text for sentence in before.narrative.sentences.values()}
-    lines = tuple(line for line in match_lines(checker) if line.text not in told | removed)
+    lines = tuple(line for line in screening_lines(checker) if line.text not in told | removed)
     return [*paragraphs[:1], *([Paragraph(Section.INTRODUCTION, lines)] if lines else []), *paragraphs[1:]]
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 from lxml import etree
+from msgspec.structs import replace
 
 from cases.models import Case
 from sar.drafting.subjects import named
@@ -102,6 +103,35 @@ def test_an_amendment_tells_of_a_party_that_was_listed_after_the_filing(desk, re
     watchlist(tmp_path, "Dunewick Trading Limited")
     amendment = desk.approve(follow(desk, report, Kind.AMENDMENT))
     assert "Screening matched the counterparty “Dunewick Trading Ltd”" in read_document(amendment).text
+
+
+def test_a_further_payment_to_a_party_of_the_report_is_shown_before_approval(desk, report):
+    late = payment(ACCOUNT, f"9{ACCOUNT}", 5000, ago(40))
+    load(transactions=[late, payment(ACCOUNT, "grocer", 20, ago(40), "card")])
+    with pytest.raises(ReportError, match=f"gained 1 transaction with this report's parties: {late['id']}[.]"):
+        desk.approve(report)
+    bring_up_to_date(report_id=report.id, officer=desk.approver)
+    assert late["id"] in read_report(report.id).reviewed_ids
+
+
+def test_a_corrected_record_reaches_the_fields_that_no_officer_changed(desk, report):
+    [subject] = read_report(report.id).filing.subjects
+    desk.change(report, subjects=(replace(subject, postcode="45403"),))
+    corrected = {"id": f"C-{ACCOUNT}", "tax_id": "987-65-4321", "kyc_flags": "ofac_match"}
+    load(customers=[stories.PERSON | corrected])
+    with pytest.raises(ReportError, match=r"sanctions flags .* have changed.* record of Zoë Marín has changed"):
+        desk.approve(report)
+    bring_up_to_date(report_id=report.id, officer=desk.approver)
+    document = read_document(desk.approve(report))
+    assert [(one.tax_id, one.postcode) for one in document.filing.subjects] == [("987-65-4321", "45403")]
+    assert document.text.count("carries the sanctions flag ofac match") == 1
+
+
+def test_drafting_again_does_not_keep_a_number_that_was_since_corrected(desk, report):
+    desk.change(report, loss=100)
+    load(customers=[stories.PERSON | {"id": f"C-{ACCOUNT}", "tax_id": "987-65-4321"}])
+    filing = read_report(redraft(desk, report).id).filing
+    assert (filing.loss, filing.subjects[0].tax_id) == (100, "987-65-4321")
 
 
 def test_other_customers_transactions_hold_nothing_up(desk, report):

@@ -1,7 +1,7 @@
 import math
 from collections import defaultdict
 
-from agents.catalogue.parameters import count, curve, dollars, multiple, share
+from agents.catalogue.parameters import count, curve, dollars, multiple, share, words
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors import names
 from agents.detectors.activity import (
@@ -20,7 +20,7 @@ from cases.lifecycle.findings import Specialist
 
 
 class AlteredCheck(MonitoredSignal):
-    """A check to somebody new repeats a number, lies outside the customer's series, or is far above their others."""
+    """A check was disowned, or one to somebody new repeats a number, is out of series or is far above the others."""
 
     code = "altered_check"
     title = "A check unlike the customer's own"
@@ -33,6 +33,11 @@ class AlteredCheck(MonitoredSignal):
     least = dollars(500, "A smaller check does not count.")
     least_history = count(3, "Earlier checks that show the customer's series and sums.")
     repeated = share(0.65, "Its weight where the number was paid before.")
+    disowned_words = words(
+        "altered, forged, forgery, counterfeit, fictitious, fraud, fraudulent, unauthorized, refer to maker",
+        "A check that was returned with one of these in the reason was disowned.",
+    )
+    disowned = share(0.65, "Its weight then.")
     gap = count(100, "A number this far from every earlier one is out of series.")
     out_of_series = share(0.52, "Its weight then.")
     weight = curve(
@@ -47,7 +52,7 @@ class AlteredCheck(MonitoredSignal):
     by_count = curve("The weight's multiple, by the number of such checks.", (1, 1), (2, 1.3), (4, 1.5))
 
     def wakes(self, new: NewRow) -> bool:
-        return new.outgoing and new.row.channel == "check" and new.dollars >= self.least
+        return (new.outgoing or bool(new.row.reverses)) and new.row.channel == "check" and new.dollars >= self.least
 
     def judge(self, card: Scorecard) -> None:
         activity = card.activity
@@ -59,11 +64,12 @@ class AlteredCheck(MonitoredSignal):
         payees, largest, history = set[str | None](), 0.0, 0
         for row in checks:
             series, is_new = numbers[row.from_account], activity.party(row) not in payees or activity.party(row) is None
-            doubt = (
-                self._doubt(card, row, series, largest)
-                if is_new and history >= self.least_history and activity.at_least(row, self.least)
-                else None
-            )
+            doubt, back = None, activity.reversals.get(row.id)
+            if activity.at_least(row, self.least):
+                if back and names.holds(back.memo, self.disowned_words):
+                    doubt = self.disowned, "was returned as not the customer's own"
+                elif is_new and history >= self.least_history:
+                    doubt = self._doubt(card, row, series, largest)
             if doubt and row.occurred_at >= activity.start:
                 found[row] = doubt
             elif row.status in MOVING:
@@ -73,7 +79,8 @@ class AlteredCheck(MonitoredSignal):
         if found:
             row = max(found, key=found.__getitem__)
             weight, why = found[row]
-            text = f"A check of {amount_of(row)} to {name_on(card.dossier, row)}, a new payee, {why}"
+            new = "" if row.id in activity.reversals else ", a new payee,"
+            text = f"A check of {amount_of(row)} to {name_on(card.dossier, row)}{new} {why}"
             text += f"; {len(found)} such checks came to {sums(found)}." if len(found) > 1 else "."
             card.concern(self.code, weight * self.by_count(len(found)), text, card.history, found)
 

@@ -5,20 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from agents.detectors.names import words_of
 from cases.ledger.rows import Role
-from sar.checker import Rows
+from sar.checker import Holder, Rows
 from sar.checker.proof.rows import Row
 from sar.drafting.members import Member
 from sar.drafting.writer.pen import Pen, shared, totaled
-from sar.reports.content import Line
+from sar.reports.content import UNNUMBERED, Line
 
 SENTENCES_IN_A_PARAGRAPH = 4
 LONGEST_MEMO = 80
 # More values than this are counted, and not named.
 MOST_VALUES = 6
 LARGEST_NAMED = 3
-# The ledger makes up such ids for a party that has no account number.
-UNNUMBERED = ("name:", "card-")
+CHANNEL_WORDS = words_of("pos purchase card debit credit teller cash deposit withdrawal check ach wire transfer")
+# Up to this many senders who are no subjects get a sentence each.
+MOST_SENDERS = 3
 OUTCOMES = {"declined": "declined", "returned": "later returned", "pending": "still pending"}
 
 
@@ -42,6 +44,8 @@ class Chronology:
     def __init__(self, pen: Pen, detail: Detail) -> None:
         self.pen, self.detail = pen, detail
         self.identified: set[str] = set()
+        # Among several customers, a bare number leaves the reader to look up whose it is.
+        self.named_accounts = {one for member in pen.members if member.party.customer for one in member.party.accounts}
 
     def paragraphs(self) -> list[list[Line]]:
         pen, told = self.pen, set[str]()
@@ -77,10 +81,11 @@ class Chronology:
             if row.counterparty and row.channel != "card":
                 sums[row.counterparty] += int(row.amount)
         role_of = self.pen.analysis.role_of
-        if len(sums) > self.detail.parties:
-            senders = {row.counterparty for row in rows if row.direction == "in"}
+        senders = {row.counterparty for row in rows if row.direction == "in"}
+        senders = {one for one in senders if one in sums and role_of.get(one) is not Role.SUBJECT}
+        if len(sums) > self.detail.parties or len(senders) > MOST_SENDERS:
             # One of many senders is best told with the rest.
-            sums = Counter({one: sums[one] for one in sums if one not in senders or role_of.get(one) is Role.SUBJECT})
+            sums = Counter({one: sums[one] for one in sums if one not in senders})
         ranked = sorted(sums, key=lambda account: (role_of.get(account) is not Role.SUBJECT, -sums[account], account))
         return {*ranked[: self.detail.parties], *member.party.accounts}
 
@@ -101,15 +106,17 @@ class Chronology:
             head += f": {{rows.list:{' '.join([*dated, *named, *varying])}}}"
         elif rows[1:] and len({row.amount for row in rows}) > 1 and shared(row.currency for row in rows):
             head += ", ranging from {rows.smallest} to {rows.largest}"
-        yield from self.pen.say(
-            f"{head}.", "Reported transactions of one kind, with what the ledger holds.", rows=group
-        )
+        note = "Reported transactions of one kind, with what the ledger holds."
+        holder = {"own": Holder(rows[0].account)} if "{own." in head else {}
+        yield from self.pen.say(f"{head}.", note, rows=group, **holder)
         if rows[1:] and not listing and self.detail.parties:
             yield from self._highlights(rows, uniform)
 
     def _clause(self, rows: list[Row], group: Rows) -> str:
         first, many = rows[0], len(rows) > 1
         own = "account {rows.account}" if shared(row.account for row in rows) else "accounts {rows.account}"
+        if self.pen.members[1:] and first.account in self.named_accounts:
+            own = f"{{own.name}}'s {own}"
         what = totaled("rows", group, len(rows))
         # Picked rows are not all that fit these words, and the sentence must not read as if they were.
         when = "{rows.during}, among other transactions," if group.ids and many else "{rows.during},"
@@ -119,11 +126,8 @@ class Chronology:
             return f"{when} {items} {{rows.total}} {verb} to {own}"
         other = self._other_side(rows)
         if first.status == "declined":
-            return (
-                f"{when} {own} had attempts at {what}{other}"
-                if many
-                else f"{when} {own} had an attempt at {what}{other}"
-            )
+            way = "to" if first.direction == "in" else "from"
+            return f"{when} {what} {'were' if many else 'was'} attempted {way} {own}{other}"
         if first.direction == "in":
             return f"{when} {own} received {what}{other}"
         return f"{when} {what} {'were' if many else 'was'} made from {own}{other}"
@@ -137,15 +141,17 @@ class Chronology:
             others = "merchants" if first.channel == "card" else "accounts"
             return f" {toward} {{rows.distinct:accounts}} {others}"
         assert first.counterparty
-        named, numbered = all(row.party for row in rows), not _is_unnumbered(first)
+        # A merchant's account and bank are its card processor's.
+        is_merchant = first.channel == "card"
+        named, numbered = all(row.party for row in rows), not (is_merchant or _is_unnumbered(first))
         if named and first.counterparty in self.identified:
             return f" {toward} {{rows.party}}"
         self.identified.add(first.counterparty)
-        where = " at {rows.bank}" if all(row.bank for row in rows) else ""
+        where = " at {rows.bank}" if all(row.bank for row in rows) and not is_merchant else ""
         if shared(row.country for row in rows) not in (None, self.pen.analysis.institution.country):
             where += " in {rows.country}"
         if not named:
-            return f" {toward} {'merchant' if first.channel == 'card' else 'account'} {{rows.counterparty}}{where}"
+            return f" {toward} {'merchant' if is_merchant else 'account'} {{rows.counterparty}}{where}"
         return f" {toward} {{rows.party}}" + (f" (account {{rows.counterparty}}{where})" if numbered else where)
 
     def _highlights(self, rows: list[Row], uniform: Sequence[str]) -> Iterator[Line]:
@@ -168,7 +174,7 @@ class Chronology:
                 yield from pen.say(template, note, some=pen.picked(some))
 
     def _funding(self, told: set[str]) -> Iterator[Line]:
-        pen, note = self.pen, "Credits that shortly went before the payments. They are no part of the amount."
+        pen, note = self.pen, "Where the money was found, and what came back. They are no part of the amount."
         for member in pen.members:
             sources = defaultdict(list)
             for row in pen.read(member.party.accounts, {row.id for row in member.funding} - told):
@@ -183,7 +189,7 @@ class Chronology:
                     what = (
                         f"account {{rows.account}} received {totaled('rows', group, len(rows))}{self._other_side(rows)}"
                     )
-                yield from pen.say(f"Ahead of the payments, {{rows.during}}, {what}.", note, rows=group)
+                yield from pen.say(f"Around the time of the payments, {{rows.during}}, {what}.", note, rows=group)
 
     def _route(self) -> Iterator[Line]:
         pen, note = self.pen, "Hops between other people's accounts. They are no part of the amount."
@@ -202,10 +208,17 @@ def _is_unnumbered(row: Row) -> bool:
 
 
 def _details(rows: Sequence[Row]) -> list[str]:
-    """The fields that say how, and that some of these rows have."""
+    """The fields that say how, and that some of these rows have. The attachment has every wire's reference."""
     names = [name for name in ("reference", "branch", "conductor") if any(getattr(row, name) for row in rows)]
-    quotable = any(row.memo for row in rows) and all(len(row.memo or "") <= LONGEST_MEMO for row in rows)
+    if "reference" in names and rows[0].channel != "check" and (rows[1:] or rows[0].channel != "wire"):
+        names.remove("reference")
+    quotable = any(map(_has_a_telling_memo, rows)) and all(len(row.memo or "") <= LONGEST_MEMO for row in rows)
     return [*names, "memo"] if quotable else names
+
+
+def _has_a_telling_memo(row: Row) -> bool:
+    """A system's own memo, such as "POS" and the merchant's name, only repeats the sentence."""
+    return not set(words_of(row.memo)) <= {*words_of(row.party), *CHANNEL_WORDS}
 
 
 def _details_said(rows: Sequence[Row], names: Sequence[str]) -> str:

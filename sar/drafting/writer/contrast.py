@@ -1,6 +1,6 @@
 """Why the activity is unusual for this customer: their history, and what they said to expect."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from decimal import Decimal
@@ -33,7 +33,12 @@ def _baseline(pen: Pen, member: Member, rows: list[Row]) -> Iterator[Line]:
     first, last = timezone.localdate(member.reach.rows[0].occurred_at), pen.day(pen.rows_of[member][0]) - timedelta(1)
     if last - first < SHORTEST_BASELINE:
         return
-    [(channel, _)] = Counter(row.channel for row in rows).most_common(1)
+    # How the money entered or left the scheme, and not how its people handed it round.
+    inside = {account for one in pen.members for account in one.party.accounts}
+    sums: dict[str | None, Decimal] = defaultdict(Decimal)
+    for row in [row for row in rows if row.counterparty not in inside] or rows:
+        sums[row.channel] += row.amount
+    channel = max(sums, key=sums.__getitem__)
     before = Rows(
         accounts=member.party.accounts,
         direction=rows[0].direction,

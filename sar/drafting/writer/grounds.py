@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from agents.catalogue.reporting import Fact
 from agents.detectors.names import is_among
+from cases.ledger.rows import Role
 from sar.checker import Holder, Rows
 from sar.checker.proof.rows import ANY_STATUS, Row
 from sar.drafting.members import Member
+from sar.drafting.scams import BURST
 from sar.drafting.writer.pen import Pen, shared, totaled
 from sar.reports.content import Line
 
@@ -23,6 +25,19 @@ def facts(pen: Pen, member: Member) -> Iterator[Line]:
     unexplained = [Fact.SESSION] if member is pen.main and not pen.typologies else []
     for fact in (*pen.facts_of(member), *unexplained):
         yield from TELLERS[fact](pen, member)
+    yield from _true_holders(pen, member)
+
+
+def _true_holders(pen: Pen, member: Member) -> Iterator[Line]:
+    """A subject who was paid under another name would otherwise be named, and never appear again."""
+    written = defaultdict(set)
+    for row in pen.moved(member, "out"):
+        written[row.counterparty].add(row.party)
+    for party in pen.analysis.with_role(Role.SUBJECT):
+        for account in party.accounts if party.name and not party.customer else ():
+            if any(written[account]) and not is_among(party.name, written[account]):
+                template = "Account {payee.account} is held by {payee.name}, which is not the name on the payments."
+                yield from pen.say(template, "From the account's record.", payee=Holder(account))
 
 
 def _own(member: Member) -> str:
@@ -71,13 +86,13 @@ def _speed(pen: Pen, member: Member) -> Iterator[Line]:
         return place > 0 and row.occurred_at - times[place - 1] <= window
 
     if quick := [row for row in went if is_quick(row)]:
-        which = "{quick.count} of the reported debits" if len(quick) < len(went) else "each reported debit"
+        which = "{quick.count} of the {went.count} reported debits" if len(quick) < len(went) else "each reported debit"
         which = which if went[1:] else "the reported debit"
         verb = "were" if 1 < len(quick) < len(went) else "was"
         template = (
             f"On the accounts of {_own(member)}, {which} {verb} made within {{quick.wait:came}} of a reported credit."
         )
-        sources = {"quick": pen.picked(quick), "came": pen.picked(came)}
+        sources = {"quick": pen.picked(quick), "came": pen.picked(came), "went": pen.picked(went)}
         yield from pen.say(template, "The longest wait between a credit and a debit.", own=_holder(member), **sources)
 
 
@@ -86,8 +101,21 @@ def _share_passed_on(pen: Pen, member: Member) -> Iterator[Line]:
     if came and went:
         debits = f"The reported debits of {_own(member)} total {{went.total}}"
         template = f"{debits}, which is {{went.share:came}} of the reported credits of {{came.total}}."
+        if went[0].occurred_at < came[0].occurred_at and all(row.status == "completed" for row in came):
+            # The money left first, so the question is how much of it came back.
+            credits = f"The reported credits of {_own(member)} total {{came.total}}"
+            template = f"{credits}, which is {{came.share:went}} of the reported debits of {{went.total}}."
         sources = {"went": pen.picked(went), "came": pen.picked(came)}
         yield from pen.say(template, "The same transactions as those told above.", own=_holder(member), **sources)
+
+
+def _burst(pen: Pen, member: Member) -> Iterator[Line]:
+    tried = [row for row in pen.rows_of[member] if row.direction == "out" and row.status != "reversal"]
+    if len(tried) > 2 and timedelta() < tried[-1].occurred_at - tried[0].occurred_at <= BURST:
+        what = "debits and attempts" if any(row.status == "declined" for row in tried) else "debits"
+        template = f"The {{all.count}} reported {what} were made within {{all.within}}, beginning at {{first.time}}."
+        sources = {"all": pen.picked(tried), "first": pen.picked(tried[:1])}
+        yield from pen.say(template, "From the first to the last.", **sources)
 
 
 def _growth(pen: Pen, member: Member) -> Iterator[Line]:
@@ -107,7 +135,7 @@ def _new_payees(pen: Pen, member: Member) -> Iterator[Line]:
         return
     payees = tuple(sorted({row.counterparty for row in went if row.counterparty}))
     earlier = Rows(accounts=member.party.accounts, direction="out", days=(LONG_AGO, pen.day(went[0]) - timedelta(1)))
-    whom = "any of these accounts" if payees[1:] else "this account"
+    whom = "any of these payees' accounts" if payees[1:] else "this payee's account"
     template = (
         f"Before {{went.first}}, the institution's records show {{before.no}} payment by {_own(member)} to {whom}."
     )
@@ -155,6 +183,7 @@ TELLERS: dict[Fact, Callable[[Pen, Member], Iterator[Line]]] = {
     Fact.UNDER_THRESHOLD: _under_threshold,
     Fact.SPEED: _speed,
     Fact.SHARE_PASSED_ON: _share_passed_on,
+    Fact.BURST: _burst,
     Fact.GROWTH: _growth,
     Fact.NEW_PAYEES: _new_payees,
     Fact.OTHER_NAMES: _other_names,

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from agents.catalogue.reporting import OLDER_ADULT
 from cases.ledger.rows import Role
 from sar.checker import Holder, Rows
 from sar.checker.proof.rows import ANY_STATUS
-from sar.drafting.analyst import age
 from sar.drafting.members import Member
+from sar.drafting.subjects import is_older_adult
 from sar.drafting.writer.pen import Pen, totaled
 from sar.models import Kind
 from sar.reports.content import Line
-from sar.reports.screening import match_lines
+from sar.reports.screening import screening_lines
 from sentry_site.presentation.wording import listed
 
 EARLIER = "From the reports on these accounts that this system holds."
@@ -21,15 +20,15 @@ MOST_ACCOUNTS = 4
 RELATIONS = {
     "owner": "ownership by",
     "joint_holder": "joint holding with",
-    "signer": "signing authority for",
-    "attorney": "a power of attorney for",
+    "signer": "signing authority held by",
+    "attorney": "a power of attorney held by",
 }
 
 
 def introduction(pen: Pen) -> list[list[Line]]:
     review = "The review followed {record.origin}, and covered activity {record.review_period}."
     return [
-        [*_reason(pen), *_listings(pen), *_roles(pen), *_amount(pen), *_loss(pen)],
+        [*_reason(pen), *screening_lines(pen.checker), *_roles(pen), *_amount(pen), *_loss(pen)],
         [*pen.say(review, "From the alert."), *earlier_reports(pen)],
     ]
 
@@ -48,11 +47,6 @@ def _reason(pen: Pen) -> list[Line]:
     forms = [f"{start}, held by {{own.name}},{others} {view}.", f"{start}{others} {view}."]
     lines = pen.first_of(forms, "The reason for the report, from the typologies.", **holders)
     return lines + pen.say("In FinCEN's key terms, this activity is {record.key_terms}.", FILING)
-
-
-def _listings(pen: Pen) -> Iterator[Line]:
-    yield from match_lines(pen.checker)
-    yield from pen.say("The customer's file carries the sanctions flag {record.sanctions_flags}.", PROFILE)
 
 
 def _roles(pen: Pen) -> Iterator[Line]:
@@ -124,7 +118,7 @@ def customer(pen: Pen, member: Member) -> list[Line]:
     # A victim's particulars have no place in the filing, but for an age that makes the crime what it is.
     if record and role is Role.SUBJECT:
         lines += _particulars(pen, own, business=record.kind == "business", verified=record.kyc_status == "verified")
-    elif record and record.born_on and pen.scope.period and age(record.born_on, pen.scope.period[1]) >= OLDER_ADULT:
+    elif pen.scope.period and is_older_adult(record, pen.scope.period[1]):
         lines += pen.say("{own.name} was {own.age} years old at the end of the review period.", PROFILE, own=own)
     involved = {row.account for row in pen.rows_of[member]} | {row.from_account for row in member.funding}
     for account in [one for one in party.accounts if one in involved][:MOST_ACCOUNTS]:
@@ -136,7 +130,10 @@ def customer(pen: Pen, member: Member) -> list[Line]:
         lines += pen.first_of(forms, "From the account's record.", own=Holder(account))
     for kind, words in RELATIONS.items():
         lines += pen.say(f"The file on {{own.name}} records {words} {{own.{kind}}}.", PROFILE, own=own)
-    return lines
+    # Relatives are nobody's business unless they are in it together.
+    others = [one.name for one in pen.analysis.with_role(Role.SUBJECT) if one.name and one.name != party.name]
+    family = pen.say("The file on {own.name} records a family tie with {own.relative}.", PROFILE, own=own)
+    return lines + [line for line in family if any(name in line.text for name in others)]
 
 
 def _particulars(pen: Pen, own: Holder, *, business: bool, verified: bool) -> Iterator[Line]:

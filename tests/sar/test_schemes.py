@@ -1,0 +1,190 @@
+"""A draft takes in the whole of a scheme and its people, and leaves out the ordinary life around it."""
+
+import pytest
+
+from sar.filing.pdf import as_html
+from sar.reports import actions, events
+from sar.reports.document import read_document
+from tests.ledgers import ago, alert, load, payment, structured_cash
+from tests.sar import stories
+from tests.sar.desk import unsound, watchlist
+
+OWN = "8200000001"
+FIRM = {"kind": "business", "name": "Figment Freight LLC", "born_on": None, "expected_monthly_volume": "60000"}
+
+
+@pytest.fixture
+def draft(desk):
+    def drafted(story):
+        document = read_document(desk.draft(story))
+        assert unsound(document.record) == []
+        return document
+
+    return drafted
+
+
+def subjects(document):
+    return {one.name for one in document.filing.subjects}
+
+
+def crimes(document):
+    return document.record.get(events.Classified).typologies
+
+
+def covers(document, rows):
+    return {row.id for row in document.rows} == {row["id"] for row in rows}
+
+
+def person(account, name):
+    load(
+        customers=[stories.PERSON | {"id": f"C-{account}", "name": name}],
+        accounts=[{"id": account, "customer": f"C-{account}", "kind": "checking", "opened_at": ago(900)}],
+    )
+
+
+def trade():
+    """Five months of a firm's customers and suppliers."""
+    rows = []
+    for party in range(4):
+        for day in range(3 + party, 150, 21):
+            buyer, supplier = {"from_name": f"Buyer {party} Inc"}, {"to_name": f"Supplier {party} Inc"}
+            rows.append(payment(f"buyer-{party}", OWN, 6000 + 9 * day, ago(day), "check", **buyer))
+            rows.append(payment(OWN, f"supplier-{party}", 4000 + 7 * day, ago(day + 9), "ach", **supplier))
+    return rows
+
+
+def passed_through():
+    rows = []
+    for turn in range(3):
+        came, went = {"from_name": "Source Holdings Ltd"}, {"to_name": "Sink Equipment Ltd", "to_country": "HK"}
+        rows.append(payment("source", OWN, 90_000 + turn * 7000, ago(26 - 7 * turn), **came))
+        rows.append(payment(OWN, "sink", 88_000 + turn * 7000, ago(25.5 - 7 * turn), from_country="US", **went))
+    return rows
+
+
+def test_a_firms_scheme_has_its_ends_and_controlling_owner_and_not_its_trade_or_a_bounced_check(draft):
+    scheme, ordinary = passed_through(), trade()
+    bounced = payment(OWN, "buyer-0", ordinary[0]["amount"], ago(1), "check", reverses=ordinary[0]["id"], memo="NSF")
+    story = stories.customer(OWN, [*scheme, *ordinary, bounced], profile=FIRM)
+    owners = {"Ann Major": "70", "Bo Minor": "30"}
+    load(relations=[{"customer": f"C-{OWN}", "kind": "owner", "name": one, "share": owners[one]} for one in owners])
+    document = draft(story)
+    assert subjects(document) == {"Figment Freight LLC", "Source Holdings Ltd", "Sink Equipment Ltd", "Ann Major"}
+    assert covers(document, scheme)
+    assert "check_fraud" not in crimes(document)
+
+
+def test_a_firm_whose_checks_were_disowned_is_their_victim(draft):
+    forged = payment(OWN, "forger", 4900, ago(9), "check", to_name="Fay Forger")
+    back = payment("forger", OWN, 4900, ago(7), "check", reverses=forged["id"], memo="Returned: altered item")
+    cashed = payment(OWN, "friend", 4700, ago(8), "check", to_name="Cal Casher")
+    document = draft(stories.customer(OWN, [*trade(), forged, back, cashed], profile=FIRM))
+    assert (crimes(document), document.filing.victims) == (("forged_checks",), ("Figment Freight LLC",))
+    assert subjects(document) == {"Fay Forger", "Cal Casher"}
+    assert covers(document, [forged, back, cashed])
+
+
+def test_a_customer_who_complains_of_something_unexplained_is_no_subject(draft):
+    assert subjects(draft(stories.customer(OWN, trade(), profile=FIRM, source="customer_report"))) == set()
+
+
+@pytest.mark.parametrize(
+    ("channel", "payee", "crime"), [("p2p", "thief", "account_takeover"), ("cash", None, "card_fraud")]
+)
+def test_a_burst_that_runs_into_refusals_is_a_theft_and_no_scam(draft, channel, payee, crime):
+    rows = [payment(OWN, payee, 1500 + n, ago(hours=20 - n), channel) for n in range(6)]
+    rows.append(payment(OWN, payee, 1900, ago(hours=14), channel, status="declined"))
+    savings = {"id": "8200000002", "customer": f"C-{OWN}", "kind": "savings"}
+    document = draft(stories.customer(OWN, rows, accounts=[savings]))
+    assert crimes(document) == (crime,)
+    assert "The seven reported debits and attempts were made within 6 hours" in document.text
+    assert ">Subject</text>" not in as_html(document)
+
+
+def test_one_memo_among_many_does_not_name_the_scam(draft):
+    memos = ["Family support", "Gift", "Investment", "Travel", "Loan"]
+    rows = [
+        payment(OWN, "suitor", 500 * 2**n, ago(45 - 11 * n), memo=memo, to_name="Sam Suitor")
+        for n, memo in enumerate(memos)
+    ]
+    assert crimes(draft(stories.customer(OWN, rows))) == ("romance_scam",)
+
+
+def test_the_people_in_whose_names_benefits_were_claimed_are_victims(draft):
+    names, rows = ["Ida Ash", "Jon Birch", "Kay Cedar"], []
+    for n, name in enumerate(names):
+        rows.append(payment("irs", OWN, 5000 + n, ago(30 - 12 * n), "ach", from_name="IRS Treas 310", to_name=name))
+        rows.append(payment(OWN, None, 4600, ago(25 - 12 * n), "cash"))
+    document = draft(stories.customer(OWN, rows))
+    assert crimes(document)[0] == "benefit_fraud"
+    assert set(names) < set(document.filing.victims)
+    assert covers(document, rows)
+
+
+def test_relatives_who_bank_cash_and_hand_it_over_are_structuring_and_their_dinners_are_not(draft):
+    rows = [payment(None, OWN, 8400 - 100 * n, ago(9 - n), "cash") for n in range(2)]
+    relatives = {"8200000011": "Pat Marín", "8200000012": "Lee Marín"}
+    for account, name in relatives.items():
+        person(account, name)
+        rows += [payment(None, account, 9400 - 100 * n, ago(9 - n), "cash") for n in range(2)]
+        rows += [payment(account, OWN, 9200 - 100 * n, ago(6 - 4 * n), "check") for n in range(2)]
+    dinner = payment("8200000011", OWN, 45, ago(15), "p2p")
+    story = stories.customer(OWN, [*rows, dinner], transaction=rows[-1]["id"])
+    load(relations=[{"customer": f"C-{OWN}", "kind": "relative", "other_customer": f"C-{one}"} for one in relatives])
+    document = draft(story)
+    assert (crimes(document)[0], subjects(document)) == ("structuring", {"Zoë Marín", *relatives.values()})
+    assert covers(document, rows)
+    for words in ("Pat Marín's account 8200000011 received", "records a family tie with"):
+        assert words in document.text
+
+
+def test_a_move_from_savings_is_told_and_not_counted_twice(draft):
+    cash = [payment(OWN, None, 9500 - n, ago(2 * n + 1), "cash", memo="Teller withdrawal") for n in range(4)]
+    moves = [payment("8200000002", OWN, 9600, ago(2 * n + 1.1), "other") for n in range(4)]
+    savings = {"id": "8200000002", "customer": f"C-{OWN}", "kind": "savings"}
+    document = draft(stories.customer(OWN, [*cash, *moves], accounts=[savings]))
+    assert covers(document, cash)
+    assert "$38,400 was moved from account 8200000002" in document.text
+    assert "Teller withdrawal" not in document.text
+
+
+def test_an_employee_who_banks_the_takings_is_no_subject(draft):
+    carriers = ["Eve Clerk", "Rex Runner"]
+    cash = [row | {"conductor": carriers[n % 2]} for n, row in enumerate(structured_cash(OWN))]
+    wages = [payment(OWN, "clerk", 1500, ago(day), "ach", to_name="Eve Clerk") for day in range(10, 150, 14)]
+    assert subjects(draft(stories.customer(OWN, [*cash, *wages], profile=FIRM))) == {FIRM["name"], "Rex Runner"}
+
+
+def test_the_true_holder_of_a_lookalike_account_is_told(draft):
+    diverted = payment(OWN, "5800000001", 14_000, ago(1), to_name="Supplier 1 Inc")
+    account = {"id": "5800000001", "holder": "Hollow Shell Co"}
+    document = draft(stories.customer(OWN, [*trade(), diverted], profile=FIRM, accounts=[account]))
+    assert subjects(document) == {"Hollow Shell Co"}
+    assert "Account 5800000001 is held by Hollow Shell Co, which is not the name on the payments." in document.text
+    assert "<br>Account 5800000001" in as_html(document)
+
+
+def test_what_an_employee_did_with_their_wages_is_no_part_of_the_route(draft):
+    person("8200000011", "Eve Clerk")
+    chain = ["5550001111", "5550002222", OWN, "5550003333", "5550004444"]
+    hops = [payment(chain[n], chain[n + 1], 90_000 - n * 900, ago(3 - n / 2)) for n in range(4)]
+    wages = [payment(OWN, "8200000011", 1500, ago(day + 0.2), "ach") for day in range(2, 150, 14)]
+    rent = payment("8200000011", "landlord", 1400, ago(1), "ach", to_name="Landlord Co")
+    stories.customer(OWN, [*hops, *wages, rent], profile=FIRM)
+    document = draft(alert(OWN))
+    assert document.record.get(events.Analysed).route == (hops[0]["id"], hops[3]["id"])
+    assert "Landlord" not in document.text
+
+
+def test_a_crime_that_only_a_person_can_recognise_is_told_with_its_facts_and_parties(desk):
+    report = desk.draft(stories.customer(OWN, [*trade(), *passed_through()], profile=FIRM))
+    actions.redraft(report_id=report.id, period=None, typologies=("trade_based",), officer=desk.officer)
+    document = read_document(desk.drafted(report))
+    assert "which is 98% of the reported credits of $291,000" in document.text
+    assert subjects(document) == {"Figment Freight LLC", "Source Holdings Ltd", "Sink Equipment Ltd"}
+
+
+def test_a_listed_payee_is_a_subject(draft, tmp_path):
+    watchlist(tmp_path, "KORVANTIS SHIPPING LIMITED")
+    wire = payment(OWN, "5610000001", 8000, ago(1), to_name="Korvantis Shipping Ltd")
+    assert "Korvantis Shipping Ltd" in subjects(draft(stories.customer(OWN, [wire])))
