@@ -28,7 +28,8 @@ TOTALS = Query(
     SELECT CASE WHEN paid AND NOT received THEN 'out' WHEN received AND NOT paid THEN 'in' END AS direction,
         status, currency, sum(amount) AS amount, count(*) AS transactions
     FROM transactions_at(:position), LATERAL (
-        SELECT from_account = ANY (:accounts) IS TRUE AS paid, to_account = ANY (:accounts) IS TRUE AS received
+        SELECT from_account IN (SELECT unnest(:accounts)) IS TRUE AS paid,
+            to_account IN (SELECT unnest(:accounts)) IS TRUE AS received
     ) side
     WHERE id = ANY (:ids)
     GROUP BY 1, 2, 3 ORDER BY 1, 2, 3

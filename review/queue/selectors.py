@@ -57,5 +57,5 @@ def colleagues_with(permission: Permission) -> QuerySet[User, str]:
 
 def bounded_count(rows: QuerySet[Any]) -> str:
     """A count that costs the same however long the queue is."""
-    count = rows.values("pk")[: COUNT_LIMIT + 1].count()
+    count = rows.order_by().values("pk")[: COUNT_LIMIT + 1].count()
     return f"{COUNT_LIMIT:,}+" if count > COUNT_LIMIT else f"{count:,}"

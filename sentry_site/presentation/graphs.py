@@ -153,10 +153,12 @@ def _columns(graph: nx.DiGraph, subjects: list[Node], *, first: Collection[str])
         for depth, layer in enumerate(nx.bfs_layers(flows, subjects)):
             column = dict.fromkeys(layer, depth * direction) | column
     either_way = graph.to_undirected(as_view=True)
+    reached: set[Node] = set()
     for start in [*subjects, *graph]:
-        if start in subjects or start not in column:
+        if start not in reached:
             column.setdefault(start, 0)
             for known, new in nx.bfs_edges(either_way, start):
+                reached.add(new)
                 step = 0 if new.is_identifier else -1 if net.has_edge(new, known) else 1
                 column.setdefault(new, column[known] + step)
     columns = defaultdict(list)
