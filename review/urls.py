@@ -77,6 +77,7 @@ on_an_investigation = [
     path("rename", investigation_actions.rename, name="investigation-rename"),
     path("assign", investigation_actions.assign, name="investigation-assign"),
     path("role", investigation_actions.set_role, name="investigation-role"),
+    path("missing-roles", investigation_actions.set_missing_roles, name="investigation-missing-roles"),
     path("confirm-roles", investigation_actions.confirm_roles, name="investigation-confirm-roles"),
     path("notes", investigation_actions.note, name="investigation-note"),
     path("skip", investigation_actions.skip, name="investigation-skip"),

@@ -67,10 +67,15 @@ class Change(Payload, frozen=True, kw_only=True):
 
     @property
     def in_words(self) -> str:
-        few = len(self.parties) <= NAMED_AT_MOST
-        parts = [party.name for party in self.parties] if few else [plural(len(self.parties), "party", "parties")]
-        counts = ((len(self.cases), "case"), (len(self.transactions), "transaction"))
-        return listed([*parts, *(plural(count, noun) for count, noun in counts if count)]) or "nothing"
+        kinds = (
+            ([party.name for party in self.parties], "party", "parties"),
+            ([f"case {_reference(case)}" for case in self.cases], "case", "cases"),
+            ([f"transaction {one}" for one in self.transactions], "transaction", "transactions"),
+        )
+        parts: list[str] = []
+        for names, one, many in kinds:
+            parts += names if len(names) <= NAMED_AT_MOST else [plural(len(names), one, many)]
+        return listed(parts) or "nothing"
 
 
 @event_kind("investigation.gathered")

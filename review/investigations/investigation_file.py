@@ -81,6 +81,10 @@ class InvestigationFile:
     def proposed_roles(self) -> int:
         return sum(party.role is not None and not party.confirmed for party in self.parties)
 
+    @property
+    def missing_roles(self) -> int:
+        return sum(party.role is None for party in self.parties)
+
     @cached_property
     def customers_with_cases(self) -> set[str]:
         accounts = {case.account for case in self.cases}

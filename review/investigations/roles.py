@@ -36,6 +36,16 @@ def set_role(
 
 
 @transaction.atomic
+def set_missing_roles(*, investigation_id: UUID, role: Role, investigator: User, revision: int | None = None) -> None:
+    """Gives one role to every party who has none, not even a proposed one."""
+    investigation = lock_open(investigation_id, investigator)
+    if missing := [party for party in investigation.parties if party.role is None]:
+        require_unchanged(investigation, revision)
+        parties = [msgspec.structs.replace(party, role=role, confirmed=True) for party in missing]
+        record(investigation_id, RolesConfirmed(parties=parties), actor=investigator.actor)
+
+
+@transaction.atomic
 def confirm_roles(
     *, investigation_id: UUID, investigator: User, revision: int | None = None, actor: str | None = None
 ) -> None:

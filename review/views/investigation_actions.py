@@ -55,6 +55,10 @@ class Revised(forms.Form):
     revision = forms.IntegerField(required=False)
 
 
+class MissingRoles(Revised):
+    role = forms.TypedChoiceField(choices=[(one, one) for one in Role], coerce=Role)
+
+
 class Casting(forms.Form):
     party = forms.CharField(max_length=400)
     role = forms.TypedChoiceField(choices=[(one, one) for one in Role], coerce=Role)
@@ -150,6 +154,14 @@ def assign(request: UserRequest, investigation_id: UUID) -> HttpResponse:
 @posted
 def set_role(request: UserRequest, investigation_id: UUID) -> HttpResponse:
     roles.set_role(investigation_id=investigation_id, investigator=request.user, **cleaned(Casting(request.POST)))
+    return _stay(request, investigation_id)
+
+
+@requires(Permission.DECIDE_CASES)
+@posted
+def set_missing_roles(request: UserRequest, investigation_id: UUID) -> HttpResponse:
+    said = cleaned(MissingRoles(request.POST))
+    roles.set_missing_roles(investigation_id=investigation_id, investigator=request.user, **said)
     return _stay(request, investigation_id)
 
 

@@ -47,6 +47,13 @@ function refresh() {
   document.querySelector("[data-live]")?.dispatchEvent(new Event("resumed"));
 }
 
+// A list that scrolls within a part stays where it was once the part has been replaced.
+function keepScrolling(part) {
+  const listsIn = (one) => [...one.querySelectorAll("[role=group]")];
+  const tops = listsIn(part).map((list) => list.scrollTop);
+  queueMicrotask(() => listsIn(document.getElementById(part.id)).forEach((list, at) => (list.scrollTop = tops[at] ?? 0)));
+}
+
 // A live refresh leaves a part alone if it is the same, so that focus and selection stay, or if it is being used.
 document.addEventListener("htmx:oobBeforeSwap", (event) => {
   const { target, fragment } = event.detail;
@@ -57,7 +64,7 @@ document.addEventListener("htmx:oobBeforeSwap", (event) => {
   }
   if (fresh.isEqualNode(target)) return event.preventDefault();
   const field = [target, ...target.querySelectorAll("*")].find((one) => one.matches("input, select, textarea") && inUse(one));
-  if (!field && !target.matches(":active")) return;
+  if (!field && !target.matches(":active")) return keepScrolling(target);
   event.preventDefault();
   refreshOnceUsed();
   const form = field?.closest("form[id]:not(.htmx-request)");

@@ -19,6 +19,11 @@ from tests.plugins.installation import wait_for
 from tests.review.test_browser import submit
 from tests.review.test_races import person
 
+BROKEN_AMOUNTS = """cells => cells.filter(cell => {
+    const range = new Range(); range.selectNodeContents(cell.firstChild)
+    return cell.scrollWidth > cell.clientWidth || range.getBoundingClientRect().height > 30
+}).map(cell => cell.textContent)"""
+
 
 @pytest.fixture
 def advised(product, llm):
@@ -43,7 +48,7 @@ def test_a_language_models_findings_open_their_evidence(advised, page, sign_in):
 
 def test_long_names_fit_a_phone(page, sign_in):
     key, name = uuid4().hex * 3, "Wolfeschlegelsteinhausenbergerdorff" * 4
-    rows = [payment(key, f"payee-{key}", 98_765_432, ago(1), id=key, memo=name, to_name=name)]
+    rows = [payment(key, f"payee-{key}", 98_765_432_109, ago(1), id=key, memo=name, to_name=name)]
     load(customers=[{"id": key, "name": name, "occupation": name}], accounts=[{"id": key, "customer": key}])
     load(transactions=rows)
     alerts = [{"id": f"{key}-{n}", "account": key, "transaction": key, "raised_at": ago(), "rule": key} for n in (1, 2)]
@@ -58,6 +63,7 @@ def test_long_names_fit_a_phone(page, sign_in):
         expect(page.locator(".spinner:visible, .htmx-request")).to_have_count(0)
         names = page.locator(".cases [data-row]").all()
         assert all(name.bounding_box()["width"] > 200 for name in names), url
+        assert page.locator(".members .num, .transactions td.num").evaluate_all(BROKEN_AMOUNTS) == [], url
         return page.evaluate("document.documentElement.scrollWidth") - 375
 
     urls = [f"/queue?rule={key}", f"/cases?rule={key}", f"/cases/{accepted[0].id}", f"/customers/{key}"]

@@ -77,6 +77,10 @@ def test_the_mule_rings_twelve_cases_become_one_investigation(page, story):
     expect(page.locator("#members h2")).to_have_text("12 cases")
 
     expect(page.locator(".htmx-request")).to_have_count(0)
+    page.locator("#parties tr").last.get_by_role("button", name="Victim?").click()
+    expect(page.locator("#parties [aria-pressed=true]")).to_be_in_viewport()
+
+    expect(page.locator(".htmx-request")).to_have_count(0)
     page.locator(".node").first.focus(), page.keyboard.press("Enter")
     expect(page.locator("#drawer .totals")).to_be_visible()
     assert serious_findings(page) == []

@@ -88,6 +88,26 @@ def test_a_case_or_an_investigation_is_named_by_its_reference_or_its_address(rev
     assert set(cases) < set(cases_in(investigation))
 
 
+def test_all_who_have_no_role_get_one_at_once_but_not_from_a_stale_page(ring, reviewer, browsing):
+    investigation, client = opened(reviewer, ring.first), browsing(reviewer)
+    url, before = investigation.get_absolute_url(), investigation.parties
+    gathering.gather(investigation_id=investigation.id, names=["Ann", "Bo"], investigator=reviewer)
+    assert "All 2 without a role" in client.get(url).text
+    assert (
+        client.post(f"{url}/missing-roles", {"role": "victim", "revision": investigation.revision}).status_code == 409
+    )
+    client.post(f"{url}/missing-roles", {"role": "victim", "revision": current(investigation.id).revision})
+    *others, ann, bo = current(investigation.id).parties
+    assert (others, {(party.role, party.confirmed) for party in (ann, bo)}) == (before, {("victim", True)})
+
+
+def test_the_trail_says_which_case_and_transaction_were_removed(ring, reviewer, browsing):
+    investigation, client = opened(reviewer, ring.first, case := judged()), browsing(reviewer)
+    url, row = investigation.get_absolute_url(), investigation.transactions[0]
+    client.post(f"{url}/remove", {"case_ids": case.id, "transactions": row})
+    assert f"case {case.reference} and transaction {row}." in words(client.get(f"{url}/history"))
+
+
 def test_a_node_is_expanded_and_what_it_shows_is_added(ring, reviewer, browsing):
     load(transactions=[payment("collector", "boss", 700, ago(hours=n + 1)) for n in range(2)])
     investigation, client = opened(reviewer, ring.first, ring.second), browsing(reviewer)
