@@ -86,24 +86,26 @@ def _wait_for_search(bench: Bench) -> None:
 
 def _time_pages(bench: Bench) -> dict[str, list[float]]:
     values, timed = bench.subjects, {}
-    for path in _paths(values):
+    variants = [variant.format_map(values) for variant in VARIANTS]
+    for path in [*routed_paths(values), *variants]:
         fetch = bench.api.call if path.startswith("/api/") else bench.browser.get
         headers = bench.api.authorization if path.startswith("/api/") else {}
         # This first request also warms the page.
         if bench.browser.serves(path, headers):
             name = re.sub("|".join(re.escape(str(value)) for value in values.values()), "ID", path)
             timed[f"GET {name}"] = [seconds(fetch, path) for _ in range(bench.size.repeats)]
+        elif path in variants:
+            raise BenchmarkError(f"GET {path} is no longer a page.")
     return timed
 
 
-def _paths(values: dict[str, Any]) -> Iterator[str]:
+def routed_paths(values: dict[str, Any]) -> Iterator[str]:
     for name, parameters in dict(_routes(get_resolver(), "")).items():
         app = name.partition(":")[0]
         wanted = app in OUR_APPS or name == "admin:index" or name.endswith("_changelist")
         if wanted and name not in LEFT_OUT and parameters <= values.keys():
             with suppress(NoReverseMatch):
                 yield reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})
-    yield from (variant.format_map(values) for variant in VARIANTS)
 
 
 def _routes(resolver: URLResolver, prefix: str) -> Iterator[tuple[str, set[str]]]:

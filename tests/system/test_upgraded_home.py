@@ -30,6 +30,7 @@ from cases.models import Case, Customer, Event
 from review.dashboard.figures import Figures
 from review.dashboard.jobs import RECOUNT
 from review.dashboard.periods import Period
+from review.events import CaseDecided, FileAttached, NoteAdded
 from review.search.indexing import catch_up
 from sar.models import Report
 from sar.reports.document import Document, read_document
@@ -116,6 +117,17 @@ def test_every_case_report_and_admin_page_answers(admin, expected):
                         waiting.append(link)
     assert failed == []
     assert len(routes) > 40
+
+
+def test_its_notes_files_and_reasons_show_on_their_cases(admin):
+    def page_with(kind):
+        event = Event.objects.filter(kind=kind).earliest("id")
+        return event, admin.get(f"/cases/{event.stream_id}").text
+
+    assert 'class="prose">Called the customer, Zoë &lt;b&gt;' in page_with(NoteAdded.kind)[1]
+    assert 'class="prose">Synthetic decision' in page_with(CaseDecided.kind)[1]
+    file, _ = page_with(FileAttached.kind)
+    assert admin.get(f"/cases/{file.stream_id}/files/{file.sequence}").getvalue() == b"An invoice"
 
 
 def test_each_recorded_piece_of_evidence_reproduces(expected):
