@@ -8,7 +8,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from cases.accounts.api_keys import create_key
-from cases.models import Event, Stream
+from cases.models import Case, Event, Stream
+from tests.ledgers import structured_cash
 from tests.plugins.installation import Installation, small_installation, wait_for
 from tests.system.processes import children_of, frozen
 
@@ -26,6 +27,18 @@ def submit(server, key, count):
 def wait_for_verdicts(server, key, cases):
     for case in cases:
         wait_for(lambda: server.call("GET", f"/api/cases/{case}", key=key).json()["decision"], what="a verdict")  # noqa: B023
+
+
+def structure_cash(server, key, customers):
+    """Sends each new customer's deposits in two loads, which two workers may take at once."""
+    accounts = [uuid4().hex for _ in range(customers)]
+    for account in accounts:
+        rows = [row | {"id": uuid4().hex} for row in structured_cash(account)]
+        for half in (rows[4:], rows[:4]):
+            assert server.call("POST", "/api/transactions", half, key=key).status < 300
+    wait_for(lambda: not server.call("GET", "/api/stats", key=key).json()["unmonitored"], what="monitoring")
+    wait_for_verdicts(server, key, Case.objects.filter(account__in=accounts).values_list("id", flat=True))
+    return accounts
 
 
 def metrics(server, key):
@@ -69,11 +82,14 @@ def test_second_web_and_worker_share_the_work(product, product_installation, key
     with elsewhere.serving("web", "--port=0") as second_web, elsewhere.serving("worker"):
         cases = [case for _ in range(5) for web in (product, second_web) for case in submit(web, key, 20)]
         wait_for_verdicts(second_web, key, cases)
+        monitored = structure_cash(second_web, key, 12)
         # With the first machine's workers frozen, only the second can decide.
         first_workers = product_installation.pid("quick")
         with frozen(first_workers, *children_of(first_workers)):
             wait_for_verdicts(product, key, submit(product, key, 3))
+            monitored += structure_cash(product, key, 2)
     assert Event.objects.filter(stream__in=cases, kind="case.verdict_reached").count() == len(cases)
+    assert sorted(Case.objects.filter(account__in=monitored).values_list("account", flat=True)) == sorted(monitored)
     assert not (tmp_path / "postgres").exists()
 
 
