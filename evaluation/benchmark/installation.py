@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any
 
 import psutil
 import psycopg
@@ -70,10 +71,17 @@ class Installation:
                 total += process.memory_full_info().pss
         return total / 1e6
 
-    def database_bytes(self) -> int:
+    def value(self, query: str) -> Any:
         with psycopg.connect(local_database_url(self.home)) as connection:
-            [(size,)] = connection.execute("SELECT pg_database_size(current_database())")
-        return size
+            return connection.execute(query).fetchall()[0][0]
+
+    def database_bytes(self) -> int:
+        return self.value("SELECT pg_database_size(current_database())")
+
+    def wait_for_jobs(self) -> None:
+        """Until no work is due or under way."""
+        while self.value("SELECT count(*) FROM cases_job WHERE due_at <= now() OR attempts > 0"):
+            time.sleep(0.2)
 
 
 @contextmanager

@@ -20,14 +20,20 @@ PAYMENTS_A_SECOND = 50
 FLAT = 1.1
 
 
-def throughput(bench: Bench) -> Iterator[Measurement]:
-    size, stored = bench.size, bench.installation.database_bytes()
-    for name, number, batch, multiple in (("Batches of 200", size.batched, 200, 5), ("Single", size.singles, 1, 1.5)):
-        rate = number / seconds(bench.api.decide_all, bench.fresh_alerts(number), batch)
-        what = f"{name}, {number:,} alerts, submission to verdict"
-        yield Measurement(what, rate, "cases/s", at_least=round(multiple * bench.baseline))
+def batches(bench: Bench, how: str = "under the starting rules", *, multiple: float = 5) -> Iterator[Measurement]:
+    number, stored = bench.size.batched, bench.installation.database_bytes()
+    rate = number / seconds(bench.api.decide_all, bench.fresh_alerts(number), 200)
+    what = f"Batches of 200, {number:,} alerts to their verdicts, {how}"
+    yield Measurement(what, rate, "cases/s", at_least=round(multiple * bench.baseline))
     grown = bench.installation.database_bytes() - stored
-    yield Measurement("Storage, with indexes", grown / (size.batched + size.singles) / 1000, "kB a case", at_most=8)
+    yield Measurement("Their storage, with indexes", grown / number / 1000, "kB a case", at_most=8)
+
+
+def singles(bench: Bench) -> Iterator[Measurement]:
+    number = bench.size.singles
+    rate = number / seconds(bench.api.decide_all, bench.fresh_alerts(number), 1)
+    what = f"Single, {number:,} alerts to their verdicts"
+    yield Measurement(what, rate, "cases/s", at_least=round(1.5 * bench.baseline))
 
 
 def latency(bench: Bench) -> Iterator[Measurement]:

@@ -19,6 +19,7 @@ class Size:
     singles: int
     repeats: int
     hub_rows: int
+    listed: int
     soak_seconds: int
     report_rows: int
     casework: int
@@ -33,6 +34,7 @@ SIZES = {
         singles=100,
         repeats=10,
         hub_rows=2_000,
+        listed=200,
         soak_seconds=6,
         report_rows=200,
         casework=5,
@@ -45,6 +47,7 @@ SIZES = {
         singles=2_000,
         repeats=20,
         hub_rows=100_000,
+        listed=10_000,
         soak_seconds=45,
         report_rows=5_000,
         casework=60,

@@ -2,7 +2,18 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from evaluation.benchmark import commands, crowds, intake, ledger, monitoring, pages, reports, review
+from evaluation.benchmark import (
+    commands,
+    crowds,
+    intake,
+    learning,
+    ledger,
+    monitoring,
+    pages,
+    reports,
+    review,
+    screening,
+)
 from evaluation.benchmark.bench import Bench
 from evaluation.benchmark.measurements import Measurement
 
@@ -15,11 +26,15 @@ PLAN: tuple[tuple[str, Step], ...] = (
     ("log", commands.log),
     ("ledger", ledger.growth),
     (ALWAYS, ledger.load_dataset),
-    ("throughput", intake.throughput),
+    ("throughput", intake.batches),
+    ("throughput", intake.singles),
+    ("learning", learning.promoted_model),
     ("latency", intake.latency),
     ("latency", intake.waiting),
+    ("monitoring", screening.load_list),
     ("monitoring", monitoring.throughput),
     ("monitoring", monitoring.waiting_meanwhile),
+    ("monitoring", screening.scan_and_retire_list),
     ("monitoring", monitoring.much_cash),
     ("websocket", intake.websocket),
     ("log", commands.log),
