@@ -119,7 +119,8 @@ def _alarming(signal: MonitoredSignal, moment: Moment) -> Iterator[Concern]:
     least = signal.alert_weight
     if not _is_warm(dossier, signal.warm_up):
         least = max(least, dossier.policy.monitoring.warm_up_weight)
-    activity, now = dossier.as_read, {row.id for row in moment.rows}
+    # A return is news of the payment that it undoes.
+    activity, now = dossier.as_read, {named for row in moment.rows for named in (row.id, row.reverses)}
     for concern in card.concerns:
         if concern.weight >= least and (signal.is_standing or any(row.id in now for row in concern.rows)):
             out = sum(activity.dollars(row) for row in concern.payments if activity.is_outgoing(row))

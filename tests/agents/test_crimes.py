@@ -153,6 +153,14 @@ CRIMES = {
         lambda: [out("staff", 1900, 2, "ach", to_name=name, memo="PAYROLL") for name in ("Lee Varga", "Noel Brack")],
         lambda: [out(name, 1900, 2, "ach", memo="PAYROLL") for name in ("Lee Varga", "Noel Brack")],
     ),
+    "card_fraud": (
+        PERSON,
+        lambda: [
+            *(payment("a", "web-shop", f"1.{n}", ago(2, minutes=9 - n), "card") for n in range(3)),
+            payment("a", "gadgets", 1300, ago(1), "card"),
+        ],
+        lambda: [payment("a", "parking", 2, ago(2), "card"), payment("a", "gadgets", 1300, ago(1), "card")],
+    ),
     "bust_out": (
         PERSON,
         lambda: [
@@ -198,3 +206,10 @@ def test_the_crime_raises_one_alert_and_is_called_by_its_name(code):
 def test_its_look_alike_raises_none(code):
     profile, _, look_alike, *tables = CRIMES[code]
     assert [one.alert.rule for one in alerts_on(profile, look_alike(), *tables or [{}])] == []
+
+
+def test_a_check_that_comes_back_disowned_raises_an_alert_at_its_return():
+    check = out("Lee Varga", 600, 4, "check", reference="901")
+    back = into("Lee Varga", 600, 1, "check", reverses=check["id"], memo="Returned item: altered")
+    [dossier] = alerts_on(PERSON, [check, back], {})
+    assert (dossier.alert.rule, dossier.alert.transaction) == ("altered_check", back["id"])
