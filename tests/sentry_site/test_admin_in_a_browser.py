@@ -34,6 +34,9 @@ def test_a_new_admin_sets_up_two_factor_and_proposes_a_policy(page):
     assert "x-user-activity" in asked.value.headers
 
     page.goto("/admin/agents/policyversion/add/")
+    cut_off = "all => all.filter(one => one.scrollWidth > one.clientWidth).map(one => one.value ?? one.innerText)"
+    page.set_viewport_size({"width": 1440, "height": 900})
+    assert page.locator(".rows :is(.scroll, [type=number])").evaluate_all(cut_off) == []
     weights = page.get_by_role("group", name="Merchant-category weights")
     weights.get_by_role("button", name="Remove").first.click()
     weights.get_by_role("button", name="Add a row").click()
