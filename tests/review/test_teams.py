@@ -1,21 +1,25 @@
 """Teams' queues, and the quality check of people's decisions."""
 
+import re
 from datetime import timedelta
 from decimal import Decimal
 from unittest.mock import patch
 
 import pytest
+from lxml import html
 from msgspec.structs import replace
 
 from agents.catalogue.signal import title_of
 from agents.policy.policy import Team
 from agents.policy.versions import activate_policy, active_policy, policy_of, propose_policy
 from cases.ledger.rows import AlertRow
+from cases.ledger.tables import ALERTS
+from cases.lifecycle import intake
 from cases.lifecycle.events import ActivityJoined
 from cases.log.reading import read
 from cases.log.verifying import verify
 from cases.log.writing import record
-from cases.models import Case, Outcome, Status
+from cases.models import Case, Decision, Outcome, Status
 from review.actions import decisions
 from review.actions.claims import route_case
 from review.actions.guards import ReviewError
@@ -27,7 +31,7 @@ from review.queue.teams import team_for
 from sentry_site.accounts.roles import Role
 from tests.agents.test_monitoring import arrive, cash
 from tests.agents.test_policy_admin import propose
-from tests.ledgers import NOW, ago, payment
+from tests.ledgers import NOW, ago, alert, payment
 from tests.review.cases import LARGE, decide, fresh, judged
 from tests.review.test_queue import listed
 
@@ -81,6 +85,22 @@ def test_a_case_is_moved_to_a_team_that_exists(teams, reviewer):
         route_case(case_id=case.id, team="Nobody", reviewer=reviewer)
     route_case(case_id=case.id, team="By hand", reviewer=reviewer)
     assert (listed(reviewer, team="By hand"), verify().problems) == ([case], [])
+
+
+@pytest.mark.parametrize("verdict", [Decision.ESCALATE, Decision.AUTO_APPROVE])
+def test_a_live_refresh_brings_all_that_a_verdict_adds_to_the_dialogs(teams, reviewer, browsing, verdict):
+    row, client = alert("own"), browsing(reviewer)
+    [accepted] = intake.submit([intake.Submission(ALERTS.clean(row))], actor="system:tests")
+
+    def never_refreshed():
+        page = html.fromstring(client.get(f"/cases/{accepted.id}").text)
+        for part in re.findall(r"#([\w-]+)", page.xpath("//@hx-select-oob")[0]):
+            page.get_element_by_id(part).drop_tree()
+        return page.xpath("//dialog//@name")
+
+    before = never_refreshed()
+    judged(verdict, **row)
+    assert never_refreshed() == before != []
 
 
 def test_a_team_with_an_amount_needs_its_currency():
