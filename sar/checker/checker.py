@@ -110,7 +110,7 @@ class Checker:
                     else 1.0,
                     found=finding.found,
                     transactions=tuple(dict.fromkeys(row.id for row in finding.rows)),
-                    evidence=finding.selection.evidence(finding.rows, finding.shown),
+                    evidence=finding.evidence(),
                 )
 
 

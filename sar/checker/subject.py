@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from sar.checker.proof.books import Books
 from sar.checker.proof.queries import ALERTS, HOLDERS, NAMED, PROFILE, RELATIONS, Held, Profile
 from sar.checker.proof.rows import ANY_STATUS, COLUMNS, Row, Rows
+from sar.checker.proof.sieve import Sieve
 from sar.checker.words.atoms import keys
 from sar.checker.words.lexicon import Phrasebook, vocabulary
 from sar.checker.words.names import short_forms
@@ -37,6 +38,10 @@ class Subject:
         rows = (row for side in sides for row in self.books.rows(side, COLUMNS))
         local = (replace(row, occurred_at=row.occurred_at.astimezone(self.books.zone)) for row in rows)
         return sorted(local, key=lambda row: row.occurred_at.timestamp())
+
+    @cached_property
+    def sieve(self) -> Sieve:
+        return Sieve(self.rows)
 
     @cached_property
     def has_own_moves(self) -> bool:

@@ -1,9 +1,10 @@
 """Restores the words that a clause leaves out because its neighbour has them."""
 
+from dataclasses import replace
 from itertools import takewhile
 
 from sar.checker.clauses.clause import ENTITIES, Clause
-from sar.checker.words.tokens import T, Token, first
+from sar.checker.words.tokens import T, Token, first, token
 
 ADVERBIALS = (T.EXCEPT, T.THEN, T.PERIOD, T.ENDPOINT, T.EVER, T.TOTAL, T.BY_VALUE, T.BY_COUNT, T.DURATION)
 SLOTS = (T.MONEY, T.PERIOD, T.NUMBER, T.PICK, T.CONDITION, T.PERCENT)
@@ -36,8 +37,40 @@ def join_subjects(found: list[Clause]) -> None:
         if predicate := _predicate_of(segment, found[at + 1 :]):
             for aside in found[at + 1 : found.index(predicate)]:
                 aside.is_aside = True
+                _lend(aside, segment, predicate)
             segment.tokens += predicate.tokens
             found.remove(predicate)
+
+
+def _lend(aside: Clause, subject: Clause, predicate: Clause) -> None:
+    """The dates of "the wires, of which there were four in May," and of a list that "respectively" pairs."""
+    dates = [one for one in aside.tokens if one.has(T.PERIOD)]
+    if predicate.has(T.RESPECTIVELY):
+        subject.fronted += dates
+    elif aside.has(T.THEY) and aside.verb and aside.verb.word.startswith("there"):
+        subject.loose += dates
+
+
+def join_label(found: list[Clause]) -> None:
+    """ "Total wires, April 2026: $500" is one clause."""
+    *label, value = found or [Clause([])]
+    is_a_figure = value.joined_by(T.COLON) and len(value.tokens) == 1 and value.has(T.NUMBER, T.MONEY)
+    if not (label and is_a_figure) or any(one.has(T.VERB, T.NUMBER, T.MONEY) for one in label):
+        return
+    words, (figure,) = [word for one in label for word in one.tokens], value.tokens
+    if figure.has(T.NUMBER) and (unit := first(words, T.UNIT)):
+        words[words.index(unit)] = unit.but(T.COUNT, without=[T.LOOSE], value=figure.value)
+    else:
+        words += [token(T.VERB, T.BE, T.FINITE), figure]
+    found[:] = [replace(label[0], tokens=words)]
+
+
+def postpone_figures(found: list[Clause]) -> None:
+    """ "With an average of $5, the wires …" is "the wires …, with an average of $5"."""
+    figures = list(takewhile(lambda one: one.amount and not one.has(T.VERB, T.NOUN, T.NAME), found))
+    if figures and figures[0].has(T.MEASURE, T.PICK) and len(figures) == len(found) - 1:
+        figures[0].link, found[-1].link = found[-1].link, None
+        found[:] = [found[-1], *figures]
 
 
 def share_predicate(found: list[Clause]) -> None:

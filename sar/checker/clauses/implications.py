@@ -22,6 +22,8 @@ def taken_for_granted(shape: Shape, selection: Selection) -> Iterator[Finding]:
         yield from in_doubt(list(_throughout(period, selection)), "it was not so throughout")
     if (per := shape.has(T.PER)) and not per.has(T.SOME) and not shape.has(T.PICK):
         yield from in_doubt(list(_in_each(shape, per, selection)), f"it was not so each {per.word}")
+    if any(one.word == "among_others" for one in shape.all(T.SOME)):
+        yield claims.distinct(selection.without("party", "amount"), "party", Quantity(Decimal(2), "ge"))
     yield from _one_for_each(shape, selection)
     yield from _passed_on(shape, selection)
 

@@ -67,9 +67,17 @@ def _completes(last: Clause, segment: Clause) -> bool:
     return bool(only_adds_a_party and last.has(T.ONE) and not last.has(T.PARTY))
 
 
+def _were_declined(last: Clause, segment: Clause) -> bool:
+    """ "Two were attempted and declined" counts those that were declined."""
+    only_says_so = len(segment.tokens) == 1 and segment.has(T.DECLINED) and segment.joined_by(T.AND)
+    return bool(only_says_so and last.has(T.TRIED) and last.has(T.NUMBER) and not last.has(T.THE, T.ALL, T.ONLY))
+
+
 def _runs_parallel(main: Clause, last: Clause, segment: Clause, noun: Token | None) -> bool:
     """Whether words with no verb tell of other rows in the same way, and do not remark on those just told of."""
-    is_quantified = segment.tokens[0].has(T.ALL, T.MOST, T.NO, T.MEASURE, T.PERCENT) or segment.has(T.THEY)
+    opener = segment.tokens[0]
+    is_an_extreme = opener.has(T.PICK) and opener.has(T.A)
+    is_quantified = opener.has(T.ALL, T.MOST, T.NO, T.MEASURE, T.PERCENT) or is_an_extreme or segment.has(T.THEY)
     if is_quantified and not noun and not last.is_part:
         return False
     money = segment.amount
@@ -94,6 +102,8 @@ class Splitter:
         self.waiting: Clause | None = None
 
     def split(self) -> list[Clause]:
+        ellipsis.join_label(self.found)
+        ellipsis.postpone_figures(self.found)
         ellipsis.share_predicate(self.found)
         ellipsis.join_subjects(self.found)
         for segment in self.found:
@@ -116,7 +126,7 @@ class Splitter:
     def _leads_on(self, segment: Clause) -> bool:
         """Whether it belongs to the clause that follows."""
         only_says_when = all(one.has(T.PERIOD, T.THEN) for one in segment.tokens)
-        opens_another = segment.joined_by(T.AND) and only_says_when and segment is not self.found[-1]
+        opens_another = segment.joined_by(T.AND, T.STOP) and only_says_when and segment is not self.found[-1]
         return ellipsis.is_fronted(segment) and (self.main is None or bool(self.fronted) or opens_another)
 
     def _listed(self, last: Clause, segment: Clause) -> bool:
@@ -168,7 +178,7 @@ class Splitter:
 
     def _fresh(self, clause: Clause) -> None:
         dates = list(takewhile(lambda one: one.has(T.PERIOD) and not one.has(T.INNER), clause.tokens[:-1]))
-        clause.fronted, clause.tokens = self.fronted + dates, clause.tokens[len(dates) :]
+        clause.fronted, clause.tokens = self.fronted + clause.fronted + dates, clause.tokens[len(dates) :]
         if waiting := self.waiting:
             _order(clause, waiting, waiting.link)
             if clause.actor and waiting.opens_with_verb:
@@ -201,7 +211,8 @@ class Splitter:
         if main.actor and segment.opens_with_verb:
             segment.tokens[:0] = borrowed(main.actor)
         if segment.joined_by(T.COMPARE):
-            ellipsis.compare(self.last or main, segment)
+            is_aside = self.last and self.last.parent and not self.last.has(T.BOUND, T.MORE, T.PERCENT)
+            ellipsis.compare(main if is_aside else self.last or main, segment)
         else:
             _order(main, segment, segment.link)
             self.main = segment if segment.anchor is main else main
@@ -219,6 +230,8 @@ class Splitter:
             noun = main.has(T.NOUN) if segment.has(T.NUMBER) and not segment.has(T.NOUN) else None
             segment.tokens = borrowed(main.actor) + segment.tokens + borrowed(*filter(None, [noun]))
             self._fresh(segment)
+        elif _were_declined(last, segment):
+            last.fronted.append(token(T.MODIFIER, T.DECLINED))
         else:
             self._remark(main if main and segment.joined_by(T.AND) and not last.parent else last, segment)
 

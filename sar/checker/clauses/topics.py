@@ -9,7 +9,7 @@ from sar.checker.clauses.figures import Figures
 from sar.checker.clauses.referents import Referent
 from sar.checker.clauses.roles import ANY_STATUS, COMPLETED, DIRECTIONS, Placed, Roles, excluded, internal
 from sar.checker.clauses.shape import Shape
-from sar.checker.proof.conditions import Condition, Follows, during, one_of, with_ids
+from sar.checker.proof.conditions import Condition, Follows, during, of_amount, one_of, with_ids
 from sar.checker.proof.selection import Selection
 from sar.checker.words.quantities import Span
 from sar.checker.words.tokens import NotUnderstood, T, Token, first
@@ -55,7 +55,7 @@ def _rest(shape: Shape) -> list[Placed]:
     """ "The other two" and "no other wires" leave out the rows just told of."""
     previous = shape.setting.previous
     # "No further wires after March" says itself which are left out.
-    if not shape.has(T.REST) or (shape.ranges_by(T.REST) and shape.has(T.OPEN)):
+    if not shape.has(T.REST) or (shape.ranges_by(T.REST) and shape.has(T.OPEN)) or shape.has(T.EXCEPT):
         return []
     if not previous or not (previous.definite or previous.single):
         raise NotUnderstood("Nothing before it says which transactions are left out", *shape.tokens)
@@ -199,8 +199,10 @@ def unsaid(shape: Shape, figures: Figures, columns: set[str], *, dated: bool) ->
     selection = shape.parent.selection if shape.parent else Selection(shape.subject)
     if figures.per:
         selection = replace(selection, per=figures.per.word)
-    if shape.setting.taken and shape.has(T.MONEY) and not shape.count:
-        selection = selection.where(with_ids(shape.setting.taken, "", negated=True))
+    amounts = [of_amount(money.value[0]) for money in shape.all(T.MONEY)]
+    taken = [row for row in shape.setting.taken if any(one.holds(row) for one in amounts)]
+    if taken and not shape.count:
+        selection = selection.where(with_ids(taken, "", negated=True))
     if shape.parent:
         return selection.without("status") if "status" in columns and not shape.parent.definite else selection
     defaults = [_status(shape, figures)] if "status" not in columns else []

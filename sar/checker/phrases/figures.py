@@ -194,6 +194,11 @@ grammar.rewrite("<MONEY a month", token(T.PER, word="month"))
 grammar.rewrite("a period of >NUMBER|about")
 grammar.rewrite("a >DURATION")
 grammar.rewrite("the day >ORDER", token(T.DURATION, value=_number(1, unit="day")))
+grammar.rule("over|in|within the later NUMBER? LENGTH")(
+    lambda _, _in, _the, _next, count, unit: token(
+        T.THEN, T.LOOSE, word="later", value=replace(count.value if count else _number(1), op="le", unit=unit.word)
+    )
+)
 grammar.rewrite("soon >ORDER|THEN", token(T.DURATION, T.LOOSE, value=_number(7, "le", "day")))
 grammar.rewrite("immediately >ORDER|THEN", token(T.DURATION, T.LOOSE, value=_number(1, "le", "day")))
 grammar.rewrite("within day", token(T.DURATION, T.LOOSE, value=_number(14, "le", "day")))

@@ -1,15 +1,18 @@
 """What only a memo can tell: its own words, a payment's purpose, and which app or machine was used."""
 
 import re
+from dataclasses import replace
 
 from sar.checker.phrases.rules import Built, Context, Grammar
-from sar.checker.proof.conditions import Condition, Values, one_of
+from sar.checker.proof.conditions import Condition, Values
 from sar.checker.subject import Cast
 from sar.checker.words.atoms import keys
 from sar.checker.words.tokens import T, Token, first, token
 
 grammar = Grammar()
 BRANDS = ("zelle", "venmo", "cash app", "paypal")
+BRAND_FIRST = re.compile(rf"^(?:{'|'.join(BRANDS)})\b", re.IGNORECASE)
+FIELDS = re.compile(r"[:;|]| [-–/] ")
 MEMO = token(T.MEMO, word="memo")
 
 
@@ -17,9 +20,15 @@ def _every_memo(cast: Cast) -> set[str]:
     return cast.main.values("memo").union(*(one.values("memo") for one in cast.others))
 
 
-def mentioning(cast: Cast, words: str) -> set[str]:
+def mentioning(cast: Cast, words: str) -> Values:
+    """The memos in which a word opens with `words`, a regular expression that PostgreSQL reads too."""
     pattern = re.compile(rf"(?<!\w)(?:{words})", re.IGNORECASE)
-    return {memo for memo in _every_memo(cast) if pattern.search(memo)}
+    return Values("memo", frozenset(filter(pattern.search, _every_memo(cast))), pattern=pattern.pattern)
+
+
+def _is_quoted(memo: str, wanted: str) -> bool:
+    """The memo "Zelle: rent" reads "rent" too."""
+    return keys(wanted) in map(keys, [memo, *FIELDS.split(memo), BRAND_FIRST.sub("", memo)])
 
 
 grammar.rewrite("any >“”")
@@ -55,9 +64,9 @@ def memo(context: Context, *matched: Token | None) -> Built:
 
     def option(wanted: str) -> Values:
         if first(words, T.CITING):
-            return Values("memo", frozenset(mentioning(context.cast, re.escape(wanted.removesuffix("s")))))
-        inside = frozenset(mentioning(context.cast, re.escape(wanted)))
-        return Values("memo", frozenset(one for one in inside if keys(one) == keys(wanted)), unsure=inside)
+            return mentioning(context.cast, re.escape(wanted.removesuffix("s")))
+        inside = mentioning(context.cast, re.escape(wanted)).accepted
+        return Values("memo", frozenset(one for one in inside if _is_quoted(one, wanted)), unsure=inside)
 
     label = "with the memo " + " or ".join(f'"{one}"' for one in quote.value)
     condition = token(T.CONDITION, T.MEMO, value=(Condition("memo", tuple(map(option, quote.value)), label),))
@@ -72,8 +81,8 @@ def purpose(context: Context, word: Token) -> Built:
     trade = re.compile(rf"\b(?:{word.word})\b", re.IGNORECASE)
     parties = {name for name in context.cast.main.values("party") if trade.search(name)}
     accounts = {row.counterparty for row in context.cast.main.rows if row.party in parties and row.counterparty}
-    test = Values("memo", frozenset(memos), tuple(sorted(accounts)))
-    return word.but(value=(Condition("memo", (test,), label),)) if memos or accounts else token(T.UNKNOWN)
+    test = replace(memos, accounts=tuple(sorted(accounts)))
+    return word.but(value=(Condition("memo", (test,), label),)) if memos.accepted or accounts else token(T.UNKNOWN)
 
 
 def in_a_memos_words(context: Context, *words: Token | None) -> Built:
@@ -81,10 +90,10 @@ def in_a_memos_words(context: Context, *words: Token | None) -> Built:
     phrase = " ".join(one.word for one in words if one)
     if first(filter(None, words), T.INTENT) or not phrase.replace(" ", "").isalpha():
         return None
-    memos = mentioning(context.cast, rf"{phrase.removesuffix('s')}s?\b")
-    condition = one_of("memo", memos, f"with a memo that mentions {phrase}")
+    memos = mentioning(context.cast, rf"{phrase.removesuffix('s')}s?(?!\w)")
+    condition = Condition("memo", (memos,), f"with a memo that mentions {phrase}")
     number = [T.MANY] if phrase.endswith("s") else []
-    return token(T.NOUN, T.PURPOSE, T.LOOSE, *number, value=(condition,)) if memos else None
+    return token(T.NOUN, T.PURPOSE, T.LOOSE, *number, value=(condition,)) if memos.accepted else None
 
 
 grammar.rewrite("<!NAME|DIGITS branch >DEPOSIT|DRAWN", token(T.MODIFIER, T.CASH, T.COUNTER))
@@ -94,13 +103,13 @@ grammar.rewrite("<!NAME|DIGITS branch >DEPOSIT|DRAWN", token(T.MODIFIER, T.CASH,
 def way_of_paying(context: Context, word: Token) -> Built:
     """The ledger has one channel for every app and one for all cash. Where its memos tell them apart, they decide."""
     cast, atm = context.cast, not word.has(T.BRAND)
-    own = mentioning(cast, r"atm\b" if atm else word.word)
+    own = mentioning(cast, r"atm(?!\w)" if atm else word.word)
     word = word.but(without=[T.ONE])
     if word.has(T.COUNTER):
-        return word.but(value=(one_of("memo", own, "not at an ATM", negated=True),))
-    if own:
-        return word.but(value=(one_of("memo", own, f"with a memo that mentions {word.word}"),))
+        return word.but(value=(Condition("memo", (own,), "not at an ATM", negated=True),))
+    if own.accepted:
+        return word.but(value=(Condition("memo", (own,), f"with a memo that mentions {word.word}"),))
     rivals = mentioning(cast, "teller|branch|counter" if atm else "|".join(BRANDS))
     if atm and cast.main.values("branch"):
         return token(T.UNKNOWN)
-    return word.but(value=(one_of("memo", rivals, "", negated=True),))
+    return word.but(value=(Condition("memo", (rivals,), "", negated=True),))

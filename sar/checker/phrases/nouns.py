@@ -22,7 +22,9 @@ RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
 grammar.rewrite("<PICK|AVERAGE SINGLY >NOUN|MODIFIER")
 grammar.rewrite("<!NUMBER|distinct|DETERMINER SINGLY >NOUN|MODIFIER", token(T.EACH))
 grammar.rewrite("<NUMBER distinct|SINGLY >NOUN|MODIFIER")
-grammar.rewrite("a? HIGH_RISK|FOREIGN country|bank|accounts|account|party", 1)
+grammar.rewrite("a? HIGH_RISK|FOREIGN country|bank|accounts|account|party|counterparty", 1)
+grammar.rewrite("to a? party|bank|accounts|account address? >CONDITION|FOREIGN", token(T.MODIFIER, T.OUT))
+grammar.rewrite("from a? party|bank|accounts|account address? >CONDITION|FOREIGN", token(T.MODIFIER, T.IN))
 grammar.rewrite("<to|from a? third_party >!NOUN", THIRD_PARTY)
 grammar.rewrite("third_party >WIRE|ACH|P2P|transfer|payment|payments|credits", THIRD_PARTY)
 grammar.rewrite("a TOTAL of >NUMBER")
@@ -50,6 +52,7 @@ grammar.rule("a|the|her second|third|fourth|fifth >NOUN|MODIFIER|NAME")(
     lambda _, _a, rank: token(T.PICK, T.LOOSE, word="first", value=RANKS[rank.word])
 )
 grammar.rule("the? second|third PICK")(lambda _, _the, rank, pick: pick.but(value=RANKS[rank.word]))
+grammar.rewrite("<EXCEPT the? one >PREPOSITION", token(T.NOUN, T.NEUTRAL, T.ONE))
 grammar.rewrite("<PICK|the|only one >VERB|LINK|PREPOSITION")
 
 
@@ -132,6 +135,10 @@ grammar.rewrite("<NUMBER of|from >NUMBER >NOUN|MODIFIER", OF, token(T.DETERMINER
 grammar.rule("all but NUMBER")(lambda _, word, _but, count: word.but(value=count.value))
 grammar.rewrite("<of the TOTAL? VALUE >SEND|RECEIVE|DEPOSIT|DRAWN", 0, token(T.NOUN, T.VAGUE, T.FLOW))
 grammar.rewrite("<NOUN alone >VERB")
+grammar.rewrite("<PARTY , across others ,?", token(T.SOME, word="among_others"))
+grammar.rewrite(
+    "the share|percentage|proportion of NOUN in NOUN BE PERCENT", 3, token(T.VERB, T.HAVE, T.PART, T.FINITE), 7, OF, 5
+)
 grammar.rewrite("of which", token(T.PREPOSITION, word="of"), token(T.THEY, T.MANY))
 grammar.rewrite("of these >!NOUN|MODIFIER|NUMBER|TOTAL|VALUE", 0, token(T.THEY, T.MANY))
 grammar.rewrite("of these|that TOTAL|VALUE >LINK|VERB|AUX", 0, token(T.THEY, T.MANY))

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from sar.checker.phrases.rules import Built, Context, Grammar
-from sar.checker.proof.conditions import one_of
+from sar.checker.proof.conditions import Condition, Values, one_of
 from sar.checker.proof.facts import Fact
 from sar.checker.subject import Cast
 from sar.checker.words.atoms import keys
@@ -20,6 +20,7 @@ grammar.rewrite("<HOLDER ( “” )")
 grammar.rewrite("the >COUNTRY+NAME >!NOUN|MODIFIER")
 grammar.rewrite("the >BANK")
 grammar.rewrite("<PARTY bank at|with >BANK", token(T.FIELD, word="institution"))
+grammar.rewrite("<NOUN|UNIT bank >at|with >BANK", token(T.AUX, T.BE, word="banks"))
 grammar.rewrite("<NAME ,? which? banking|bank >in|at >COUNTRY|BANK")
 grammar.rewrite("established >ACCOUNT|DETERMINER", token(T.FIELD, word="opened_at"))
 grammar.rewrite("any of DETERMINER|HOLDER 's? >accounts", 0)
@@ -65,18 +66,22 @@ def _account(cast: Cast, accounts: list[str]) -> Token:
 
 grammar.rewrite("business|party >ACCOUNT", token(T.KIND, word="business"))
 grammar.rewrite("<ACCOUNT #|number >ID|DIGITS|ending")
-grammar.rewrite("# >ID|DIGITS|ending", token(T.ACCOUNT, word="#"))
 grammar.rewrite("<CHECK|reference|branch #")
-grammar.rewrite("<CHECK|branch number >DIGITS|ID")
+grammar.rewrite("# >ID|DIGITS|ending", token(T.ACCOUNT, word="#"))
+grammar.rewrite("<CHECK|branch number|numbers|nos >DIGITS|ID")
 
 
 grammar.rewrite("<CHECK ( # DIGITS )", 2)
 
 
-@grammar.rule("CHECK+ONE DIGITS|ID >!NOUN|UNIT|MONTH")
-def check_number(_: Context, check: Token, number: Token) -> Built:
-    numbered = one_of("reference", [number.word, number.word.upper()], f"numbered {number.word}")
-    return check.but(T.A, value=(numbered,))
+@grammar.rule("CHECK+NOUN DIGITS|ID >!NOUN|UNIT|MONTH", "CHECK+MANY ,? and|, #|ACCOUNT? DIGITS|ID >!NOUN|UNIT|MONTH")
+def check_numbers(_: Context, check: Token, *rest: Token) -> Built:
+    earlier, number = next((one for one in check.value or () if one.column == "reference"), None), rest[-1].word
+    if bool(earlier) != (len(rest) > 1):
+        return None
+    options = (*(earlier.options if earlier else ()), Values("reference", frozenset({number, number.upper()})))
+    label = f"{earlier.label} or {number}" if earlier else f"numbered {number}"
+    return check.but(T.A if check.has(T.ONE) else T.THE, value=(Condition("reference", options, label),))
 
 
 @grammar.rule("the? branch DIGITS|ID")
@@ -174,7 +179,9 @@ def the_account(context: Context, *words: Token) -> Built:
     return token(T.ACCOUNT, value=(_of_accounts("the account", (one,) if one else cast.main.accounts),))
 
 
-@grammar.rule("AUX address? in|at >COUNTRY|BANK")
+
+
+@grammar.rule("AUX address|holds? in|at|with >COUNTRY|BANK")
 def where_the_parties_are(context: Context, verb: Token, *_: object) -> Built:
     """ "The beneficiaries were located in Turkey" is read as "the beneficiaries were Acme" is."""
     opener = None if first(context.before, T.VERB, T.AUX) else first(context.before, T.UNIT, T.HOLDER)

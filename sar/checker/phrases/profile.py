@@ -46,6 +46,7 @@ def _fact(context: Context, field: str, stated: Any) -> Token | None:
     return facts(Fact(field, stated, accounts)) if accounts else None
 
 
+grammar.rewrite("<OCCUPATION that|which", token(T.LINK, T.AND, word="and"))
 grammar.rewrite(f"DETERMINER? FIELD for|of {WHO} >AUX|as", 3, 1)
 grammar.rule("<opened_at both? ACCOUNT and ACCOUNT")(
     lambda _, _both, one, _and, other: one.but(value=one.value + other.value) if one.value and other.value else None

@@ -6,7 +6,7 @@ from itertools import takewhile
 from sar.checker.phrases.rules import Built, Context, Grammar
 from sar.checker.proof.conditions import Condition, Values
 from sar.checker.words.quantities import ALL_TIME, Quantity, Span
-from sar.checker.words.tokens import T, Token, first, token
+from sar.checker.words.tokens import CHANNELS, T, Token, first, token
 
 grammar = Grammar()
 ADVERBS = (T.ALL, T.MOST, T.ONLY, T.THEN, T.NOT, T.EVER, T.MODIFIER, T.AUX, T.DURATION)
@@ -20,6 +20,10 @@ grammar.rewrite("followed >on|in|THEN|DURATION >!by >!by", token(T.VERB, T.MOVE)
 grammar.rewrite("<NOUN|NAME|PERIOD followed >DETERMINER|ALL", token(T.VERB, T.MOVE), token(T.ORDER, word="later"))
 grammar.rewrite("the first|last time", 1)
 grammar.rewrite("PERIOD+DAY ,? when", 0, token(T.LINK, T.AND, word="and"), 0)
+grammar.rule("when >HOLDER")(
+    # "When she wired $500, the beneficiary was Acme" says who that wire's beneficiary was.
+    lambda context, _when: [] if not context.before and first(context.after[-3:-2], T.UNIT) else None
+)
 grammar.rewrite("later >returned")
 grammar.rewrite("<NOUN that|which AUX not returned|declined", token(T.MODIFIER, T.COMPLETED))
 grammar.rewrite("<CONDUCTOR brought~in", token(T.VERB, T.IN, T.DEPOSIT))
@@ -41,11 +45,29 @@ def then_and_when(context: Context, word: Token) -> Built:
     return [] if word.has(T.THEN) and not word.value and any(one.word.startswith("next_") for one in clause) else None
 
 
+@grammar.rule("used")
+def means(context: Context, _used: Token) -> Built:
+    phrase = list(takewhile(lambda one: one.word != "to" and not one.has(T.LINK, T.VERB), context.after))
+    rest = context.after[len(phrase) :]
+    names_a_means = first(phrase, T.UNIT, *CHANNELS) and not first(phrase, T.MONEY)
+    has_an_end = rest and rest[0].word == "to" and first(rest[1:2], T.VERB, T.AS_VERB)
+    return token(T.PREPOSITION, T.BORROWED, word="via") if names_a_means and has_an_end else None
+
+
 @grammar.rule("to|and >DEPOSIT|DRAWN|MAKE|SEND")
 def on_a_visit(context: Context, _to: Token) -> Built:
     """ "Visited the Elm branch on March 2 to withdraw $500" is "at the Elm branch on March 2, withdrew $500"."""
     is_a_visit = any(one.word == "visited" for one in context.before) and not first(context.before, T.VERB, T.AUX)
     return [] if is_a_visit else None
+
+
+@grammar.rule("to VERB|AS_VERB")
+def with_a_means(context: Context, _to: Token, verb: Token) -> Built:
+    """ "Used Zelle to send $500" is "by Zelle, sent $500". `used` has become the preposition."""
+    is_awaited = any(one.word == "via" and one.has(T.BORROWED) for one in context.before)
+    if not is_awaited or first(context.before, T.VERB):
+        return None
+    return verb if verb.has(T.VERB) else _as_a_verb(verb)
 
 
 @grammar.rule("visited >BRANCH")
@@ -163,6 +185,10 @@ def noun_as_verb(context: Context, word: Token) -> Built:
     present = context.before and context.before[-1].has(T.HOLDER, T.THEN) and first(context.after[:1], T.MONEY, T.CASH)
     if not after_did and not present:
         return None
+    return _as_a_verb(word)
+
+
+def _as_a_verb(word: Token) -> Token:
     return word.but(T.VERB, *([] if word.has(T.DEPOSIT) else [T.SEND]), without=[T.NOUN, T.ONE, T.MANY])
 
 

@@ -1,12 +1,12 @@
 """Runs filters as evidence queries, each once, and remembers which evidence a claim has used."""
 
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from cases.evidence.query import Evidence, EvidenceRecord, Query
-from sar.checker.proof.rows import ANY_STATUS, CONDITIONS, Row, Rows, query_for, totals
+from sar.checker.proof.rows import Row, Rows, Where, totals
 from sar.checker.scope import Scope
 
 END_OF_TIME = datetime(2300, 1, 1, tzinfo=UTC)
@@ -21,17 +21,15 @@ class Books:
         self._records: dict[Evidence[Any], EvidenceRecord] = {}
         self._cited: dict[Evidence[Any], None] = {}
 
-    def rows(self, rows: Rows, shown: Iterable[str] = (), **left_out: tuple[str, ...]) -> list[Row]:
-        """In order of time. `shown` names the columns to select beside the usual ones, and `left_out` CONDITIONS."""
-        given = {name: getattr(rows, name, left_out.get(name)) for name in CONDITIONS}
-        if rows.status == ANY_STATUS:
-            given["status"] = None
-        if rows.days:
-            given["since"], given["until"] = self._midnight(rows.days[0]), self._midnight(rows.days[1] + timedelta(1))
-        given = {name: value for name, value in given.items() if value is not None}
-        query = query_for(rows.direction, tuple(given), frozenset(shown))
-        found = self.run(query, accounts=rows.accounts or self.scope.accounts, before=self.before, **given)
+    def rows(self, rows: Rows, shown: Iterable[str] = ()) -> list[Row]:
+        """In order of time. `shown` names the columns to select beside the usual ones."""
+        where = Where(self.zone, shown)
+        where.add_filter(rows)
+        found = self.select(rows.accounts or self.scope.accounts, rows.direction, where)
         return _picked(found, rows.pick) if rows.pick and found else found
+
+    def select(self, accounts: tuple[str, ...], direction: str | None, where: Where) -> list[Row]:
+        return self.run(where.query(direction), accounts=accounts, before=self.before, **where.values)
 
     def run(self, query: Query[Any], **parameters: Any) -> list[Any]:
         key = (query.hash, *parameters.items())
@@ -50,9 +48,6 @@ class Books:
 
     def day(self, moment: datetime) -> date:
         return moment.astimezone(self.zone).date()
-
-    def _midnight(self, day: date) -> datetime:
-        return datetime.combine(day, time(), self.zone)
 
 
 def _picked(rows: list[Row], pick: str) -> list[Row]:

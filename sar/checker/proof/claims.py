@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from statistics import median
 
+from cases.evidence.query import EvidenceRecord
 from sar.checker.proof.conditions import distance, one_of
 from sar.checker.proof.rows import Row, totals
 from sar.checker.proof.selection import Selection
@@ -33,6 +34,13 @@ class Finding:
     rows: Sequence[Row] = ()
     # Columns that the claim speaks of, beside those that choose its rows.
     shown: frozenset[str] = frozenset()
+    # The other side of a comparison.
+    against: Selection | None = None
+
+    def evidence(self) -> tuple[EvidenceRecord, ...]:
+        if self.against:
+            return self.selection.evidence((), self.shown) + self.against.evidence((), self.shown)
+        return self.selection.evidence(self.rows, self.shown)
 
     def doubted(self, reason: str) -> "Finding":
         return replace(self, holds=None, found=f"{self.found}; {reason}")
@@ -177,9 +185,8 @@ def exceeds(larger: Selection, smaller: Selection, *, by_value: bool, margin: De
     above, below = (weight(side.rows, by_value) for side in (larger, smaller))
     description = f"By {'value' if by_value else 'number'}, {larger} exceed {smaller}"
     holds = above > below and (above >= below * margin or None)
-    finding = Finding(
-        "exceeds", description, holds, f"{tally(larger.rows)} against {tally(smaller.rows)}", larger, both
-    )
+    found = f"{tally(larger.rows)} against {tally(smaller.rows)}"
+    finding = Finding("exceeds", description, holds, found, larger, both, against=smaller)
     return in_one_currency(finding, both) if by_value else finding
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import permutations
 from typing import Protocol
 
-from sar.checker.proof.rows import Row
+from sar.checker.proof.rows import Row, Where
 from sar.checker.words.quantities import Interval, Quantity, Span
 
 SECONDS = {"minute": 60, "hour": 3600}
@@ -17,6 +17,9 @@ DAYS = {"day": 1, "week": 7, "month": 30}
 
 class Test(Protocol):
     def holds(self, row: Row) -> bool | None: ...
+
+    def sql(self, where: Where) -> list[str]:
+        """The conditions that a row must all meet."""
 
 
 def any_of(answers: Iterable[bool | None]) -> bool | None:
@@ -36,12 +39,31 @@ class Values:
     # A party is also known by its accounts, whatever name the payment bears.
     accounts: tuple[str, ...] = ()
     unsure: frozenset[str] = frozenset()
+    # The regular expression that found the accepted values, where one did.
+    pattern: str = ""
 
     def holds(self, row: Row) -> bool | None:
         value = getattr(row, self.column)
         if value in self.accepted or row.counterparty in self.accounts:
             return True
         return None if value in self.unsure or (value is None and _is_missing(self.column, row)) else False
+
+    def sql(self, where: Where) -> list[str]:
+        options = [self._accepted(where)] if self.accepted or not self.accounts else []
+        options += [where.among("counterparty", self.accounts)] if self.accounts else []
+        return _either([[one] for one in options])
+
+    def _accepted(self, where: Where) -> str:
+        if not self.pattern:
+            return where.among(self.column, sorted(self.accepted))
+        where.columns.add(self.column)
+        return f"{self.column} ~* {where.bind('words', 'text', self.pattern)}"
+
+
+def _either(options: list[list[str]]) -> list[str]:
+    if len(options) == 1:
+        return options[0]
+    return [f"({' OR '.join(' AND '.join(option) for option in options)})"] if all(options) else []
 
 
 def _is_missing(column: str, row: Row) -> bool:
@@ -60,6 +82,9 @@ class Together:
     def holds(self, row: Row) -> bool | None:
         return all_of(test.holds(row) for test in self.tests)
 
+    def sql(self, where: Where) -> list[str]:
+        return [condition for test in self.tests for condition in test.sql(where)]
+
 
 @dataclass(frozen=True)
 class During:
@@ -67,6 +92,9 @@ class During:
 
     def holds(self, row: Row) -> bool:
         return self.span.start <= row.occurred_at.replace(tzinfo=None) < self.span.end
+
+    def sql(self, where: Where) -> list[str]:
+        return where.times(self.span)
 
 
 @dataclass(frozen=True)
@@ -82,11 +110,17 @@ class Amount:
             return False if self.stated.is_point else None
         return row.amount in self.interval
 
+    def sql(self, where: Where) -> list[str]:
+        return [where.among("currency", [self.stated.unit]), *where.amounts(self.interval)]
+
 
 @dataclass(frozen=True)
 class RoundAmount:
     def holds(self, row: Row) -> bool:
         return row.amount % 100 == 0
+
+    def sql(self, where: Where) -> list[str]:
+        return ["mod(amount, 100) = 0"]
 
 
 @dataclass(frozen=True)
@@ -95,6 +129,11 @@ class Weekday:
 
     def holds(self, row: Row) -> bool:
         return row.occurred_at.weekday() in self.numbers
+
+    def sql(self, where: Where) -> list[str]:
+        zone = where.bind("zone", "text", where.zone.key)
+        days = where.bind("weekdays", "int[]", tuple(number + 1 for number in self.numbers))
+        return [f"extract(isodow FROM occurred_at AT TIME ZONE {zone}) = ANY({days})"]
 
 
 @dataclass(frozen=True)
@@ -105,6 +144,9 @@ class InPerson:
 
     def holds(self, row: Row) -> bool | None:
         return True if row.conductor in (None, self.name) else None
+
+    def sql(self, where: Where) -> list[str]:
+        return [f"(conductor IS NULL OR {where.among('conductor', filter(None, [self.name]))})"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +171,10 @@ class Follows:
             None: [range(start)[::-1], range(start, len(self.others))],
         }
         return any(self._fits(row, side) for side in sides[self.later])
+
+    def sql(self, where: Where) -> list[str]:
+        """The order of events is no condition on one row, so the query names its rows by id."""
+        return []
 
     def _fits(self, row: Row, nearest_first: range) -> bool:
         """Only the nearest of those that are far enough need be tried, and the one behind it if that is the row."""
@@ -170,6 +216,12 @@ class Condition:
         one = len(self.options) == 1
         answer = self.options[0].holds(row) if one else any_of(option.holds(row) for option in self.options)
         return answer if answer is None else answer != self.negated
+
+    def sql(self, where: Where) -> list[str]:
+        if self.negated and self.options == (Values(self.column, frozenset()),):
+            return []
+        met = _either([option.sql(where) for option in self.options])
+        return [f"({' AND '.join(met) or 'true'}) IS NOT TRUE"] if self.negated else met
 
     @property
     def spans(self) -> list[Span]:

@@ -84,7 +84,7 @@ def ratio(part: Selection, whole: Selection, stated: Quantity, *, by_value: bool
         return finding_on("share", description, None if below and stated.holds(0) else False, NOTHING, part)
     percent = 100 * above / below
     holds = stated.holds_rounded(percent, stated.precision)
-    finding = replace(finding_on("share", description, holds, f"{percent:.1f}%", part), selection=whole)
+    finding = replace(finding_on("share", description, holds, f"{percent:.1f}%", part), against=whole)
     return in_one_currency(finding, [*part.rows, *whole.rows]) if by_value else finding
 
 

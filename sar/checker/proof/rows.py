@@ -1,14 +1,17 @@
 """A filter over one party's transactions, and the SQL that holds only the conditions which it sets."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
+from itertools import chain, count
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from cases.evidence.query import PARAMETER, Query
+from cases.evidence.query import Query
+from sar.checker.words.quantities import ALL_TIME, Span
 
 ANY_STATUS = "any"
 
@@ -95,34 +98,67 @@ STATUS = """CASE WHEN t.status <> 'completed' THEN t.status
       WHEN EXISTS (SELECT FROM transactions_at(:position) u WHERE u.id = t.reverses
         AND (u.amount <= t.amount OR u.status = 'returned')) THEN 'reversal'
       ELSE 'completed' END"""
-# By parameter: its type, its condition, and the column that the condition needs.
-CONDITIONS: dict[str, tuple[str, str, str | None]] = {
-    "ids": ("text[]", "id = ANY(:ids)", None),
-    "status": ("text", "status = :status", None),
-    "channels": ("text[]", "channel = ANY(:channels)", None),
-    "since": ("timestamptz", "occurred_at >= :since", None),
-    "until": ("timestamptz", "occurred_at < :until", None),
-    "counterparties": ("text[]", "counterparty = ANY(:counterparties)", None),
-    "parties": ("text[]", "party = ANY(:parties)", "party"),
-    "banks": ("text[]", "bank = ANY(:banks)", "bank"),
-    "countries": ("text[]", "country = ANY(:countries)", "country"),
-    "currencies": ("text[]", "currency = ANY(:currencies)", None),
-    "memos": ("text[]", "memo = ANY(:memos)", "memo"),
-    "branches": ("text[]", "branch = ANY(:branches)", "branch"),
-    "conductors": ("text[]", "conductor = ANY(:conductors)", "conductor"),
-    "references": ("text[]", "reference = ANY(:references)", "reference"),
-    "at_least": ("numeric", "amount >= :at_least", None),
-    "more_than": ("numeric", "amount > :more_than", None),
-    "at_most": ("numeric", "amount <= :at_most", None),
-    "less_than": ("numeric", "amount < :less_than", None),
-    "external": ("boolean", "coalesce(counterparty <> ALL(:accounts), true) = :external", None),
-}
-# Any list of values can also be left out.
-CONDITIONS |= {
-    f"not_{name}": (kind, f"({condition.replace(':', ':not_')}) IS NOT TRUE", column)
-    for name, (kind, condition, column) in CONDITIONS.items()
-    if kind == "text[]"
-}
+# The columns that a list in `Rows` is tested against.
+LISTS = {
+    "ids": "id", "channels": "channel", "counterparties": "counterparty", "parties": "party", "banks": "bank",
+    "countries": "country", "currencies": "currency", "memos": "memo", "branches": "branch",
+    "conductors": "conductor", "references": "reference",
+}  # fmt: skip
+BOUNDS = {"at_least": ">=", "more_than": ">", "at_most": "<=", "less_than": "<"}
+# `= ANY` reads a whole list for each row, and so may a join. A longer list is put in a form that PostgreSQL hashes.
+LONG_LIST = 100
+
+
+class Where:
+    """The conditions of a query, with their parameters. Each method gives the SQL of one."""
+
+    def __init__(self, zone: ZoneInfo, shown: Iterable[str] = ()) -> None:
+        self.zone, self.columns = zone, set(shown)
+        self.conditions: list[str] = []
+        self.types: dict[str, str] = {}
+        self.values: dict[str, Any] = {}
+
+    def bind(self, name: str, kind: str, value: Any) -> str:
+        names = chain([name], (f"{name}_{number}" for number in count(2)))
+        name = next(one for one in names if self.values.get(one, value) == value)
+        self.types[name], self.values[name] = kind, value
+        return f":{name}"
+
+    def among(self, column: str, values: Iterable[str]) -> str:
+        self.columns.add(column)
+        name, listed = next((name for name in LISTS if LISTS[name] == column), f"{column}_list"), tuple(values)
+        if len(listed) == 1:
+            return f"{column} = {self.bind(column, 'text', listed[0])}"
+        bound = self.bind(name, "text[]", listed)
+        is_long = len(listed) > LONG_LIST
+        return f"({column} IN (SELECT unnest({bound}))) IS TRUE" if is_long else f"{column} = ANY({bound})"
+
+    def amounts(self, bounds: object) -> list[str]:
+        given = {name: value for name in BOUNDS if (value := getattr(bounds, name)) is not None}
+        if "at_least" in given and given["at_least"] == given.get("at_most") and len(given) == 2:
+            return [f"amount = {self.bind('amount', 'numeric', given['at_least'])}"]
+        return [f"amount {BOUNDS[name]} {self.bind(name, 'numeric', value)}" for name, value in given.items()]
+
+    def times(self, span: Span) -> list[str]:
+        ends = ((">=", "since", span.start, ALL_TIME.start), ("<", "until", span.end, ALL_TIME.end))
+        return [
+            f"occurred_at {sign} {self.bind(name, 'timestamptz', moment.replace(tzinfo=self.zone))}"
+            for sign, name, moment, open_end in ends
+            if moment != open_end
+        ]
+
+    def add_filter(self, rows: Rows) -> None:
+        found = [] if rows.status == ANY_STATUS else [self.among("status", [rows.status])]
+        found += self.times(Span.of_days(*rows.days)) if rows.days else []
+        lists = {column: getattr(rows, name) for name, column in LISTS.items()}
+        found += [self.among(column, values) for column, values in lists.items() if values is not None]
+        if rows.external is not None:
+            found.append(f"(counterparty = ANY(:accounts)) IS {'NOT ' * rows.external}TRUE")
+        self.conditions += found + self.amounts(rows)
+
+    def query(self, direction: str | None) -> Query[Row]:
+        extra = tuple(column for column in COLUMNS if column in self.columns)
+        return _query(direction, tuple(dict.fromkeys(self.conditions)), tuple(self.types.items()), extra)
 
 
 def totals(rows: Collection[Row]) -> dict[str, Decimal]:
@@ -133,15 +169,13 @@ def totals(rows: Collection[Row]) -> dict[str, Decimal]:
 
 
 @lru_cache(maxsize=1024)
-def query_for(direction: str | None, conditions: tuple[str, ...], shown: frozenset[str]) -> Query[Row]:
-    """`conditions` are keys of CONDITIONS, and `shown` are the keys of COLUMNS that the claim speaks of."""
-    needed = shown | {CONDITIONS[name][2] for name in conditions}
-    extra = [column for column in COLUMNS if column in needed]
+def _query(
+    direction: str | None, conditions: tuple[str, ...], types: tuple[tuple[str, str], ...], extra: tuple[str, ...]
+) -> Query[Row]:
     sides = [_side(side, extra, both=direction is None) for side in ([direction] if direction else SIDES)]
-    where = "\n  AND ".join(CONDITIONS[name][1] for name in conditions)
+    where = "\n  AND ".join(conditions)
     sql = "SELECT * FROM (\n" + "\n  UNION ALL\n".join(sides) + "\n) transactions\n"
     sql += (f"WHERE {where}\n" if where else "") + "ORDER BY occurred_at, id"
-    types = {"accounts": "text[]", "before": "timestamptz"} | {name: kind for name, (kind, _, _) in CONDITIONS.items()}
     columns = (*FIRST_COLUMNS, *extra, *LAST_COLUMNS)
 
     def row(*values: Any) -> Row:
@@ -151,13 +185,13 @@ def query_for(direction: str | None, conditions: tuple[str, ...], shown: frozens
         name="claim_rows",
         title="The transactions that fit the claim",
         sql=sql,
-        parameters={name: types[name] for name in PARAMETER.findall(sql) if name in types},
+        parameters={"accounts": "text[]", "before": "timestamptz", **dict(types)},
         row=row,
         summarise=lambda rows: {"totals": totals(rows)},
     )
 
 
-def _side(side: str, extra: list[str], *, both: bool) -> str:
+def _side(side: str, extra: tuple[str, ...], *, both: bool) -> str:
     columns = "".join(f",\n    {COLUMNS[column]} AS {column}" for column in extra)
     joins = OTHER_ACCOUNT if {"party", "bank", "country"} & set(extra) else ""
     # A move between the accounts is one transaction, so it is listed once, as it leaves.

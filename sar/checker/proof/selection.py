@@ -1,22 +1,17 @@
 """Some of one party's transactions, and the evidence query that shows them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from msgspec import structs
 
 from cases.evidence.query import EvidenceRecord
-from sar.checker.proof.conditions import Amount, Condition, Together
-from sar.checker.proof.rows import ANY_STATUS, COLUMNS, Row, Rows
+from sar.checker.proof.conditions import Condition, Together
+from sar.checker.proof.rows import ANY_STATUS, Row, Rows, Where
+from sar.checker.proof.sieve import Sieve
 from sar.checker.subject import Subject
 
-FILTERS = {
-    "channel": "channels", "counterparty": "counterparties", "party": "parties", "bank": "banks", "memo": "memos",
-    "country": "countries", "currency": "currencies", "branch": "branches", "conductor": "conductors",
-    "reference": "references", "id": "ids",
-}  # fmt: skip
 ADJECTIVES = ("status", "direction", "channel")
 
 
@@ -56,9 +51,9 @@ class Selection:
         if self.per:
             parts = replace(self.without("amount"), per=None)
             amounts = [one for one in self.conditions if one.column == "amount"]
-            sure, unsure = _sift(_added_up(parts.rows, self.per), amounts)
+            sure, unsure = Sieve(_added_up(parts.rows, self.per)).sift(amounts)
             return sure, unsure + parts.unsure
-        sure, unsure = _sift(self.subject.rows, self.conditions)
+        sure, unsure = self.subject.sieve.sift(self.conditions)
         # A move between two of the party's accounts is one transaction.
         return list({row.id: row for row in sure}.values()), unsure
 
@@ -72,48 +67,34 @@ class Selection:
 
     def evidence(self, cited: Sequence[Row], shown: Iterable[str] = ()) -> tuple[EvidenceRecord, ...]:
         """A query that returns just these rows, and another for any cited rows that are not among them."""
-        books, rows, left_out = self.subject.books, self._filter(), self._left_out()
-        columns = {*shown, *(column for one in self.conditions for column in columns_of(one))} & COLUMNS.keys()
-        anywhere = Rows(accounts=self.subject.accounts, status=ANY_STATUS)
-        wanted, found = {row.id for row in self.transactions}, {row.id for row in books.rows(rows, columns, **left_out)}
-        # What the filter cannot say, such as the order of events, is said by ids.
+        books, wanted = self.subject.books, {row.id for row in self.transactions}
+        columns = {*shown, *(column for one in self.conditions for column in columns_of(one))}
+        accounts, direction, where = self._query(columns)
+        found = {row.id for row in books.select(accounts, direction, where)}
+        # What no condition can say, such as the order of events or a day's total, is said by ids.
         if wanted - found:
-            rows, left_out = structs.replace(anywhere, direction=rows.direction, ids=tuple(sorted(wanted))), {}
-        elif 0 < len(wanted) < len(found - wanted):
-            rows = structs.replace(rows, ids=tuple(sorted(wanted)))
+            where = Where(books.zone, columns)
+        if wanted - found or 0 < len(wanted) < len(found - wanted):
+            where.conditions.append(where.among("id", sorted(wanted)))
         elif found - wanted:
-            left_out["not_ids"] = (*left_out.get("not_ids", ()), *sorted(found - wanted))
+            where.conditions.append(f"NOT ({where.among('id', sorted(found - wanted))})")
         books.take_citations()
-        books.rows(rows, columns, **left_out)
+        books.select(accounts, direction, where)
         if others := tuple(row.id for row in cited if row.id not in wanted):
-            books.rows(structs.replace(anywhere, ids=others), columns)
+            books.rows(Rows(accounts=self.subject.accounts, status=ANY_STATUS, ids=others), columns)
         return books.take_citations()
 
-    def _left_out(self) -> dict[str, tuple[str, ...]]:
-        left_out: dict[str, tuple[str, ...]] = {}
-        for condition in self.conditions:
-            if condition.negated and condition.column in FILTERS and condition.listed:
-                name = f"not_{FILTERS[condition.column]}"
-                left_out[name] = (*left_out.get(name, ()), *sorted(condition.listed))
-        return left_out
-
-    def _filter(self) -> Rows:
-        given: dict[str, Any] = {"accounts": self.subject.accounts, "status": ANY_STATUS}
-        for condition in self.conditions:
-            accepted, option = condition.accepted, condition.options[0]
-            if accepted and condition.column in FILTERS:
-                given[FILTERS[condition.column]] = tuple(sorted(accepted))
-            elif accepted and condition.column == "account":
-                given["accounts"] = tuple(sorted(accepted))
-            elif accepted and len(accepted) == 1:
-                given[condition.column] = min(accepted)
-            elif spans := condition.spans:
-                days = min(span.first_day for span in spans), max(span.last_day for span in spans)
-                before = given.get("days", days)
-                given["days"] = max(days[0], before[0]), min(days[1], before[1])
-            elif isinstance(option, Amount) and not (self.per or condition.negated):
-                given |= asdict(option.interval) | {"currencies": (option.stated.unit,)}
-        return Rows(**given)
+    def _query(self, columns: set[str]) -> tuple[tuple[str, ...], str | None, Where]:
+        """The accounts and the direction choose the sides of the query, and the other conditions filter it."""
+        accounts, direction, where = self.subject.accounts, None, Where(self.subject.books.zone, columns)
+        for one in self.without("amount").conditions if self.per else self.conditions:
+            if one.accepted and one.column == "account":
+                accounts = tuple(account for account in accounts if account in one.accepted)
+            elif one.accepted and one.column == "direction":
+                direction = min(one.accepted) if len(one.accepted) == 1 else direction
+            else:
+                where.conditions += one.sql(where)
+        return accounts, direction, where
 
     def __str__(self) -> str:
         labels = {column: [one.label for one in self.conditions if one.column == column] for column in ADJECTIVES}
@@ -127,16 +108,6 @@ class Selection:
 def columns_of(condition: Condition) -> set[str]:
     nested = (test.column for one in condition.options if isinstance(one, Together) for test in one.tests)
     return {condition.column, *nested}
-
-
-def _sift(rows: list[Row], conditions: Sequence[Condition]) -> tuple[list[Row], list[Row]]:
-    doubted: set[int] = set()
-    # The order of events is the dearest to test, so it comes last.
-    for condition in sorted(conditions, key=lambda one: (one.column == "order", one.column not in ("amount", "time"))):
-        answers = [(row, answer) for row in rows if (answer := condition.holds(row)) is not False]
-        doubted.update(id(row) for row, answer in answers if answer is None)
-        rows = [row for row, _ in answers]
-    return [row for row in rows if id(row) not in doubted], [row for row in rows if id(row) in doubted]
 
 
 def _period_of(row: Row, per: str) -> object:
