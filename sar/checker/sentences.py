@@ -4,7 +4,7 @@ import re
 
 # A title or label is always followed by what it introduces, so its full stop never ends a sentence.
 LEADING = frozenset(
-    "mr mrs ms mx dr prof messrs st no nos rs acct approx vs ref e.g i.e pvt apt ste "  # noqa: SIM905
+    "mr mrs ms mx dr prof messrs st no nos rs acct approx incl excl vs ref e.g i.e pvt apt ste "  # noqa: SIM905
     "jan feb mar apr jun jul aug sep sept oct nov dec".split()
 )
 # These may close a name in mid-sentence or at the end, so the next word decides.

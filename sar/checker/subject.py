@@ -156,6 +156,9 @@ class Cast:
         for words, bearers in short.items():
             # A surname that the subject shares with a relative is the subject's.
             bearers = [pair for pair in bearers if pair[1].has(T.HOLDER)] or bearers
+            # "Hale" is Nina Hale sooner than the Hale Family Trust, but not surely enough to contradict.
+            people = [(form, one.but(T.LOOSE)) for form, one in bearers if keys(one.value[0].text)[-1:] == words]
+            bearers = people if len(bearers) > 1 else bearers
             if len(bearers) == 1 and words not in vocabulary().entries:
                 book.add(*bearers[0], proper=True)
 

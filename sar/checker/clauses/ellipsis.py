@@ -34,7 +34,11 @@ def join_subjects(found: list[Clause]) -> None:
         if not opens or (is_fronted(segment) and not is_counted) or segment.joined_by(T.ORDER):
             continue
         opens = False
-        if predicate := _predicate_of(segment, found[at + 1 :]):
+        predicate = _predicate_of(segment, found[at + 1 :])
+        if predicate and segment.has(T.PICK) and predicate.has(T.PICK):
+            # "The last wire, for $5, was also the largest" is a second remark on it.
+            predicate.link = token(T.LINK, T.AND)
+        elif predicate:
             for aside in found[at + 1 : found.index(predicate)]:
                 aside.is_aside = True
                 _lend(aside, segment, predicate)
@@ -52,17 +56,18 @@ def _lend(aside: Clause, subject: Clause, predicate: Clause) -> None:
 
 
 def join_label(found: list[Clause]) -> None:
-    """ "Total wires, April 2026: $500" is one clause."""
-    *label, value = found or [Clause([])]
-    is_a_figure = value.joined_by(T.COLON) and len(value.tokens) == 1 and value.has(T.NUMBER, T.MONEY)
-    if not (label and is_a_figure) or any(one.has(T.VERB, T.NUMBER, T.MONEY) for one in label):
+    """ "Total wires, April 2026: $500" and "Largest wire: $500, May 4" are each one clause."""
+    label = list(takewhile(lambda one: not one.joined_by(T.COLON), found))
+    words, values = ([word for one in side for word in one.tokens] for side in (label, found[len(label) :]))
+    if not (words and values) or first(words, T.VERB, T.NUMBER, T.MONEY) or first(values, T.VERB):
         return
-    words, (figure,) = [word for one in label for word in one.tokens], value.tokens
-    if figure.has(T.NUMBER) and (unit := first(words, T.UNIT)):
-        words[words.index(unit)] = unit.but(T.COUNT, without=[T.LOOSE], value=figure.value)
-    else:
-        words += [token(T.VERB, T.BE, T.FINITE), figure]
-    found[:] = [replace(label[0], tokens=words)]
+    is_a_figure = len(values) == 1 and values[0].has(T.NUMBER, T.MONEY)
+    is_one_row = first(words, T.PICK, T.SOLE) and len({*map(slot, values)} - {None}) == len(values)
+    if is_a_figure and values[0].has(T.NUMBER) and (unit := first(words, T.UNIT)):
+        words[words.index(unit)] = unit.but(T.COUNT, without=[T.LOOSE], value=values[0].value)
+        found[:] = [replace(label[0], tokens=words)]
+    elif is_a_figure or is_one_row:
+        found[:] = [replace(label[0], tokens=[*words, token(T.VERB, T.BE, T.FINITE), *values])]
 
 
 def postpone_figures(found: list[Clause]) -> None:
@@ -118,7 +123,7 @@ def slot(one: Token) -> object:
         return T.BRANCH
     if one.has(*ENTITIES):
         return "from" if one.prep == "from" else "to"
-    if one.has(T.NOUN):
+    if one.has(T.NOUN, T.COUNTER):
         return "way" if one.prep in ("by", "via", "in") else T.NOUN
     return next((tag for tag in SLOTS if one.has(tag)), None)
 

@@ -32,6 +32,7 @@ class Figures:
         if len(self.conditions) > 1 and len(shape.amounts) > 1:
             raise NotUnderstood("It is not clear what each amount is of", *shape.amounts)
         self.claims += [partial(self._distinct, unit) for unit in shape.units]
+        self.claims += [claims.rising for _ in shape.all(T.RISING)]
         if not self.gap:
             self.claims += [partial(claims.lasts, stated=length.value) for length in shape.all(T.DURATION)]
 
@@ -106,7 +107,7 @@ class Figures:
             return True
         # "$500 in wires"
         precedes = shape.head is not None and bool(shape.head.prep) and shape.at(money) < shape.at(shape.head)
-        if precedes and (shape.head_is(T.MANY) or shape.count):
+        if precedes and (shape.head_is(T.MANY) or shape.count) and not shape.has(T.TIMES):
             return False
         return self._by_the_grammar(money, precedes=precedes)
 

@@ -13,6 +13,9 @@ from sar.checker.proof.selection import Selection
 from sar.checker.words.quantities import ALL_TIME, Quantity, Span
 from sar.checker.words.tokens import T, Token
 
+# So many in a row make "monthly payments", where no dates are given.
+A_HABIT = 3
+
 
 def taken_for_granted(shape: Shape, selection: Selection) -> Iterator[Finding]:
     yield from in_doubt(list(_ends(shape, selection)), "it did not begin or end then")
@@ -56,7 +59,8 @@ def _in_each(shape: Shape, per: Token, selection: Selection) -> Iterator[Finding
     spans = period.value if period else _activity(selection)
     length = sum(one.days if per.word == "day" else one.months for one in spans)
     # The account's first or last month may be only a few days of it.
-    least = Quantity(Decimal(length if period else max(2, length - 1)), "ge")
+    usual = min(length - 1, A_HABIT) if shape.at(per) + 1 == shape.at(shape.head) else length - 1
+    least = Quantity(Decimal(length if period else max(2, usual)), "ge")
     finding = claims.distinct(selection, per.word, least, consecutive=period is None)
     sizes = Counter(claims.key_of(per.word, row) for row in selection.transactions).values()
     yield (
@@ -80,7 +84,8 @@ def _passed_on(shape: Shape, selection: Selection) -> Iterator[Finding]:
     source = shape.setting.anchor or shape.setting.previous
     rows = source.selection.rows if source else []
     came = [row for row in rows if row.direction == "in" or (source and source.selection.subject is not shape.subject)]
-    the_funds = any(one.has(T.THE) for one in shape.all(T.VAGUE)) and shape.verb_is(T.SEND, T.DRAWN)
+    names_them = any(one.has(T.THE) and not one.has(T.FLOW) for one in shape.all(T.VAGUE))
+    the_funds = names_them and shape.verb_is(T.SEND, T.DRAWN) and not shape.verb_is(T.USUALLY_IN)
     if shape.has(T.ONWARD) or (came and the_funds):
         whole = the_funds and not shape.has(T.MONEY, T.SOME)
         yield claims.covered(selection, came, whole=whole)

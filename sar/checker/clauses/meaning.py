@@ -6,7 +6,7 @@ from decimal import Decimal
 from sar.checker.clauses.figures import Figures
 from sar.checker.clauses.implications import taken_for_granted
 from sar.checker.clauses.referents import Referent
-from sar.checker.clauses.roles import ANY_STATUS, is_entity
+from sar.checker.clauses.roles import ANY_STATUS
 from sar.checker.clauses.shape import Shape
 from sar.checker.clauses.topics import divide, unsaid
 from sar.checker.proof import claims, ranging
@@ -149,9 +149,8 @@ class Meaning:
 
     def _check_denial(self) -> None:
         shape, figures, money = self.shape, self.figures, self.shape.has(T.MONEY)
-        of_an_outsider = not (shape.has(T.HOLDER, T.ACCOUNT) or shape.parent) and any(
-            is_entity(one) and not one.prep and not one.has(T.INNER) for one in shape.tokens
-        )
+        actors = [one for one in shape.bare_entities if not (shape.verb_is(T.REACH) and shape.in_predicate(one))]
+        of_an_outsider = actors and not (shape.has(T.HOLDER, T.ACCOUNT) or shape.parent)
         at_the_counter = any(one.column == "conductor" and one.label for one in self.part.conditions)
         if of_an_outsider and not at_the_counter and not (shape.owner and shape.owner.value[0].customer):
             raise NotUnderstood("The ledger does not hold all that this party did", *shape.tokens)

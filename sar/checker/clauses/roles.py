@@ -94,7 +94,7 @@ class Roles:
         elif one.has(T.ADJECTIVE) or (one.has(T.COUNTRY) and one.has(T.INNER)):
             yield _named(one, "country", "with")
         elif one.has(T.NOUN, T.MODIFIER, T.VERB, T.CONDITION):
-            if one.has(T.NOUN) and one.prep not in NOUN_PREPOSITIONS:
+            if one.has(T.NOUN) and one.prep not in NOUN_PREPOSITIONS and not one.has(T.ATM):
                 raise NotUnderstood("One payment cannot go to or come from another", one)
             yield from one.value or ()
             yield from self._of_tags(one)
@@ -186,7 +186,7 @@ class Roles:
 
     def _by_its_preposition(self, at: int, own: bool) -> str | None:
         one, tokens = self.tokens[at], self.tokens
-        if one.has(T.BRANCH) and one.prep in ("at", "in", "from", "") and not one.has(T.PARTY):
+        if one.has(T.BRANCH) and one.prep in ("at", "in", "from", "through", "") and not one.has(T.PARTY):
             return EITHER
         if one.prep == "from" and not own and any(word.word.startswith("purchase") for word in tokens):
             return PAYEE
@@ -244,8 +244,9 @@ class Roles:
         counted = next((one for one in self.tokens if one.has(T.COUNT) and one.has(T.UNIT)), None)
         if counted and (counted.has(T.IN, T.OUT) or counted.prep in ("from", "to")):
             return "in" if counted.has(T.IN) or counted.prep == "from" else "out"
-        if (abroad := first(self.tokens, T.FOREIGN, T.HIGH_RISK, T.EXTERNAL)) and abroad.prep in ("from", "to"):
-            return "in" if abroad.prep == "from" else "out"
+        place = first(self.tokens, T.FOREIGN, T.DOMESTIC, T.HIGH_RISK, T.EXTERNAL)
+        if place and place.prep in ("from", "to"):
+            return "in" if place.prep == "from" else "out"
         verbs = [one for one in self.tokens if one.has(T.VERB)]
         if first(verbs, T.RECEIVE, T.USUALLY_IN):
             return "in"
@@ -261,6 +262,8 @@ class Roles:
             return _named(one, "branch", "at")
         if one.has(T.OWN_BANK) and one.prep == "at":
             return None
+        if one.has(T.CONDUCTOR) and not one.has(T.PARTY) and one.prep != "to":
+            raise NotUnderstood("The ledger knows this person only from the counter", one)
         holders_side = role == EITHER or (role == PAYER) == (direction == "out")
         toward = {"in": "from", "out": "to", None: "with"}[direction]
         if not self._is_own(one):

@@ -47,6 +47,9 @@ class Shape:
     def _follows(self, one: Token, *tags: T) -> bool:
         return self.at(one) > 0 and self.tokens[self.at(one) - 1].has(*tags)
 
+    def _is_priced(self) -> bool:
+        return any(one.prep in ("of", "for") and self._follows(one, T.NOUN) for one in self.all(T.MONEY))
+
     def head_is(self, *tags: T) -> bool:
         return self.head is not None and self.head.has(*tags)
 
@@ -139,14 +142,15 @@ class Shape:
         if self.count or self.has(T.EACH, T.PER, T.NO, T.AVERAGE, T.MEDIAN):
             return False
         if self.head_is(T.NOUN) and self.head_is(T.ONE, T.MANY):
-            return self.head_is(T.ONE)
+            return self.head_is(T.ONE) and (not self.head_is(T.FLOW) or bool(self.has(T.A, T.PICK, T.SOLE)))
         return self.is_remark and self.parent is not None and self.parent.single
 
     @cached_property
     def quantifier(self) -> Token | None:
         found, denials = self.all(*QUANTIFIERS), self.all(T.NO, T.NOT)
         # "Two wires of $500 each" counts those of that amount.
-        found = [one for one in found if not (self.count and one.has(T.EACH) and self._follows(one, T.MONEY))]
+        is_indefinite = self.count or (self.head_is(T.MANY) and not self.head_is(T.THE) and self._is_priced())
+        found = [one for one in found if not (is_indefinite and one.has(T.EACH) and self._follows(one, T.MONEY))]
         if denials:
             if any(one.word != "apiece" for one in found) or len(denials) > 1 or self.has(T.MORE):
                 raise NotUnderstood("It is not clear what is denied", *self.tokens)
@@ -208,10 +212,16 @@ class Shape:
             yield role
         if self.ranges_by(T.ALL, T.MOST) and not (self.head or self.parent or role or self.listed or self.has(T.MONEY)):
             yield from self.all(T.ALL, T.MOST)
-        if self.count and not (self.has(T.NOUN, T.TIMES) or self.parent):
+        if self.count and (self._is_a_label(self.count) or not (self.has(T.NOUN, T.TIMES) or self.parent)):
             yield self.count
         if self.is_remark and not self.verb:
             yield from (one for one in self.tokens if is_entity(one) and not one.prep and not one.has(T.INNER))
+
+    def _is_a_label(self, number: Token) -> bool:
+        """The 12 of "wire 12" or "number 12" counts nothing."""
+        before, after = self.tokens[: self.at(number)][-1:], self.tokens[self.at(number) + 1 :]
+        labelled = first(before, T.NOUN, T.CONDITION, T.COUNT) and not first(before, T.VERB)
+        return bool(labelled and number.has(T.DIGITS) and not (number.has(T.TIMES) or first(after, T.NOUN)))
 
     def _names_who(self) -> bool:
         """Whether it says who the sender or the beneficiary was. The holder can be that only of some transactions."""

@@ -126,7 +126,9 @@ class Splitter:
     def _leads_on(self, segment: Clause) -> bool:
         """Whether it belongs to the clause that follows."""
         only_says_when = all(one.has(T.PERIOD, T.THEN) for one in segment.tokens)
-        opens_another = segment.joined_by(T.AND, T.STOP) and only_says_when and segment is not self.found[-1]
+        is_listed = self.listing and not any(one.verb for one in self.found[self.found.index(segment) :])
+        is_joined = segment.joined_by(T.AND, T.STOP) and segment is not self.found[-1]
+        opens_another = is_joined and only_says_when and not is_listed
         return ellipsis.is_fronted(segment) and (self.main is None or bool(self.fronted) or opens_another)
 
     def _listed(self, last: Clause, segment: Clause) -> bool:
@@ -140,11 +142,15 @@ class Splitter:
                 segment.parent, segment.is_part = last, True
                 self._add(segment)
             return True
+        if _names_them(last, segment) and segment.has(T.RANGE) and not last.has(T.PERIOD):
+            # "On three days, May 4 through 6"
+            last.tokens += segment.tokens
+            return True
         if segment.joined_by(T.INCLUDING, T.COLON) or _names_them(last, segment):
             self.listing, segment.siblings = last, [segment]
             counted = last.has(T.NUMBER, T.COUNT, T.TOTAL) is not None
             segment.exhaustive = segment.joined_by(T.EXHAUSTIVE) or (counted and not segment.joined_by(T.INCLUDING))
-        elif not self.listing or segment.verb or segment.opens_with_verb:
+        elif not self.listing or segment.verb or segment.opens_with_verb or segment.tokens[0].has(T.ALL, T.MOST):
             return False
         elif {*map(slot, segment.tokens)}.isdisjoint(map(slot, last.tokens)):
             last.tokens += segment.tokens
@@ -233,7 +239,16 @@ class Splitter:
         elif _were_declined(last, segment):
             last.fronted.append(token(T.MODIFIER, T.DECLINED))
         else:
-            self._remark(main if main and segment.joined_by(T.AND) and not last.parent else last, segment)
+            self._remark(self._described(last, segment), segment)
+
+    def _described(self, last: Clause, segment: Clause) -> Clause:
+        """In "ten deposits, including ATM deposits, totaling $500", the total is of the ten."""
+        if last.is_part and last.parent and last.joined_by(T.INCLUDING) and segment.has(T.MEASURE):
+            segment.in_doubt = True
+            return last if last.has(T.NUMBER) and not last.has(T.MONEY) else last.parent
+        if last.parent and last.parent.has(T.PICK) and segment.has(T.PICK):
+            return last.parent
+        return self.main if self.main and segment.joined_by(T.AND) and not last.parent else last
 
     def _remark(self, on: Clause, segment: Clause) -> None:
         """A second part, as in "…, two in March, one in April", is of the same whole."""

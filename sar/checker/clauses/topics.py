@@ -76,6 +76,8 @@ def _order(shape: Shape, figures: Figures) -> list[Placed]:
         return []
     later, gap = GAPS.get(word.word, (word.word == "later", word.value))
     if anchor is None:
+        if word.word == "same_day" and any(len(one.value) == 1 for one in shape.all(T.DAY) if one.has(T.PERIOD)):
+            return []
         if shape.ranges_by(T.NO, T.NOT) and not later and not gap and shape.has(T.PERIOD):
             return []
         if gap or shape.ranges_by(T.NO, T.NOT) or setting.is_adrift:
@@ -111,9 +113,9 @@ def _only_says_the_way(shape: Shape, placed: Placed) -> bool:
     """ "All the cash was deposited into savings" is of the deposits, and says nothing of withdrawals."""
     if placed.token is None or placed.condition.column != "direction":
         return False
-    return placed.token.has(T.VERB) or (
-        shape.ranges_by(T.ONLY) and bool(shape.verb) and not shape.verb_is(T.BE, T.HAVE)
-    )
+    is_a_particle = placed.token.has(T.MODIFIER) and shape.at(placed.token) == shape.at(shape.verb) + 1
+    is_of_the_verb = bool(is_a_particle or shape.ranges_by(T.ONLY)) and bool(shape.verb)
+    return placed.token.has(T.VERB) or (is_of_the_verb and not shape.verb_is(T.BE, T.HAVE))
 
 
 def _ranges_both_ways(shape: Shape, figures: Figures, direction: Condition) -> bool:

@@ -18,6 +18,7 @@ FRACTIONS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4}
 AT_LEAST = {"multiple": 2, "several": 3, "numerous": 5}
 APIECE = token(T.EACH, T.ALL, word="apiece")
 AND = token(T.LINK, T.AND, word="and")
+EXPECTED = token(T.FIELD, T.EXPECTED, word="expected_monthly_volume")
 LONG_BOUNDS = {"well_over": "gt", "well_under": "lt"}
 ACROSS = token(T.PREPOSITION, word="across")
 BE = token(T.VERB, T.BE, T.FINITE)
@@ -40,6 +41,9 @@ def _with(one: Token, quantity: Quantity) -> Token:
 def amount(_: Context, *pair: Token) -> Built:
     currency, number = pair if pair[0].has(T.CURRENCY) else reversed(pair)
     return token(T.MONEY, value=(replace(number.value, unit=currency.value),))
+
+
+grammar.rewrite("<the|all|of|IN|OUT dollars", token(T.NOUN, T.VAGUE, T.FLOW, word="funds"))
 
 
 @grammar.rule("MONEY and NUMBER cents|cent")
@@ -69,6 +73,10 @@ grammar.rule("regular >NOUN|MODIFIER")(
 )
 grammar.rewrite("<BE flat at >MONEY", APIECE)
 grammar.rewrite("a flat MONEY", 2, APIECE)
+grammar.rewrite("flat >MONEY >NOUN|MODIFIER")
+grammar.rewrite("a one_off", token(T.NUMBER, T.LOOSE, value=_number(1)))
+grammar.rewrite("NUMBER LENGTH running|in_a_row", 0, token(word="consecutive"), 1)
+grammar.rule("NUMBER ( DIGITS )")(lambda _, count, _open, again, _close: count if count.value == again.value else None)
 grammar.rewrite("a couple of", token(T.NUMBER, T.LOOSE, value=_number(2)))
 grammar.rewrite("nearly|virtually all", token(T.PERCENT, T.LOOSE, value=_number(90, "ge", "%")))
 grammar.rewrite("a pair of", token(T.NUMBER, value=_number(2)))
@@ -107,14 +115,20 @@ def times_in_a_word(_: Context, word: Token) -> Built:
 
 grammar.rewrite(
     "the|her expected >MONEY",
-    token(T.FIELD, T.EXPECTED, word="expected_monthly_volume"),
+    EXPECTED,
     token(T.PREPOSITION, word="of"),
 )
 # "The $2,800 in monthly activity that we expect for her"
 grammar.rewrite(
     "MONEY in|of TOTAL? PER activity|VALUE that? FILER? would? AUX? expect|expected|anticipated for|of? HOLDER|her?",
     0,
-    token(T.FIELD, T.EXPECTED, word="expected_monthly_volume"),
+    EXPECTED,
+)
+grammar.rewrite(
+    "AUX? expected to SEND|RECEIVE|HAVE|transact|AS_VERB about? MONEY a|month month?",
+    EXPECTED,
+    4,
+    5,
 )
 grammar.rewrite("HOLDER 's >EXPECTED|threshold")
 grammar.rewrite("<!VIEW DETERMINER >EXPECTED|threshold")
@@ -171,14 +185,14 @@ def between(_: Context, _from: object, low: Token, _and: Token, high: Token) -> 
     return _with(low, replace(figure, op="between", upper=_figure(high).value))
 
 
-grammar.rule("VERB+SPAN >MONEY")(
-    lambda context, verb: token(T.VERB, T.MEASURE, T.RANGE) if _figure(context.after[0]).upper else None
-)
-
-
 @grammar.rule("MONEY , MONEY")
 def with_a_dash(context: Context, low: Token, dash: Token, high: Token) -> Built:
     return between(context, None, low, dash, high) if dash.end == high.start else None
+
+
+grammar.rule("VERB+SPAN >MONEY")(
+    lambda context, verb: token(T.VERB, T.MEASURE, T.RANGE) if _figure(context.after[0]).upper else None
+)
 
 
 @grammar.rule("NUMBER|a|NUMBER+LOOSE LENGTH period", "NUMBER|a LENGTH >ORDER|THEN|of", "NUMBER|a LENGTH apart")
@@ -233,6 +247,7 @@ grammar.rewrite("<spread over", ACROSS)
 grammar.rule("<!VERB|AUX|of|in over >NUMBER")(lambda context, _over: ACROSS if first(context.before, T.MONEY) else None)
 grammar.rewrite("over", token(T.BOUND, word="gt"))
 grammar.rewrite("REACH >MONEY", token(T.VERB, T.BOUND, T.REACH, word="ge"))
+grammar.rewrite("<,|NAME total|totals >MONEY|BOUND", token(T.VERB, T.MEASURE, T.TOTAL))
 grammar.rewrite("came to >MONEY|BOUND|TOTAL", token(T.VERB, T.MEASURE, T.TOTAL))
 grammar.rewrite("up_to >MONEY", token(T.PICK, T.BOUND, word="largest"))
 grammar.rewrite("down_to >MONEY", token(T.PICK, T.BOUND, word="smallest"))

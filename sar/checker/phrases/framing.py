@@ -4,7 +4,8 @@ from sar.checker.phrases.rules import Built, Context, Grammar
 from sar.checker.words.tokens import T, Token, first, token
 
 grammar = Grammar()
-OPINION = token(T.OPINION)
+OPINION, HAVE, NO = token(T.OPINION), token(T.VERB, T.HAVE), token(T.NO, word="no")
+WITH = token(T.PREPOSITION, word="with")
 
 grammar.rewrite("<!LINK|PERIOD|NOUN|VERB|DETERMINER|AUX therefore|accordingly|thus|first|finally|lastly , >!HOLDER")
 grammar.rule("first ,")(lambda context, *_: [] if not context.before and first(context.after, T.THEN) else None)
@@ -20,9 +21,8 @@ grammar.rewrite("HOLDER|her 's? NORM|profile REPORTS")
 grammar.rewrite("DETERMINER? FILER? 's? NOUN record|records|log|logs REPORTS", token(T.PREPOSITION, word="via"), 3)
 grammar.rewrite("according DETERMINER? NOUN SOURCE", token(T.PREPOSITION, word="via"), 2)
 grammar.rewrite("<NOUN that? FILER REPORTS|saw in? DETERMINER? SOURCE? >AUX|VERB")
-grammar.rewrite(
-    "DETERMINER? SOURCE AUX NOT REPORTS|seen|see >any|a|NOUN", token(T.VERB, T.HAVE), token(T.NO, word="no")
-)
+grammar.rewrite("DETERMINER? SOURCE AUX NOT REPORTS|seen|see >any|a|NOUN", HAVE, NO)
+grammar.rewrite("NAME did NOT HEDGE in|on DETERMINER? SOURCE|ACCOUNT", HAVE, NO, token(T.NOUN, T.NEUTRAL), WITH, 0)
 grammar.rewrite("<no any|a")
 grammar.rewrite("FILER consider|considers|believes|deems", token(T.HEDGE))
 grammar.rewrite("<HEDGE that")
@@ -56,10 +56,9 @@ def what_is_judged(context: Context, *_: object) -> Built:
 grammar.rewrite("transactions >OPINION")
 
 
-@grammar.rule("DETERMINER? FILER >OPINION|declined|returned|approved", "by FILER", "according DETERMINER? SOURCE")
-def the_filer(context: Context, *words: Token) -> Built:
-    by_anyone = words[0] and words[0].word == "by" and not (context.before and context.before[-1].has(T.VERB))
-    return None if by_anyone else []
+grammar.rewrite("DETERMINER? FILER >OPINION|declined|returned|approved|rates|risk_rating|classifies")
+grammar.rewrite("according DETERMINER? SOURCE|NORM|profile")
+grammar.rewrite("<VERB|high_risk|risk by FILER")
 
 
 @grammar.rule("because")

@@ -32,17 +32,21 @@ def _is_quoted(memo: str, wanted: str) -> bool:
 
 
 grammar.rewrite("any >“”")
+grammar.rewrite("noting|stating >“”", MEMO)
 grammar.rewrite("reference >“”", token(T.MEMO, T.CITING, word="memo"))
 grammar.rule("“” ,? and|or? “”")(lambda _, left, _comma, _and, right: left.but(value=left.value + right.value))
-grammar.rule("<CITING a? UNKNOWN|PURPOSE >!UNKNOWN|NOUN")(
-    lambda _, _a, word: token(T.QUOTE, word="“”", value=(word.word,))
-)
 
 
-@grammar.rule("DETERMINER? MEMO on|of|for|accompanying >DETERMINER|ALL|CHECK")
+@grammar.rule("<CITING a? UNKNOWN|PURPOSE DIGITS|ID? >!UNKNOWN|NOUN")
+def unquoted(_: Context, _a: object, *words: Token | None) -> Built:
+    return token(T.QUOTE, word="“”", value=(" ".join(one.word for one in words if one),))
+
+
+@grammar.rule("DETERMINER? MEMO on|of|for|accompanying >DETERMINER|ALL|CHECK", "<NOUN MEMO >on|to|from|for")
 def memo_named_first(context: Context, *_: object) -> Built:
     """ "The memo on the wire read …" is "the wire read …"."""
-    return [] if first(context.after, T.QUOTE) else None
+    is_subject = not first(context.before, T.VERB, T.AUX)
+    return [] if is_subject and first(context.after, T.QUOTE, T.UNKNOWN, T.PURPOSE) else None
 
 
 grammar.rewrite("HAVE|gave “” as DETERMINER reason", MEMO, token(T.VERB, T.BE), 1)

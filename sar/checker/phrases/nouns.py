@@ -22,7 +22,7 @@ RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
 grammar.rewrite("<PICK|AVERAGE SINGLY >NOUN|MODIFIER")
 grammar.rewrite("<!NUMBER|distinct|DETERMINER SINGLY >NOUN|MODIFIER", token(T.EACH))
 grammar.rewrite("<NUMBER distinct|SINGLY >NOUN|MODIFIER")
-grammar.rewrite("a? HIGH_RISK|FOREIGN country|bank|accounts|account|party|counterparty", 1)
+grammar.rewrite("a? HIGH_RISK|FOREIGN|DOMESTIC country|bank|accounts|account|party|counterparty", 1)
 grammar.rewrite("to a? party|bank|accounts|account address? >CONDITION|FOREIGN", token(T.MODIFIER, T.OUT))
 grammar.rewrite("from a? party|bank|accounts|account address? >CONDITION|FOREIGN", token(T.MODIFIER, T.IN))
 grammar.rewrite("<to|from a? third_party >!NOUN", THIRD_PARTY)
@@ -48,7 +48,7 @@ grammar.rule("the|her CARD >!NOUN")(lambda _, _the, card: None if card.has(T.ONE
 grammar.rule("<DETERMINER PERIOD and|or PERIOD >NOUN|MODIFIER")(
     lambda _, one, link, other: one.but(*(link.tags & {T.OR}), value=one.value + other.value)
 )
-grammar.rule("a|the|her second|third|fourth|fifth >NOUN|MODIFIER|NAME")(
+grammar.rule("a|the|her? second|third|fourth|fifth >NOUN|MODIFIER|NAME")(
     lambda _, _a, rank: token(T.PICK, T.LOOSE, word="first", value=RANKS[rank.word])
 )
 grammar.rule("the? second|third PICK")(lambda _, _the, rank, pick: pick.but(value=RANKS[rank.word]))
@@ -118,6 +118,14 @@ def _kind(noun: Token) -> Together:
     return Together((Values("channel", frozenset(CHANNELS[tag] for tag in noun.tags & CHANNELS.keys())), *memos))
 
 
+@grammar.rule("<only|the NUMBER >UNIT+MANY")
+def as_many_as_named(context: Context, count: Token) -> Built:
+    """ "Acme and Zenith were the only two senders" has counted them itself."""
+    named = [one for one in context.before if one.has(T.NAME)]
+    is_said_of_them = first(context.before[-3:], T.BE) and count.value.op == "eq"
+    return [] if is_said_of_them and len(named) == count.value.value else None
+
+
 @grammar.rule("NUMBER distinct|consecutive? distinct? MODIFIER|NAME+ADJECTIVE? UNIT|accounts")
 def counted_unit(_: Context, count: Token, kind: Token | None, _also: object, modifier: Token, unit: Token) -> Built:
     if unit.has(T.TIMES):
@@ -134,7 +142,7 @@ grammar.rule("consecutive|distinct UNIT+MANY")(
 grammar.rewrite("<NUMBER of|from >NUMBER >NOUN|MODIFIER", OF, token(T.DETERMINER, T.THE, word="the"))
 grammar.rule("all but NUMBER")(lambda _, word, _but, count: word.but(value=count.value))
 grammar.rewrite("<of the TOTAL? VALUE >SEND|RECEIVE|DEPOSIT|DRAWN", 0, token(T.NOUN, T.VAGUE, T.FLOW))
-grammar.rewrite("<NOUN alone >VERB")
+grammar.rewrite("<NOUN|)|ACCOUNT|NAME alone >VERB")
 grammar.rewrite("<PARTY , across others ,?", token(T.SOME, word="among_others"))
 grammar.rewrite(
     "the share|percentage|proportion of NOUN in NOUN BE PERCENT", 3, token(T.VERB, T.HAVE, T.PART, T.FINITE), 7, OF, 5
@@ -163,16 +171,18 @@ grammar.rewrite("in|for|with? a|the? TOTAL|AVERAGE|MEDIAN VALUE? of|at? >MONEY",
 grammar.rewrite("in VALUE")
 grammar.rewrite("<NOUN|MONEY|NAME|PERIOD that >VERB|HOLDER|NAME|ACCOUNT|THEN")
 grammar.rewrite("against >NOUN|MODIFIER|TOTAL|MONEY|NUMBER", token(T.LINK, T.AND, word="but"))
+grammar.rewrite("counting >ACCOUNT", token(T.PREPOSITION, word="across"))
 grammar.rewrite("<!ALL counting", token(T.PREPOSITION, word="as"))
 
 
 @grammar.rule("with NAME|HOLDER as the? UNIT", "the? UNIT+IN|UNIT+OUT ,? NAME ,?", "NAME|HOLDER as the? UNIT")
-def in_a_role(_: Context, *words: Token | None) -> Built:
+def in_a_role(context: Context, *words: Token | None) -> Built:
     present = list(filter(None, words))
     name, unit = first(present, T.NAME, T.HOLDER), first(present, T.UNIT)
     assert name
     assert unit
-    if unit.start < name.start:
+    is_a_field = present[0] is unit and first(context.before[-1:], T.COMMA) and not first(context.after, T.VERB)
+    if unit.start < name.start and not is_a_field:
         return name.but(*(unit.tags & {T.IN, T.OUT, T.CARD}))
     return name.but(prep="from" if unit.has(T.IN) else "to" if unit.has(T.OUT) else "with")
 

@@ -12,6 +12,7 @@ from sar.checker.words.tokens import Name, T, Token, first, token
 
 grammar = Grammar()
 DETAILS = {"at": T.BANK, "in": T.COUNTRY, "of": T.COUNTRY, "address": T.COUNTRY, "held_by": T.PARTY}
+A_CHECK = token(T.NOUN, T.CHECK, T.ONE)
 COLUMN_OF = {T.BANK: "bank", T.COUNTRY: "country", T.ID: "counterparty", T.PARTY: "party"}
 
 grammar.rewrite("mr|mrs|ms|miss|dr >NAME")
@@ -26,7 +27,8 @@ grammar.rewrite("established >ACCOUNT|DETERMINER", token(T.FIELD, word="opened_a
 grammar.rewrite("any of DETERMINER|HOLDER 's? >accounts", 0)
 grammar.rewrite("a party named|called >NAME")
 grammar.rewrite("<CHECK AUX? numbered >DIGITS")
-grammar.rewrite("<CHECK AUX number|# >DIGITS", 0, token(T.NOUN, T.CHECK, T.ONE))
+grammar.rewrite("<CHECK AUX number|# >DIGITS", 0, A_CHECK)
+grammar.rewrite("<CHECK+ONE , number|numbered|# >DIGITS", 0, token(T.LINK, T.WHICH), token(T.AUX, T.BE), A_CHECK)
 
 
 @grammar.rule("subject|victim ,? PARTY ,?")
@@ -37,6 +39,16 @@ def party_by_role_and_name(context: Context, role: Token, comma: Token, party: T
 
 grammar.rewrite("HOLDER , HOLDER+NAME ,?", 2)
 grammar.rewrite("HOLDER HOLDER+NAME", 1)
+
+
+@grammar.rule("a? third_party|UNIT+EXTERNAL >DEPOSIT|CONDUCT|MAKE", "<by a? third_party|UNIT+EXTERNAL >!NOUN")
+def third_parties(context: Context, *_: object) -> Built:
+    """At the counter, they are whoever else the ledger names there."""
+    main = context.cast.main
+    others = frozenset(one for one in main.values("conductor") if keys(one) != keys(main.name))
+    is_at_the_counter = first(context.before + context.after, T.CASH) and main.profile.kind == "person"
+    name = Name("third parties", {"conductor": others})
+    return token(T.NAME, T.CONDUCTOR, value=(name,)) if others and is_at_the_counter else None
 
 
 @grammar.rule("HOLDER")
@@ -102,7 +114,8 @@ def numbered_account(context: Context, *matched: Token) -> Built:
     cast, written = context.cast, number.value if number.has(T.ID) else number.word
     known = {*cast.main.accounts, *cast.main.values("counterparty")}
     masked = re.fullmatch(r"[xX*•.…-]+(\d{4})", written)
-    if masked or matched[0].word == "ending":
+    is_cut_short = len(written) == 4 and written not in known and any(one.endswith(written) for one in known)
+    if masked or matched[0].word == "ending" or (is_cut_short and len(matched) > 1):
         fitting = sorted(one for one in known if one.endswith(masked[1] if masked else written))
         own = [one for one in fitting if one in cast.main.accounts]
         return _account(cast, own or fitting) if len(own or fitting) == 1 else token(T.UNKNOWN)
@@ -168,6 +181,12 @@ def each_account(context: Context, *words: Token | None) -> Built:
     return [_account(context.cast, list(context.cast.main.accounts)), fact]
 
 
+@grammar.rule("that|the same account", "that account")
+def account_again(context: Context, *_: object) -> Built:
+    named = first(reversed(context.before), T.ACCOUNT, T.ID)
+    return named.but(start=0, end=0) if named and named.has(T.ACCOUNT, T.PARTY) and named.value else None
+
+
 @grammar.rule(
     "the|her|these|any account|accounts", "<!DETERMINER|NUMBER|distinct|holds|THEN|NO|REST|only|PICK account >!ID"
 )
@@ -177,8 +196,6 @@ def the_account(context: Context, *words: Token) -> Built:
     cast = context.cast
     one = cast.scope.main_account if words[-1].word == "account" and words[0].word != "any" else None
     return token(T.ACCOUNT, value=(_of_accounts("the account", (one,) if one else cast.main.accounts),))
-
-
 
 
 @grammar.rule("AUX address|holds? in|at|with >COUNTRY|BANK")
@@ -209,6 +226,9 @@ def with_details(_: Context, name: Token, comma: Token, word: Token, _in: Token,
 def party_again(context: Context, *words: Token) -> Built:
     party = first(reversed(context.before), T.PARTY)
     return party.but(start=0, end=0) if party and len(party.value) == 1 else None
+
+
+grammar.rewrite("at the? BRANCH ATM", 0, 2, 0, 3)
 
 
 @grammar.rule("the? BRANCH branch", "<at the? BRANCH >!and|,|or", "<at the? BRANCH >and|,|or >BRANCH|the")

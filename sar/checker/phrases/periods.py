@@ -3,13 +3,13 @@
 import re
 from calendar import day_name, month_abbr, monthrange
 from datetime import date, datetime, time, timedelta
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from sar.checker.phrases.rules import Built, Context, Grammar
 from sar.checker.proof.conditions import DAYS, Condition, Weekday
 from sar.checker.words.quantities import ALL_TIME, Span
-from sar.checker.words.tokens import T, Token, token
+from sar.checker.words.tokens import T, Token, first, token
 
 grammar = Grammar()
 MONTHS = {name.lower(): number for number, name in enumerate(month_abbr) if name}
@@ -105,6 +105,12 @@ def same_month(_: Context, when: Token, comma: Token, link: Token, _the: object,
     return [when, comma, link, other.but(start=day.start, end=(day, *year)[-1].end)]
 
 
+@grammar.rule("WHEN WHEN")
+def hyphenated_months(_: Context, start: Token, end: Token) -> Built:
+    is_a_pair = not (start.value.day or end.value.day) and end.start == start.end + 1
+    return [start, token(T.PREPOSITION, word="through"), end] if is_a_pair else None
+
+
 def _year(context: Context, when: When) -> int | None:
     """That of the date which this one is listed with, or else the only one possible."""
     run = takewhile(lambda one: one.has(T.WHEN, T.LINK) or one.word in ("to", "through", "until"), context.after)
@@ -124,11 +130,15 @@ def with_its_year(context: Context, written: Token) -> Built:
         span = Span.of_days(start, end)
     except (ValueError, OverflowError):
         return token(T.UNKNOWN)
-    # The comma that sets off a year parts nothing.
     return token(T.PERIOD, *([T.DAY] if when.day else []), value=(span,), word="dated," if written.word else "dated")
 
 
-grammar.rewrite("<dated, , >VERB|AUX|NOUN|MODIFIER|that|from|to|in|at|by|via|into|through|for|of")
+@grammar.rule("<dated, , >VERB|AUX|NOUN|MODIFIER|that|from|to|in|at|by|via|into|through|for|of")
+def after_a_year(context: Context, _comma: Token) -> Built:
+    """The comma that sets off a year parts nothing, unless it also closes an aside on the subject."""
+    opened = any(one.has(T.NOUN) and mark.word == "," for one, mark in pairwise(context.before))
+    has_no_verb = not first(context.before, T.VERB, T.AUX)
+    return None if opened and has_no_verb and context.after[0].has(T.VERB, T.AUX) else []
 
 
 @grammar.rule("WEEKDAY ,? PERIOD+DAY")

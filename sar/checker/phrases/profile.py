@@ -5,11 +5,13 @@ from typing import Any
 
 from sar.checker.phrases.rules import Built, Context, Grammar
 from sar.checker.proof.facts import Fact
+from sar.checker.words.places import REGIONS
 from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import T, Token, first, token
 
 grammar = Grammar()
 A = token(T.DETERMINER, T.A, word="a")
+RISK_RATING, REGION = token(T.FIELD, word="risk_rating"), token(T.LITERAL, T.PLACE, word="region")
 WHO = "HOLDER|ACCOUNT|PARTY"
 GLUE = "AUX|BE|REPORTS|recorded|of|as|colon|on|in|at|a"
 SKIPPED = (T.AUX, T.BE, T.LINK, T.DETERMINER, T.FACT, T.HAVE, T.FIELD, T.LITERAL, T.PERIOD, T.OPINION, T.VAGUE)
@@ -46,6 +48,15 @@ def _fact(context: Context, field: str, stated: Any) -> Token | None:
     return facts(Fact(field, stated, accounts)) if accounts else None
 
 
+grammar.rewrite("rates|risk_rating|classifies|considers HOLDER >as|low|medium|high_risk", 1, RISK_RATING)
+
+
+@grammar.rule("<PLACE|BRANCH , COUNTRY")
+def state_named_like_a_country(_: Context, comma: Token, country: Token) -> Built:
+    name = country.value[0].text
+    return [comma, REGION.but(value=name)] if name in REGIONS.values() else None
+
+
 grammar.rewrite("<OCCUPATION that|which", token(T.LINK, T.AND, word="and"))
 grammar.rewrite(f"DETERMINER? FIELD for|of {WHO} >AUX|as", 3, 1)
 grammar.rule("<opened_at both? ACCOUNT and ACCOUNT")(
@@ -54,11 +65,12 @@ grammar.rule("<opened_at both? ACCOUNT and ACCOUNT")(
 grammar.rewrite(f"opened_at {WHO} FACT?", 1, 2, 0)
 grammar.rewrite("<opened_at|ACCOUNT at|with OWN_BANK")
 grammar.rewrite("a HOLDER of|with OWN_BANK since", token(T.FIELD, word="customer_since"))
+grammar.rewrite("AUX a ACCOUNT+KIND HOLDER since", 2, token(T.FIELD, word="opened_at"))
 grammar.rewrite("banked with|at OWN_BANK since", token(T.FIELD, word="customer_since"))
 grammar.rewrite("AUX? holds|had a? ACCOUNT FACT? since", 3, 4, token(T.FIELD, word="opened_at"))
 grammar.rewrite("<and a ACCOUNT+KIND since", 1, token(T.FIELD, word="opened_at"))
 grammar.rewrite("<HOLDER , DIGITS ,", token(T.FIELD, word="age"), 1)
-grammar.rewrite("AUX a low|medium|high|high_risk risk? customer|member", token(T.FIELD, word="risk_rating"), 2)
+grammar.rewrite("AUX a low|medium|high|high_risk risk? customer|member", RISK_RATING, 2)
 grammar.rewrite("<PARTY AUX holds at|with", token(T.FIELD, word="institution"))
 grammar.rule("<HOLDER , a llc >address")(lambda context, *_: facts(Fact("kind", "business")))
 grammar.rewrite("the review_period", token(T.FIELD, word="review_period"))
@@ -77,6 +89,14 @@ def field_and_value(context: Context, field: Token, _glue: object, _more: object
     if field.word in OF_THE_RECORD:
         return facts(Fact(field.word.replace("alert_date", "alert:raised_at"), stated))
     return _fact(context, field.word, stated)
+
+
+@grammar.rule("<FACT ,? and DETERMINER? ACCOUNT in|on PERIOD")
+def opened_too(context: Context, *words: Token) -> Built:
+    """ "Checking was opened in May, and savings in June"."""
+    account, _on, day = words[-3:]
+    is_of_opening = context.before[-1].value[-1].field == "opened_at" and account.value
+    return facts(Fact("opened_at", day.value[0], account.value[0].accounts)) if is_of_opening else None
 
 
 grammar.rule("FIELD+NORM")(lambda _, field: facts(Fact(field.word)).but(T.NORM))

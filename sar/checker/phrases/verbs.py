@@ -24,9 +24,13 @@ grammar.rule("when >HOLDER")(
     # "When she wired $500, the beneficiary was Acme" says who that wire's beneficiary was.
     lambda context, _when: [] if not context.before and first(context.after[-3:-2], T.UNIT) else None
 )
+grammar.rule("<NAME|first appeared|appears as a UNIT+IN|UNIT+OUT")(
+    lambda _, *words: [token(T.VERB, T.SEND if words[-1].has(T.IN) else T.RECEIVE), token(T.NOUN, T.VAGUE)]
+)
 grammar.rewrite("later >returned")
 grammar.rewrite("<NOUN that|which AUX not returned|declined", token(T.MODIFIER, T.COMPLETED))
-grammar.rewrite("<CONDUCTOR brought~in", token(T.VERB, T.IN, T.DEPOSIT))
+grammar.rewrite("<CONDUCTOR brought~in|brought|presented", token(T.VERB, T.IN, T.DEPOSIT))
+grammar.rewrite("<CONDUCTOR AUX the conductor on|of|for", token(T.VERB, T.MAKE, T.CONDUCT))
 
 
 @grammar.rule("back")
@@ -90,8 +94,8 @@ def rather_than(context: Context, *_: object) -> Built:
 
 grammar.rewrite("drawn on|against|by >PARTY|BANK|NUMBER", FROM)
 grammar.rewrite("terminated at >BANK|COUNTRY", 0, token(T.PREPOSITION, word="to"))
-grammar.rewrite("<NOUN out >VERB|AUX|LINK", token(T.MODIFIER, T.OUT))
-grammar.rewrite("<NOUN in >VERB|AUX|LINK", token(T.MODIFIER, T.IN))
+grammar.rewrite("<NOUN out >VERB|AUX|LINK|TOTAL|PREPOSITION", token(T.MODIFIER, T.OUT))
+grammar.rewrite("<NOUN in >VERB|AUX|LINK|from", token(T.MODIFIER, T.IN))
 grammar.rewrite("<NOUN ,? and|or by|via >NOUN", 1)
 grammar.rewrite("<for|of only >MONEY")
 grammar.rewrite("the? PICK share|portion of", 1, token(T.UNIT, T.SHARE, word="party"))
@@ -162,7 +166,7 @@ grammar.rewrite("attempted and|but >declined")
 grammar.rewrite("<took MONEY out|from", 0, token(T.MODIFIER, T.OUT, T.DRAWN), FROM)
 grammar.rewrite("<SEND|MOVE out >!of", token(T.MODIFIER, T.OUT))
 grammar.rewrite("paid in >MONEY|NUMBER", token(T.VERB, T.IN, T.DEPOSIT))
-grammar.rewrite("<SEND|MOVE in >from|via|by|at|on|LINK|MONEY", token(T.MODIFIER, T.IN))
+grammar.rewrite("<SEND|MOVE in >from|via|by|at|on|through|LINK|MONEY", token(T.MODIFIER, T.IN))
 grammar.rewrite("SEND or RECEIVE", EITHER_WAY)
 grammar.rewrite("RECEIVE or SEND", EITHER_WAY)
 grammar.rewrite("both? sent|received and sent|received", EITHER_WAY.but(value=(BOTH_WAYS,), word="dealt"))
@@ -170,7 +174,8 @@ grammar.rewrite("either_way", token(T.MODIFIER, T.OR, value=(BOTH_WAYS,)))
 grammar.rewrite("exchanged", EITHER_WAY.but(value=(BOTH_WAYS,), word="dealt"))
 grammar.rewrite("to and from", token(T.MODIFIER, value=(BOTH_WAYS,)), token(T.PREPOSITION, word="with"))
 grammar.rewrite("both >a >UNIT")
-grammar.rewrite("<NAME|HOLDER both >VERB >NOUN|MONEY >to|from >and")
+grammar.rewrite("<HOLDER both >VERB")
+grammar.rewrite("<NAME both >VERB >NOUN|MONEY >to|from >and")
 # "Sent wires to and received wires from Acme"
 grammar.rewrite("to|from and SEND|RECEIVE NOUN? to|from NAME|HOLDER", 0, 5, 1, 2, 3, 4, 5)
 grammar.rewrite("none >VERB", token(T.NOT))
@@ -189,7 +194,7 @@ def noun_as_verb(context: Context, word: Token) -> Built:
 
 
 def _as_a_verb(word: Token) -> Token:
-    return word.but(T.VERB, *([] if word.has(T.DEPOSIT) else [T.SEND]), without=[T.NOUN, T.ONE, T.MANY])
+    return word.but(T.VERB, *([] if word.has(T.DEPOSIT, T.DRAWN) else [T.SEND]), without=[T.NOUN, T.ONE, T.MANY])
 
 
 @grammar.rule("AUX")
@@ -213,7 +218,9 @@ def passive(_: Context, _is: Token, one: Token | None, other: Token | None, verb
     "<DETERMINER|PICK|'s|NUMBER|NO VERB >NOUN",
     "<DETERMINER VERB >MONEY >NOUN",
 )
-def participle(_: Context, verb: Token) -> Built:
+def participle(context: Context, verb: Token) -> Built:
+    if first(context.before[-1:], T.PICK) and first(context.before[-2:-1], T.HOLDER, T.NAME):
+        return None  # "Acme first sent funds"
     if verb.has(T.FINITE, T.MEASURE, T.PICK, T.HAVE, T.BOUND) or not verb.tags - {T.VERB, T.MOVE, T.MAKE}:
         return None
     direction = [T.OUT] if verb.has(T.SEND) and not verb.has(T.USUALLY_IN) else [T.IN] if verb.has(T.RECEIVE) else []

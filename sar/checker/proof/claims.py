@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import pairwise
 from statistics import median
 
 from cases.evidence.query import EvidenceRecord
@@ -178,6 +179,14 @@ def lasts(selection: Selection, stated: Quantity) -> Finding:
     counts = [apart, apart + 1] if stated.unit.endswith("day") else [apart]
     holds = any(stated.holds_rounded(one, Decimal(1)) for one in counts)
     return finding_on("lasts", description, holds, figure(round(counts[-1], 1), stated.unit), selection)
+
+
+def rising(selection: Selection) -> Finding:
+    """A trend that is not steady may be one all the same, so nothing is contradicted."""
+    description, rows = f"Each of {selection} is larger than the one before", selection.rows
+    holds = len(rows) > 1 and not selection.unsure and all(one.amount < later.amount for one, later in pairwise(rows))
+    found = ", ".join(figure(row.amount, row.currency) for row in rows[:8]) or NOTHING
+    return in_one_currency(finding_on("rising", description, holds or None, found, selection), rows)
 
 
 def exceeds(larger: Selection, smaller: Selection, *, by_value: bool, margin: Decimal = Decimal(1)) -> Finding:

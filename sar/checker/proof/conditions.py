@@ -67,9 +67,9 @@ def _either(options: list[list[str]]) -> list[str]:
 
 
 def _is_missing(column: str, row: Row) -> bool:
-    """Whether a blank is a gap in the record. Cash has no other party, and a wire has no branch."""
+    """Whether a blank is a gap in the record. Cash has no other party, and a wire or an ATM no teller."""
     if column in ("branch", "conductor"):
-        return row.channel in ("cash", "check", None)
+        return row.channel in ("cash", "check", None) and "atm" not in (row.memo or "").lower().split()
     if column in ("party", "bank", "country"):
         return row.channel != "cash" or row.counterparty is not None
     return column == "channel"

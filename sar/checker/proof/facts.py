@@ -111,6 +111,8 @@ class Fact:
         holds = bool(values) and agree(map(self._fits, values))
         # The ledger does not claim to know all of anyone's relations.
         unsure = not holds and self.field.startswith("relation:")
+        # A business account may well be a checking account too.
+        unsure |= not holds and self.field == "account_kind" and "business" in (self.stated, *values)
         return None if unsure else holds, ", ".join(map(str, values[:10])) or "none"
 
     def _on_file(self, cast: Cast) -> OnFile:
@@ -147,6 +149,8 @@ class Fact:
         if self.field == "tax_id":
             digits, whole = ("".join(filter(str.isalnum, text)).lower().lstrip("x") for text in (stated, value))
             return whole.endswith(digits) if len(digits) == 4 else digits == whole
+        if self.field == "account_kind":
+            return stated in value.lower()
         if self.field == "region":
             stated, value = REGIONS.get(stated, stated), REGIONS.get(value, value)
         return keys(str(stated)) == keys(str(value))

@@ -13,7 +13,8 @@ ATOM = re.compile(
     | (?P<time>\d\d?:\d\d(?::\d\d)?(?!\d))
     | (?P<masked>(?:[xX*•]+-?|\.{3}|…)+\d{4}\b)
     | (?P<ordinal>\d\d?(?:st|nd|rd|th)\b)
-    | (?P<word>[A-Z]{1,3}[$¥] | (?:USD|EUR|GBP|INR|Rs)(?=\d) | (?:[^\W\d_]\.){2,} | [nN]o\.(?=\s*[A-Z-]*[\d#]))
+    | (?P<word>[A-Z]{1,3}[$¥] | (?:USD|EUR|GBP|INR|Rs)(?=\d) | (?:[^\W\d_]\.){2,} | [nN]o\.(?=\s*[A-Z-]*[\d#])
+        | (?i:(?:w/(?:ds?|o|in|drew|drawn) | [aby]/[cwo]s? | [a-z]+['’][dl] | cash-(?:in|out)s?)\b))
     | (?P<number>(?:\d{1,3}(?:,\d{3})+ | \d\d?(?:,\d\d)+,\d{3} | \d+)(?:\.\d+)?
         (?=(?:[kKmMx]|bn)?\b(?!,\d{1,3}\b|\.\d|-\d{3}|-\d\d-\d|-[0-9A-F]{8})))
     | (?P<id>(?:[A-Z]+[-_])*[^\W_]*\d\w*(?:-[A-Z\d]+\b)*)

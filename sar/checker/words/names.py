@@ -21,7 +21,7 @@ def short_forms(name: str, *, human: bool) -> set[str]:
     forms = {name, " ".join(words), " ".join(stem), f"{' '.join(stem)}, {' '.join(words[len(stem) :])}".rstrip(", ")}
     forms |= {form.replace(" & ", " and ") for form in forms}
     forms |= {re.sub(r"(?<=\b[A-Z]\.) (?=[A-Z]\.)", "", form) for form in forms}
-    if len(words[0]) >= SHORTEST_FIRST_WORD:
+    if len(words[0]) + words[0].isupper() >= SHORTEST_FIRST_WORD:
         forms |= {" ".join(stem[:length]) for length in range(1, len(stem))}
     if human and stem == words and len(words) > 1:
         forms |= {f"{title} {words[-1]}" for title in TITLES}

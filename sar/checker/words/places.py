@@ -3,7 +3,7 @@
 NOT_COUNTRIES = {"EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"}
 COUNTRY_ALIASES = {
     "US": "US|U.S.|USA|U.S.A.|United States of America", "GB": "UK|U.K.|Britain|Great Britain", "AE": "UAE|U.A.E.",
-    "MM": "Myanmar|Burma", "HK": "Hong Kong|Hong Kong SAR", "MO": "Macao|Macau", "TR": "Turkey|Turkiye",
+    "MM": "Myanmar|Burma", "HK": "Hong Kong|Hong Kong SAR|HK", "MO": "Macao|Macau", "TR": "Turkey|Turkiye",
     "CZ": "Czech Republic", "KP": "DPRK", "RU": "Russian Federation", "VG": "BVI", "CI": "Ivory Coast",
     "CD": "Democratic Republic of the Congo", "CG": "Republic of the Congo", "PS": "Palestine", "VN": "Viet Nam",
 }  # fmt: skip

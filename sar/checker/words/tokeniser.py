@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from sar.checker.sentences import sentence_ends
 from sar.checker.subject import Cast
+from sar.checker.words.abbreviations import IN_FULL
 from sar.checker.words.atoms import Atom, atoms
 from sar.checker.words.lexicon import Phrasebook, vocabulary
 from sar.checker.words.numbers import read_number
@@ -39,15 +40,15 @@ def tokenise(text: str, cast: Cast) -> list[Token]:
 
 
 def _tokens(text: str, pieces: list[Atom], names: Phrasebook) -> Iterator[Token]:
-    at = 0
+    at, in_full = 0, [piece._replace(key=IN_FULL.get(piece.key, piece.key)) for piece in pieces]
     while at < len(pieces):
-        word, name = _word(text, pieces, at), _name(pieces, at, names)
+        word, name = _word(text, in_full, at), _name(pieces, at, names)
         # On a tie the word wins, so that no name can take over "no". A payee called "Total" shows by its capital.
         named = at and name and word and pieces[at].text.istitle() and not word[1].has(T.MONTH, T.COUNTRY, T.BRAND)
         readings = [name, word] if named or (name and name[1].has(T.OCCUPATION)) else [word, name]
         readings += [_figure(pieces, at), _identifier(text, pieces, at)]
         length, entry = max(filter(None, readings), key=lambda reading: reading[0], default=(1, token(T.UNKNOWN)))
-        written = " ".join(piece.key for piece in pieces[at : at + length])
+        written = " ".join(piece.key for piece in (pieces if entry.has(T.UNKNOWN) else in_full)[at : at + length])
         yield entry.but(start=pieces[at].start, end=pieces[at + length - 1].end, word=entry.word or written)
         at += length
 
@@ -75,7 +76,7 @@ def _name(pieces: list[Atom], at: int, names: Phrasebook) -> Reading | None:
     if found and found[1].has(T.NAME):
         last = pieces[at + found[0] - 1]
         if last.text.islower() and (last.key,) in vocabulary().entries and not found[1].value[0].text.islower():
-            return None
+            return _name(pieces[: at + found[0] - 1], at, names) if found[0] > 1 else None
     return found
 
 
@@ -115,7 +116,7 @@ def _whole_names(text: str, tokens: list[Token]) -> list[Token]:
         if one.has(T.COUNTRY):
             return name.has(T.PARTY) and name.start < one.start
         opens = not text[: one.start].strip() or text[: one.start].rstrip()[-1] in ".:"
-        exempt = one.has(T.NAME, *CAPITALISED) or one.word == "branch"
+        exempt = one.has(T.NAME, T.NUMBER, *CAPITALISED) or one.word == "branch"
         return text[one.start : one.end].istitle() and not opens and not exempt
 
     strays = set()
