@@ -150,4 +150,6 @@ class Figures:
         if shape.is_part and stated.is_point:
             return not self.choose("the amount is of several", True)
         natural = stated.is_point and (not dated or dated.has(T.DAY)) and not shape.has(T.UNIT)
-        return self.choose(ONE_PAYMENT, natural)
+        # "$500 on three days"
+        of_each_day = any(one.has(T.LENGTH) and one.prep in ("", "on") for one in shape.units) and stated.is_point
+        return self.choose(ONE_PAYMENT, natural or of_each_day)

@@ -103,7 +103,7 @@ class Meaning:
     def _is_general(self) -> bool:
         """ "Wires went to Acme" may be of them all. "Wires were sent to Acme" is of some."""
         shape, verb = self.shape, self.shape.verb
-        if shape.head is None or self.figures.claims:
+        if shape.head is None or self.figures.claims or any(one.value for one in shape.all(T.PER)):
             return False
         describes = verb is not None and (verb.has(T.BE) or not (verb.has(T.PASSIVE) or verb.word in HAPPENING))
         general = (
@@ -211,7 +211,9 @@ class Meaning:
     def _of_all(self, whole: Selection, comment: list[Condition]) -> Proved:
         shape, figures = self.shape, self.figures
         says_more = figures.claims or shape.setting.is_referred_to or shape.sizes
-        if shape.head_is(T.ONE) and shape.head_is(T.THE) and not (shape.has(T.ALL, T.PER) or shape.role_noun):
+        # In "payroll is the only deposit", and with "the beneficiary", the one is a kind and not a row.
+        is_a_kind = shape.role_noun or (shape.tokens[0].has(T.PURPOSE) and not shape.tokens[0].has(T.ONE, T.A, T.THE))
+        if shape.head_is(T.ONE) and shape.head_is(T.THE) and not (shape.has(T.ALL, T.PER) or is_a_kind):
             found = self._the_one(comment)
         elif says_more and set(comment) <= set(whole.conditions):
             found = [claims.exists(whole)]
@@ -240,7 +242,8 @@ class Meaning:
         found = figures.of(self.part) or [claims.exists(self.part, 2 if self._says_several() else 1)]
         if figures.claims and self._may_be_some_of_more():
             found = in_doubt(found, "the words may mean only some of them; give their dates")
-        if shape.listed and figures.summed and money and not money.value[0].is_point and not shape.has(T.TOTAL):
+        bounds_them = money and not money.value[0].is_point and shape.in_predicate(money)
+        if shape.listed and figures.summed and bounds_them and not shape.has(T.TOTAL):
             found = [one.doubted("the amount may be meant of each") if one.holds else one for one in found]
         of_a_whole = self.comment and figures.claims and (shape.parent or shape.has(T.THE))
         definite = bool(figures.claims) or shape.head_is(T.THE)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sar.checker.clauses.clause import ENTITIES
 from sar.checker.proof.conditions import (
+    COMPLETED,
     Condition,
     InPerson,
     RoundAmount,
@@ -24,7 +25,6 @@ PAYER, PAYEE, EITHER = "payer", "payee", "either"
 BY_PREPOSITION = {"to": PAYEE, "into": PAYEE, "from": PAYER, "with": EITHER}
 STATUSES = {T.COMPLETED: "completed", T.DECLINED: "declined", T.RETURNED: "returned", T.PENDING: "pending"}
 ANY_STATUS = one_of("status", (), "attempted", negated=True)
-COMPLETED = one_of("status", ["completed"], "")
 DIRECTIONS = {"in": one_of("direction", ["in"], "incoming"), "out": one_of("direction", ["out"], "outgoing")}
 ELECTRONIC = ("wire", "ach", "p2p", "crypto", "card")
 DEALING = ("dealt", "transacted", "did business", "presented", "submitted")

@@ -7,9 +7,9 @@ from itertools import takewhile
 from sar.checker.clauses.clause import GAPS
 from sar.checker.clauses.figures import Figures
 from sar.checker.clauses.referents import Referent
-from sar.checker.clauses.roles import ANY_STATUS, COMPLETED, DIRECTIONS, Placed, Roles, excluded, internal
+from sar.checker.clauses.roles import ANY_STATUS, DIRECTIONS, Placed, Roles, excluded, internal
 from sar.checker.clauses.shape import Shape
-from sar.checker.proof.conditions import Condition, Follows, during, of_amount, one_of, with_ids
+from sar.checker.proof.conditions import COMPLETED, Condition, Follows, during, of_amount, one_of, with_ids
 from sar.checker.proof.selection import Selection
 from sar.checker.words.quantities import Span
 from sar.checker.words.tokens import NotUnderstood, T, Token, first
@@ -27,9 +27,10 @@ def conditions(shape: Shape, figures: Figures) -> list[Placed]:
 
 def _described(shape: Shape) -> list[Placed]:
     """In "most of the money received was cash deposits", it is "received" that chooses the rows."""
-    verb = first(shape.tokens[shape.at(shape.head) + 1 :][:1], T.RECEIVE, T.USUALLY_IN)
-    is_a_participle = verb and verb.has(T.VERB) and verb is not shape.verb and not first(shape.tokens, T.OUT)
-    return [Placed(verb, DIRECTIONS["in"])] if is_a_participle and not shape.has(T.PARTY) else []
+    verb = next((one for one in shape.tokens[shape.at(shape.head) + 1 :] if not one.has(T.EVER)), None)
+    is_a_participle = verb and verb.has(T.VERB) and verb.has(T.RECEIVE, T.USUALLY_IN) and verb is not shape.verb
+    is_by_another = shape.has(T.OUT) or any(one.prep != "from" for one in shape.all(T.PARTY))
+    return [Placed(verb, DIRECTIONS["in"])] if is_a_participle and not is_by_another else []
 
 
 def _reread(shape: Shape, placed: Placed) -> Placed:
@@ -213,15 +214,18 @@ def unsaid(shape: Shape, figures: Figures, columns: set[str], *, dated: bool) ->
 
 
 def _status(shape: Shape, figures: Figures) -> Condition:
-    # A check that came back was deposited all the same.
+    """A check that came back was deposited all the same, though a sum may well leave it out."""
     is_only_a_sum = figures.summed and not (shape.count or shape.sizes)
-    handed_in = (shape.has(T.DEPOSIT) and not is_only_a_sum) or (shape.head_is(T.THE) and not figures.claims)
-    presented = shape.has(T.CHECK) and handed_in and (shape.sizes or not shape.quantifier) and not shape.has(T.RECEIVE)
-    return (
-        ANY_STATUS
-        if shape.setting.any_status or shape.choose("declined and returned ones count", bool(presented))
-        else COMPLETED
-    )
+    is_an_item = shape.has(T.CHECK) or (shape.head and shape.head.word.startswith("item"))
+    handed_in = is_an_item and shape.has(T.DEPOSIT) and not is_only_a_sum
+    if shape.setting.any_status:
+        return ANY_STATUS
+    if handed_in:
+        return COMPLETED if shape.choose("returned checks are left out", False) else ANY_STATUS
+    is_named = shape.head_is(T.THE, T.A) and not figures.claims and (shape.sizes or not shape.quantifier)
+    is_described = (shape.head_is(T.THE) or shape.verb_is(T.BE)) and not shape.has(T.RECEIVE)
+    is_natural = shape.has(T.CHECK) and is_named and is_described
+    return ANY_STATUS if shape.choose("declined and returned ones count", bool(is_natural)) else COMPLETED
 
 
 def _at_the_counter(shape: Shape) -> list[Condition]:

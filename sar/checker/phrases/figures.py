@@ -20,6 +20,7 @@ APIECE = token(T.EACH, T.ALL, word="apiece")
 AND = token(T.LINK, T.AND, word="and")
 EXPECTED = token(T.FIELD, T.EXPECTED, word="expected_monthly_volume")
 LONG_BOUNDS = {"well_over": "gt", "well_under": "lt"}
+THE = token(T.DETERMINER, T.THE, word="the")
 ACROSS = token(T.PREPOSITION, word="across")
 BE = token(T.VERB, T.BE, T.FINITE)
 
@@ -44,6 +45,18 @@ def amount(_: Context, *pair: Token) -> Built:
 
 
 grammar.rewrite("<the|all|of|IN|OUT dollars", token(T.NOUN, T.VAGUE, T.FLOW, word="funds"))
+
+
+grammar.rewrite("<ORDER|PREPOSITION that >MONEY|NOUN|MODIFIER", THE)
+grammar.rule("ORDER that|these >!MONEY|NOUN|MODIFIER|NUMBER|PERIOD|NAME")(
+    lambda _, word, _that: word.but(T.THEN, without=[T.ORDER])
+)
+
+
+@grammar.rule("BOUND the MONEY >VERB|NOUN|MODIFIER")
+def bounded_by_a_payment(context: Context, bound: Token, _the: Token, money: Token) -> Built:
+    """ "None was larger than the $500 sent on May 4" says two things."""
+    return [bound, money, token(T.LINK, T.STOP), money] if first(context.before, T.NO) else None
 
 
 @grammar.rule("MONEY and NUMBER cents|cent")
@@ -185,7 +198,7 @@ def between(_: Context, _from: object, low: Token, _and: Token, high: Token) -> 
     return _with(low, replace(figure, op="between", upper=_figure(high).value))
 
 
-@grammar.rule("MONEY , MONEY")
+@grammar.rule("MONEY DASH MONEY")
 def with_a_dash(context: Context, low: Token, dash: Token, high: Token) -> Built:
     return between(context, None, low, dash, high) if dash.end == high.start else None
 
@@ -206,6 +219,7 @@ grammar.rule("<!VERB|AUX by NUMBER|a LENGTH >!NOUN|MODIFIER|ORDER|THEN")(
 )
 grammar.rewrite("<MONEY a month", token(T.PER, word="month"))
 grammar.rewrite("a period of >NUMBER|about")
+grammar.rewrite("in|over|within the >DURATION >ORDER", token(T.PREPOSITION, word="within"))
 grammar.rewrite("a >DURATION")
 grammar.rewrite("the day >ORDER", token(T.DURATION, value=_number(1, unit="day")))
 grammar.rule("over|in|within the later NUMBER? LENGTH")(
@@ -243,11 +257,12 @@ def soon_after_opening(context: Context, length: Token, *_: object) -> Built:
     return token(T.PERIOD, T.LOOSE, value=(Span.of_days(opened, opened + timedelta(int(days * length.value.value))),))
 
 
+grammar.rewrite("<MOVE|SEND over >from|to|into")
 grammar.rewrite("<spread over", ACROSS)
 grammar.rule("<!VERB|AUX|of|in over >NUMBER")(lambda context, _over: ACROSS if first(context.before, T.MONEY) else None)
 grammar.rewrite("over", token(T.BOUND, word="gt"))
 grammar.rewrite("REACH >MONEY", token(T.VERB, T.BOUND, T.REACH, word="ge"))
-grammar.rewrite("<,|NAME total|totals >MONEY|BOUND", token(T.VERB, T.MEASURE, T.TOTAL))
+grammar.rewrite("<,|and|NAME|PERIOD total|totals >MONEY|BOUND", token(T.VERB, T.MEASURE, T.TOTAL))
 grammar.rewrite("came to >MONEY|BOUND|TOTAL", token(T.VERB, T.MEASURE, T.TOTAL))
 grammar.rewrite("up_to >MONEY", token(T.PICK, T.BOUND, word="largest"))
 grammar.rewrite("down_to >MONEY", token(T.PICK, T.BOUND, word="smallest"))

@@ -12,6 +12,12 @@ LISTED = (T.PERIOD, T.MONEY, T.PARTY, T.COUNTRY, T.BANK, T.BRANCH, T.ACCOUNT, T.
 COMPARE = token(T.LINK, T.COMPARE)
 
 
+def _is_the_only_list(tokens: list[Token]) -> bool:
+    others = [one for one in tokens[:-1] if one.has(*LISTED, T.NOUN) and one.value]
+    has_options = any(len(one.value[0].options) > 1 for one in others if one.has(T.NOUN, T.CONDITION))
+    return not (has_options or first(tokens, T.AND) or any(len(one.value) > 1 for one in others if one.has(*LISTED)))
+
+
 def continues(context: Context, link: Token, item: Token) -> bool:
     """Whether the item belongs to the list before it, and does not open a clause."""
     following = context.after[0] if context.after else None
@@ -53,6 +59,10 @@ grammar.rewrite("PERIOD|NAME ( MONEY )", 0, 2)
 grammar.rewrite("<UNIT+SPAN ,|( PERIOD ,|)?", 1)
 grammar.rewrite("MONEY ( PERIOD )", 0, 2)
 grammar.rewrite(",? RESPECTIVELY", 1)
+grammar.rule("<MONEY RESPECTIVELY")(
+    # With one list only, it pairs nothing.
+    lambda context, _word: [] if _is_the_only_list(context.before) else None
+)
 grammar.rewrite("<MONEY , or PERCENT , >NOUN", 2)
 grammar.rewrite(", or PERCENT ,?", 0, 2)
 grammar.rewrite("BOUND >NOUN|MODIFIER|TOTAL|THESE|NUMBER|PICK|MONEY+THE|HOLDER+OWNER|PERIOD+INNER", 0, COMPARE)

@@ -32,6 +32,7 @@ def _is_quoted(memo: str, wanted: str) -> bool:
 
 
 grammar.rewrite("any >“”")
+grammar.rewrite("say|says >“”", token(T.VERB, T.HAVE))
 grammar.rewrite("noting|stating >“”", MEMO)
 grammar.rewrite("reference >“”", token(T.MEMO, T.CITING, word="memo"))
 grammar.rule("“” ,? and|or? “”")(lambda _, left, _comma, _and, right: left.but(value=left.value + right.value))
@@ -42,7 +43,7 @@ def unquoted(_: Context, _a: object, *words: Token | None) -> Built:
     return token(T.QUOTE, word="“”", value=(" ".join(one.word for one in words if one),))
 
 
-@grammar.rule("DETERMINER? MEMO on|of|for|accompanying >DETERMINER|ALL|CHECK", "<NOUN MEMO >on|to|from|for")
+@grammar.rule("DETERMINER? MEMO on|of|for|accompanying >DETERMINER|ALL|NOUN|PERIOD", "<NOUN MEMO >on|to|from|for")
 def memo_named_first(context: Context, *_: object) -> Built:
     """ "The memo on the wire read …" is "the wire read …"."""
     is_subject = not first(context.before, T.VERB, T.AUX)
@@ -50,7 +51,8 @@ def memo_named_first(context: Context, *_: object) -> Built:
 
 
 grammar.rewrite("HAVE|gave “” as DETERMINER reason", MEMO, token(T.VERB, T.BE), 1)
-grammar.rule("“” in the|her MEMO")(
+grammar.rewrite("“” given|REPORTS|recorded? as the|her reason|MEMO", MEMO, 0)
+grammar.rule("“” in|on the|her MEMO")(
     lambda context, quote, *_: quote if first(context.before[-1:], T.MEMO) else [MEMO, quote]
 )
 

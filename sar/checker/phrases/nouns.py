@@ -17,6 +17,7 @@ OF = token(T.PREPOSITION, word="of")
 NARROWING = {T.CHARGE, T.DECLINED, T.RETURNED, T.PENDING, T.TRIED, T.COMPLETED, T.FOREIGN, T.DOMESTIC, T.INTERNAL,
              T.EXTERNAL, T.ELECTRONIC, T.ROUND, T.HIGH_RISK, T.REPORTED}  # fmt: skip
 THIRD_PARTY = token(T.MODIFIER, T.EXTERNAL, value=(one_of("channel", ["cash"], "", negated=True),))
+ON_CONSECUTIVE_DAYS = token(T.UNIT, T.COUNT, T.SPAN, T.LOOSE, word="day", prep="on")
 RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
 
 grammar.rewrite("<PICK|AVERAGE SINGLY >NOUN|MODIFIER")
@@ -27,6 +28,8 @@ grammar.rewrite("to a? party|bank|accounts|account address? >CONDITION|FOREIGN",
 grammar.rewrite("from a? party|bank|accounts|account address? >CONDITION|FOREIGN", token(T.MODIFIER, T.IN))
 grammar.rewrite("<to|from a? third_party >!NOUN", THIRD_PARTY)
 grammar.rewrite("third_party >WIRE|ACH|P2P|transfer|payment|payments|credits", THIRD_PARTY)
+grammar.rewrite("ATM and|or COUNTER", 2, 1, 0)
+grammar.rewrite("consecutive NOUN|MODIFIER NOUN?", 1, 2, ON_CONSECUTIVE_DAYS)
 grammar.rewrite("a TOTAL of >NUMBER")
 grammar.rewrite("<of TOTAL >NOUN|MODIFIER", token(T.VALUE))
 grammar.rewrite("<NUMBER TOTAL >NOUN|MODIFIER")
@@ -64,10 +67,12 @@ def leading_few(_: Context, *pair: Token) -> Built:
     return token(T.NUMBER, T.TOP, value=count.value, word=pick.word) if is_plain and pick.word != "leading" else None
 
 
-grammar.rewrite("MEMO >UNKNOWN", token(T.PREPOSITION, word="for"))
-grammar.rule("UNKNOWN UNKNOWN? >NOUN", "<for|a|in|MONEY UNKNOWN UNKNOWN? UNKNOWN?", "UNKNOWN UNKNOWN? >of >MONEY")(
-    in_a_memos_words
-)
+grammar.rewrite("MEMO >UNKNOWN|a|PURPOSE", token(T.PREPOSITION, word="for"))
+grammar.rule(
+    "UNKNOWN UNKNOWN? >NOUN",
+    "<for|DETERMINER|in|MONEY|NAME UNKNOWN UNKNOWN? UNKNOWN?",
+    "<!AUX|NOUN|HOLDER UNKNOWN UNKNOWN? >of|via|from|to|MEASURE",
+)(in_a_memos_words)
 
 
 @grammar.rule("NOUN|MODIFIER NOUN|MODIFIER")
@@ -79,10 +84,11 @@ def compound(_: Context, left: Token, right: Token) -> Built:
     return Token(tags, word=head.word, value=(left.value or ()) + (right.value or ()))
 
 
-@grammar.rule("NUMBER NOUN PER")
-def so_many_in_each(context: Context, count: Token, noun: Token, per: Token) -> Built:
+@grammar.rule("NUMBER NOUN VERB? PREPOSITION? NAME|ACCOUNT? PER")
+def so_many_in_each(context: Context, count: Token, noun: Token, *rest: Token) -> Built:
+    *between, per = rest
     is_plain = not (per.value or per.has(T.SOME) or count.has(T.TOP)) and not first(context.before, T.NO, T.NOT)
-    return [noun.but(T.MANY, without=[T.ONE]), per.but(value=count.value)] if is_plain else None
+    return [noun.but(T.MANY, without=[T.ONE]), *between, per.but(value=count.value)] if is_plain else None
 
 
 @grammar.rule("NOUN|MODIFIER ,? and|or|, NOUN")
@@ -142,6 +148,7 @@ grammar.rule("consecutive|distinct UNIT+MANY")(
 grammar.rewrite("<NUMBER of|from >NUMBER >NOUN|MODIFIER", OF, token(T.DETERMINER, T.THE, word="the"))
 grammar.rule("all but NUMBER")(lambda _, word, _but, count: word.but(value=count.value))
 grammar.rewrite("<of the TOTAL? VALUE >SEND|RECEIVE|DEPOSIT|DRAWN", 0, token(T.NOUN, T.VAGUE, T.FLOW))
+grammar.rewrite("<only|PICK amount >EVER|SEND|RECEIVE|DEPOSIT|DRAWN", token(T.NOUN, T.NEUTRAL, T.ONE))
 grammar.rewrite("<NOUN|)|ACCOUNT|NAME alone >VERB")
 grammar.rewrite("<PARTY , across others ,?", token(T.SOME, word="among_others"))
 grammar.rewrite(
@@ -162,6 +169,9 @@ grammar.rewrite(
     token(T.PREPOSITION, word="on"),
     0,
     token(T.PER, T.SOME, word="day"),
+)
+grammar.rule("PERIOD BE the PICK month|day for|of NOUN")(
+    lambda _, period, verb, the, pick, unit, _for, noun: [the, pick, token(T.PER, word=unit.word), noun, verb, period]
 )
 grammar.rewrite("the|her only", 0, token(T.SOLE))
 grammar.rewrite("'s only", 0, token(T.SOLE))

@@ -15,6 +15,7 @@ DETAILS = {"at": T.BANK, "in": T.COUNTRY, "of": T.COUNTRY, "address": T.COUNTRY,
 A_CHECK = token(T.NOUN, T.CHECK, T.ONE)
 COLUMN_OF = {T.BANK: "bank", T.COUNTRY: "country", T.ID: "counterparty", T.PARTY: "party"}
 
+grammar.rule("NOUN+ONE 's >!NOUN|MEMO|UNIT|VALUE")(lambda _, noun, _s: noun.but(T.MANY, without=[T.ONE]))
 grammar.rewrite("mr|mrs|ms|miss|dr >NAME")
 grammar.rewrite("<NOUN+MANY|PERIOD|COUNTRY account for", token(T.VERB, T.HAVE, T.PART))
 grammar.rewrite("<HOLDER ( “” )")
@@ -76,6 +77,16 @@ def _account(cast: Cast, accounts: list[str]) -> Token:
     return token(T.ACCOUNT, T.ID, value=names) if own else token(T.NAME, T.PARTY, T.ID, value=names)
 
 
+@grammar.rule("<AUX|LINK # >DIGITS")
+def another_check(context: Context, _mark: Token) -> Built:
+    """ "The checks were #12 ($5) and #14 ($6)"."""
+    is_of_checks = first(context.before, T.CHECK) and context.after[0].word in context.cast.main.values("reference")
+    return A_CHECK if is_of_checks and not first(context.before[-3:-1], T.DIGITS) else None
+
+
+grammar.rule("AUX >CHECK+ONE >DIGITS")(
+    lambda context, _are: token(T.LINK, T.INCLUDING, T.EXHAUSTIVE) if first(context.before, T.MANY) else None
+)
 grammar.rewrite("business|party >ACCOUNT", token(T.KIND, word="business"))
 grammar.rewrite("<ACCOUNT #|number >ID|DIGITS|ending")
 grammar.rewrite("<CHECK|reference|branch #")
@@ -209,12 +220,15 @@ grammar.rewrite("<NAME ,? whose ACCOUNT|bank AUX holds|address? >at|in")
 
 
 @grammar.rule("NAME ,|(? at|in|of|held_by|address? in? PARTY+ID|BANK|COUNTRY|PARTY )?")
-def with_details(_: Context, name: Token, comma: Token, word: Token, _in: Token, detail: Token, end: Token) -> Built:
+def with_details(
+    context: Context, name: Token, comma: Token, word: Token, _in: Token, detail: Token, end: Token
+) -> Built:
     """ "Acme, account 55, at Hanse Bank in Germany" is one party, of which all this must hold."""
     bracketed = comma and comma.word == "("
     tag = DETAILS.get(word.word) if word else None
     tag = tag or next((one for one in (T.ID, *([T.COUNTRY, T.BANK] if bracketed else [])) if detail.has(one)), None)
-    tag = tag or (T.COUNTRY if comma and detail.has(T.A) else None)
+    stands_alone = name.has(T.PARTY) and not first(context.after[:2], T.COUNTRY, T.VERB, T.AUX)
+    tag = tag or (T.COUNTRY if comma and (detail.has(T.A) or stands_alone) else None)
     if not tag or not detail.has(tag) or name.has(T.HOLDER, T.COUNTRY) or (tag is T.ID and name.has(T.ID, T.BANK)):
         return None
     extra = Name(detail.value[0].text, {COLUMN_OF[tag]: detail.value[0].columns[COLUMN_OF[tag]]})

@@ -141,6 +141,16 @@ def after_a_year(context: Context, _comma: Token) -> Built:
     return None if opened and has_no_verb and context.after[0].has(T.VERB, T.AUX) else []
 
 
+@grammar.rule("<on|,|and the? DAY >!NOUN|UNIT|MODIFIER|of|PICK")
+def day_of_that_month(context: Context, _the: object, day: Token) -> Built:
+    """ "In July, on the 7th and the 14th"."""
+    named = first(reversed(context.before), T.PERIOD)
+    if not named or day.has(T.NUMBER, T.PERIOD) or named.value[0].months > 1:
+        return None
+    month = named.value[0].first_day
+    return with_its_year(context, _when(month.year, month.month, _number(day)))
+
+
 @grammar.rule("WEEKDAY ,? PERIOD+DAY")
 def on_its_weekday(_: Context, weekday: Token, _comma: object, day: Token) -> Built:
     return day if day_name[day.value[0].first_day.weekday()].lower() == weekday.word else None
@@ -211,9 +221,9 @@ def from_one_to_another(_: Context, _from: object, start: Token, _comma: object,
     return token(T.PERIOD, T.RANGE, value=(span,), word=end.word) if span.start < span.end else token(T.UNKNOWN)
 
 
-@grammar.rule("PERIOD , PERIOD")
-def with_a_dash(context: Context, start: Token, dash: Token, end: Token) -> Built:
-    return from_one_to_another(context, None, start, None, dash, end) if dash.end == end.start else None
+grammar.rule("from? PERIOD DASH PERIOD")(
+    lambda context, _from, start, dash, end: from_one_to_another(context, None, start, None, dash, end)
+)
 
 
 @grammar.rule("in|for|over|within|across the|these review_period|period")

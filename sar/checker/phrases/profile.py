@@ -70,12 +70,15 @@ grammar.rewrite("banked with|at OWN_BANK since", token(T.FIELD, word="customer_s
 grammar.rewrite("AUX? holds|had a? ACCOUNT FACT? since", 3, 4, token(T.FIELD, word="opened_at"))
 grammar.rewrite("<and a ACCOUNT+KIND since", 1, token(T.FIELD, word="opened_at"))
 grammar.rewrite("<HOLDER , DIGITS ,", token(T.FIELD, word="age"), 1)
-grammar.rewrite("AUX a low|medium|high|high_risk risk? customer|member", RISK_RATING, 2)
+grammar.rewrite("AUX|HAVE a low|medium|high|high_risk risk? customer|rating|risk_rating", RISK_RATING, 2)
 grammar.rewrite("<PARTY AUX holds at|with", token(T.FIELD, word="institution"))
 grammar.rule("<HOLDER , a llc >address")(lambda context, *_: facts(Fact("kind", "business")))
 grammar.rewrite("the review_period", token(T.FIELD, word="review_period"))
 grammar.rewrite("with|AUX|HAVE a PLACE|BRANCH ,? PLACE? address", 5, 2, 3, 4)
 grammar.rewrite("a PLACE|BRANCH ,? PLACE? OCCUPATION", 0, 4, token(T.PREPOSITION, word="in"), 1, 2, 3)
+grammar.rewrite("<ACCOUNT AUX AUX? added|holds >in|on|since >PERIOD", token(T.FIELD, word="opened_at"))
+grammar.rewrite("<ACCOUNT|FACT day to|from >PERIOD", token(T.FIELD, word="opened_at"))
+grammar.rewrite("<opened_at since")
 grammar.rewrite("AUX >FIELD")
 grammar.rewrite("<FIELD AUX >REPORTS|recorded")
 grammar.rewrite("<FIELD REPORTS|recorded >as|at")
@@ -133,10 +136,10 @@ def age(context: Context, *words: Token) -> Built:
     return _fact(context, "age", words[-2].value)
 
 
-@grammar.rule("AUX|as a? OCCUPATION", ",|( a OCCUPATION", "<FACT OCCUPATION")
+@grammar.rule("AUX|as a? OCCUPATION", ",|( a OCCUPATION", "<FACT and? a? OCCUPATION")
 def occupation(context: Context, *words: Token) -> Built:
     fact = _fact(context, "occupation", words[-1].value)
-    return fact and [words[0] if words[0].has(T.LINK) else None, fact]
+    return fact and [words[0] if words[0] and words[0].has(T.COMMA) else None, fact]
 
 
 @grammar.rule(f"address {GLUE}? {GLUE}? PLACE|COUNTRY|BRANCH", "<HOLDER|FACT of|at|in|,? in? in? PLACE|BRANCH")

@@ -12,14 +12,14 @@ grammar = Grammar()
 ADVERBS = (T.ALL, T.MOST, T.ONLY, T.THEN, T.NOT, T.EVER, T.MODIFIER, T.AUX, T.DURATION)
 EITHER_WAY = token(T.VERB, T.HAVE, T.NEUTRAL)
 BOTH_WAYS = Condition("direction", tuple(Values("direction", frozenset({one})) for one in ("in", "out")), "in and out")
-FROM = token(T.PREPOSITION, word="from")
+FROM, AND = token(T.PREPOSITION, word="from"), token(T.LINK, T.AND, word="and")
 
 grammar.rewrite("<!NOUN|HOLDER|NAME having >VERB", token(T.ORDER, word="later"))
 grammar.rewrite("<!NOT had >VERB", token(T.THEN, T.PERFECT, word="earlier"))
 grammar.rewrite("followed >on|in|THEN|DURATION >!by >!by", token(T.VERB, T.MOVE))
 grammar.rewrite("<NOUN|NAME|PERIOD followed >DETERMINER|ALL", token(T.VERB, T.MOVE), token(T.ORDER, word="later"))
 grammar.rewrite("the first|last time", 1)
-grammar.rewrite("PERIOD+DAY ,? when", 0, token(T.LINK, T.AND, word="and"), 0)
+grammar.rewrite("PERIOD+DAY ,? when", 0, AND, 0)
 grammar.rule("when >HOLDER")(
     # "When she wired $500, the beneficiary was Acme" says who that wire's beneficiary was.
     lambda context, _when: [] if not context.before and first(context.after[-3:-2], T.UNIT) else None
@@ -27,19 +27,28 @@ grammar.rule("when >HOLDER")(
 grammar.rule("<NAME|first appeared|appears as a UNIT+IN|UNIT+OUT")(
     lambda _, *words: [token(T.VERB, T.SEND if words[-1].has(T.IN) else T.RECEIVE), token(T.NOUN, T.VAGUE)]
 )
+grammar.rule("AUX >the >PICK >!NOUN|MODIFIER|UNIT|of|VALUE")(
+    # "The largest was the first" picks twice.
+    lambda context, verb: [AND, verb] if first(context.before, T.PICK) and not first(context.before, T.LINK) else None
+)
+grammar.rewrite("<NOUN not SEND|MOVE|MAKE|RECEIVE? >PREPOSITION >NAME|ACCOUNT >AUX|VERB", token(T.EXCEPT))
 grammar.rewrite("later >returned")
 grammar.rewrite("<NOUN that|which AUX not returned|declined", token(T.MODIFIER, T.COMPLETED))
 grammar.rewrite("<CONDUCTOR brought~in|brought|presented", token(T.VERB, T.IN, T.DEPOSIT))
+grammar.rewrite("presented >by >CONDUCTOR", token(T.VERB, T.MAKE, T.CONDUCT))
 grammar.rewrite("<CONDUCTOR AUX the conductor on|of|for", token(T.VERB, T.MAKE, T.CONDUCT))
 
 
 @grammar.rule("back")
-def nothing_back(context: Context, _back: Token) -> Built:
-    """ "Acme sent nothing back" is "Acme sent nothing to the holder"."""
+def back(context: Context, _back: Token) -> Built:
+    """Money comes back from a party who was paid. "Acme sent nothing back" is "Acme sent nothing to the holder"."""
+    main, around = context.cast.main, context.before + context.after
     if not first(context.before, T.NO, T.NOT):
-        return None
-    is_said = first(context.before + context.after, T.HOLDER, T.ACCOUNT) or not first(context.before, T.SEND)
-    return [] if is_said else token(T.HOLDER, value=(context.cast.main.as_name(),), prep="to")
+        party = first(around, T.PARTY)
+        names = party.value[0].columns.get("party", ()) if party else ()
+        return [] if len({row.direction for row in main.rows if row.party in names}) > 1 else None
+    is_said = first(around, T.HOLDER, T.ACCOUNT) or not first(context.before, T.SEND)
+    return [] if is_said else token(T.HOLDER, value=(main.as_name(),), prep="to")
 
 
 @grammar.rule("later")
@@ -49,6 +58,9 @@ def then_and_when(context: Context, word: Token) -> Built:
     return [] if word.has(T.THEN) and not word.value and any(one.word.startswith("next_") for one in clause) else None
 
 
+grammar.rewrite("<NO NOUN used", 0, token(T.NOUN, T.VAGUE, T.NEUTRAL))
+
+
 @grammar.rule("used")
 def means(context: Context, _used: Token) -> Built:
     phrase = list(takewhile(lambda one: one.word != "to" and not one.has(T.LINK, T.VERB), context.after))
@@ -56,6 +68,9 @@ def means(context: Context, _used: Token) -> Built:
     names_a_means = first(phrase, T.UNIT, *CHANNELS) and not first(phrase, T.MONEY)
     has_an_end = rest and rest[0].word == "to" and first(rest[1:2], T.VERB, T.AS_VERB)
     return token(T.PREPOSITION, T.BORROWED, word="via") if names_a_means and has_an_end else None
+
+
+grammar.rewrite("<HOLDER|CONDUCTOR came|went|walked in? into|to >BRANCH", token(word="visited"))
 
 
 @grammar.rule("to|and >DEPOSIT|DRAWN|MAKE|SEND")
@@ -85,13 +100,14 @@ def visited(context: Context, _visited: Token) -> Built:
 
 @grammar.rule(
     "<ACCOUNT|NAME rather than PREPOSITION? ACCOUNT|NAME",
-    "<NOUN rather than PREPOSITION? a? WIRE|ACH|CHECK|CASH|CARD|P2P >!NOUN",
+    "<NOUN|COUNTER rather than PREPOSITION? DETERMINER? WIRE|ACH|CHECK|CASH|CARD|P2P >!NOUN",
 )
 def rather_than(context: Context, *_: object) -> Built:
     """Of all, of most or of one payment, where it went says where it did not."""
     return [] if first(context.before, T.ALL, T.MOST, T.ONE) else None
 
 
+grammar.rewrite("<CHECK drawn on|against >ACCOUNT", token(T.MODIFIER, T.OUT), FROM)
 grammar.rewrite("drawn on|against|by >PARTY|BANK|NUMBER", FROM)
 grammar.rewrite("terminated at >BANK|COUNTRY", 0, token(T.PREPOSITION, word="to"))
 grammar.rewrite("<NOUN out >VERB|AUX|LINK|TOTAL|PREPOSITION", token(T.MODIFIER, T.OUT))
@@ -101,6 +117,24 @@ grammar.rewrite("<for|of only >MONEY")
 grammar.rewrite("the? PICK share|portion of", 1, token(T.UNIT, T.SHARE, word="party"))
 grammar.rewrite("the same >UNIT >!of", token(T.NUMBER, value=Quantity(Decimal(1))))
 grammar.rewrite("DURATION of >!PERIOD", 0, token(T.ORDER, T.LOOSE, word="later"))
+
+
+@grammar.rule("same_day that|when? >DETERMINER|HOLDER|NAME")
+def the_same_day_that(context: Context, _day: Token, that: Token | None) -> Built:
+    """ "The same day the wire came, she withdrew $500" tells of two events."""
+    event = list(takewhile(lambda one: one.word != ",", context.after))
+    opens = not context.before and first(event, T.VERB) and first(context.after[len(event) + 1 :][:1], T.HOLDER, T.NAME)
+    return token(T.ORDER, word="same_day") if that or opens else None
+
+
+@grammar.rule("same_day")
+def the_day_of_a_fact(context: Context, _word: Token) -> Built:
+    """ "The account was opened on May 4, and cash was deposited that day"."""
+    days = [fact.stated for one in context.before if one.has(T.FACT) for fact in one.value]
+    days = [one for one in days if isinstance(one, Span) and one.days == 1]
+    return token(T.PERIOD, T.DAY, value=(days[-1],)) if days and not first(context.before, T.PERIOD) else None
+
+
 grammar.rewrite("same_day as >DETERMINER", token(T.ORDER, word="same_day"))
 grammar.rewrite("AUX? followed on|in? PERIOD|DURATION THEN? by", token(T.ORDER, T.FOLLOWED, word="earlier"), 2, 3)
 grammar.rewrite("AUX? followed THEN by", token(T.ORDER, T.FOLLOWED, word="earlier"), 2)
@@ -163,10 +197,22 @@ grammar.rule("NUMBER PER >NOUN|MODIFIER")(
     lambda _, count, per: [token(T.UNIT, T.COUNT, T.SPAN, T.LOOSE, word=per.word, prep="in"), count]
 )
 grammar.rewrite("attempted and|but >declined")
-grammar.rewrite("<took MONEY out|from", 0, token(T.MODIFIER, T.OUT, T.DRAWN), FROM)
-grammar.rewrite("<SEND|MOVE out >!of", token(T.MODIFIER, T.OUT))
+grammar.rewrite("took MONEY out? >from|at|of", token(T.VERB, T.OUT, T.DRAWN), 1)
+grammar.rewrite("<took MONEY out", 0, token(T.MODIFIER, T.OUT, T.DRAWN))
 grammar.rewrite("paid in >MONEY|NUMBER", token(T.VERB, T.IN, T.DEPOSIT))
-grammar.rewrite("<SEND|MOVE in >from|via|by|at|on|through|LINK|MONEY", token(T.MODIFIER, T.IN))
+
+
+@grammar.rule("<SEND|MOVE out >!of", "<SEND|MOVE in")
+def particle(context: Context, word: Token) -> Built:
+    """What another party pays out comes in, so there the word adds nothing."""
+    following = context.after[0] if context.after else None
+    if word.word == "in" and following and not following.has(T.PREPOSITION, T.LINK, T.MONEY, T.THEN):
+        return None
+    is_of_another = first(context.before[-2:-1], T.PARTY) and context.before[-1].has(T.SEND) and word.word == "out"
+    is_of_a_payment = len(context.before) > 2 and context.before[-3].has(T.PREPOSITION)
+    return [] if is_of_another and not is_of_a_payment else token(T.MODIFIER, T.IN if word.word == "in" else T.OUT)
+
+
 grammar.rewrite("SEND or RECEIVE", EITHER_WAY)
 grammar.rewrite("RECEIVE or SEND", EITHER_WAY)
 grammar.rewrite("both? sent|received and sent|received", EITHER_WAY.but(value=(BOTH_WAYS,), word="dealt"))
@@ -221,6 +267,8 @@ def passive(_: Context, _is: Token, one: Token | None, other: Token | None, verb
 def participle(context: Context, verb: Token) -> Built:
     if first(context.before[-1:], T.PICK) and first(context.before[-2:-1], T.HOLDER, T.NAME):
         return None  # "Acme first sent funds"
+    if not context.after[0].word and context.after[0].has(T.MODIFIER):
+        return None  # "came in"
     if verb.has(T.FINITE, T.MEASURE, T.PICK, T.HAVE, T.BOUND) or not verb.tags - {T.VERB, T.MOVE, T.MAKE}:
         return None
     direction = [T.OUT] if verb.has(T.SEND) and not verb.has(T.USUALLY_IN) else [T.IN] if verb.has(T.RECEIVE) else []

@@ -252,6 +252,10 @@ def one_of(column: str, values: Iterable[str], label: str, *, negated: bool = Fa
     return Condition(column, (Values(column, frozenset(values)),), label, negated)
 
 
+# The status that is meant where the words give none.
+COMPLETED = one_of("status", ["completed"], "")
+
+
 def with_ids(rows: Iterable[Row], label: str, *, negated: bool = False) -> Condition:
     return one_of("id", (row.id for row in rows), label, negated=negated)
 

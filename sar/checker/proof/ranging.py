@@ -23,7 +23,7 @@ from sar.checker.proof.claims import (
     tally,
     weight,
 )
-from sar.checker.proof.conditions import Condition, all_of
+from sar.checker.proof.conditions import COMPLETED, Condition, all_of, one_of
 from sar.checker.proof.rows import Row, totals
 from sar.checker.proof.selection import Selection, columns_of
 from sar.checker.words.quantities import Quantity
@@ -46,6 +46,11 @@ def ranges(prove: Callable[..., Finding]) -> Callable[..., Finding]:
             return finding.doubted(f"a {whole.per}'s total has only an amount and a date")
         if finding.holds and not all(one.holds(row) for row in whole.unsure for one in said):
             return finding.doubted(gap_in(whole))
+        if finding.holds and finding.kind in ("every", "extreme") and COMPLETED in whole.conditions:
+            # A status that the words do not give must not hide the row that would make them false.
+            ever_moved = whole.without("status").where(one_of("status", ("completed", "returned"), ""))
+            if not prove(ever_moved, said, *arguments, **options).holds:
+                return finding.doubted("it is not so if returned ones count")
         return finding
 
     return guarded
