@@ -72,6 +72,23 @@ class Clause:
         money = self.has(T.MONEY)
         return money if money and money.value[0].is_point else None
 
+    @property
+    def is_uncertain(self) -> bool:
+        """Whether its words are vague, or could well have been tied together otherwise."""
+        words = [*self.fronted, *self.tokens, *(self.parent.tokens if self.parent else ())]
+        is_vague = first(words, T.LOOSE) or (self.order and self.order.has(T.LOOSE))
+        is_redirected = self.has(T.THEY) and self.actor
+        repeats_an_amount = any(one.has(T.MONEY) and one.has(T.BORROWED) for one in self.tokens)
+        # "The wires were funded by transfers" tells of two sets of rows.
+        plurals = [one for one in self.tokens if one.has(T.NOUN) and one.has(T.MANY) and not one.has(T.ATM)]
+        has_two_nouns = len(plurals) > 1 and not self.has(T.BE)
+        is_an_item = len(self.siblings) > 1 and not self.is_part
+        is_cut_short = is_an_item and self.has(T.ALL, T.MOST, T.ONLY, T.THE) and not self.has(T.MEASURE, T.ONE)
+        # A remark on a remark may be on either, and one that says "then" is on other rows.
+        is_loosely_tied = self.parent and (self.has(T.THEN) or (self.parent.parent and not self.is_part))
+        doubts = (is_vague, is_redirected, repeats_an_amount, has_two_nouns, is_cut_short, is_loosely_tied)
+        return self.in_doubt or any(doubts)
+
     def has(self, *tags: T) -> Token | None:
         return first(self.tokens, *tags)
 

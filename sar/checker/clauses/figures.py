@@ -78,11 +78,16 @@ class Figures:
         elif measure and measure.has(T.AVERAGE, T.MEDIAN):
             name = "average" if measure.has(T.AVERAGE) else "median"
             self.claims.append(partial(claims.statistic, name=name, stated=stated))
-        elif self._is_of_each_row(money, is_total=measure is not None):
+        elif self._is_of_each_row(money, is_total=measure is not None) != self._is_misjudged(money, measure):
             self.conditions.append(Placed(money, of_amount(stated)))
         else:
             self.summed = True
             self.claims.append(partial(claims.total, stated=money.value))
+
+    def _is_misjudged(self, money: Token, measure: Token | None) -> bool:
+        """Where no word says so, an exact amount may be a sum where it was taken for one row's, or the reverse."""
+        is_said = measure or self.shape.has(T.EACH, T.PICK, T.PER, T.A, T.NO, T.NOT) or money.has(T.INNER)
+        return not is_said and money.value[0].op == "eq" and self.choose("the amount is read otherwise", False)
 
     def _measure_of(self, money: Token) -> Token | None:
         tokens, at = self.shape.tokens, self.shape.at(money)
@@ -114,6 +119,8 @@ class Figures:
     def _by_the_grammar(self, money: Token, *, precedes: bool) -> bool:
         shape, stated = self.shape, money.value[0]
         if shape.ranges_by(T.NOT) and shape.head and shape.is_subject:
+            if stated.op in ("lt", "le") and not shape.head_is(T.FLOW):
+                return not self.choose(OF_ALL, False)
             # "Deposits did not exceed $500" is surely true only of their total, but "never" is said of each.
             return self.choose(OF_EACH, shape.ranges_by(T.EVER) and shape.head_is(T.MANY))
         if shape.ranges_by(T.NO, T.NOT, T.MOST, T.ALL) and not shape.is_distributed:

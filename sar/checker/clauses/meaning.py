@@ -166,6 +166,7 @@ class Meaning:
             leads = ranging.leader(whole, comment, shape.role_noun.word, by_value=not shape.has(T.BY_COUNT))
             return [leads], Referent(self.part, definite=True)
         several = shape.head is not None and shape.head_is(T.MANY) and shape.head.prep != "of"
+        several = several and shape.at(word) + 1 != shape.at(shape.verb)
         if word.word == "leading" or shape.count or (several and not word.has(T.VERB, T.BOUND) and not whole.per):
             raise NotUnderstood("It is not clear which rows are picked", word)
         if word.has(T.BOUND) and word.word == "largest":

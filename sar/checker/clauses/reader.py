@@ -146,32 +146,9 @@ class Reader:
         """Whether a failure could as well be the reader's, so that it contradicts nothing."""
         neighbours = [one for one in (clause.parent, clause.anchor, *clause.siblings) if one and one is not clause]
         leans_on_a_failure = any((outcome := self.outcomes.get(one)) and not outcome.holds for one in neighbours)
-        words = [*clause.fronted, *clause.tokens, *(clause.parent.tokens if clause.parent else ())]
-        vague = first([*words, *filter(None, [clause.order])], T.LOOSE)
-        unnamed = clause.has(T.UNIT) and not clause.has(T.NOUN) and not setting.previous
-        redirected = clause.has(T.THEY) and clause.actor
-        repeats_an_amount = any(one.has(T.MONEY) and one.has(T.BORROWED) for one in clause.tokens)
-        follows_itself = clause.parent and clause.has(T.THEN)
+        lacks_a_noun = clause.has(T.UNIT) and not clause.has(T.NOUN) and not setting.previous
         may_be_a_gap = clause.has(T.DURATION) and (setting.is_referred_to or setting.previous or clause.anchor)
-        is_cut_short = (
-            len(clause.siblings) > 1
-            and not clause.is_part
-            and clause.has(T.ALL, T.MOST, T.ONLY, T.THE)
-            and not clause.has(T.MEASURE, T.ONE)
-        )
-        return any(
-            (
-                clause.in_doubt,
-                is_cut_short,
-                leans_on_a_failure,
-                vague,
-                unnamed,
-                redirected,
-                repeats_an_amount,
-                may_be_a_gap,
-                follows_itself,
-            )
-        )
+        return bool(clause.is_uncertain or leans_on_a_failure or lacks_a_noun or may_be_a_gap)
 
     def _holds_with_remarks(self, clause: Clause, setting: Setting) -> bool:
         """Whether it would hold if the remarks on it were taken to narrow it."""

@@ -337,7 +337,8 @@ def _named(one: Token, column: str, word: str) -> Condition:
 
 def excluded(tokens: list[Token], cast: Cast, subject: Subject) -> Condition:
     """Met by the rows that the words after "excluding" do not describe."""
-    conditions = [one.condition for one in Roles(tokens, cast, subject).conditions()]
+    at_a_merchant = any(one.prep == "at" and one.has(T.PARTY) for one in tokens)
+    conditions = [one.condition for one in Roles(tokens, cast, subject, "out" if at_a_merchant else None).conditions()]
     conditions += [of_amount(one.value[0]) for one in tokens if one.has(T.MONEY)]
     telling = [one for one in conditions if one.column != "direction"] or conditions
     if first(tokens, T.DECLINED, T.RETURNED) and not first(tokens, T.MONEY):

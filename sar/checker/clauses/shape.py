@@ -169,7 +169,8 @@ class Shape:
             return False
         if self.listed:
             opens = self.listed is self.clause.actor and word.word != "all"
-            return opens or self.at(word) + 1 == self.at(self.listed)
+            so_many_each = bool(self.count and word.has(T.EACH) and self._follows(word, T.NOUN))
+            return opens or so_many_each or self.at(word) + 1 == self.at(self.listed)
         if head and any(len(one.options) > 1 for one in head.value or ()):
             return word.word == "both" if self.at(word) < self.at(head) else word.word != "all"
         return False

@@ -12,7 +12,7 @@ from sar.checker.clauses.shape import Shape
 from sar.checker.proof.conditions import COMPLETED, Condition, Follows, during, of_amount, one_of, with_ids
 from sar.checker.proof.selection import Selection
 from sar.checker.words.quantities import Span
-from sar.checker.words.tokens import NotUnderstood, T, Token, first
+from sar.checker.words.tokens import CHANNELS, NotUnderstood, T, Token, first
 
 SIDES = {True: "after", False: "before", None: "on the day of"}
 
@@ -27,6 +27,8 @@ def conditions(shape: Shape, figures: Figures) -> list[Placed]:
 
 def _described(shape: Shape) -> list[Placed]:
     """In "most of the money received was cash deposits", it is "received" that chooses the rows."""
+    if (role := shape.role_noun) and role.has(T.IN, T.OUT) and not shape.bare_entities:
+        return [Placed(None, DIRECTIONS["in" if role.has(T.IN) else "out"])]
     verb = next((one for one in shape.tokens[shape.at(shape.head) + 1 :] if not one.has(T.EVER)), None)
     is_a_participle = verb and verb.has(T.VERB) and verb.has(T.RECEIVE, T.USUALLY_IN) and verb is not shape.verb
     is_by_another = shape.has(T.OUT) or any(one.prep != "from" for one in shape.all(T.PARTY))
@@ -84,6 +86,8 @@ def _order(shape: Shape, figures: Figures) -> list[Placed]:
         if gap or shape.ranges_by(T.NO, T.NOT) or setting.is_adrift:
             raise NotUnderstood("Nothing before it says when", word)
         anchor = Referent(Selection(shape.subject), single=True)
+    if gap and gap.op == "eq" and gap.value > 1 and shape.choose("it is within that time", False):
+        gap = replace(gap, op="le")
     rows = anchor.selection.rows
     if anchor.definite and not anchor.single and later is not None and not shape.choose("it follows only some", False):
         rows = rows[-1:] if later else rows[:1]
@@ -136,7 +140,7 @@ def _dates_trail(shape: Shape, period: Token | None) -> bool:
     gives_a_figure = (
         shape.ranges_by(T.PERCENT) or shape.has(T.PER) or (by_size and shape.has(T.MONEY) and shape.is_subject)
     )
-    return period is not None and not period.has(T.DAY) and bool(gives_a_figure)
+    return period is not None and not period.has(T.DAY, T.INNER) and bool(gives_a_figure)
 
 
 def _comment_words(shape: Shape) -> list[Token]:
@@ -210,6 +214,7 @@ def unsaid(shape: Shape, figures: Figures, columns: set[str], *, dated: bool) ->
         return selection.without("status") if "status" in columns and not shape.parent.definite else selection
     defaults = [_status(shape, figures)] if "status" not in columns else []
     defaults += _at_the_counter(shape) if "channel" not in columns else []
+    defaults += _one_way(shape) if "direction" not in columns else []
     return selection.where(*defaults, *_accounts(shape, columns), *_review_period(shape, figures, dated=dated))
 
 
@@ -239,6 +244,13 @@ def _at_the_counter(shape: Shape) -> list[Condition]:
         if shape.choose("only cash is meant", bool(natural or shape.sizes))
         else []
     )
+
+
+def _one_way(shape: Shape) -> list[Condition]:
+    """Where the words give no direction, the writer may have had one in mind."""
+    ways = {"in": "only money in is meant", "out": "only money out is meant"}
+    is_of_one_kind = shape.has(*CHANNELS) and not shape.has(T.VAGUE, T.NEUTRAL)
+    return [DIRECTIONS[way] for way, name in ways.items() if is_of_one_kind and shape.choose(name, False)]
 
 
 def _accounts(shape: Shape, columns: set[str]) -> list[Condition]:

@@ -32,7 +32,7 @@ def _is_quoted(memo: str, wanted: str) -> bool:
 
 
 grammar.rewrite("any >“”")
-grammar.rewrite("say|says >“”", token(T.VERB, T.HAVE))
+grammar.rewrite("say|says >“”", token(T.VERB, T.BE))
 grammar.rewrite("noting|stating >“”", MEMO)
 grammar.rewrite("reference >“”", token(T.MEMO, T.CITING, word="memo"))
 grammar.rule("“” ,? and|or? “”")(lambda _, left, _comma, _and, right: left.but(value=left.value + right.value))

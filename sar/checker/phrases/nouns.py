@@ -18,6 +18,7 @@ NARROWING = {T.CHARGE, T.DECLINED, T.RETURNED, T.PENDING, T.TRIED, T.COMPLETED, 
              T.EXTERNAL, T.ELECTRONIC, T.ROUND, T.HIGH_RISK, T.REPORTED}  # fmt: skip
 THIRD_PARTY = token(T.MODIFIER, T.EXTERNAL, value=(one_of("channel", ["cash"], "", negated=True),))
 ON_CONSECUTIVE_DAYS = token(T.UNIT, T.COUNT, T.SPAN, T.LOOSE, word="day", prep="on")
+WITH_FAILED = token(T.MODIFIER, T.TRIED, prep="with")
 RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
 
 grammar.rewrite("<PICK|AVERAGE SINGLY >NOUN|MODIFIER")
@@ -45,18 +46,21 @@ def other_channels(_: Context, _non: Token, noun: Token) -> Built:
     )
 
 
-grammar.rewrite("including DECLINED NOUN+TRIED|NOUN+NEUTRAL", token(T.MODIFIER, T.TRIED, prep="with"))
+grammar.rewrite("including DECLINED NOUN+TRIED|NOUN+NEUTRAL", WITH_FAILED)
+grammar.rule("including|counting the? DECLINED|RETURNED NOUN >,")(
+    lambda context, *_: None if context.before else WITH_FAILED
+)
 grammar.rewrite("DECLINED the|her card >!NOUN", token(T.UNKNOWN))
 grammar.rule("the|her CARD >!NOUN")(lambda _, _the, card: None if card.has(T.ONE, T.MANY, T.VERB) else card)
 grammar.rule("<DETERMINER PERIOD and|or PERIOD >NOUN|MODIFIER")(
     lambda _, one, link, other: one.but(*(link.tags & {T.OR}), value=one.value + other.value)
 )
-grammar.rule("a|the|her? second|third|fourth|fifth >NOUN|MODIFIER|NAME")(
+grammar.rule("a|the|her? second|third|fourth|fifth >NOUN|MODIFIER|NAME", "the second|third|fourth >on|for|to|VERB")(
     lambda _, _a, rank: token(T.PICK, T.LOOSE, word="first", value=RANKS[rank.word])
 )
 grammar.rule("the? second|third PICK")(lambda _, _the, rank, pick: pick.but(value=RANKS[rank.word]))
 grammar.rewrite("<EXCEPT the? one >PREPOSITION", token(T.NOUN, T.NEUTRAL, T.ONE))
-grammar.rewrite("<PICK|the|only one >VERB|LINK|PREPOSITION")
+grammar.rewrite("<PICK|the|only one >!NOUN|MODIFIER|UNIT|MONEY|NAME|PERIOD|ACCOUNT")
 
 
 @grammar.rule("first|last NUMBER >NOUN|MODIFIER|NAME|PERIOD", "NUMBER PICK >NOUN|MODIFIER|NAME|PERIOD")
@@ -163,13 +167,7 @@ grammar.rewrite("these >VERB", token(T.THEY, T.MANY))
 grammar.rewrite("the >REST >NUMBER >!NOUN|MODIFIER")
 # "Acme is the only party to whom she sent a wire", and "March 2 was the only day on which she did".
 grammar.rule("<only party to|from which")(lambda _, party, way, _whom: party.but(T.OUT if way.word == "to" else T.IN))
-grammar.rewrite(
-    "PERIOD+DAY BE the only day on? which|that|when",
-    3,
-    token(T.PREPOSITION, word="on"),
-    0,
-    token(T.PER, T.SOME, word="day"),
-)
+grammar.rewrite("PERIOD BE the only day|month on|in? which|that|when|with", 3, token(T.PREPOSITION, word="on"), 0)
 grammar.rule("PERIOD BE the PICK month|day for|of NOUN")(
     lambda _, period, verb, the, pick, unit, _for, noun: [the, pick, token(T.PER, word=unit.word), noun, verb, period]
 )

@@ -42,7 +42,7 @@ grammar.rewrite("HOLDER , HOLDER+NAME ,?", 2)
 grammar.rewrite("HOLDER HOLDER+NAME", 1)
 
 
-@grammar.rule("a? third_party|UNIT+EXTERNAL >DEPOSIT|CONDUCT|MAKE", "<by a? third_party|UNIT+EXTERNAL >!NOUN")
+@grammar.rule("a? third_party|UNIT+EXTERNAL >DEPOSIT|DRAWN|MAKE", "<by a? third_party|UNIT+EXTERNAL >!NOUN")
 def third_parties(context: Context, *_: object) -> Built:
     """At the counter, they are whoever else the ledger names there."""
     main = context.cast.main
@@ -92,9 +92,6 @@ grammar.rewrite("<ACCOUNT #|number >ID|DIGITS|ending")
 grammar.rewrite("<CHECK|reference|branch #")
 grammar.rewrite("# >ID|DIGITS|ending", token(T.ACCOUNT, word="#"))
 grammar.rewrite("<CHECK|branch number|numbers|nos >DIGITS|ID")
-
-
-grammar.rewrite("<CHECK ( # DIGITS )", 2)
 
 
 @grammar.rule("CHECK+NOUN DIGITS|ID >!NOUN|UNIT|MONTH", "CHECK+MANY ,? and|, #|ACCOUNT? DIGITS|ID >!NOUN|UNIT|MONTH")
@@ -192,9 +189,9 @@ def each_account(context: Context, *words: Token | None) -> Built:
     return [_account(context.cast, list(context.cast.main.accounts)), fact]
 
 
-@grammar.rule("that|the same account", "that account")
-def account_again(context: Context, *_: object) -> Built:
-    named = first(reversed(context.before), T.ACCOUNT, T.ID)
+@grammar.rule("that|the same? account")
+def account_again(context: Context, that: Token, same: Token | None, _account: Token) -> Built:
+    named = first(reversed(context.before), T.ACCOUNT, T.ID) if same or that.word == "that" else None
     return named.but(start=0, end=0) if named and named.has(T.ACCOUNT, T.PARTY) and named.value else None
 
 

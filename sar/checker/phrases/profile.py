@@ -66,7 +66,7 @@ grammar.rewrite(f"opened_at {WHO} FACT?", 1, 2, 0)
 grammar.rewrite("<opened_at|ACCOUNT at|with OWN_BANK")
 grammar.rewrite("a HOLDER of|with OWN_BANK since", token(T.FIELD, word="customer_since"))
 grammar.rewrite("AUX a ACCOUNT+KIND HOLDER since", 2, token(T.FIELD, word="opened_at"))
-grammar.rewrite("banked with|at OWN_BANK since", token(T.FIELD, word="customer_since"))
+grammar.rewrite("banked|AUX with|at OWN_BANK since", token(T.FIELD, word="customer_since"))
 grammar.rewrite("AUX? holds|had a? ACCOUNT FACT? since", 3, 4, token(T.FIELD, word="opened_at"))
 grammar.rewrite("<and a ACCOUNT+KIND since", 1, token(T.FIELD, word="opened_at"))
 grammar.rewrite("<HOLDER , DIGITS ,", token(T.FIELD, word="age"), 1)
@@ -131,6 +131,11 @@ def institution(context: Context, _field: Token, bank: Token) -> Built:
 grammar.rule(f"occupation {GLUE}? {GLUE}? “”")(lambda context, *words: _fact(context, "occupation", words[-1].value[0]))
 
 
+@grammar.rule("AUX a HOLDER for NUMBER years")
+def years_a_customer(context: Context, *words: Token) -> Built:
+    return _fact(context, "years_a_customer", words[-2].value)
+
+
 @grammar.rule("a? NUMBER old")
 def age(context: Context, *words: Token) -> Built:
     return _fact(context, "age", words[-2].value)
@@ -140,6 +145,9 @@ def age(context: Context, *words: Token) -> Built:
 def occupation(context: Context, *words: Token) -> Built:
     fact = _fact(context, "occupation", words[-1].value)
     return fact and [words[0] if words[0] and words[0].has(T.COMMA) else None, fact]
+
+
+grammar.rewrite("<FACT from >PLACE|BRANCH", token(T.FIELD, word="address"))
 
 
 @grammar.rule(f"address {GLUE}? {GLUE}? PLACE|COUNTRY|BRANCH", "<HOLDER|FACT of|at|in|,? in? in? PLACE|BRANCH")

@@ -10,6 +10,7 @@ from sar.checker.words.tokens import CHANNELS, T, Token, first, token
 
 grammar = Grammar()
 ADVERBS = (T.ALL, T.MOST, T.ONLY, T.THEN, T.NOT, T.EVER, T.MODIFIER, T.AUX, T.DURATION)
+WITHDREW = token(T.VERB, T.OUT, T.DRAWN)
 EITHER_WAY = token(T.VERB, T.HAVE, T.NEUTRAL)
 BOTH_WAYS = Condition("direction", tuple(Values("direction", frozenset({one})) for one in ("in", "out")), "in and out")
 FROM, AND = token(T.PREPOSITION, word="from"), token(T.LINK, T.AND, word="and")
@@ -181,13 +182,17 @@ def open_ended(context: Context, word: Token, period: Token) -> Built:
 
 
 grammar.rewrite("attempted|refused to >VERB|AS_VERB", token(T.AUX, word="did"), token(T.MODIFIER, T.TRIED))
-grammar.rule("PICK+VERB to? >VERB")(
-    lambda context, word, _to: (
-        []
-        if word.word == "first" and not any(one.word.startswith("dated") for one in context.before + context.after)
-        else None
-    )
-)
+
+
+@grammar.rule("PICK+VERB to? >VERB")
+def began(context: Context, word: Token, _to: object) -> Built:
+    """ "Began wiring in May" is "first wired in May". With no date it adds nothing."""
+    if word.word != "first":
+        return None
+    dates = [one for one in context.before + context.after if one.has(T.PERIOD) and not one.has(T.OPEN, T.LOOSE)]
+    return word.but(without=[T.VERB]) if dates else []
+
+
 grammar.rewrite("the day AUX >PERIOD", token(T.THEY, T.ONE), 2)
 grammar.rewrite("RECEIVE gt|lt HOLDER|it SEND out?", 0, token(T.NOUN, T.VAGUE), 1, token(T.NOUN, T.OUT))
 grammar.rewrite("originated in|at >COUNTRY|BANK", token(T.VERB, T.MOVE), FROM)
@@ -196,9 +201,10 @@ grammar.rewrite("in any single >NOUN|MODIFIER", token(T.EACH), 0)
 grammar.rule("NUMBER PER >NOUN|MODIFIER")(
     lambda _, count, per: [token(T.UNIT, T.COUNT, T.SPAN, T.LOOSE, word=per.word, prep="in"), count]
 )
+grammar.rewrite("but not SEND|VERB+COMPLETED >!NOUN|PREPOSITION|MONEY|NAME", 0, token(T.VERB, T.MOVE, T.DECLINED))
 grammar.rewrite("attempted and|but >declined")
-grammar.rewrite("took MONEY out? >from|at|of", token(T.VERB, T.OUT, T.DRAWN), 1)
-grammar.rewrite("<took MONEY out", 0, token(T.MODIFIER, T.OUT, T.DRAWN))
+grammar.rewrite("took MONEY >from|at", WITHDREW, 1)
+grammar.rewrite("took MONEY out", WITHDREW, 1)
 grammar.rewrite("paid in >MONEY|NUMBER", token(T.VERB, T.IN, T.DEPOSIT))
 
 
@@ -221,7 +227,6 @@ grammar.rewrite("exchanged", EITHER_WAY.but(value=(BOTH_WAYS,), word="dealt"))
 grammar.rewrite("to and from", token(T.MODIFIER, value=(BOTH_WAYS,)), token(T.PREPOSITION, word="with"))
 grammar.rewrite("both >a >UNIT")
 grammar.rewrite("<HOLDER both >VERB")
-grammar.rewrite("<NAME both >VERB >NOUN|MONEY >to|from >and")
 # "Sent wires to and received wires from Acme"
 grammar.rewrite("to|from and SEND|RECEIVE NOUN? to|from NAME|HOLDER", 0, 5, 1, 2, 3, 4, 5)
 grammar.rewrite("none >VERB", token(T.NOT))

@@ -23,13 +23,20 @@ class Books:
 
     def rows(self, rows: Rows, shown: Iterable[str] = ()) -> list[Row]:
         """In order of time. `shown` names the columns to select beside the usual ones."""
-        where = Where(self.zone, shown)
+        where = self.where(shown)
         where.add_filter(rows)
         found = self.select(rows.accounts or self.scope.accounts, rows.direction, where)
         return _picked(found, rows.pick) if rows.pick and found else found
 
+    def where(self, shown: Iterable[str]) -> Where:
+        """No conditions yet, but for the moment at which the ledger is read."""
+        where = Where(self.zone, shown)
+        if self.scope.as_of:
+            where.conditions.append(f"occurred_at < {where.bind('before', 'timestamptz', self.before)}")
+        return where
+
     def select(self, accounts: tuple[str, ...], direction: str | None, where: Where) -> list[Row]:
-        return self.run(where.query(direction), accounts=accounts, before=self.before, **where.values)
+        return self.run(where.query(direction), accounts=accounts, **where.values)
 
     def run(self, query: Query[Any], **parameters: Any) -> list[Any]:
         key = (query.hash, *parameters.items())

@@ -41,10 +41,14 @@ def expected_volume(cast: Cast, profile: Profile) -> Quantity | None:
     return Quantity(volume, unit=min(currencies)) if volume is not None and len(currencies) == 1 else None
 
 
-def _age(cast: Cast, profile: Profile) -> int | None:
+def _years_since(cast: Cast, day: date | None) -> int | None:
     last_row = cast.main.rows[-1].occurred_at if cast.main.rows else None
-    born, today = profile.born_on, cast.scope.as_of or last_row
-    return today.year - born.year - ((today.month, today.day) < (born.month, born.day)) if born and today else None
+    today = cast.scope.as_of or last_row
+    return today.year - day.year - ((today.month, today.day) < (day.month, day.day)) if day and today else None
+
+
+def _first_opened(profiles: list[Profile]) -> list[datetime]:
+    return sorted(row.opened_at for row in profiles if row.opened_at)[:1]
 
 
 RECORD: dict[str, Callable[[Cast], Any]] = {
@@ -64,10 +68,11 @@ OF_PROFILES: dict[str, Callable[[Cast, list[Profile]], Iterable[Any]]] = {
     "institution": lambda cast, rows: [row.institution or cast.scope.institution for row in rows],
     # Of someone who is no customer, the ledger knows only where the account is.
     "country": lambda _, rows: (row.country if row.kind else row.country or row.account_country for row in rows),
-    "customer_since": lambda _, rows: sorted(row.opened_at for row in rows if row.opened_at)[:1],
+    "customer_since": lambda _, rows: _first_opened(rows),
+    "years_a_customer": lambda cast, rows: (_years_since(cast, day) for day in _first_opened(rows)),
     "expected_monthly_volume": lambda cast, rows: (expected_volume(cast, row) for row in rows),
     "volume_figure": lambda _, rows: (row.expected_monthly_volume for row in rows),
-    "age": lambda cast, rows: (_age(cast, row) for row in rows),
+    "age": lambda cast, rows: (_years_since(cast, row.born_on) for row in rows),
     "kyc_flags": lambda _, rows: (flag for row in rows for flag in (row.kyc_flags or "").split("|") if flag),
 }
 

@@ -94,7 +94,7 @@ OTHER_ACCOUNT = """
     LEFT JOIN customers_at(:position) c ON c.id = a.customer"""
 STATUS = """CASE WHEN t.status <> 'completed' THEN t.status
       WHEN EXISTS (SELECT FROM transactions_at(:position) u WHERE u.reverses = t.id AND u.status = 'completed'
-        AND u.amount >= t.amount AND u.occurred_at < :before) THEN 'returned'
+        AND u.amount >= t.amount{undone_by_then}) THEN 'returned'
       WHEN EXISTS (SELECT FROM transactions_at(:position) u WHERE u.id = t.reverses
         AND (u.amount <= t.amount OR u.status = 'returned')) THEN 'reversal'
       ELSE 'completed' END"""
@@ -172,7 +172,8 @@ def totals(rows: Collection[Row]) -> dict[str, Decimal]:
 def _query(
     direction: str | None, conditions: tuple[str, ...], types: tuple[tuple[str, str], ...], extra: tuple[str, ...]
 ) -> Query[Row]:
-    sides = [_side(side, extra, both=direction is None) for side in ([direction] if direction else SIDES)]
+    both, as_of = direction is None, "before" in dict(types)
+    sides = [_side(side, extra, both=both, as_of=as_of) for side in ([direction] if direction else SIDES)]
     where = "\n  AND ".join(conditions)
     sql = "SELECT * FROM (\n" + "\n  UNION ALL\n".join(sides) + "\n) transactions\n"
     sql += (f"WHERE {where}\n" if where else "") + "ORDER BY occurred_at, id"
@@ -185,13 +186,13 @@ def _query(
         name="claim_rows",
         title="The transactions that fit the claim",
         sql=sql,
-        parameters={"accounts": "text[]", "before": "timestamptz", **dict(types)},
+        parameters={"accounts": "text[]", **dict(types)},
         row=row,
         summarise=lambda rows: {"totals": totals(rows)},
     )
 
 
-def _side(side: str, extra: tuple[str, ...], *, both: bool) -> str:
+def _side(side: str, extra: tuple[str, ...], *, both: bool, as_of: bool) -> str:
     columns = "".join(f",\n    {COLUMNS[column]} AS {column}" for column in extra)
     joins = OTHER_ACCOUNT if {"party", "bank", "country"} & set(extra) else ""
     # A move between the accounts is one transaction, so it is listed once, as it leaves.
@@ -200,4 +201,4 @@ def _side(side: str, extra: tuple[str, ...], *, both: bool) -> str:
     t.channel, {SIDES[side]},
     {STATUS} AS status
   FROM transactions_at(:position) t{joins}
-  WHERE {OWN[side]}{once} AND t.occurred_at < :before""".format(**ENDS[side])
+  WHERE {OWN[side]}{once}""".format(**ENDS[side], undone_by_then=" AND u.occurred_at < :before" * as_of)

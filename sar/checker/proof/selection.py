@@ -73,7 +73,7 @@ class Selection:
         found = {row.id for row in books.select(accounts, direction, where)}
         # What no condition can say, such as the order of events or a day's total, is said by ids.
         if wanted - found:
-            where = Where(books.zone, columns)
+            where = books.where(columns)
         if wanted - found or 0 < len(wanted) < len(found - wanted):
             where.conditions.append(where.among("id", sorted(wanted)))
         elif found - wanted:
@@ -86,7 +86,7 @@ class Selection:
 
     def _query(self, columns: set[str]) -> tuple[tuple[str, ...], str | None, Where]:
         """The accounts and the direction choose the sides of the query, and the other conditions filter it."""
-        accounts, direction, where = self.subject.accounts, None, Where(self.subject.books.zone, columns)
+        accounts, direction, where = self.subject.accounts, None, self.subject.books.where(columns)
         for one in self.without("amount").conditions if self.per else self.conditions:
             if one.accepted and one.column == "account":
                 accounts = tuple(account for account in accounts if account in one.accepted)

@@ -53,7 +53,8 @@ class Slot(NamedTuple):
     option: str
 
     def describe(self, sources: Mapping[str, Source]) -> str:
-        title, source, other = self.name.replace("_", " ").capitalize(), *map(sources.get, (self.source, self.option))
+        title = self.name.replace("counted", "number").replace("_", " ").capitalize()
+        source, other = map(sources.get, (self.source, self.option))
         if isinstance(source, Rows):
             against = f", against {wording.describe(other)}" if isinstance(other, Rows) else ""
             return f"{title} of {wording.describe(source)}{against}"

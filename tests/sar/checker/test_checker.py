@@ -28,6 +28,40 @@ def test_each_claim_names_its_rows_and_its_evidence_gives_them_again(checker):
         assert check.text[claim.start : claim.end] == claim.text
 
 
+@pytest.mark.parametrize(
+    ("text", "conditions"),
+    [
+        ("Cash deposits in March totaled $30,350.", "status = :status; channel = :channel; SINCE; UNTIL"),
+        ("No crypto was sent.", "status = :status; channel = :channel"),
+        (
+            "The customer sent no wires outside Panama before March.",
+            "status = :status; channel = :channel; (country = :country) IS NOT TRUE; UNTIL",
+        ),
+        (
+            "The customer made no cash deposits other than on weekdays.",
+            "status = :status; channel = :channel; "
+            "(extract(isodow FROM occurred_at AT TIME ZONE :zone) = ANY(:weekdays)) IS NOT TRUE",
+        ),
+        (
+            "There were no declined payments, except those under $2.",
+            "status = :status; (currency = :currency AND amount < :less_than) IS NOT TRUE",
+        ),
+        (
+            "There were no payroll credits in February or June.",
+            "status = :status; memo ~* :words; (SINCE AND UNTIL OR occurred_at >= :since_2 AND occurred_at < :until_2)",
+        ),
+    ],
+)
+def test_the_sql_holds_the_conditions_that_apply_and_no_others(checker_with, text, conditions):
+    [claim] = checker_with(as_of=None, period=None).check(text).claims
+    again = rerun(claim.evidence[0])
+    shown = again.sql.split("\nWHERE ")[1].removesuffix("\nORDER BY occurred_at, id").split("\n  AND ")
+    expected = conditions.replace("SINCE", "occurred_at >= :since").replace("UNTIL", "occurred_at < :until")
+    assert claim.verdict is Verdict.VERIFIED
+    assert sorted(shown) == sorted(expected.split("; "))
+    assert tuple(row[0] for row in again.rows) == claim.transactions
+
+
 def test_a_check_can_be_stored_and_its_evidence_rerun(checker):
     check = checker.check("Cash was deposited on March 2 and March 5, 2026, in amounts over $9,000.")
     stored = msgspec.json.decode(msgspec.json.encode(check), type=SentenceCheck)

@@ -33,6 +33,9 @@ V The victim withdrew $40 at branch 12.
 V The victim sent two wires March 5–March 19.
 V The victim has no history of cash deposits in 2026.
 C The victim has no history of cash deposits.
+V A third party deposited $40 in cash on June 2, 2025.
+V All cash deposits in 2025 were made by third parties.
+X A third party withdrew $40 in cash on June 3, 2025.
 U The victim's first cash transaction was on March 23.
 """
 
@@ -61,7 +64,7 @@ def test_sentences_get_their_verdicts_and_every_pattern_is_needed_for_one(checke
         wrong += misread(Checker(Scope.around(heading.split()[-1], position=current_position())), lines, fired)
 
     before_the_review = [
-        payment(None, VICTIM[0], 40, "2025-06-02T12:00:00Z", "cash"),
+        payment(None, VICTIM[0], 40, "2025-06-02T12:00:00Z", "cash", conductor="Ned Ames"),
         payment(VICTIM[0], None, 40, "2025-06-03T12:00:00Z", "cash", branch="12"),
     ]
     load(transactions=before_the_review)
