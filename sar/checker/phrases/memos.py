@@ -43,7 +43,7 @@ def unquoted(_: Context, _a: object, *words: Token | None) -> Built:
     return token(T.QUOTE, word="“”", value=(" ".join(one.word for one in words if one),))
 
 
-@grammar.rule("DETERMINER? MEMO on|of|for|accompanying >DETERMINER|ALL|NOUN|PERIOD", "<NOUN MEMO >on|to|from|for")
+@grammar.rule("DETERMINER? MEMO on|of|for|accompanying >DETERMINER|ALL|NOUN|PERIOD")
 def memo_named_first(context: Context, *_: object) -> Built:
     """ "The memo on the wire read …" is "the wire read …"."""
     is_subject = not first(context.before, T.VERB, T.AUX)
