@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from agents.llm.panel.routing import ANSWER, refer
-from agents.panel import run
+from agents.panel import batching, run
 from agents.panel.dossier import Dossier
 from agents.panel.reanalysis import DETAIL, Request, second_look
 from agents.panel.supervisor import BATCH, closings, conclude, entries_of, in_force, specialist_entries
@@ -44,7 +44,9 @@ def _rehearse() -> None:
 @handles(INVESTIGATE, queue="quick", batch=BATCH, give_up=_give_up_on_cases, rehearse=_rehearse)
 def investigate_cases(claimed: list[Claimed]) -> None:
     active = in_force()
-    _commit(run.investigate(alerts := _alerts(claimed), active.policy, current_position()), active)
+    alerts, put_off = batching.split(_alerts(claimed), active.policy.detection)
+    jobs.enqueue(INVESTIGATE, put_off)
+    _commit(run.investigate(alerts, active.policy, current_position()), active)
     shadow.follow(active.policy, shadow.Followed(cases=[case_id(alert.id) for alert in alerts]))
 
 

@@ -1,15 +1,18 @@
 """Stories that an investigator would settle one way, and the look-alikes that they would settle the other."""
 
 import pytest
+from django.contrib.postgres.aggregates import ArrayAgg
 
-from agents.panel import run
+from agents.panel import batching, run
 from agents.panel.reanalysis import request_detail
 from cases import jobs
 from cases.evidence.rerun import rerun
+from cases.ledger.tables import ALERTS
+from cases.lifecycle import intake
 from cases.lifecycle.events import EvidenceRead, FindingMade, VerdictReached
 from cases.lifecycle.findings import FindingState, Specialist
 from cases.log.reading import of_kind, read
-from cases.models import Job
+from cases.models import Case, Job
 from tests.ledgers import ago, alert, investigate, load, payment, steady_history
 
 pytestmark = pytest.mark.django_db
@@ -355,3 +358,16 @@ def test_a_second_look_dates_a_changed_phone_on_either_side_of_the_alert(days_ag
     assert FindingState.FAILED not in {finding.state for finding in findings(case).values()}
     changed = reasons(case).get("contact_changed")
     assert (changed and changed.text) == (said and f"A new phone appeared on the account {said}.")
+
+
+def test_alerts_on_a_busy_account_take_turns_and_hold_up_no_other(monkeypatch):
+    monkeypatch.setattr(batching, "ROWS_IN_A_BATCH", 150)
+    load(transactions=[*steady_history("busy", 60), *steady_history("quiet", 5)])
+    alerts = [alert(account) for account in ["busy"] * 6 + ["quiet"] * 2]
+    intake.submit([intake.Submission(ALERTS.clean(one)) for one in alerts], actor="system:tests")
+    jobs.run_due_jobs(intake.INVESTIGATE)
+    turns = Case.objects.values("decided_at").annotate(accounts=ArrayAgg("account", order_by="account"))
+    assert [turn["accounts"] for turn in turns.order_by("decided_at")] == [
+        ["busy", "busy", "quiet", "quiet"],
+        ["busy"] * 4,
+    ]
