@@ -20,7 +20,7 @@ from cases.log.writing import Entry
 from sentry_site import VERSION
 
 SUPERVISOR = "agent:supervisor"
-BATCH = 100
+BATCH = 200
 
 ModelsPart = Callable[[Sequence[tuple[Dossier, VerdictReached]], Thresholds], list[list[Payload]]]
 
