@@ -117,6 +117,9 @@ class Cast:
             for flag in (profile.kyc_flags or "").split("|"):
                 book.add(flag.replace("_", " "), token(T.LITERAL, word="kyc_flags", value=flag))
         trade = (self.main.profile.occupation or "").split()[-1:] if self.main.profile.kind == "business" else []
+        for ending in ("ship", " business", " company") if trade else ():
+            occupation = self.main.profile.occupation
+            book.add(f"{occupation}{ending}", token(T.LITERAL, T.OCCUPATION, word="occupation", value=occupation))
         for word in (*trade, *(f"{one}ship" for one in trade)):
             book.add(f"the {word}", token(T.HOLDER, word="business"))
         for code, region in REGIONS.items():

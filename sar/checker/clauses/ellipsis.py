@@ -136,16 +136,26 @@ def substituted(model: Clause, segment: Clause) -> list[Token]:
     replaced = {slot(one) for one in new} - {None}
     # Another sum is not of the same number of rows, and "later" is not on the same day.
     replaced |= {other for tag, other in ((T.MONEY, T.NUMBER), (T.THEN, T.PERIOD)) if segment.has(tag)}
-    tokens = []
+    tokens, actor = [], model.actor
+    if actor and _is_another_actor(model, segment):
+        tokens, new, replaced = new[:1], new[1:], {slot(one) for one in new[1:]} - {None}
+        model = Clause([one for one in model.tokens if one is not actor])
     for one in model.tokens:
         same = next((other for other in new if slot(other) == slot(one)), None)
         counts_the_whole = one.has(T.INNER) and one.has(T.NUMBER)
-        if one is model.actor or slot(one) not in replaced:
+        if one is actor or slot(one) not in replaced:
             tokens += borrowed(one)
         elif same and not counts_the_whole:
             new.remove(same)
             tokens.append(same.but(*(one.tags & {T.THE}), prep=same.prep or one.prep))
     return tokens + new
+
+
+def _is_another_actor(model: Clause, segment: Clause) -> bool:
+    """ "Acme sent $5 and Zenith $6", but not "she sent Acme $5 and Zenith $6"."""
+    names = [one for one in model.tokens if one.has(*ENTITIES) and not one.prep]
+    opens_with_a_name = segment.tokens[0] is segment.actor and segment.has(T.NUMBER, T.MONEY)
+    return bool(opens_with_a_name and len(names) == 1 and names[0].has(T.PARTY, T.CONDUCTOR) and model.verb)
 
 
 def common_subject(item: Clause) -> Clause | None:
@@ -181,27 +191,34 @@ def share_dates(earlier: Clause, clause: Clause) -> None:
 
 def compare(left: Clause, right: Clause) -> None:
     """Makes the two sides of "more wires in May than in June" whole."""
-    word = first(reversed(left.tokens), T.BOUND, T.MORE, T.PERCENT)
-    by_more = word is not None and word.has(T.MORE)
-    # "$5 more than" keeps its "more", for which the clause then has no place.
-    if not (by_more and left.has(T.MONEY, T.NUMBER, T.EACH)):
-        left.tokens = [one for one in left.tokens if one is not word]
-    if word and (margin := next((one for one in right.tokens if one.has(T.MONEY) and one.prep == "by"), None)):
-        word = word.but(value=margin.value[0])
-        right.tokens.remove(margin)
+    word = _take_comparative(left, right)
     right.tokens = [one if one.has(T.NOUN, T.PICK) else one.but(without=[T.THESE, T.THE]) for one in right.tokens]
+    is_a_payment = right.has(T.MONEY) and right.has(T.SEND, T.RECEIVE)
+    is_elliptic = (word and word.has(T.MORE)) or not right.has(T.NOUN)
     if right.has(T.PICK) and not right.has(T.NOUN):
         right.parent = left
-    elif (by_more or not right.has(T.NOUN)) and not (right.has(T.MONEY) and right.has(T.SEND, T.RECEIVE)):
+    elif is_elliptic and not is_a_payment:
         right.tokens = substituted(Clause([one for one in left.tokens if not one.has(T.MONEY)]), right)
     for clause, other in ((left, right), (right, left)):
         clause.is_compared = True
         own, others = (first(one.fronted + one.tokens, T.PERIOD) for one in (clause, other))
         if others and not own and not right.parent and not others.has(T.DAY):
             clause.borrowed.append(others)
-    if word and by_more and not word.has(T.BY_VALUE) and left.has(T.MANY):
-        word = word.but(T.BY_COUNT)
     right.anchor, right.order = left, word or right.link
+
+
+def _take_comparative(left: Clause, right: Clause) -> Token | None:
+    """Takes out the word that compares, and gives it its margin and what it weighs by."""
+    if not (word := first(reversed(left.tokens), T.BOUND, T.MORE, T.PERCENT)):
+        return None
+    # "$5 more than" keeps its "more", for which the clause then has no place.
+    if not (word.has(T.MORE) and left.has(T.MONEY, T.NUMBER, T.EACH)):
+        left.tokens.remove(word)
+    if margin := next((one for one in right.tokens if one.has(T.MONEY) and one.prep == "by"), None):
+        word = word.but(value=margin.value[0])
+        right.tokens.remove(margin)
+    is_by_count = word.has(T.MORE) and not word.has(T.BY_VALUE) and left.has(T.MANY)
+    return word.but(T.BY_COUNT) if is_by_count else word
 
 
 def spread_amounts(clause: Clause) -> list[Clause]:

@@ -61,7 +61,8 @@ class Figures:
             "to": shape.has(T.IN),
             "from": shape.has(T.DRAWN),
         }
-        if column == "party" and unit.prep == "by" and shape.has(T.CASH, T.CONDUCT):
+        acts = unit.prep == "by" or (not unit.prep and shape.at(unit) < shape.at(shape.verb))
+        if column == "party" and acts and shape.has(T.CASH, T.CONDUCT):
             column = "conductor"
         elif column == "counterparty" and own_side.get(unit.prep):
             column = "account"

@@ -105,13 +105,11 @@ class Meaning:
         shape, verb = self.shape, self.shape.verb
         if shape.head is None or self.figures.claims or any(one.value for one in shape.all(T.PER)):
             return False
+        if verb and verb.word in ("split", "spread") and shape.listed and shape.is_subject:
+            return not shape.choose("only some are meant", False)
         describes = verb is not None and (verb.has(T.BE) or not (verb.has(T.PASSIVE) or verb.word in HAPPENING))
-        general = (
-            shape.head_is(T.MANY)
-            and shape.is_subject
-            and describes
-            and any(one.column != "time" for one in self.comment)
-        )
+        is_a_kind = shape.head_is(T.MANY) or (shape.head_is(T.IN, T.OUT, T.CASH) and not shape.head_is(T.ONE))
+        general = is_a_kind and shape.is_subject and describes and any(one.column != "time" for one in self.comment)
         return (general or bool(shape.has(T.PER))) and not shape.choose("only some are meant", False)
 
     def _may_mean_others(self, sizes: list[Finding]) -> bool:

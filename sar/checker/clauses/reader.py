@@ -205,8 +205,9 @@ class Reader:
             whole = setting.parent.selection
             finding = ranging.every(whole, [with_ids(listed, "in the list")])
             says_all = clause.siblings[0].joined_by(T.EXHAUSTIVE, T.COLON)
-            is_specific = setting.parent.definite or (
-                says_all and any(one.column == "channel" for one in whole.conditions)
-            )
+            has_a_kind = any(one.column not in ("status", "direction") for one in whole.conditions)
+            is_counted = clause.parent and clause.parent.has(T.NUMBER, T.MONEY, T.COUNT)
+            by_channel = any(one.column == "channel" for one in whole.conditions)
+            is_specific = (setting.parent.definite and (has_a_kind or is_counted)) or (says_all and by_channel)
             return [finding] if is_specific else in_doubt([finding], "say which are meant")
         return []

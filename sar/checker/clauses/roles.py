@@ -28,6 +28,7 @@ ANY_STATUS = one_of("status", (), "attempted", negated=True)
 DIRECTIONS = {"in": one_of("direction", ["in"], "incoming"), "out": one_of("direction", ["out"], "outgoing")}
 ELECTRONIC = ("wire", "ach", "p2p", "crypto", "card")
 DEALING = ("dealt", "transacted", "did business", "presented", "submitted")
+BRANCH_PREPOSITIONS = ("", "at", "in", "from", "through", "across", "between")
 NOUN_PREPOSITIONS = ("", "by", "via", "in", "as", "across", "through", "of", "with", "for", "on", "at")
 
 
@@ -47,22 +48,33 @@ def is_entity(one: Token) -> bool:
 def whose(tokens: list[Token], cast: Cast, inherited: Subject | None) -> tuple[Subject, Token | None]:
     """Whose transactions the clause speaks of, and the party that it names for them if that is not the subject."""
     parties = [one for one in tokens if one.has(T.PARTY) and len(one.value) == 1 and one.value[0].accounts]
-    head = first(tokens, T.NOUN)
-    owner = next((one for one in parties if one.has(T.OWNER) and one.value[0].customer), None)
     actor = next((one for one in parties if not one.prep and not one.has(T.OWNER, T.INNER)), None)
-    if not owner and actor and head and head.has(T.OWNER) and not first(tokens, T.UNIT):
-        owner = actor
-    if not owner and (inherited or first(tokens, T.HOLDER, T.ACCOUNT)):
-        return inherited or cast.main, None
-    others = [one for one in tokens if one.has(T.PARTY, T.COUNTRY, T.BANK) and not one.has(T.ADJECTIVE, T.OWN_BANK)]
-    # "Acme wired $500 from Hanse Bank" names Acme's own bank.
+    owner = _possessor(tokens, parties, actor)
+    if not owner and not inherited and not first(tokens, T.HOLDER, T.ACCOUNT):
+        owner = _one_of_two_others(tokens, parties, actor) or _acting_customer(tokens, actor)
+    return (cast.subject(owner.value[0].accounts), owner) if owner else (inherited or cast.main, None)
+
+
+def _possessor(tokens: list[Token], parties: list[Token], actor: Token | None) -> Token | None:
+    """ "Okafor's wires", and "Okafor sent his wires"."""
+    head = first(tokens, T.NOUN)
+    has_his_own = head and head.has(T.OWNER) and not first(tokens, T.UNIT)
+    named = (one for one in parties if one.has(T.OWNER) and one.value[0].customer)
+    return next(named, actor if has_his_own else None)
+
+
+def _one_of_two_others(tokens: list[Token], parties: list[Token], actor: Token | None) -> Token | None:
+    """A payment between two others is not the subject's. "Acme wired $500 from Hanse Bank" names Acme's own bank."""
     own_side = ("at", "from") if first(tokens, T.SEND) else ("at",)
-    others = [one for one in others if one.has(T.PARTY) or one.prep not in own_side]
-    if not owner and len(others) > 1 and parties and (actor or all(one.has(T.PARTY) for one in others)):
-        owner = next((one for one in parties if one.value[0].customer), actor or parties[0])
-    if not owner and actor and actor.value[0].customer and not first(tokens, T.UNIT, T.PERCENT):
-        owner = actor
-    return (cast.subject(owner.value[0].accounts), owner) if owner else (cast.main, None)
+    named = [one for one in tokens if one.has(T.PARTY, T.COUNTRY, T.BANK) and not one.has(T.ADJECTIVE, T.OWN_BANK)]
+    others = [one for one in named if one.has(T.PARTY) or one.prep not in own_side]
+    if len(others) < 2 or not parties or not (actor or all(one.has(T.PARTY) for one in others)):
+        return None
+    return next((one for one in parties if one.value[0].customer), actor or parties[0])
+
+
+def _acting_customer(tokens: list[Token], actor: Token | None) -> Token | None:
+    return actor if actor and actor.value[0].customer and not first(tokens, T.UNIT, T.PERCENT) else None
 
 
 @dataclass
@@ -186,7 +198,7 @@ class Roles:
 
     def _by_its_preposition(self, at: int, own: bool) -> str | None:
         one, tokens = self.tokens[at], self.tokens
-        if one.has(T.BRANCH) and one.prep in ("at", "in", "from", "through", "") and not one.has(T.PARTY):
+        if one.has(T.BRANCH) and one.prep in BRANCH_PREPOSITIONS and not one.has(T.PARTY):
             return EITHER
         if one.prep == "from" and not own and any(word.word.startswith("purchase") for word in tokens):
             return PAYEE
@@ -252,7 +264,7 @@ class Roles:
             return "in"
         made = (
             first(verbs, T.MAKE)
-            and not first(self.tokens, T.NEUTRAL, T.CASH)
+            and not first(self.tokens, T.NEUTRAL, T.CASH, T.BRANCH)
             and not first(verbs, T.PASSIVE, T.CONDUCT)
         )
         return "out" if first(verbs, T.SEND) or made or first(self.tokens, T.USUALLY_OUT) else None
@@ -266,17 +278,13 @@ class Roles:
             raise NotUnderstood("The ledger knows this person only from the counter", one)
         holders_side = role == EITHER or (role == PAYER) == (direction == "out")
         toward = {"in": "from", "out": "to", None: "with"}[direction]
-        if not self._is_own(one):
-            if role != EITHER and holders_side:
-                raise NotUnderstood("The words give both directions", one)
-            column = (
-                "counterparty" if "party" not in one.value[0].columns and not one.has(T.BANK, T.COUNTRY) else "party"
-            )
-            return _named(
-                one,
-                "country" if one.has(T.COUNTRY) else "bank" if one.has(T.BANK) and not one.has(T.PARTY) else column,
-                toward,
-            )
+        if self._is_own(one):
+            return self._of_own(one, holders_side, toward)
+        if role != EITHER and holders_side:
+            raise NotUnderstood("The words give both directions", one)
+        return _named(one, _column_of(one), toward)
+
+    def _of_own(self, one: Token, holders_side: bool, toward: str) -> Condition | None:
         if any(name.details for name in one.value):
             raise NotUnderstood("These details are of the holder, and not of a payment", one)
         charged = (
@@ -302,6 +310,14 @@ class Roles:
         if not (holder and {PAYER, PAYEE} <= {*own.values()}) or first(self.tokens, T.CASH, T.DEPOSIT):
             return []
         return [Placed(holder, internal(self.subject))]
+
+
+def _column_of(other: Token) -> str:
+    if other.has(T.COUNTRY):
+        return "country"
+    if other.has(T.BANK):
+        return "party" if other.has(T.PARTY) else "bank"
+    return "party" if "party" in other.value[0].columns else "counterparty"
 
 
 def _acted_on(verb: Token | None, own: bool) -> str | None:
@@ -343,10 +359,11 @@ def excluded(tokens: list[Token], cast: Cast, subject: Subject) -> Condition:
     telling = [one for one in conditions if one.column != "direction"] or conditions
     if first(tokens, T.DECLINED, T.RETURNED) and not first(tokens, T.MONEY):
         return COMPLETED
-    if len(telling) != 1:
+    if len(telling) != 1 or first(tokens, T.NUMBER, T.PICK):
         left_out = Selection(subject, tuple(conditions))
-        one_row = len(left_out.rows) == 1 or not first(tokens, T.ONE)
-        if not (conditions and left_out.rows and one_row) or first(tokens, T.NUMBER, T.PICK, T.VERB, T.UNKNOWN):
+        count, size = first(tokens, T.NUMBER), len(left_out.rows)
+        as_many = count.value.holds(size) if count else size == 1 or not first(tokens, T.ONE)
+        if not (conditions and left_out.rows and as_many) or first(tokens, T.PICK, T.VERB, T.UNKNOWN):
             raise NotUnderstood("It is not clear what is left out", *tokens)
         return with_ids(left_out.rows, f"other than the {left_out}", negated=True)
     if telling[0].column == "status":

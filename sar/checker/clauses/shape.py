@@ -178,7 +178,8 @@ class Shape:
     def _check(self) -> None:
         if not self._tells_of_transactions():
             raise NotUnderstood("The words tell of no transaction", *self.tokens)
-        if strays := [*self._strays(), *self._overstatements()]:
+        strays = [*self._strays(), *self._stray_figures(), *self._stray_roles()]
+        if strays := [*strays, *self._overstatements(), *self._overstated_amounts()]:
             raise NotUnderstood("It is not clear what these words belong to", *strays)
         actor = self.clause.actor
         outsider = actor and actor.has(T.NAME) and not actor.has(T.HOLDER, T.CONDUCTOR) and actor is not self.owner
@@ -186,7 +187,7 @@ class Shape:
             raise NotUnderstood("Only the holder draws on an account", *self.tokens)
 
     def _tells_of_transactions(self) -> bool:
-        if self.parent or self.role_noun or self.has(T.TIMES):
+        if self.parent or self.role_noun or self.has(T.TIMES) or (self.has(T.BRANCH) and self.verb_is(T.MAKE)):
             return True
         if self.has(T.NOUN):
             return bool(self.has(*COUNTABLE, *ACTS) or not self.verb or (self.has(T.MONEY) and self.listed))
@@ -198,25 +199,30 @@ class Shape:
         """Words for which the clause has no place."""
         yield from (one for one in self.all(T.BOUND, T.MORE, T.RESPECTIVELY, T.UNKNOWN) if not one.has(T.MONEY, T.PICK))
         yield from (one for tag, allowed in PREPOSITIONS.items() for one in self.all(tag) if one.prep not in allowed)
+        # A clause stands in one order.
+        orders = [one for one in self.all(T.THEN) if not one.has(T.PERFECT)]
+        yield from orders[0 if self.clause.anchor else 1 :]
+        has_a_whole = self.head or self.parent or self.role_noun or self.listed or self.has(T.MONEY)
+        if self.ranges_by(T.ALL, T.MOST) and not has_a_whole:
+            yield from self.all(T.ALL, T.MOST)
+
+    def _stray_figures(self) -> Iterator[Token]:
         yield from (one for one in self.units if one.word in ("minute", "hour", "week"))
         if not self.has(T.MONEY):
             ranges = () if self.has(T.PERIOD) else (T.RANGE,)
             yield from (one for one in self.all(T.AVERAGE, T.MEDIAN, *ranges) if one.has(T.MEASURE))
-        # A clause has one count, and stands in one order.
+        # A clause has one count.
         yield from (one for one in self.all(T.NUMBER) if one not in (self.count, *self.sizes))
-        orders = [one for one in self.all(T.THEN) if not one.has(T.PERFECT)]
-        yield from orders[0 if self.clause.anchor else 1 :]
-        role = self.role_noun
-        if role and (role.has(T.LENGTH, T.TIMES) or not (role.has(T.SHARE) or self.verb_is(T.BE))):
-            yield role
-        if role and not role.has(T.SHARE) and not self._names_who():
-            yield role
-        if self.ranges_by(T.ALL, T.MOST) and not (self.head or self.parent or role or self.listed or self.has(T.MONEY)):
-            yield from self.all(T.ALL, T.MOST)
         if self.count and (self._is_a_label(self.count) or not (self.has(T.NOUN, T.TIMES) or self.parent)):
             yield self.count
+
+    def _stray_roles(self) -> Iterator[Token]:
+        role = self.role_noun
+        if role and not role.has(T.SHARE):
+            is_given = self.verb_is(T.BE) and not role.has(T.LENGTH, T.TIMES) and self._names_who()
+            yield from [] if is_given else [role]
         if self.is_remark and not self.verb:
-            yield from (one for one in self.tokens if is_entity(one) and not one.prep and not one.has(T.INNER))
+            yield from (one for one in self.bare_entities if one.has(T.PARTY) or not one.has(T.BRANCH))
 
     def _is_a_label(self, number: Token) -> bool:
         """The 12 of "wire 12" or "number 12" counts nothing."""
@@ -234,27 +240,27 @@ class Shape:
 
     def _overstatements(self) -> Iterator[Token]:
         """Words that, in this company, say more than would be checked."""
+        role, count = self.role_noun, self.count
+        units_are_subject = self.units and self.at(self.units[0]) < self.at(self.verb)
+        ruled_out = [
+            (units_are_subject, [T.EACH]),
+            (count and not count.has(T.LOOSE), [T.PER]),
+            (role and role.has(T.A), [T.ALL]),
+            (self.clause.is_compared, [T.EACH, T.MOST, T.ONLY]),
+            (self.ranges_by(T.BOUND), [T.TOTAL]),
+            (self.has(T.PICK, T.PER, T.NO, T.NOT), [T.TOP]),
+            (self.has(T.LEAVE, T.REACH), [T.TRIED]),
+        ]
+        yield from self.all(*(tag for applies, tags in ruled_out if applies for tag in tags))
         if not self.units and not self.listed:
             yield from (one for one in self.tokens if one.word == "split")
+
+    def _overstated_amounts(self) -> Iterator[Token]:
         if not self.has(T.MONEY):
             # "Peaked in April" may be of the total or of one row.
             yield from (one for one in self.all(T.PICK) if one.has(T.VERB) and not one.has(T.LOOSE))
-        if self.units and self.at(self.units[0]) < self.at(self.verb):
-            yield from self.all(T.EACH)
         if len(self.amounts) > 1 and not first(self.all(T.VERB), T.MEASURE):
             yield from (one for one in self.amounts if one.has(T.INNER))
-        if self.count and not self.count.has(T.LOOSE):
-            yield from self.all(T.PER)
-        if self.role_noun and self.role_noun.has(T.A):
-            yield from self.all(T.ALL)
-        if self.clause.is_compared:
-            yield from self.all(T.EACH, T.MOST, T.ONLY)
-        if self.ranges_by(T.BOUND):
-            yield from self.all(T.TOTAL)
-        if self.has(T.TOP) and self.has(T.PICK, T.PER, T.NO, T.NOT):
-            yield from self.all(T.TOP)
-        if self.has(T.LEAVE, T.REACH):
-            yield from self.all(T.TRIED)
         period = self.has(T.PERIOD)
         if period and period.value[0].days > DAYS_IN_A_MONTH and not self.has(T.PER):
             yield from (one for one in self.all(T.EXPECTED) if one.value[0].op != "lt")

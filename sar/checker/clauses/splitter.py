@@ -135,8 +135,8 @@ class Splitter:
         """Places the segment if it tells of some of the rows of a clause before."""
         if last is self.main and last.tokens[0].prep == "of" and last.tokens[0].has(T.MONEY):
             # "Of the $900 received, $500 came from Acme"
-            if last.has(T.RECEIVE, T.IN) and (verb := segment.verb) and verb.has(T.SEND, T.DRAWN):
-                segment.tokens[segment.tokens.index(verb)] = verb.but(T.ONWARD)
+            if last.has(T.RECEIVE, T.IN) and (verb := segment.verb) and verb.has(T.SEND, T.DRAWN, T.LEAVE):
+                segment.tokens[segment.tokens.index(verb)] = verb.but(T.ONWARD, T.OUT)
                 self._fresh(segment)
             else:
                 segment.parent, segment.is_part = last, True

@@ -11,7 +11,7 @@ from sar.checker.clauses.roles import ANY_STATUS, DIRECTIONS, Placed, Roles, exc
 from sar.checker.clauses.shape import Shape
 from sar.checker.proof.conditions import COMPLETED, Condition, Follows, during, of_amount, one_of, with_ids
 from sar.checker.proof.selection import Selection
-from sar.checker.words.quantities import Span
+from sar.checker.words.quantities import Quantity, Span
 from sar.checker.words.tokens import CHANNELS, NotUnderstood, T, Token, first
 
 SIDES = {True: "after", False: "before", None: "on the day of"}
@@ -31,7 +31,7 @@ def _described(shape: Shape) -> list[Placed]:
         return [Placed(None, DIRECTIONS["in" if role.has(T.IN) else "out"])]
     verb = next((one for one in shape.tokens[shape.at(shape.head) + 1 :] if not one.has(T.EVER)), None)
     is_a_participle = verb and verb.has(T.VERB) and verb.has(T.RECEIVE, T.USUALLY_IN) and verb is not shape.verb
-    is_by_another = shape.has(T.OUT) or any(one.prep != "from" for one in shape.all(T.PARTY))
+    is_by_another = shape.has(T.OUT) or any(one.prep in ("", "by") for one in shape.all(T.PARTY))
     return [Placed(verb, DIRECTIONS["in"])] if is_a_participle and not is_by_another else []
 
 
@@ -66,33 +66,38 @@ def _rest(shape: Shape) -> list[Placed]:
 
 
 def _order(shape: Shape, figures: Figures) -> list[Placed]:
-    clause, setting = shape.clause, shape.setting
-    word, anchor = (
-        (clause.order, setting.anchor)
-        if clause.anchor
-        else (min(shape.all(T.THEN), key=lambda one: one.has(T.PERFECT), default=figures.gap), setting.previous)
-    )
-    if not word or not word.has(T.ORDER, T.THEN):
-        return []
-    # "Had deposited" only hints at an order, and dates or a denial say it better.
-    if word.has(T.PERFECT) and (not anchor or shape.has(T.NO, T.NOT, T.PERIOD)):
+    word, anchor = shape.clause.order, shape.setting.anchor
+    if not shape.clause.anchor:
+        word = min(shape.all(T.THEN), key=lambda one: one.has(T.PERFECT), default=figures.gap)
+        anchor = shape.setting.previous
+    if not word or not word.has(T.ORDER, T.THEN) or _dates_say_it(shape, word, anchor):
         return []
     later, gap = GAPS.get(word.word, (word.word == "later", word.value))
-    if anchor is None:
-        if word.word == "same_day" and any(len(one.value) == 1 for one in shape.all(T.DAY) if one.has(T.PERIOD)):
-            return []
-        if shape.ranges_by(T.NO, T.NOT) and not later and not gap and shape.has(T.PERIOD):
-            return []
-        if gap or shape.ranges_by(T.NO, T.NOT) or setting.is_adrift:
-            raise NotUnderstood("Nothing before it says when", word)
-        anchor = Referent(Selection(shape.subject), single=True)
+    if anchor is None and (gap or shape.ranges_by(T.NO, T.NOT) or shape.setting.is_adrift):
+        raise NotUnderstood("Nothing before it says when", word)
+    return [Placed(word, _follows(shape, anchor or Referent(Selection(shape.subject), single=True), later, gap))]
+
+
+def _dates_say_it(shape: Shape, word: Token, anchor: Referent | None) -> bool:
+    """Whether the word only hints at an order, as "had deposited" and "no earlier wires before May" do."""
+    if word.has(T.PERFECT):
+        return not anchor or bool(shape.has(T.NO, T.NOT, T.PERIOD))
+    period = shape.has(T.PERIOD)
+    if anchor or not period:
+        return False
+    if word.word == "same_day":
+        return period.has(T.DAY) and len(period.value) == 1
+    return word.word == "earlier" and not word.value and shape.ranges_by(T.NO, T.NOT)
+
+
+def _follows(shape: Shape, anchor: Referent, later: bool | None, gap: Quantity | None) -> Condition:
     if gap and gap.op == "eq" and gap.value > 1 and shape.choose("it is within that time", False):
         gap = replace(gap, op="le")
     rows = anchor.selection.rows
     if anchor.definite and not anchor.single and later is not None and not shape.choose("it follows only some", False):
         rows = rows[-1:] if later else rows[:1]
     label = " ".join(filter(None, [str(gap) if gap and later is not None else "", SIDES[later], str(anchor.selection)]))
-    return [Placed(word, Condition("order", (Follows(rows, later, gap),), f"({label})"))]
+    return Condition("order", (Follows(rows, later, gap),), f"({label})")
 
 
 def divide(shape: Shape, figures: Figures) -> tuple[list[Condition], list[Condition]]:
@@ -237,7 +242,7 @@ def _at_the_counter(shape: Shape) -> list[Condition]:
     """ "Deposits" and "withdrawals" are all credits and debits, but are often said of the cash alone."""
     if not (shape.head and shape.head.word.startswith(("deposit", "withdrawal"))):
         return []
-    in_a_branch = shape.has(T.BRANCH) or any(one.word in ("branch", "conductor") for one in shape.units)
+    in_a_branch = shape.has(T.BRANCH, T.CONDUCTOR) or any(one.word in ("branch", "conductor") for one in shape.units)
     natural = in_a_branch or (shape.head_is(T.DRAWN) and shape.count and shape.has(T.MONEY))
     return (
         [one_of("channel", ["cash"], "cash")]

@@ -114,7 +114,7 @@ def rounded(context: Context, money: Token) -> Built:
 grammar.rewrite("rounded thousand|million CURRENCY?")
 
 
-@grammar.rule("rose|dropped|fell|declined from MONEY in PERIOD to MONEY in PERIOD")
+@grammar.rule("rose|dropped|fell|declined from MONEY|NUMBER in PERIOD to MONEY|NUMBER in PERIOD")
 def trend(_: Context, verb: Token, _from: Token, *rest: Token) -> Built:
     before, _in, earlier, _to, after, _in, later = rest
     rises, is_in_order = _figure(after).value > _figure(before).value, earlier.value < later.value

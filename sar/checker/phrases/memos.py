@@ -33,7 +33,12 @@ def _is_quoted(memo: str, wanted: str) -> bool:
 
 grammar.rewrite("any >“”")
 grammar.rewrite("say|says >“”", token(T.VERB, T.BE))
-grammar.rewrite("noting|stating >“”", MEMO)
+grammar.rewrite("noting|stating|for >“”", MEMO)
+grammar.rule("no MEMO >!“”|of|CITING|AUX|VERB|that|which")(
+    lambda context, *_: token(
+        T.CONDITION, value=(Condition("memo", (mentioning(context.cast, r"\S"),), "with no memo", negated=True),)
+    )
+)
 grammar.rewrite("reference >“”", token(T.MEMO, T.CITING, word="memo"))
 grammar.rule("“” ,? and|or? “”")(lambda _, left, _comma, _and, right: left.but(value=left.value + right.value))
 
@@ -116,6 +121,7 @@ def way_of_paying(context: Context, word: Token) -> Built:
     if own.accepted:
         return word.but(value=(Condition("memo", (own,), f"with a memo that mentions {word.word}"),))
     rivals = mentioning(cast, "teller|branch|counter" if atm else "|".join(BRANDS))
-    if atm and cast.main.values("branch"):
+    all_at_a_counter = all(row.memo in rivals.accepted for row in cast.main.rows if row.channel == "cash")
+    if atm and cast.main.values("branch") and not all_at_a_counter:
         return token(T.UNKNOWN)
     return word.but(value=(Condition("memo", (rivals,), "", negated=True),))

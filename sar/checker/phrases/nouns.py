@@ -1,12 +1,15 @@
 """Noun phrases. At the end each preposition and determiner is part of the token that it governs."""
 
 from dataclasses import replace
+from decimal import Decimal
 from itertools import takewhile
 
 from sar.checker.phrases.lists import continues
 from sar.checker.phrases.memos import in_a_memos_words
 from sar.checker.phrases.rules import Built, Context, Grammar
+from sar.checker.phrases.verbs import BOTH_WAYS
 from sar.checker.proof.conditions import Condition, Together, Values, one_of
+from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import CHANNELS, T, Token, first, token
 
 grammar = Grammar()
@@ -24,13 +27,15 @@ RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
 grammar.rewrite("<PICK|AVERAGE SINGLY >NOUN|MODIFIER")
 grammar.rewrite("<!NUMBER|distinct|DETERMINER SINGLY >NOUN|MODIFIER", token(T.EACH))
 grammar.rewrite("<NUMBER distinct|SINGLY >NOUN|MODIFIER")
-grammar.rewrite("a? HIGH_RISK|FOREIGN|DOMESTIC country|bank|accounts|account|party|counterparty", 1)
+grammar.rewrite("<!NUMBER|distinct|only|PICK a? HIGH_RISK|FOREIGN|DOMESTIC country|bank|ACCOUNT|party|counterparty", 1)
+grammar.rewrite("<only|PICK MODIFIER UNIT", 1, 0)
 grammar.rewrite("to a? party|bank|accounts|account address? >CONDITION|FOREIGN", token(T.MODIFIER, T.OUT))
 grammar.rewrite("from a? party|bank|accounts|account address? >CONDITION|FOREIGN", token(T.MODIFIER, T.IN))
 grammar.rewrite("<to|from a? third_party >!NOUN", THIRD_PARTY)
 grammar.rewrite("third_party >WIRE|ACH|P2P|transfer|payment|payments|credits", THIRD_PARTY)
 grammar.rewrite("ATM and|or COUNTER", 2, 1, 0)
 grammar.rewrite("consecutive NOUN|MODIFIER NOUN?", 1, 2, ON_CONSECUTIVE_DAYS)
+grammar.rewrite("<, conductor >CONDUCTOR", token(T.PREPOSITION, word="by"))
 grammar.rewrite("a TOTAL of >NUMBER")
 grammar.rewrite("<of TOTAL >NOUN|MODIFIER", token(T.VALUE))
 grammar.rewrite("<NUMBER TOTAL >NOUN|MODIFIER")
@@ -100,27 +105,33 @@ def either_kind(context: Context, left: Token, _comma: object, link: Token, righ
     """ "Cash and check deposits" and "deposits or withdrawals" are one set of rows."""
     if not continues(context, link, right) or right.has(T.VAGUE):
         return None
-    channels = [one.tags & CHANNELS.keys() for one in (left, right)]
-    ways = [one.tags & {T.IN, T.OUT} for one in (left, right)]
+    own, other = (one.tags & {T.IN, T.OUT} for one in (left, right))
+    tags = (left.tags | right.tags) - {T.ONE, T.MODIFIER} | (link.tags & {T.OR})
     listed = next((one for one in left.value or () if one.column == "channel"), None)
-    if channels[1] and (channels[0] or listed) and (ways[0] == ways[1] or not (ways[0] and left.has(T.MANY, T.ONE))):
-        if ways[1] and not ways[0] and left.has(T.MANY):
-            return None
-        column, values = "channel", [CHANNELS[tag] for tags in channels for tag in tags]
-    elif all(ways) and ways[0] != ways[1] and channels[1] in (set(), channels[0]):
-        column, values = "direction", ["in", "out"]
-    elif ways[0] and ways[0] == ways[1] and not (any(channels) or left.value or right.value or left.has(T.MODIFIER)):
-        # "Deposits and credits" names the same rows twice.
-        return right.but(without=[T.DEPOSIT]) if not (left.tags ^ right.tags) & NARROWING else None
-    else:
+    shares_its_way = own == other or not (own and left.has(T.MANY, T.ONE))
+    if right.has(*CHANNELS) and (left.has(*CHANNELS) or listed) and shares_its_way:
+        stands_alone = other and not own and left.has(T.MANY)
+        return None if stands_alone else Token(tags - {*CHANNELS}, value=(_either_channel(left, right, listed),))
+    if not (own and other) or left.value or right.value:
         return None
-    options = (listed.options if listed else ()) + tuple(Values(column, frozenset({one})) for one in values)
-    if column == "channel":
-        options = (listed.options if listed else (_kind(left),)) + (_kind(right),)
-    either = Condition(column, options, " or ".join(filter(None, [listed and listed.label, *values])))
-    merged = CHANNELS.keys() if column == "channel" else {T.IN, T.OUT, T.DRAWN}
-    tags = (left.tags | right.tags) - merged - {T.ONE, T.MODIFIER} | (link.tags & {T.OR})
-    return Token(frozenset(tags), value=(either,)) if column == "channel" or not (left.value or right.value) else None
+    return _either_way(left, right, tags)
+
+
+def _either_channel(left: Token, right: Token, listed: Condition | None) -> Condition:
+    names = [name for one in (left, right) for tag, name in CHANNELS.items() if one.has(tag)]
+    if listed:
+        return Condition("channel", (*listed.options, _kind(right)), " or ".join([listed.label, *names]))
+    return Condition("channel", (_kind(left), _kind(right)), " or ".join(names))
+
+
+def _either_way(left: Token, right: Token, tags: frozenset[T]) -> Token | None:
+    if {T.IN, T.OUT} <= tags:
+        is_one_channel = right.tags & {*CHANNELS} in (set(), left.tags & {*CHANNELS})
+        both = Condition("direction", BOTH_WAYS.options, "in or out")
+        return Token(tags - {T.IN, T.OUT, T.DRAWN}, value=(both,)) if is_one_channel else None
+    # "Deposits and credits" names the same rows twice.
+    differ = tags & {*CHANNELS} or left.has(T.MODIFIER) or (left.tags ^ right.tags) & NARROWING
+    return None if differ else right.but(without=[T.DEPOSIT])
 
 
 def _kind(noun: Token) -> Together:
@@ -150,10 +161,12 @@ grammar.rule("consecutive|distinct UNIT+MANY")(
     lambda _, kind, unit: unit.but(T.COUNT, T.LOOSE, *([T.SPAN] if kind.word == "consecutive" else []))
 )
 grammar.rewrite("<NUMBER of|from >NUMBER >NOUN|MODIFIER", OF, token(T.DETERMINER, T.THE, word="the"))
+grammar.rewrite("one_exception ,?", token(T.ALL, word="all", value=Quantity(Decimal(1))))
 grammar.rule("all but NUMBER")(lambda _, word, _but, count: word.but(value=count.value))
 grammar.rewrite("<of the TOTAL? VALUE >SEND|RECEIVE|DEPOSIT|DRAWN", 0, token(T.NOUN, T.VAGUE, T.FLOW))
 grammar.rewrite("<only|PICK amount >EVER|SEND|RECEIVE|DEPOSIT|DRAWN", token(T.NOUN, T.NEUTRAL, T.ONE))
-grammar.rewrite("<NOUN|)|ACCOUNT|NAME alone >VERB")
+grammar.rewrite("alone >MEASURE|BOUND|PART|gt")
+grammar.rewrite("ACCOUNT|NAME|NOUN alone >VERB", token(T.ONLY, word="only"), 0)
 grammar.rewrite("<PARTY , across others ,?", token(T.SOME, word="among_others"))
 grammar.rewrite(
     "the share|percentage|proportion of NOUN in NOUN BE PERCENT", 3, token(T.VERB, T.HAVE, T.PART, T.FINITE), 7, OF, 5

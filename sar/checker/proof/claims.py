@@ -133,6 +133,8 @@ def distinct(selection: Selection, column: str, stated: Quantity, *, consecutive
     rows = [row for row in selection.rows if not (of_others and row.channel == "cash" and not row.counterparty)]
     values = {key_of(column, row) for row in rows}
     holds = stated.holds(len(values)) and (bool(rows) or None)
+    if selection.rows and not rows:
+        holds = None
     if consecutive and rows and round(distance(rows[0], rows[-1], column)) + 1 != len(values):
         holds = False
     description = (

@@ -94,6 +94,8 @@ def _figure(pieces: list[Atom], at: int) -> Reading | None:
         return 1, token(T.QUOTE, value=(piece.text[1:-1].strip().rstrip(".,"),), word="“”")
     if piece.shape == "ordinal":
         return 1, token(T.DAY, value=Quantity(Decimal(piece.text[:-2])))
+    if re.fullmatch(r"x[2-9]|x1\d", piece.text):
+        return 1, token(T.NUMBER, T.TIMES, value=Quantity(Decimal(piece.text[1:])))
     if piece.shape in SHAPES:
         return 1, token(SHAPES[piece.shape], value=piece.text)
     if not (number := read_number(pieces, at)):
