@@ -7,6 +7,7 @@ from sar.checker.clauses.clause import ENTITIES, Clause
 from sar.checker.words.tokens import T, Token, first, token
 
 ADVERBIALS = (T.EXCEPT, T.THEN, T.PERIOD, T.ENDPOINT, T.EVER, T.TOTAL, T.BY_VALUE, T.BY_COUNT, T.DURATION)
+BE = token(T.VERB, T.BE, T.FINITE)
 SLOTS = (T.MONEY, T.PERIOD, T.NUMBER, T.PICK, T.CONDITION, T.PERCENT)
 
 
@@ -63,11 +64,17 @@ def join_label(found: list[Clause]) -> None:
         return
     is_a_figure = len(values) == 1 and values[0].has(T.NUMBER, T.MONEY)
     is_one_row = first(words, T.PICK, T.SOLE) and len({*map(slot, values)} - {None}) == len(values)
-    if is_a_figure and values[0].has(T.NUMBER) and (unit := first(words, T.UNIT)):
+    is_a_role = words[-1].has(T.UNIT) and not words[-1].has(T.COUNT)
+    if len(values) == 1 and values[0].has(T.NO):
+        found[:] = [replace(label[0], tokens=values + words)]
+    elif is_a_role and all(one.has(T.PARTY) and not one.prep for one in values):
+        names = values[0].but(value=tuple(name for one in values for name in one.value), end=values[-1].end)
+        found[:] = [replace(label[0], tokens=[*words, BE, names])]
+    elif is_a_figure and values[0].has(T.NUMBER) and (unit := first(words, T.UNIT)):
         words[words.index(unit)] = unit.but(T.COUNT, without=[T.LOOSE], value=values[0].value)
         found[:] = [replace(label[0], tokens=words)]
     elif is_a_figure or is_one_row:
-        found[:] = [replace(label[0], tokens=[*words, token(T.VERB, T.BE, T.FINITE), *values])]
+        found[:] = [replace(label[0], tokens=[*words, BE, *values])]
 
 
 def postpone_figures(found: list[Clause]) -> None:
@@ -136,6 +143,9 @@ def substituted(model: Clause, segment: Clause) -> list[Token]:
     replaced = {slot(one) for one in new} - {None}
     # Another sum is not of the same number of rows, and "later" is not on the same day.
     replaced |= {other for tag, other in ((T.MONEY, T.NUMBER), (T.THEN, T.PERIOD)) if segment.has(tag)}
+    # Nor is a total of each, or another date on so many days.
+    dropped = [other for tag, other in ((T.TOTAL, T.EACH), (T.DAY, T.LENGTH)) if segment.has(tag)]
+    model = Clause([one for one in model.tokens if not one.has(*dropped)])
     tokens, actor = [], model.actor
     if actor and _is_another_actor(model, segment):
         tokens, new, replaced = new[:1], new[1:], {slot(one) for one in new[1:]} - {None}
@@ -211,12 +221,16 @@ def _take_comparative(left: Clause, right: Clause) -> Token | None:
     """Takes out the word that compares, and gives it its margin and what it weighs by."""
     if not (word := first(reversed(left.tokens), T.BOUND, T.MORE, T.PERCENT)):
         return None
-    # "$5 more than" keeps its "more", for which the clause then has no place.
+    # "$5 larger than" and "exceeded it by $5"
+    at = left.tokens.index(word)
+    margins = [one for one in left.tokens[at - 1 : at] if one.has(T.MONEY) and first(left.tokens[:at][-2:], T.BE)]
+    margins += [one for one in right.tokens if one.has(T.MONEY) and one.prep == "by"]
+    for clause in (left, right):
+        clause.tokens = [one for one in clause.tokens if one not in margins[:1]]
+    # "Two more wires than" keeps its "more", for which the clause then has no place.
     if not (word.has(T.MORE) and left.has(T.MONEY, T.NUMBER, T.EACH)):
         left.tokens.remove(word)
-    if margin := next((one for one in right.tokens if one.has(T.MONEY) and one.prep == "by"), None):
-        word = word.but(value=margin.value[0])
-        right.tokens.remove(margin)
+    word = word.but(value=margins[0].value[0]) if margins else word
     is_by_count = word.has(T.MORE) and not word.has(T.BY_VALUE) and left.has(T.MANY)
     return word.but(T.BY_COUNT) if is_by_count else word
 

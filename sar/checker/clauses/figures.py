@@ -101,6 +101,8 @@ class Figures:
 
     def _is_of_each_row(self, money: Token, *, is_total: bool) -> bool:
         shape = self.shape
+        if shape.names_a_leader:
+            return False
         if self.per or self.single or shape.ranges_by(T.PICK):
             return True
         says_each = shape.has(T.EACH, T.SOME) and not shape.is_distributed

@@ -160,9 +160,9 @@ class Meaning:
 
     def _pick(self, word: Token) -> Proved:
         shape, whole, comment = self.shape, self.whole, self.comment
-        if shape.role_noun and word.word in ("largest", "leading"):
+        if shape.role_noun and shape.names_a_leader:
             leads = ranging.leader(whole, comment, shape.role_noun.word, by_value=not shape.has(T.BY_COUNT))
-            return [leads], Referent(self.part, definite=True)
+            return [leads, *self.figures.of(self.part)], Referent(self.part, definite=True)
         several = shape.head is not None and shape.head_is(T.MANY) and shape.head.prep != "of"
         several = several and shape.at(word) + 1 != shape.at(shape.verb)
         if word.word == "leading" or shape.count or (several and not word.has(T.VERB, T.BOUND) and not whole.per):

@@ -87,7 +87,7 @@ def _points_back(tokens: list[Token], previous: Referent, cast: Cast) -> bool:
 
 def _names_them_again(tokens: list[Token], noun: Token, previous: Referent) -> bool:
     """Whether the words are "the deposits" or "all four deposits", with nothing that would choose others."""
-    if noun.has(T.OWNER) or first(tokens, T.PERIOD):
+    if noun.has(T.OWNER) or first(tokens, T.PERIOD) or first(tokens[: tokens.index(noun)], T.NAME):
         return False
     size = first(tokens[: tokens.index(noun)], T.NUMBER)
     if (size and first(tokens[: tokens.index(noun) + 1], T.ALL)) or (size and size.has(T.INNER)):

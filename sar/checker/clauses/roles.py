@@ -74,7 +74,7 @@ def _one_of_two_others(tokens: list[Token], parties: list[Token], actor: Token |
 
 
 def _acting_customer(tokens: list[Token], actor: Token | None) -> Token | None:
-    return actor if actor and actor.value[0].customer and not first(tokens, T.UNIT, T.PERCENT) else None
+    return actor if actor and actor.value[0].customer and not first(tokens, T.UNIT, T.PERCENT, T.PART) else None
 
 
 @dataclass
@@ -211,7 +211,8 @@ class Roles:
         if locates or holds_them or one.has(T.OWNER, T.INNER) or (one.prep == "at" and one.has(T.OWN_BANK)):
             return EITHER
         spends = first(tokens, T.CARD, T.CHARGE, T.SEND, T.TRIED) or self.inherited == "out"
-        is_merchant = one.prep == "at" and one.has(T.PARTY) and spends
+        is_an_exchange = one.prep in ("through", "via", "on") and first(tokens, T.CRYPTO) and first(tokens, T.OUT)
+        is_merchant = one.has(T.PARTY) and ((one.prep == "at" and spends) or is_an_exchange)
         return PAYEE if is_merchant or (one.prep == "for" and first(tokens, T.LEAVE)) else None
 
     def _by_its_verb(self, at: int, own: bool) -> str | None:

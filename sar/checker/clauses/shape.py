@@ -10,7 +10,7 @@ from sar.checker.words.tokens import NotUnderstood, T, Token, first
 
 ACTS = (T.SEND, T.RECEIVE, T.IN, T.OUT, T.REACH, T.LEAVE, T.MOVE)
 # With one of these, "cash" or "funds" are transactions and not a balance.
-COUNTABLE = (T.ONE, T.MANY, T.NEUTRAL, T.IN, T.OUT, T.CARD, T.PERCENT, T.MOST, T.PURPOSE, T.TOTAL)
+COUNTABLE = (T.ONE, T.MANY, T.NEUTRAL, T.IN, T.OUT, T.CARD, T.PERCENT, T.MOST, T.PURPOSE, T.TOTAL, T.BRAND)
 QUANTIFIERS = (T.PICK, T.PERCENT, T.MOST, T.SOLE, T.ONLY, T.ALL)
 PREPOSITIONS = {T.MONEY: ("", "of", "for", "at", "in", "with"), T.PERIOD: ("", "in", "on", "for", "of", "within")}
 DAYS_IN_A_MONTH = 31
@@ -46,6 +46,10 @@ class Shape:
 
     def _follows(self, one: Token, *tags: T) -> bool:
         return self.at(one) > 0 and self.tokens[self.at(one) - 1].has(*tags)
+
+    def _is_indefinite(self, inner: Token) -> bool:
+        noun = first(self.tokens[self.at(inner) :], T.NOUN, T.UNIT)
+        return bool(noun and noun.has(T.A))
 
     def _is_priced(self) -> bool:
         return any(one.prep in ("of", "for") and self._follows(one, T.NOUN) for one in self.all(T.MONEY))
@@ -98,7 +102,7 @@ class Shape:
         return [
             one
             for one in self.all(T.NUMBER)
-            if one in led or one.has(T.THE) or (one.has(T.INNER) and not self.has(T.A))
+            if one in led or one.has(T.THE) or (one.has(T.INNER) and not self._is_indefinite(one))
         ]
 
     @cached_property
@@ -119,6 +123,11 @@ class Shape:
     def role_noun(self) -> Token | None:
         """The "beneficiary" of "Acme was the beneficiary"."""
         return next((one for one in self.all(T.UNIT) if not one.has(T.COUNT)), None)
+
+    @property
+    def names_a_leader(self) -> bool:
+        """ "The largest sender" is weighed by all that each sent."""
+        return bool(self.role_noun and self.quantifier and self.quantifier.word in ("largest", "leading"))
 
     @property
     def bare_entities(self) -> list[Token]:

@@ -5,7 +5,7 @@ from itertools import takewhile
 from sar.checker.clauses import ellipsis
 from sar.checker.clauses.clause import GAPS, Clause
 from sar.checker.clauses.ellipsis import borrowed, slot
-from sar.checker.words.tokens import T, Token, token
+from sar.checker.words.tokens import T, Token, first, token
 
 REVERSED = {"later": "earlier", "earlier": "later"}
 # Put in a clause whose tie to the rest could not be made out, so that it is not understood.
@@ -33,6 +33,18 @@ def _order(main: Clause, other: Clause, word: Token | None) -> None:
         main, other, word = other, main, word.but(word=REVERSED.get(word.word, word.word))
     main.tokens += [UNPLACED] if main.anchor else []
     main.anchor, main.order = other, word
+
+
+def _within_the_subject(main: Clause, segment: Clause) -> Token | None:
+    """In "the last wire before the deposits was $5", the predicate is the wire's, and the order chooses rows."""
+    verb, link = segment.verb, segment.link
+    if main.has(T.VERB) or not (main.has(T.THE, T.ALL) and verb and verb.has(T.BE, T.MEASURE) and link):
+        return None
+    at = segment.tokens.index(verb)
+    if link.has(T.FOLLOWED) or not at or first(segment.tokens[at:], T.PICK, T.SOLE, T.ONLY):
+        return None
+    main.tokens, segment.tokens = main.tokens + segment.tokens[at:], segment.tokens[:at]
+    return link.but(T.INNER)
 
 
 def _list(model: Clause, item: Clause) -> None:
@@ -186,7 +198,9 @@ class Splitter:
         dates = list(takewhile(lambda one: one.has(T.PERIOD) and not one.has(T.INNER), clause.tokens[:-1]))
         clause.fronted, clause.tokens = self.fronted + clause.fronted + dates, clause.tokens[len(dates) :]
         if waiting := self.waiting:
-            _order(clause, waiting, waiting.link)
+            # "After the wire, the largest deposit was $5" picks among those that came after.
+            picks = clause.has(T.PICK, T.SOLE) and clause.has(T.BE) and waiting.link
+            _order(clause, waiting, picks.but(T.INNER) if picks else waiting.link)
             if clause.actor and waiting.opens_with_verb:
                 waiting.tokens[:0] = borrowed(clause.actor)
         if self.main and not clause.joined_by(T.STOP):
@@ -220,7 +234,7 @@ class Splitter:
             is_aside = self.last and self.last.parent and not self.last.has(T.BOUND, T.MORE, T.PERCENT)
             ellipsis.compare(main if is_aside else self.last or main, segment)
         else:
-            _order(main, segment, segment.link)
+            _order(main, segment, _within_the_subject(main, segment) or segment.link)
             self.main = segment if segment.anchor is main else main
         self._add(segment)
 

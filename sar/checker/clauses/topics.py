@@ -27,7 +27,9 @@ def conditions(shape: Shape, figures: Figures) -> list[Placed]:
 
 def _described(shape: Shape) -> list[Placed]:
     """In "most of the money received was cash deposits", it is "received" that chooses the rows."""
-    if (role := shape.role_noun) and role.has(T.IN, T.OUT) and not shape.bare_entities:
+    if (role := shape.role_noun) and role.has(T.CARD):
+        return [Placed(None, one_of("channel", ["card"], "card"))]
+    if role and role.has(T.IN, T.OUT) and not shape.bare_entities:
         return [Placed(None, DIRECTIONS["in" if role.has(T.IN) else "out"])]
     verb = next((one for one in shape.tokens[shape.at(shape.head) + 1 :] if not one.has(T.EVER)), None)
     is_a_participle = verb and verb.has(T.VERB) and verb.has(T.RECEIVE, T.USUALLY_IN) and verb is not shape.verb
@@ -101,7 +103,8 @@ def _follows(shape: Shape, anchor: Referent, later: bool | None, gap: Quantity |
 
 
 def divide(shape: Shape, figures: Figures) -> tuple[list[Condition], list[Condition]]:
-    said = [*_comment_words(shape), *filter(None, [shape.clause.order])]
+    order = shape.clause.order
+    said = [*_comment_words(shape), *([order] if order and not order.has(T.INNER) else [])]
     placed = conditions(shape, figures)
     comment = [one for one in placed if one.token in said]
     if len(comment) > 1:

@@ -90,6 +90,8 @@ grammar.rewrite("flat >MONEY >NOUN|MODIFIER")
 grammar.rewrite("a one_off", token(T.NUMBER, T.LOOSE, value=_number(1)))
 grammar.rewrite("NUMBER LENGTH running|in_a_row", 0, token(word="consecutive"), 1)
 grammar.rule("NUMBER ( DIGITS )")(lambda _, count, _open, again, _close: count if count.value == again.value else None)
+grammar.rewrite("AUX concentrated >in", BE, token(T.MOST))
+grammar.rewrite("a|the sum of >MONEY")
 grammar.rewrite("a couple of", token(T.NUMBER, T.LOOSE, value=_number(2)))
 grammar.rewrite("nearly|virtually all", token(T.PERCENT, T.LOOSE, value=_number(90, "ge", "%")))
 grammar.rewrite("a pair of", token(T.NUMBER, value=_number(2)))
@@ -143,6 +145,7 @@ grammar.rewrite(
     4,
     5,
 )
+grammar.rewrite("<HOLDER estimated|expected|anticipated|projected MONEY in|of PER activity|VALUE", EXPECTED, 1)
 grammar.rewrite("HOLDER 's >EXPECTED|threshold")
 grammar.rewrite("<!VIEW DETERMINER >EXPECTED|threshold")
 grammar.rewrite("DETERMINER? MONEY in|of? EXPECTED|threshold", 3, token(T.PREPOSITION, word="of"), 1)
@@ -266,6 +269,7 @@ grammar.rewrite("<,|and|NAME|PERIOD total|totals >MONEY|BOUND", token(T.VERB, T.
 grammar.rewrite("came to >MONEY|BOUND|TOTAL", token(T.VERB, T.MEASURE, T.TOTAL))
 grammar.rewrite("up_to >MONEY", token(T.PICK, T.BOUND, word="largest"))
 grammar.rewrite("down_to >MONEY", token(T.PICK, T.BOUND, word="smallest"))
+grammar.rewrite("<BE MONEY largest >!NOUN|MODIFIER|UNIT|of|VALUE", token(T.BOUND, word="le"), 0)
 grammar.rewrite("MONEY|NUMBER BOUND+AFTER", 1, 0)
 
 

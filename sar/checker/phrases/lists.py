@@ -65,7 +65,7 @@ grammar.rule("<MONEY RESPECTIVELY")(
 )
 grammar.rewrite("<MONEY , or PERCENT , >NOUN", 2)
 grammar.rewrite(", or PERCENT ,?", 0, 2)
-grammar.rewrite("BOUND >NOUN|MODIFIER|TOTAL|THESE|NUMBER|PICK|MONEY+THE|HOLDER+OWNER|PERIOD+INNER", 0, COMPARE)
+grammar.rewrite("BOUND >NOUN|MODIFIER|TOTAL|THESE|NUMBER|PICK|MONEY+THE|INNER", 0, COMPARE)
 grammar.rewrite("BOUND >PERIOD >NOUN", 0, COMPARE)
 grammar.rule("BE|PART PERCENT >NOUN|VALUE")(
     lambda context, _is, share: [share, COMPARE] if first(context.before, T.NOUN) else None

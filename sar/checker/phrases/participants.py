@@ -24,6 +24,7 @@ grammar.rewrite("the >BANK")
 grammar.rewrite("<PARTY bank at|with >BANK", token(T.FIELD, word="institution"))
 grammar.rewrite("<NOUN|UNIT bank >at|with >BANK", token(T.AUX, T.BE, word="banks"))
 grammar.rewrite("<NAME ,? which? banking|bank >in|at >COUNTRY|BANK")
+grammar.rewrite("<NAME , which bank with >BANK", token(T.PREPOSITION, word="at"))
 grammar.rewrite("established >ACCOUNT|DETERMINER", token(T.FIELD, word="opened_at"))
 grammar.rewrite("any of DETERMINER|HOLDER 's? >accounts", 0)
 grammar.rewrite("a party named|called >NAME")
@@ -87,6 +88,18 @@ def another_check(context: Context, _mark: Token) -> Built:
 grammar.rule("AUX >CHECK+ONE >DIGITS")(
     lambda context, _are: token(T.LINK, T.INCLUDING, T.EXHAUSTIVE) if first(context.before, T.MANY) else None
 )
+
+
+@grammar.rule("personal|party KIND")
+def personal_or_business(context: Context, whose: Token, kind: Token) -> Built:
+    """The ledger gives a "business checking account" one of the two kinds."""
+    main = context.cast.main
+    if main.profile.kind != ("person" if whose.word == "personal" else "business"):
+        return None
+    is_on_file = any(kind.word in (one.account_kind or "").lower() for one in main.profiles.values())
+    return kind if is_on_file or kind.word != "checking" or whose.word == "personal" else kind.but(word="business")
+
+
 grammar.rewrite("business|party >ACCOUNT", token(T.KIND, word="business"))
 grammar.rewrite("<ACCOUNT #|number >ID|DIGITS|ending")
 grammar.rewrite("<CHECK|reference|branch #")

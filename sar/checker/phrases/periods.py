@@ -40,7 +40,7 @@ def _when(*fields: int | None) -> Token:
 grammar.rewrite("<AUX|NOUN|HOLDER , FILLER|apiece ,", 1)
 grammar.rewrite("FILLER")
 grammar.rewrite("<and again >on|in")
-grammar.rewrite("currently >FIELD|a")
+grammar.rewrite("currently >FIELD|a|low|medium|high|high_risk")
 
 
 @grammar.rule("DATE")
@@ -56,6 +56,12 @@ def in_figures(context: Context, written: Token) -> Built:
     if year is not None and year < 100:
         year += 2000 if year < 70 else 1900
     return _when(year, month, day)
+
+
+@grammar.rule("<!MONTH|CURRENCY the? DAY and|through|to|DASH the? DAY of? MONTH >!DAY")
+def two_days_of_a_month(_: Context, _the: object, day: Token, link: Token, _again: object, *rest: Token) -> Built:
+    other, _of, month = rest
+    return [_when(None, MONTHS[month.word[:3]], _number(day)), link, other, month]
 
 
 @grammar.rule("MONTH DAY ,? YEAR", f"MONTH DAY {NOT_COUNTED}", "<the MONTH DAY")
@@ -208,6 +214,7 @@ def end_of_a_month(_: Context, _at: Token, _the: Token, part: Token, _of: Token,
 
 grammar.rewrite("back >in|on >PERIOD")
 grammar.rewrite("the end of >PERIOD")
+grammar.rewrite("<!followed|VERB by >PERIOD >!NOUN|MODIFIER", token(T.PREPOSITION, word="through"))
 grammar.rewrite("over >PERIOD", token(T.PREPOSITION, word="in"))
 grammar.rewrite("the period since PERIOD and until PERIOD", 3, token(T.PREPOSITION, word="through"), 6)
 grammar.rewrite("in|for the period ending|ended|last|until >PERIOD", token(T.PREPOSITION, word="through"))

@@ -40,6 +40,9 @@ grammar.rewrite("presented >by >CONDUCTOR", token(T.VERB, T.MAKE, T.CONDUCT))
 grammar.rewrite("<CONDUCTOR AUX the conductor on|of|for", token(T.VERB, T.MAKE, T.CONDUCT))
 
 
+grammar.rewrite("<CHECK came back >!from|to", token(T.VERB, T.MOVE, T.RETURNED, word="returned"))
+
+
 @grammar.rule("back")
 def back(context: Context, _back: Token) -> Built:
     """Money comes back from a party who was paid. "Acme sent nothing back" is "Acme sent nothing to the holder"."""
@@ -111,7 +114,7 @@ def rather_than(context: Context, *_: object) -> Built:
 grammar.rewrite("<CHECK drawn on|against >ACCOUNT", token(T.MODIFIER, T.OUT), FROM)
 grammar.rewrite("drawn on|against|by >PARTY|BANK|NUMBER", FROM)
 grammar.rewrite("terminated at >BANK|COUNTRY", 0, token(T.PREPOSITION, word="to"))
-grammar.rewrite("<NOUN out >VERB|AUX|LINK|TOTAL|PREPOSITION", token(T.MODIFIER, T.OUT))
+grammar.rewrite("<NOUN out >VERB|AUX|LINK|TOTAL|PREPOSITION|PERIOD|MONEY", token(T.MODIFIER, T.OUT))
 grammar.rewrite("<NOUN in >VERB|AUX|LINK|from", token(T.MODIFIER, T.IN))
 grammar.rewrite("<NOUN ,? and|or by|via >NOUN", 1)
 grammar.rewrite("<for|of only >MONEY")
@@ -172,7 +175,8 @@ def open_ended(context: Context, word: Token, period: Token) -> Built:
     bounded = token(
         T.PERIOD,
         T.OPEN,
-        *(period.tags & {T.LOOSE}),
+        # "Until April" may or may not take it in.
+        *([T.LOOSE] if period.has(T.LOOSE) or word.word == "until" else []),
         *([T.AFTER] if period.has(T.DAY) else []),
         value=(Span(start, end),),
         word=word.word,

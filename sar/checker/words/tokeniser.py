@@ -57,6 +57,8 @@ def _word(text: str, pieces: list[Atom], at: int) -> Reading | None:
     piece = pieces[at]
     if piece.text in REGIONS and at and (pieces[at - 1].text == "," or pieces[at - 1].text.istitle()):
         return 1, token(T.LITERAL, T.PLACE, word="region", value=piece.text)
+    if text[piece.start - 1 : piece.end + 1] == " / " and not vocabulary().match(pieces, at):
+        return 1, vocabulary().entries[",",]
     if piece.text == "may":
         return 1, token(T.UNKNOWN)
     if piece.text in "-–" and re.search(r"(^|\s)[-–]\S$", text[: piece.end + 1]):
