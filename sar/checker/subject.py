@@ -84,13 +84,12 @@ class Cast:
             self._names[key] = self._phrasebook(sorted(key[0], key=lambda one: one.accounts), strangers)
         return self._names[key]
 
-    def year_of(self, month: int) -> int | None:
-        """The year of a date that gives none, where only one is possible."""
+    def years_of(self, month: int) -> list[int]:
+        """The years that a date which gives none could be in."""
         days = self.scope.period or [row.occurred_at.date() for row in self.main.rows[:1] + self.main.rows[-1:]]
         months = [(day.year, day.month) for day in days]
         years = range(months[0][0], months[-1][0] + 1) if months else range(0)
-        possible = [year for year in years if len(years) == 1 or months[0] <= (year, month) <= months[-1]]
-        return possible[0] if len(possible) == 1 else None
+        return [year for year in years if len(years) == 1 or months[0] <= (year, month) <= months[-1]]
 
     @cached_property
     def references(self) -> list[str]:

@@ -90,7 +90,7 @@ grammar.rule("AUX >CHECK+ONE >DIGITS")(
 )
 
 
-@grammar.rule("personal|party KIND")
+@grammar.rule("personal|party|business KIND")
 def personal_or_business(context: Context, whose: Token, kind: Token) -> Built:
     """The ledger gives a "business checking account" one of the two kinds."""
     main = context.cast.main

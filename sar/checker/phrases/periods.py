@@ -123,20 +123,25 @@ def _year(context: Context, when: When) -> int | None:
     if later := next((one.value for one in run if one.has(T.WHEN) and one.value.year), None):
         return int(later.year - (later.month < when.month))
     earlier = (one.value[0].first_day.year for one in reversed(context.before) if one.has(T.PERIOD))
-    return context.cast.year_of(when.month) or next(earlier, None)
+    possible = context.cast.years_of(when.month)
+    return possible[0] if len(possible) == 1 else next(earlier, None)
 
 
 @grammar.rule("WHEN")
 def with_its_year(context: Context, written: Token) -> Built:
     when = written.value
+    year = when.year or _year(context, when)
+    # With no review period it is the latest, though not surely enough to contradict.
+    latest = 0 if context.cast.scope.period else max(context.cast.years_of(when.month), default=0)
     try:
-        start = date(when.year or _year(context, when) or 0, when.month, when.day or 1)
+        start = date(year or latest, when.month, when.day or 1)
         last_month = when.month + when.months - 1
         end = start if when.day else date(start.year, last_month, monthrange(start.year, last_month)[1])
         span = Span.of_days(start, end)
     except (ValueError, OverflowError):
         return token(T.UNKNOWN)
-    return token(T.PERIOD, *([T.DAY] if when.day else []), value=(span,), word="dated," if written.word else "dated")
+    tags = [tag for tag, applies in ((T.DAY, when.day), (T.LOOSE, not year)) if applies]
+    return token(T.PERIOD, *tags, value=(span,), word="dated," if written.word else "dated")
 
 
 @grammar.rule("<dated, , >VERB|AUX|NOUN|MODIFIER|that|from|to|in|at|by|via|into|through|for|of")
@@ -225,7 +230,8 @@ grammar.rewrite("in >between")
 @grammar.rule("between PERIOD ,? and PERIOD", "from? PERIOD ,? through|to|until PERIOD")
 def from_one_to_another(_: Context, _from: object, start: Token, _comma: object, _to: Token, end: Token) -> Built:
     span = Span(start.value[0].start, end.value[0].end)
-    return token(T.PERIOD, T.RANGE, value=(span,), word=end.word) if span.start < span.end else token(T.UNKNOWN)
+    tags = (start.tags | end.tags) & {T.LOOSE}
+    return token(T.PERIOD, T.RANGE, *tags, value=(span,), word=end.word) if span.start < span.end else token(T.UNKNOWN)
 
 
 grammar.rule("from? PERIOD DASH PERIOD")(

@@ -108,6 +108,13 @@ def test_dates_are_the_institutions(checker_with):
     assert verdict(checker_with(), "The customer deposited $2,000 in cash on March 6, 2026.") is Verdict.CONTRADICTED
 
 
+def test_a_date_that_could_be_in_two_years_is_the_latest_and_contradicts_nothing(db):
+    load(transactions=[payment("a-1", "b-2", year, f"{year}-03-02T12:00:00Z") for year in (2025, 2026)])
+    checker = Checker(Scope(accounts=("a-1",), position=current_position()))
+    assert verdict(checker, "The account sent $2,026 on March 2.") is Verdict.VERIFIED
+    assert verdict(checker, "The account sent $2,025 on March 2.") is Verdict.UNVERIFIED
+
+
 def test_what_is_not_on_file_is_neither_verified_nor_contradicted(db):
     load(transactions=[payment("a-1", "b-2", 70, ago(3), channel=None)])
     checker = Checker(Scope(accounts=("a-1",), position=current_position()))
