@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from sar.checker import Checker, EarlierReport, NotOnRecord, Scope
+from sar.checker import Checker, EarlierReport, Holder, NotOnRecord, Scope
 from sar.checker.statements import wording
 from sar.reports.content import Filing, Line, Paragraph
 from sentry_site.presentation.wording import listed, money, plural
@@ -51,18 +51,20 @@ def _cited(report: EarlierReport, scope: Scope) -> str:
 
 
 def refilled(paragraphs: Sequence[Paragraph], checker: Checker) -> list[Paragraph]:
-    """Each statement that rests on the report's record alone, worded as the record now stands."""
+    """Each statement that rests on the report's or a customer's record, and on no rows, worded as that now stands."""
     fresh = (Paragraph(one.section, tuple(_refilled(one.lines, checker))) for one in paragraphs)
     return [paragraph for paragraph in fresh if paragraph.lines]
 
 
 def _refilled(lines: Sequence[Line], checker: Checker) -> Iterator[Line]:
     for line in lines:
-        if line.statement is None or line.statement.sources or line.checkable is not line.statement:
+        sources = line.statement.sources if line.statement else {}
+        of_records = all(isinstance(source, Holder) for source in sources.values())
+        if line.statement is None or not of_records or line.checkable is not line.statement:
             yield line
             continue
         try:
-            statement = checker.compose(line.statement.template)
+            statement = checker.compose(line.statement.template, **sources)
         except NotOnRecord:
             continue
         yield Line(statement.text, line.steps, statement)

@@ -162,7 +162,7 @@ def _untold_picks(document: Document) -> Iterator[Problem]:
         row: pick.sequence for pick in of_kind(events.RowsPicked, record.run) for row in pick.payload.transactions
     }
     written_at = {key: version.event.sequence for version in reversed(record.versions) for key in version.sentences}
-    untold = reported - drafted
+    untold, overcounting = reported - drafted, []
     for key, sentence in record.narrative.sentences.items():
         cited = set(sentence.check.transactions)
         stale = {row for row in cited & picked_at.keys() if written_at[key] < picked_at[row]}
@@ -170,10 +170,13 @@ def _untold_picks(document: Document) -> Iterator[Problem]:
         # A later sentence may speak of what was taken out, but not in one figure with what is reported.
         left_over, mixed = taken_out & stale & drafted, cited & reported and taken_out - stale
         if left_over or mixed:
-            start = sentence.text[:QUOTED].rpartition(" ")[0]
-            count = plural(len(taken_out), "transaction")
-            yield Problem("narrative", f"“{start}…” counts {count} taken out of the report. Edit it, or draft again.")
+            overcounting.append((sentence.text, len(taken_out)))
         untold -= cited if cited <= reported else cited - stale
+    if overcounting:
+        (text, count), *others = overcounting
+        also = f", and {plural(len(others), 'more sentence')} on them" if others else ""
+        what = f"“{text[:QUOTED].rpartition(' ')[0]}…” counts {plural(count, 'transaction')} taken out of the report"
+        yield Problem("narrative", f"{what}. Edit it{also}, or draft again.")
     if untold:
         ids = _some(sorted(untold))
         yield Problem("narrative", f"The narrative does not tell of {ids}, added by hand. Edit it, or draft again.")

@@ -32,7 +32,13 @@ def start(request: UserRequest, case_id: UUID) -> HttpResponse:
 def not_to_file(request: UserRequest, case_id: UUID) -> HttpResponse:
     case, reason = get_object_or_404(Case, id=case_id), valid(ReasonForm(request.POST))["reason"]
     seen = request.POST.get("seen")
-    return redirect(actions.decide_not_to_file(case=case, reason=reason, officer=request.user, seen=seen))
+    try:
+        return redirect(actions.decide_not_to_file(case=case, reason=reason, officer=request.user, seen=seen))
+    except actions.ReportError as error:
+        if not (report := open_reports().covering([case_id]).first()):
+            raise
+        messages.error(request, str(error))
+        return redirect(report)
 
 
 @report_view(Permission.APPROVE_REPORTS, "POST")

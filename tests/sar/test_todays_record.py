@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 from lxml import etree
 from msgspec.structs import replace
@@ -117,7 +118,7 @@ def test_a_further_payment_to_a_party_of_the_report_is_shown_before_approval(des
 def test_a_corrected_record_reaches_the_fields_that_no_officer_changed(desk, report):
     [subject] = read_report(report.id).filing.subjects
     desk.change(report, subjects=(replace(subject, postcode="45403"),))
-    corrected = {"id": f"C-{ACCOUNT}", "tax_id": "987-65-4321", "kyc_flags": "ofac_match"}
+    corrected = {"id": f"C-{ACCOUNT}", "tax_id": "987-65-4321", "kyc_flags": "ofac_match", "city": "Xenia"}
     load(customers=[stories.PERSON | corrected])
     with pytest.raises(ReportError, match=r"sanctions flags .* have changed.* record of Zoë Marín has changed"):
         desk.approve(report)
@@ -125,6 +126,7 @@ def test_a_corrected_record_reaches_the_fields_that_no_officer_changed(desk, rep
     document = read_document(desk.approve(report))
     assert [(one.tax_id, one.postcode) for one in document.filing.subjects] == [("987-65-4321", "45403")]
     assert document.text.count("carries the sanctions flag ofac match") == 1
+    assert "resides at 2 Example Avenue, Xenia" in document.text
 
 
 def test_drafting_again_does_not_keep_a_number_that_was_since_corrected(desk, report):
@@ -215,11 +217,12 @@ def test_saving_the_loss_moves_no_deadline(desk):
     assert amendment.days_left == 30
 
 
-def test_the_author_alone_cannot_cancel_what_was_approved(desk, report):
+def test_the_author_alone_cannot_cancel_what_was_approved(desk, report, client):
     case = Case.objects.get(id=desk.approve(report).case)
     actions.send_back(report_id=report.id, reason="Second thoughts", officer=desk.officer)
-    with pytest.raises(ReportError, match="someone else must cancel"):
-        actions.decide_not_to_file(case=case, reason="Explained", officer=desk.officer)
+    client.force_login(desk.officer)
+    refused = client.post(reverse("sar:not_to_file", args=[case.id]), {"reason": "Explained"}, follow=True)
+    assert (refused.context["report"], "someone else must cancel" in refused.text) == (report, True)
     assert actions.decide_not_to_file(case=case, reason="Explained", officer=desk.approver).status == "not_filed"
 
 
