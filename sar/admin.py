@@ -152,7 +152,10 @@ class RatesForm(forms.Form):
         if len(cells) not in (3, 4):
             raise ValueError("give a day, two currencies and a rate")
         given = dict(zip(("day", "currency", "to_currency", "rate"), [*cells, "1"], strict=False))
-        row = RATES.clean(given | {"source": self.cleaned_data.get("source")})
+        try:
+            row = RATES.clean(given | {"source": self.cleaned_data.get("source")})
+        except ValueError as error:
+            raise ValueError("give a day, two currencies and a rate, as in “2026-03-03 EUR USD 1.0842”") from error
         if row.currency == row.to_currency:
             raise ValueError("give two different currencies")
         return row

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from agents.catalogue.typology import Distinctness, typologies
-from agents.detectors.activity import span, total
+from agents.detectors.activity import MONTH, in_order, span, total
 from agents.detectors.names import is_same
 from agents.evidence.activity import Payment
 from cases.ledger.rows import Role
@@ -34,13 +34,13 @@ def bearing_on(member: Member, focus: set[Payment], moment: datetime) -> list[Sh
         holding = sorted(near, key=lambda one: _gravity(one) / (1 + near[one] / WEEK))[-1:]
     at_issue = member.reach.own(row for one in holding for row in one.rows)
     around = set(member.reach.during(at_issue))
-    ids = {row for one in holding for row in one.rows}
+    elsewhere = {row for one in holding for row in one.rows} - member.reach.by_id.keys()
 
     def is_related(shown: Shown) -> bool:
         named = member.reach.own(shown.rows)
         same_crime = any(shown.typology is one.typology for one in holding)
         # The two may meet on other people's accounts, as where relatives bank the cash and then hand it over.
-        meets = shown.distinctness > Distinctness.SHAPE and 0 < len(shown.rows) <= 2 * len(ids.intersection(shown.rows))
+        meets = shown.distinctness > Distinctness.SHAPE and not elsewhere.isdisjoint(shown.rows)
         return belongs(shown, named, at_issue) or meets or (same_crime and bool(named) and named <= around)
 
     return [one for one in crimes if one in holding or is_related(one)]
@@ -68,7 +68,7 @@ def credible(member: Member, moment: datetime) -> list[Shown]:
     crimes = [one for one in member.shown if not one.incidental and _has_its_victim(one, member)]
     if not member.reach.is_a_trade(moment):
         return crimes
-    crimes = [one for one in crimes if not _is_a_bounced_invoice(one, member.reach)]
+    crimes = [one for one in crimes if not _is_a_bounced_invoice(one, member.reach) and not _was_meant(one, member)]
 
     def is_outsize(shown: Shown) -> bool:
         return (
@@ -90,6 +90,17 @@ def _is_a_bounced_invoice(shown: Shown, reach: Reach) -> bool:
     are_customers = payers <= {row.from_account for row in reach.activity.credits}
     are_isolated = len(returned) == 1 or (are_customers and len(payers) == len(returned))
     return bool(returned) and are_isolated and not any(map(reach.is_outsize, returned))
+
+
+def _was_meant(shown: Shown, member: Member) -> bool:
+    """A deceived firm finds out at its next reconciliation, and does not go on wiring the same payees."""
+    reach = member.reach
+    if shown.typology.customer_role is not Role.VICTIM or shown.distinctness is Distinctness.MARK or member.complained:
+        return False
+    wires = {row for row in reach.own(shown.rows) if row.channel == "wire" and reach.is_outgoing(row)}
+    by_payee = reach.activity.by_party(in_order(reach.with_their_parties(wires, wires))).values()
+    lasting = [row for rows in by_payee if len(rows) > 2 and span(rows) > MONTH for row in rows if row in wires]
+    return 2 * total(lasting) > total(reach.own(shown.rows))
 
 
 def role_of(member: Member, candidates: Sequence[Shown], position: int) -> Role | None:
@@ -162,7 +173,8 @@ def _has_its_victim(shown: Shown, member: Member) -> bool:
     own = credits(shown)
     shapes = [credits(one) for one in member.shown if one.distinctness is Distinctness.SHAPE]
     around = min((rows for rows in shapes if rows & own), key=len, default=own)
-    return any(row.party_name for row in own) and mostly(around, own) and not _are_partners(own, member.reach)
+    sent_most = mostly(around, own) or 2 * total(around & own) >= total(around)
+    return any(row.party_name for row in own) and sent_most and not _are_partners(own, member.reach)
 
 
 def _are_partners(credits: set[Payment], reach: Reach) -> bool:

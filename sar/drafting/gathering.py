@@ -1,8 +1,9 @@
 """One customer's part of a scheme: the crimes that are told of them, and all the transactions of those crimes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from operator import attrgetter
 
 from agents.catalogue.reporting import Follow
 from agents.catalogue.typology import Distinctness, typologies
@@ -18,6 +19,7 @@ from sar.drafting.scams import likeliest
 PASS_THROUGH = "rapid_movement"
 # And of an older adult's money that keeps going to one person.
 DRAIN = "elder_exploitation"
+PAYER, PAYEE = attrgetter("from_account"), attrgetter("to_account")
 
 
 def shape_of(code: str, summary: str, rows: set[Payment]) -> Shown:
@@ -28,6 +30,17 @@ def shape_of(code: str, summary: str, rows: set[Payment]) -> Shown:
 
 def pass_through(rows: set[Payment]) -> Shown:
     return shape_of(PASS_THROUGH, "Credits were handed on nearly whole.", rows)
+
+
+def joined_to(rows: Collection[Movement], hops: Collection[Movement]) -> set[Movement]:
+    """The hops that lead on from these rows' payees, or up to their payers. A signal's trail has dead ends too."""
+    joined: set[Movement] = set()
+    for near, far in ((PAYER, PAYEE), (PAYEE, PAYER)):
+        reached = set(map(far, rows)) - {None}
+        while more := {row for row in hops if near(row) in reached} - joined:
+            joined |= more
+            reached |= set(map(far, more)) - {None}
+    return joined
 
 
 @dataclass
@@ -98,6 +111,11 @@ class Gatherer:
         if Follow.PROCEEDS in follows:
             rows |= reach.proceeds(reach.with_returns(rows))
             rows |= reach.like_purchases(rows)
+        at_issue = reach.own(row.id for row in self.focus)
+        sure = reach.with_their_parties(at_issue, at_issue)
+        sure |= reach.own(shown.rows) if shown.distinctness is Distinctness.MARK else set()
+        everyday = reach.everyday_trade(rows | funding) - sure
+        rows, funding = rows - everyday or rows, funding - everyday
         if member.role is Role.VICTIM:
             funding |= {row for row in rows if not reach.is_loss(row) and not row.reverses}
             member.funding |= funding
@@ -106,7 +124,10 @@ class Gatherer:
             # Counting a move between the customer's own accounts would count the same money twice.
             member.funding |= set(filter(reach.is_internal, funding - rows - member.rows))
             member.rows |= reach.with_returns(rows) | (funding - member.funding)
-        self.elsewhere |= {key: row for key, row in shown.rows.items() if key not in reach.by_id}
+        hops = [row for key, row in shown.rows.items() if key not in reach.by_id]
+        # Cash that is spread over several people's accounts has no trail to be on.
+        is_spread = all(row.channel == "cash" for row in shown.rows.values())
+        self.elsewhere |= {row.id: row for row in (hops if is_spread else joined_to(member.rows, hops))}
 
     def tell_pass_through(self, member: Member) -> None:
         """No signal speaks, as where it has gone on for months, but others' money was handed on nearly whole."""
@@ -129,7 +150,8 @@ class Gatherer:
     def complete_loss(self, member: Member, at_issue: set[Payment]) -> None:
         """What else was spent while it lasted, where all that money was found, and what the payees sent back."""
         reach = member.reach
-        member.rows |= reach.with_returns(set(filter(reach.is_loss, at_issue)))
+        lost = set(filter(reach.is_loss, at_issue))
+        member.rows |= reach.with_returns(lost | reach.with_their_parties(lost))
         member.rows |= reach.with_returns(reach.strangers_paid_alike(member.rows))
         if Follow.FUNDING in member.follows:
             member.rows |= reach.with_returns(reach.spending_during(member.rows))

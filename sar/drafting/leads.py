@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator
 from datetime import timedelta
 
 from agents.catalogue.typology import Distinctness
-from agents.detectors.activity import DAY, total
+from agents.detectors.activity import DAY, leading_up, total
 from agents.evidence.activity import COLUMNS, Movement, Payment
 from cases.evidence.query import Query
 from sar.drafting.members import Member
+from sar.drafting.reach import Reach
 from sar.drafting.subjects import is_firm
 
 MOST_ROWS = 2_000
@@ -24,6 +25,38 @@ PAID_TO = Query(
     {"payees": "text[]", "since": "timestamptz", "until": "timestamptz", "most": "numeric"},
     Movement,
 )
+
+TO_SIGNERS = Query(
+    "paid_to_signers",
+    "The payments in this time from these accounts to the firm's signers",
+    f"""
+    SELECT {COLUMNS} FROM transactions_at(:position)
+    WHERE from_account = ANY (:payers) AND occurred_at BETWEEN :since AND :until AND status = 'completed'
+      AND to_account IN (
+        SELECT account.id FROM relations_at(:position) relation
+        JOIN accounts_at(:position) account ON account.customer = relation.other_customer
+        WHERE relation.customer = :firm AND relation.kind = 'signer'
+      )
+    ORDER BY occurred_at, id LIMIT {MOST_ROWS}
+    """,
+    {"payers": "text[]", "firm": "text", "since": "timestamptz", "until": "timestamptz"},
+    Movement,
+)
+
+
+def kickbacks(reach: Reach, firm: str, position: int) -> list[Movement]:
+    """Wages of which several receivers kept handing much to someone who signs for the firm, with what they handed."""
+    paid = (row for row in reach.activity.transfers_out if row.party_customer and row.channel == "ach")
+    wages = reach.activity.by_party(paid)
+    if len(wages) < 2:
+        return []
+    since, until = reach.rows[0].occurred_at, reach.rows[-1].occurred_at + reach.window
+    handed = defaultdict(list)
+    for row in TO_SIGNERS.one(position, payers=sorted(wages), firm=firm, since=since, until=until).rows:
+        if row.from_account and leading_up(wages[row.from_account], row.occurred_at, reach.window):
+            handed[row.from_account].append(row)
+    ghosts = [one for one, rows in handed.items() if len(rows) > 2 and 3 * total(rows) >= total(wages[one])]
+    return [row for one in ghosts for row in (*wages[one], *handed[one])] if ghosts[1:] else []
 
 
 def trials_beside(member: Member, position: int) -> Iterator[Movement]:

@@ -11,7 +11,7 @@ from agents.panel.dossier import Concern
 from agents.policy.policy import Policy
 from agents.specialists.scorecard import noisy_or
 from cases.ledger.rows import Role
-from sar.drafting.reach import Reach
+from sar.drafting.reach import SAME_MONEY, Reach
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +55,14 @@ def role_shown(shown: Sequence[Shown], reach: Reach, own_money: Collection[str])
     as_victim = [one for one in shown if one.typology.customer_role is Role.VICTIM]
     lost = {row for row in reach.own(_ids(as_victim)) if reach.is_outgoing(row)}
     as_subject = [one for one in shown if one.typology.customer_role is not Role.VICTIM]
-    if not as_victim or (shown[0].distinctness is Distinctness.MARK and shown[0] in as_subject):
+    if not as_victim:
         return shown[0].typology.customer_role if shown else None
+    if shown[0].distinctness is Distinctness.MARK and shown[0] in as_subject:
+        # A spree looks the same whoever holds the card. Tests before it, and no credit to feed it, point to a thief.
+        is_stolen = as_victim[0].distinctness is Distinctness.MARK and not _credits_of(shown[0], reach)
+        return Role.VICTIM if is_stolen else shown[0].typology.customer_role
+    if as_subject and _came_back(lost, reach):
+        return Role.SUBJECT
     # A mule's account is driven from a strange device too, so a victim's mark does not outrank a subject's pattern
     # that is about the same money.
     patterns = [one for one in as_subject if one.distinctness > Distinctness.SHAPE]
@@ -87,6 +93,14 @@ def role_shown(shown: Sequence[Shown], reach: Reach, own_money: Collection[str])
         came = min(row.occurred_at for row in reach.with_their_parties(of_others, of_others) | of_others)
         is_victim = any(row.occurred_at < came for row in lost) and max(one.weight for one in as_victim) > against
     return Role.VICTIM if is_victim else Role.SUBJECT
+
+
+def _came_back(paid: set[Payment], reach: Reach) -> bool:
+    """A swindler pays back a little, to be trusted with more. Whoever gets nearly all of it back has lost nothing."""
+    payees = {reach.counterparty(row) for row in paid} - {None}
+    theirs = [row for row in reach.activity.moved if reach.counterparty(row) in payees]
+    back = total(row for row in theirs if not reach.is_outgoing(row))
+    return 0 < SAME_MONEY * (total(theirs) - back) <= back
 
 
 def _credits_of(shown: Shown, reach: Reach) -> set[Payment]:

@@ -15,7 +15,7 @@ from statistics import median
 
 from django.utils import timezone
 
-from agents.detectors.activity import DAY, Activity, before, between, crosses_border, in_order, span, total
+from agents.detectors.activity import DAY, MONTH, Activity, before, between, crosses_border, in_order, span, total
 from agents.detectors.names import holds
 from agents.detectors.parties import BILLING_CYCLE
 from agents.evidence.activity import Payment
@@ -37,10 +37,10 @@ class Reach:
         self.activity = Activity(self.accounts, rows, now, now, policy.detection, policy.explanations)
         self.by_id = {row.id: row for row in rows}
         self.window = timedelta(hours=policy.detection.pass_through_hours)
-        self.dealings: dict[Dealing, list[Payment]] = defaultdict(list)
+        self.dealings: dict[Dealing, list[Payment]] = {}
         for row in rows:
             if not row.reverses:
-                self.dealings[self._dealing(row)].append(row)
+                self.dealings.setdefault(self._dealing(row), []).append(row)
         # Wages, rent, bills and a firm's regular customers.
         self.standing = {row for theirs in self.dealings.values() for row in self._standing(theirs)}
         self._largest_standing = max((row.amount for row in self.standing), default=0)
@@ -216,12 +216,25 @@ class Reach:
         largest = max(row.amount for row in rows | scheme)
 
         def is_everyday(dealing: Dealing) -> bool:
-            theirs = self.dealings[dealing]
+            theirs = self.dealings.get(dealing, [])
             is_regular = bool(theirs) and span(theirs) > BILLING_CYCLE
             return sums[dealing] < least or (is_regular and 4 * max(row.amount for row in theirs) < largest)
 
         everyday = set(filter(is_everyday, sums))
         return rows - {row for row in invoices if self._dealing(row) in everyday}
+
+    def everyday_trade(self, rows: Collection[Payment]) -> set[Payment]:
+        """Of a firm's rows, those with firms at home that it deals with for months, and never in outsize sums."""
+        if not self.business or not self.trades_at(rows) or not self._largest_standing:
+            return set()
+
+        def is_everyday(theirs: Sequence[Payment]) -> bool:
+            is_regular = len(theirs) > 2 and span(theirs) > 2 * MONTH and is_firm(theirs[0].party_name, self.policy)
+            return is_regular and not any(self.is_outsize(row) or crosses_border(row) for row in theirs)
+
+        dealings = {self._dealing(row) for row in rows if self.counterparty(row) and row.channel != "crypto"}
+        everyday = {one for one in dealings if is_everyday(self.dealings.get(one, []))}
+        return {row for row in rows if self._dealing(row) in everyday}
 
     def strangers_paid_alike(self, rows: Collection[Payment]) -> set[Payment]:
         """While these went on, like payments to private persons who were never paid at any other time."""

@@ -80,7 +80,8 @@ def parties_in(scheme: Scheme, reported: Collection[str], matter: Matter, positi
     members = [replace(one.party, role=one.role or _role_by_place(one, scheme, reported)) for one in scheme.members]
     confirmed = [one for one in matter.parties if one.confirmed]
     proposed = [*_counterparties(scheme, reported, position), *_conductors(scheme, reported)]
-    proposed += [*_names_used(scheme, reported), *_owners(scheme, position)]
+    with_a_crime = [one for one, member in zip(members, scheme.members, strict=True) if member.told]
+    proposed += [*_names_used(scheme, reported), *_owners(with_a_crime, position)]
     if matter.complete:
         # Someone may have been left out on purpose.
         members = [one if one.confirmed else replace(one, role=None) for one in members]
@@ -238,8 +239,8 @@ def _names_used(scheme: Scheme, reported: Collection[str]) -> Iterator[Involved]
             yield Involved(name=row.own_name, role=role)
 
 
-def _owners(scheme: Scheme, position: int) -> Iterator[Involved]:
+def _owners(members: Sequence[Involved], position: int) -> Iterator[Involved]:
     """A firm acts through whoever controls it. A lesser shareholder may know nothing."""
-    firms = [one.party.customer for one in scheme.members if one.role is Role.SUBJECT and one.party.customer]
+    firms = [one.customer for one in members if one.role is Role.SUBJECT and one.customer]
     for owner in CONTROLLING_OWNERS.one(position, firms=firms).rows:
         yield Involved(name=owner.name, customer=owner.customer, role=Role.SUBJECT)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -19,6 +18,7 @@ from agents.rules.definition import PREFIX
 from cases.ledger.rows import AlertRow, Role
 from review.investigations.parties import holders_of
 from sar.drafting.choosing import (
+    PAYROLL_FRAUD,
     as_seen_by,
     bearing_on,
     credible,
@@ -26,8 +26,8 @@ from sar.drafting.choosing import (
     role_of,
     without_standing,
 )
-from sar.drafting.gathering import Gatherer, pass_through, shape_of
-from sar.drafting.leads import fellow_payers, like_credits, trials_beside
+from sar.drafting.gathering import Gatherer, joined_to, pass_through, shape_of
+from sar.drafting.leads import fellow_payers, kickbacks, like_credits, trials_beside
 from sar.drafting.members import Member
 from sar.drafting.patterns import Shown, typologies_in
 from sar.drafting.reach import SAME_MONEY, Reach
@@ -40,7 +40,6 @@ from sar.reports.particulars import records_of
 MOST_CUSTOMERS = 25
 # A victim may borrow from a friend or two.
 FEEDER_SENDERS = 3
-PAYER, PAYEE = attrgetter("from_account"), attrgetter("to_account")
 
 
 @dataclass
@@ -88,17 +87,10 @@ class Tracer:
         return Scheme(self.members, self._route(), len(waiting), trades)
 
     def _route(self) -> list[Movement]:
-        """The hops that lead on from the scheme's payees, or up to its payers. A signal's trail has dead ends too."""
+        """The hops between accounts that are no member's."""
         own = {account for member in self.members for account in member.party.accounts}
-        hops = {row for row in self.gatherer.elsewhere.values() if own.isdisjoint({row.from_account, row.to_account})}
-        rows = [row for member in self.members for row in member.rows]
-        route: set[Movement] = set()
-        for near, far in ((PAYER, PAYEE), (PAYEE, PAYER)):
-            reached = set(map(far, rows)) - {None}
-            while more := {row for row in hops - route if near(row) in reached}:
-                route |= more
-                reached |= set(map(far, more)) - {None}
-        return in_order(route)
+        hops = [row for row in self.gatherer.elsewhere.values() if own.isdisjoint({row.from_account, row.to_account})]
+        return in_order(joined_to([row for member in self.members for row in member.rows], hops))
 
     def _start_from(self, alert: AlertRow, alerts: Sequence[tuple[AlertRow, list[Concern]]], *, guess: bool) -> None:
         accounts = holders_of([alert.account], self.position)[alert.account].accounts or [alert.account]
@@ -187,6 +179,10 @@ class Tracer:
         shown = typologies_in(concerns, self.policy, self.chosen or [self.matter.typology or ""])
         record = records_of([party], self.position).get(party.customer)
         reach = Reach(accounts, rows, self.policy, business=is_business(party, record, self.policy))
+        if reach.business and party.customer and (passed := kickbacks(reach, party.customer, self.position)):
+            summary = "Several employees kept handing much of their wages to a signer."
+            found_rows = {row.id: row for row in passed}
+            shown.insert(0, Shown(typologies()[PAYROLL_FRAUD], Distinctness.MARK, 1, summary, found_rows))
         reach.standing -= reach.own(row for one in shown if one.distinctness is Distinctness.MARK for row in one.rows)
         older = is_older_adult(record, self.period[1])
         return Member(party, reach, [as_seen_by(one, reach) for one in shown], is_older_adult=older)

@@ -188,3 +188,45 @@ def test_a_listed_payee_is_a_subject(draft, tmp_path):
     watchlist(tmp_path, "KORVANTIS SHIPPING LIMITED")
     wire = payment(OWN, "5610000001", 8000, ago(1), to_name="Korvantis Shipping Ltd")
     assert "Korvantis Shipping Ltd" in subjects(draft(stories.customer(OWN, [wire])))
+
+
+def test_a_firm_that_gets_its_wires_back_has_lost_nothing(draft):
+    rows, abroad = [], {"from_country": "US", "to_country": "CY", "to_name": "Loop Consulting Ltd"}
+    for turn in range(3):
+        rows.append(payment(OWN, "loop", 120_000 + turn * 9000, ago(28 - 9 * turn), **abroad))
+        rows.append(payment("loop", OWN, 116_000 + turn * 9000, ago(21 - 9 * turn), from_name="Loop Consulting Ltd"))
+    document = draft(stories.customer(OWN, [*trade(), *rows], profile=FIRM))
+    assert ("round_trip" in crimes(document), document.filing.victims) == (True, ())
+    assert covers(document, rows)
+
+
+def test_a_shop_that_structures_still_has_innocent_suppliers(draft):
+    cash, seller = structured_cash(OWN), {"to_name": "Steady Goods Inc"}
+    invoices = [payment(OWN, "steady", 8000 + 9 * day, ago(day), **seller) for day in (100, 60, 5, 4, 2, 1, 0.05)]
+    document = draft(stories.customer(OWN, [*trade(), *cash, *invoices], profile=FIRM))
+    assert subjects(document) == {FIRM["name"]}
+    assert covers(document, cash)
+
+
+def test_wages_that_are_handed_to_a_signer_are_a_fraud_on_the_employer(draft):
+    people, rows = {"8200000011": "Gus Ghost", "8200000012": "Hal Hollow", "8200000013": "Sy Signer"}, []
+    for account, name in people.items():
+        person(account, name)
+    for day in range(3, 70, 14):
+        rows += [payment(OWN, one, 1600, ago(day), "ach") for one in list(people)[:2]]
+        rows += [payment(one, "8200000013", 1000, ago(day - 2), "p2p") for one in list(people)[:2]]
+    story = stories.customer(OWN, [*trade(), *rows], profile=FIRM)
+    load(relations=[{"customer": f"C-{OWN}", "kind": "signer", "other_customer": "C-8200000013"}])
+    document = draft(story)
+    assert (crimes(document)[0], document.filing.victims) == ("ghost_payroll", (FIRM["name"],))
+    assert subjects(document) == set(people.values())
+
+
+def test_a_spree_after_card_tests_is_no_bust_out(draft):
+    tests = [payment(OWN, "web", f"1.{n}5", ago(hours=40, minutes=-n), "card") for n in range(4)]
+    spree = [payment(OWN, f"store-{n}", 1300 + n, ago(hours=36 - 3 * n), "card", mcc="5944") for n in range(11)]
+    spree += [payment(OWN, "store-0", 1500, ago(hours=1 + n), "card", status="declined") for n in range(2)]
+    stories.customer(OWN, [*tests, *spree])
+    load(accounts=[{"id": OWN, "customer": f"C-{OWN}", "kind": "credit_card", "opened_at": ago(200)}])
+    document = draft(alert(OWN))
+    assert (crimes(document), subjects(document)) == (("card_fraud",), set())
