@@ -37,13 +37,18 @@ def bearing_on(member: Member, focus: set[Payment], moment: datetime) -> list[Sh
     elsewhere = {row for one in holding for row in one.rows} - member.reach.by_id.keys()
 
     def is_related(shown: Shown) -> bool:
-        named = member.reach.own(shown.rows)
-        same_crime = any(shown.typology is one.typology for one in holding)
         # The two may meet on other people's accounts, as where relatives bank the cash and then hand it over.
         meets = shown.distinctness > Distinctness.SHAPE and not elsewhere.isdisjoint(shown.rows)
-        return belongs(shown, named, at_issue) or meets or (same_crime and bool(named) and named <= around)
+        return shown in holding or meets or belongs(shown, member.reach.own(shown.rows), at_issue)
 
-    return [one for one in crimes if one in holding or is_related(one)]
+    related = list(filter(is_related, crimes))
+
+    def is_beside(shown: Shown) -> bool:
+        """Another sign of one of those crimes at the same time, as the tests before a spree are."""
+        named = member.reach.own(shown.rows)
+        return bool(named) and named <= around and any(shown.typology is one.typology for one in related)
+
+    return [one for one in crimes if one in related or is_beside(one)]
 
 
 def _gravity(shown: Shown) -> float:
@@ -173,6 +178,10 @@ def _has_its_victim(shown: Shown, member: Member) -> bool:
     own = credits(shown)
     shapes = [credits(one) for one in member.shown if one.distinctness is Distinctness.SHAPE]
     around = min((rows for rows in shapes if rows & own), key=len, default=own)
+    payers = {row.from_account for row in own}
+    if 2 * total(row for row in member.reach.activity.debits if row.to_account in payers) > total(own):
+        # They only sent back what they had been sent.
+        return False
     sent_most = mostly(around, own) or 2 * total(around & own) >= total(around)
     return any(row.party_name for row in own) and sent_most and not _are_partners(own, member.reach)
 

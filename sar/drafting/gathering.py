@@ -144,7 +144,9 @@ class Gatherer:
     def tell_drain(self, member: Member, moment: datetime) -> None:
         """No signal speaks, as where it grew slowly, but an older adult has taken to paying someone large sums."""
         if rows := member.reach.new_dependants(moment):
-            member.told = [shape_of(DRAIN, "A private person was paid large sums again and again.", rows)]
+            member.told = [shape_of(DRAIN, "A new payee was paid large sums again and again.", rows)]
+            # What was taken for want of a pattern is no longer at issue.
+            member.rows = set()
             self.take(member, member.told[0], rows)
 
     def complete_loss(self, member: Member, at_issue: set[Payment]) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
@@ -28,6 +29,7 @@ Dealing = tuple[bool, str | None]
 SAME_MONEY = Decimal("0.8")
 # Money that is handed on is split into no more parts than this.
 MOST_PARTS = 8
+MOST_INSTALMENTS = 4
 
 
 class Reach:
@@ -166,8 +168,17 @@ class Reach:
         return self._moved(row) and bool(row.party_customer or not self.is_a_life_event(row))
 
     def is_a_life_event(self, row: Payment) -> bool:
-        """A car dealer, a college or a roofer, by its name. Abroad, a name vouches for nothing."""
-        return not crosses_border(row) and holds(row.party_name, self.policy.explanations.life_event_words)
+        """A car dealer, a college or a roofer, by its name. The name vouches for no sums abroad, nor for many."""
+        if crosses_border(row) or not holds(row.party_name, self.policy.explanations.life_event_words):
+            return False
+        return self._dealing(row) not in self._often_paid
+
+    @cached_property
+    def _often_paid(self) -> set[Dealing]:
+        """Fees and instalments are level, and a job takes a deposit and a payment or two."""
+        large = {one: {row.amount for row in rows if self._is_notable([row])} for one, rows in self.dealings.items()}
+        many = {one: sums for one, sums in large.items() if len(sums) > MOST_INSTALMENTS}
+        return {one for one, sums in many.items() if min(sums) < SAME_MONEY * max(sums)}
 
     def _bursts(self, rows: Iterable[Payment]) -> list[list[Payment]]:
         """Runs of rows in one currency, each of which lies within the pass-through time."""
@@ -253,13 +264,14 @@ class Reach:
         }
 
     def new_dependants(self, moment: datetime) -> set[Payment]:
-        """The payments to each private person who was new within the review, and was still often paid at this time."""
+        """The payments to each new payee who was still paid at this time: a person, or a firm paid too often."""
         month, found = timedelta(self.policy.detection.review_days), set[Payment]()
-        for (outgoing, _), theirs in self.dealings.items():
+        for dealing, theirs in self.dealings.items():
             large = [row for row in theirs if self._is_notable([row]) and row not in self.standing]
-            if outgoing and len(large) > 2 and self.counterparty(large[0]) and self._is_new(large[0]):
+            if self.is_loss(theirs[0]) and len(large) > 2 and self.counterparty(large[0]) and self._is_new(large[0]):
                 is_private = not is_firm(large[0].party_name, self.policy) and not self.is_a_life_event(large[0])
-                found |= set(large) if is_private and between(large, moment - month, moment) else set()
+                if (is_private or dealing in self._often_paid) and between(large, moment - month, moment):
+                    found.update(large)
         return found
 
     def like_purchases(self, rows: Collection[Payment]) -> set[Payment]:

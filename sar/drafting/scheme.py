@@ -259,6 +259,11 @@ class Tracer:
         reach = member.reach
         leads = [other.told[0] for other in self.members if other.typologies and other.role is Role.SUBJECT]
         received = {row for row in shared if not reach.is_outgoing(row)} - reach.standing
+        told = [one for other in self.members for one in other.told if one.typology.code == PAYROLL_FRAUD]
+        if any(named_here & reach.own(one.rows) for one in told):
+            # They handed the wages over, or took them.
+            self._follow(member, shape_of(PAYROLL_FRAUD, told[0].summary, shared), shared)
+            return
         if not leads:
             if len(handed_on := reach.handed_on(received)) > 1:
                 self._follow(member, pass_through(received | handed_on), shared)

@@ -209,7 +209,7 @@ def test_an_admin_is_offered_the_missing_rates_and_records_them(desk, compliance
     report = desk.draft(stories.rapid_movement(currency="EUR"))
     client, url = signed_in(compliance_admin), reverse("admin:sar_exchangerate_record")
     missing = client.get(url).context["form"].initial["rates"]
-    assert "Line 1: rate" in client.post(url, {"rates": missing.replace("USD ", "USD x"), "source": "ECB"}).text
+    assert "Line 1: give a day" in client.post(url, {"rates": missing.replace("USD ", "USD x"), "source": "ECB"}).text
     for rate in ("3", "2"):
         page = client.post(url, {"rates": missing.replace("USD ", f"USD {rate}"), "source": "ECB"}, follow=True)
     assert read_document(report).valuation.amount == 678_000

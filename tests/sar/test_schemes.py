@@ -230,3 +230,11 @@ def test_a_spree_after_card_tests_is_no_bust_out(draft):
     load(accounts=[{"id": OWN, "customer": f"C-{OWN}", "kind": "credit_card", "opened_at": ago(200)}])
     document = draft(alert(OWN))
     assert (crimes(document), subjects(document)) == (("card_fraud",), set())
+
+
+def test_a_roofer_whom_an_older_adult_cannot_stop_paying_is_no_life_event(draft):
+    sums, roofer = [4100, 8300, 9200, 5000, 7500, 6200], {"to_name": "Driveby Roofing Co"}
+    rows = [payment(OWN, "roofer", amount, ago(36 - 7 * n), "check", **roofer) for n, amount in enumerate(sums)]
+    document = draft(stories.customer(OWN, rows, profile={"born_on": "1945-01-05"}))
+    assert (subjects(document), document.filing.victims) == ({"Driveby Roofing Co"}, ("Zoë Marín",))
+    assert covers(document, rows)
