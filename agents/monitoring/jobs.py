@@ -8,6 +8,7 @@ from uuid import UUID
 import msgspec
 
 from agents.monitoring.events import SCAN_STREAM, ScanFailed
+from agents.monitoring.late_records import rows_before
 from agents.monitoring.raising import monitor
 from agents.monitoring.scanning import scan
 from agents.monitoring.second_thoughts import NotYetError, bring_back
@@ -21,14 +22,14 @@ from cases.evidence.query import plan_for_lookups
 from cases.jobs import progress
 from cases.ledger.arrivals import Arrival, on_arrival
 from cases.ledger.loading import current_position
-from cases.ledger.tables import CUSTOMERS, OUTCOMES, TRANSACTIONS
+from cases.ledger.tables import ACCOUNTS, CUSTOMERS, OUTCOMES, RELATIONS, TRANSACTIONS
 from cases.log.writing import record
 from cases.models import Load
 from sentry_site.db import sql
 
 logger = logging.getLogger(__name__)
 
-ROWS, SPLIT, PART = "monitor", "monitor.split", "monitor.part"
+ROWS, SPLIT, PART, RECORDS = "monitor", "monitor.split", "monitor.part", "monitor.records"
 NEWS, SCAN = "second_thoughts", "scan"
 SMALL_LOAD = 2_000
 RETRY_AFTER = timedelta(minutes=10)
@@ -38,6 +39,7 @@ class Arrived(msgspec.Struct, omit_defaults=True):
     load: int
     unmonitored: int
     spans: list[Span] = []  # of a large load, one part
+    earlier_loads: list[int] = []  # whose rows are looked at again, in place of this load's
 
 
 class ScanRequest(msgspec.Struct):
@@ -50,6 +52,8 @@ class ScanRequest(msgspec.Struct):
 def _enqueue(arrival: Arrival) -> None:
     if (rows := arrival.rows.get(TRANSACTIONS.name)) and not arrival.history:
         jobs.enqueue(ROWS if rows <= SMALL_LOAD else SPLIT, [Arrived(arrival.load, rows)])
+    if arrival.rows.keys() & {ACCOUNTS.name, CUSTOMERS.name, RELATIONS.name} and not arrival.history:
+        jobs.enqueue(RECORDS, [Arrived(arrival.load, 1)])
     if CUSTOMERS.name in arrival.rows or OUTCOMES.name in arrival.rows:
         jobs.enqueue(NEWS, [arrival.load])
 
@@ -93,8 +97,20 @@ def _split(claimed: list[jobs.Claimed]) -> None:
 @jobs.handles(PART, queue="quick", give_up=partial(_try_later, PART))
 def _monitor_part(claimed: list[jobs.Claimed]) -> None:
     [arrived] = _arrived(claimed)
-    monitor(arrived.spans, watch := _watch([arrived.load]))
+    monitor(arrived.spans, watch := _watch(arrived.earlier_loads or [arrived.load]))
     shadow.follow(watch.active.policy, shadow.Followed(spans=arrived.spans))
+
+
+@jobs.handles(RECORDS, batch=50, give_up=partial(_try_later, RECORDS))
+def _look_again(claimed: list[jobs.Claimed]) -> None:
+    """Whose an account is, and who they are, change what its rows mean. Files come in any order."""
+    loads = [one.load for one in _arrived(claimed)]
+    plan_for_lookups()
+    found = rows_before(loads, current_position())
+    earlier = {Span(one.account, one.first, one.last, one.rows): one.loads for one in found}
+    for part in in_batches(earlier):
+        again = sorted({load for span in part for load in earlier[span]})
+        jobs.enqueue(PART, [Arrived(max(loads), sum(span.rows for span in part), part, again)])
 
 
 @jobs.handles(NEWS, queue="quick", batch=50, give_up=partial(_try_later, NEWS))

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import Max, Min
 
 from agents.monitoring.events import SCAN_STREAM, ScanFinished
+from agents.monitoring.late_records import rows_before
 from agents.monitoring.learned import monitor_in_force
 from agents.monitoring.raising import monitor
 from agents.monitoring.subjects import spans_of
@@ -29,6 +30,8 @@ def scan(
     model = monitor_in_force(active.policy, position)
     model_number = model.number if model else None
     done = _scanned_up_to(active, model_number, since)
+    if done and _has_late_records(done, position):
+        done = 0
     loads = Load.objects.filter(position__gt=done, position__lte=position)
     ids = loads.aggregate(first=Min("id"), last=Max("id"))
     spans = spans_of(ids["first"], ids["last"], position, since) if ids["first"] else []
@@ -51,6 +54,11 @@ def scan(
         monitoring_model_version=model_number,
     )
     return record(SCAN_STREAM, finished, actor=actor).payload
+
+
+def _has_late_records(done: int, position: int) -> bool:
+    loads = Load.objects.filter(position__gt=done, position__lte=position).values_list("id", flat=True)
+    return bool(rows_before(list(loads), position, history_too=True))
 
 
 def _scanned_up_to(active: Versioned, monitoring_model: int | None, since: datetime | None) -> int:

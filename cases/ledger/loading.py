@@ -318,9 +318,9 @@ def loading(*, source: str, actor: str, history: bool = False, is_import: bool =
             announce(Arrival(load.id, load.stored, history))
         if load.changed:
             [(load.position,)] = sql.execute(
-                """INSERT INTO cases_load (id, position, source, actor)
-                SELECT %s, nextval('ledger_position'), %s, %s FROM pg_advisory_xact_lock(%s) RETURNING position""",
-                [load.id, source, actor, POSITION_LOCK],
+                """INSERT INTO cases_load (id, position, source, actor, monitored)
+                SELECT %s, nextval('ledger_position'), %s, %s, %s FROM pg_advisory_xact_lock(%s) RETURNING position""",
+                [load.id, source, actor, not history, POSITION_LOCK],
             )
 
 

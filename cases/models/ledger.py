@@ -15,6 +15,7 @@ class Load(models.Model):
     source = models.TextField()
     actor = models.TextField()
     loaded_at = models.DateTimeField(db_default=Now())
+    monitored = models.BooleanField(db_default=False, help_text="False for rows that were stored as history")
 
     class Meta:
         triggers = append_only()

@@ -121,8 +121,25 @@ def test_rows_that_came_with_an_alert_raise_no_second_case(api, first):
 
 
 def test_a_customers_accounts_are_watched_together():
-    rows = [payment(None, name, 6000, ago(hours=n), "cash") for n, name in enumerate(["one", "two"])]
-    assert len(arrive(transactions=rows, **customer("one", "two"))) == 1
+    assert len(arrive(transactions=split_cash(), **customer("one", "two"))) == 1
+
+
+def split_cash():
+    return [payment(None, name, 6000, ago(hours=n), "cash") for n, name in enumerate(["one", "two"])]
+
+
+def test_accounts_that_arrive_after_their_rows_are_watched_together_too():
+    assert arrive(transactions=split_cash()) == []
+    [case] = arrive(**customer("one", "two"))
+    assert (case.rule, unmonitored()) == ("structuring", 0)
+    assert arrive(**customer("one", "two", "three", city="Dayton")) == []
+
+
+def test_late_accounts_leave_history_to_a_scan_which_then_reads_it_again():
+    load(transactions=split_cash())
+    assert raised() == 0
+    assert arrive(**customer("one", "two")) == []
+    assert raised() == 1
 
 
 def test_only_the_banks_own_customers_are_subjects():
