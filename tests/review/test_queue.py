@@ -136,6 +136,7 @@ def test_a_customers_row_links_to_all_their_cases(reviewer, browsing):
     client, references = browsing(reviewer), [judged(risk=90 - n, customer="C&1").reference for n in range(7)]
     html = client.get("/queue").text
     assert [one for one in references if one in html] == references[:1]
+    assert "<small>first case</small>" in html
     rest = client.get("/queue" + re.search('href="([^"]+)">first of 7 cases', html)[1]).text
     assert all(one in rest for one in references)
 
