@@ -225,8 +225,14 @@ CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://")
 if REDIS_URL.startswith("rediss://"):
     # Celery would otherwise accept any certificate.
     CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required"}
-# A request never waits for a lost broker, while a worker waits for as long as it takes.
-CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    # A request never waits for a lost broker, while a worker waits for as long as it takes.
+    "max_retries": 0,
+    "socket_connect_timeout": 2,
+    "socket_timeout": 10,
+    # A task whose acknowledgement fails would keep its place for ever. The sweep makes up for a lost one.
+    "ack_emulation": False,
+}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True

@@ -11,15 +11,17 @@ import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from ipaddress import ip_network
 from threading import Event as Flag
 
 import pytest
 from django.db import connection
+from redis import Redis
 
+from cases import jobs
 from cases.accounts.api_keys import create_key
-from cases.lifecycle.intake import case_id
+from cases.lifecycle.intake import INVESTIGATE, case_id
 from cases.models import Case, Event, Job, Topic
 from cases.webhooks.endpoints import create_webhook
 from sar.models import Report
@@ -173,3 +175,18 @@ def test_nothing_accepted_is_lost_or_repeated(seed, installation, server, receiv
     assert set(Report.objects.values_list("status", flat=True)) == {ReportStatus.DRAFT}
     assert "The log verifies" in installation.run("verify_log").stdout
     assert PERSONAL not in server.output() + (installation.home / "logs/postgres.log").read_text()
+
+
+def test_a_busy_worker_goes_on_after_the_broker_was_lost(installation, server):
+    """With every place taken, a worker is not listening, so only its acknowledgements meet the loss."""
+    chance, (_, key) = random.Random(0), create_key(name="faults", actor="system:tests")
+    broker = Redis.from_url(installation.urls()["REDIS_URL"])
+    with ExitStack() as outage:
+        with frozen(*children_of(installation.pid("quick"))):
+            for _ in range(5):
+                jobs.wake(INVESTIGATE, another_worker=True)
+            waiting = broker.llen("quick")
+            wait_for(lambda: broker.llen("quick") > waiting, what="the worker to stop taking tasks")
+            outage.enter_context(killed(installation, "valkey"))
+        time.sleep(1)
+    wait_for_a_fresh_verdict(server, key, chance)
