@@ -57,6 +57,7 @@ class Fact(Enum):
 
     UNDER_THRESHOLD = auto()
     SPEED = auto()
+    AFTER_STAYS = auto()
     SHARE_PASSED_ON = auto()
     BURST = auto()
     GROWTH = auto()
@@ -79,8 +80,8 @@ class Signs:
     to_firms: bool | None = None
     # Of an older adult, it is named unless another fits better.
     general: bool = False
-    # It is no scam, and is named only for a burst on these channels, away from a counter, that ran into refusals:
-    # whoever paid did not know the balance or the limit.
+    # It is no scam, and is named only for payments on these channels that the customer disowns, or for a burst of
+    # them, away from a counter, that ran into refusals: whoever paid did not know the balance or the limit.
     burst_on: tuple[str, ...] = ()
 
 

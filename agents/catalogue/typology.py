@@ -21,7 +21,7 @@ class Distinctness(IntEnum):
 class Typology:
     code: str
     title: str
-    # The codes of the signals that point to it. None for a crime that only a person can recognise.
+    # The codes of the signals that point to it. None for a crime that shows only when a report is drafted.
     signals: tuple[str, ...]
     # Of those, the ones that only this crime trips, and the ones that show no more than a shape of movement.
     marks: tuple[str, ...] = ()

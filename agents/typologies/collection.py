@@ -18,7 +18,7 @@ TYPOLOGY = Typology(
     ),
     story=Story(
         suspicion="the use of a collection or funnel account",
-        view="The account appears to have been used to gather money from many hands.",
+        view="The account appears to have been used to gather money from many hands or places.",
         facts=(Fact.SPEED, Fact.SHARE_PASSED_ON),
         follows=(Follow.PROCEEDS,),
     ),

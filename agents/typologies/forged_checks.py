@@ -1,4 +1,4 @@
-from agents.catalogue.reporting import ELDER, Code, Fact, Guidance, Story
+from agents.catalogue.reporting import ELDER, Code, Fact, Guidance, Signs, Story
 from agents.catalogue.typology import Typology
 from cases.ledger.rows import Role
 
@@ -13,6 +13,7 @@ TYPOLOGY = Typology(
         suspicion="check fraud against the account holder",
         view="The checks appear to have been altered, forged or counterfeited.",
         facts=(Fact.NEW_PAYEES,),
+        signs=Signs(burst_on=("check",)),
     ),
     guidance=Guidance(
         paragraphs=(

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from django.utils import timezone
 
+from agents.catalogue.reporting import Fact
 from agents.catalogue.typology import Distinctness
 from agents.evidence.activity import Payment
 from agents.panel import run
@@ -185,7 +186,9 @@ def _typologies(scheme: Scheme, chosen: tuple[str, ...] | None, matter: Matter) 
     # Each link of a chain shows crimes of its own. Only a victim's says something new, unless the first shows none.
     theirs = [one.told[0] for one in others if one.told and (one.role is Role.VICTIM or not first.typologies)][:1]
     own = [one for one in first.told if one.distinctness > Distinctness.SHAPE or not theirs]
-    found = [one.typology for one in (*theirs, *own)]
+    # Cash that others split up for them is what the scheme began with.
+    split = [one for other in others for one in other.told if Fact.UNDER_THRESHOLD in one.typology.story.facts]
+    found = [one.typology for one in (*theirs, *own, *split)]
     return tuple(dict.fromkeys(filter(None, [matter.typology, *(one.code for one in found)])))
 
 

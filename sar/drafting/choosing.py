@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from agents.catalogue.typology import Distinctness, typologies
 from agents.detectors.activity import MONTH, in_order, span, total
-from agents.detectors.names import is_same
+from agents.detectors.names import core_of, is_same
 from agents.evidence.activity import Payment
 from cases.ledger.rows import Role
 from review.investigations.parties import HUBS
@@ -20,6 +20,7 @@ MOST_CRIMES = 3
 WEEK = timedelta(weeks=1)
 # What is told of wages that their receivers passed on to one person.
 PAYROLL_FRAUD = "ghost_payroll"
+BUST_OUT = "bust_out"
 
 
 def bearing_on(member: Member, focus: set[Payment], moment: datetime) -> list[Shown]:
@@ -71,6 +72,7 @@ def without_standing(shown: Sequence[Shown], reach: Reach) -> list[Shown]:
 def credible(member: Member, moment: datetime) -> list[Shown]:
     """On the accounts of a trade, a shape of movement shows nothing, unless outsize sums both came and went."""
     crimes = [one for one in member.shown if not one.incidental and _has_its_victim(one, member)]
+    crimes = [one for one in crimes if not _spent_their_own(one, member.reach)]
     if not member.reach.is_a_trade(moment):
         return crimes
     crimes = [one for one in crimes if not _is_a_bounced_invoice(one, member.reach) and not _was_meant(one, member)]
@@ -82,6 +84,15 @@ def credible(member: Member, moment: datetime) -> list[Shown]:
         )
 
     return [one for one in crimes if one.distinctness > Distinctness.SHAPE or is_outsize(one)]
+
+
+def _spent_their_own(shown: Shown, reach: Reach) -> bool:
+    """A bust-out takes credit, or a deposit that came back. An account that pays by wire or check holds money."""
+    rows = reach.own(shown.rows)
+    if shown.typology.code != BUST_OUT or not all(map(reach.is_outgoing, rows)):
+        return False
+    paying = {row.from_account for row in reach.activity.debits if row.channel not in ("card", "cash")}
+    return {row.from_account for row in rows} <= paying
 
 
 def _is_a_bounced_invoice(shown: Shown, reach: Reach) -> bool:
@@ -125,11 +136,16 @@ def own_money(member: Member, named: set[Payment], position: int) -> set[str]:
     payers = {row.from_account: row for row in named if row.from_account and not reach.is_outgoing(row)}
     outside = [account for account, row in payers.items() if not row.party_customer]
     brokers = HUBS.one(position, accounts=sorted(outside), hub=member.reach.policy.explanations.established_payers).rows
-    return set(brokers) | {
+    theirs = set(brokers) | {
         account
         for account, row in payers.items()
         if is_same(row.party_name, member.party.name) or (reach.is_a_life_event(row) and not reach.business)
     }
+    return {account for account in theirs if not _is_for_another(payers[account], member.party.name)}
+
+
+def _is_for_another(credit: Payment, holder: str) -> bool:
+    return bool(credit.own_name and holder) and set(core_of(credit.own_name)).isdisjoint(core_of(holder))
 
 
 def belongs(shown: Shown, named: set[Payment], scheme: set[Payment]) -> bool:

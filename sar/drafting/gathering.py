@@ -8,6 +8,7 @@ from operator import attrgetter
 from agents.catalogue.reporting import Follow
 from agents.catalogue.typology import Distinctness, typologies
 from agents.detectors.activity import total
+from agents.detectors.names import shares_surname
 from agents.evidence.activity import Movement, Payment
 from cases.ledger.rows import Role
 from sar.drafting.choosing import adds_a_crime, belongs, credible, own_money
@@ -19,6 +20,7 @@ from sar.drafting.scams import likeliest
 PASS_THROUGH = "rapid_movement"
 # And of an older adult's money that keeps going to one person.
 DRAIN = "elder_exploitation"
+MULE = "mule"
 PAYER, PAYEE = attrgetter("from_account"), attrgetter("to_account")
 
 
@@ -30,6 +32,21 @@ def shape_of(code: str, summary: str, rows: set[Payment]) -> Shown:
 
 def pass_through(rows: set[Payment]) -> Shown:
     return shape_of(PASS_THROUGH, "Credits were handed on nearly whole.", rows)
+
+
+def _is_a_mule(member: Member) -> bool:
+    """A private person who kept passing on what unrelated private persons at other banks had sent."""
+    reach = member.reach
+    credits = [row for row in member.rows if not reach.is_outgoing(row)]
+    payees = {reach.counterparty(row) for row in member.rows if reach.is_outgoing(row)}
+    sent = [
+        row
+        for row in credits
+        if reach.is_private(row) and not row.party_customer and row.from_account not in payees
+        if not shares_surname(row.party_name, member.party.name)
+    ]
+    is_a_habit = len(sent) > 2 and len({row.from_account for row in sent}) > 1
+    return not reach.business and is_a_habit and 4 * total(sent) >= 3 * total(credits)
 
 
 def joined_to(rows: Collection[Movement], hops: Collection[Movement]) -> set[Movement]:
@@ -78,6 +95,8 @@ class Gatherer:
                 self._add(member, shown, at_issue=is_victim and shown in fitting)
         if is_victim and not is_marked and not member.told[1:] and not self.decided:
             member.told = [likeliest(member, fitting, self.notes)]
+        if lead.typology.code == PASS_THROUGH and not member.told[1:] and not self.decided and _is_a_mule(member):
+            member.told.insert(0, shape_of(MULE, "Strangers' money was passed on to others.", member.rows))
 
     def _add(self, member: Member, shown: Shown, *, at_issue: bool) -> None:
         reach, named = member.reach, member.reach.own(shown.rows)
@@ -153,6 +172,8 @@ class Gatherer:
         """What else was spent while it lasted, where all that money was found, and what the payees sent back."""
         reach = member.reach
         lost = set(filter(reach.is_loss, at_issue))
+        marked = reach.own(row for one in member.told if one.distinctness is Distinctness.MARK for row in one.rows)
+        member.rows -= reach.lone_bills(member.rows) - marked
         member.rows |= reach.with_returns(lost | reach.with_their_parties(lost))
         member.rows |= reach.with_returns(reach.strangers_paid_alike(member.rows))
         if Follow.FUNDING in member.follows:

@@ -77,7 +77,9 @@ def fellow_payers(member: Member, position: int) -> Iterator[Movement]:
     paid = [row for row in member.rows if reach.is_loss(row)]
     month = timedelta(reach.policy.detection.review_days)
     for rows in reach.activity.by_party(paid).values():
-        is_private = all(row.channel == "p2p" for row in rows) and not is_firm(rows[0].party_name, reach.policy)
+        is_private = not is_firm(rows[0].party_name, reach.policy) and (
+            bool(rows[0].party_name) or all(row.channel == "p2p" for row in rows)
+        )
         if is_private and not rows[0].party_customer and 2 * total(rows) >= total(paid):
             yield from (row for theirs in _by_payer(rows, month, position) if theirs[1:] for row in theirs)
 

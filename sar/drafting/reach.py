@@ -96,11 +96,11 @@ class Reach:
             theirs = self.dealings[dealing]
             caught = [row for row in theirs if row in named]
             mostly = 2 * sum(row.amount for row in caught) >= sum(row.amount for row in theirs)
-            if mostly or any(row in sure for row in caught) or (self._is_notable(caught) and self._is_new(theirs[0])):
+            if mostly or any(row in sure for row in caught) or (self.is_notable(caught) and self._is_new(theirs[0])):
                 found.update(theirs)
         return found - self.standing.difference(sure)
 
-    def _is_notable(self, rows: Iterable[Payment]) -> bool:
+    def is_notable(self, rows: Iterable[Payment]) -> bool:
         return sum(map(self.activity.dollars, rows)) >= self.policy.detection.notable_transfer
 
     def _is_new(self, first: Payment) -> bool:
@@ -119,7 +119,7 @@ class Reach:
             return self.handed_on(credits)
         times = sorted(row.occurred_at for row in rows if not self.is_outgoing(row) and row.status != "declined")
         # Money that comes in small sums leaves in small sums.
-        small = small or 2 * sum(self._is_notable([row]) for row in credits) < len(credits)
+        small = small or 2 * sum(self.is_notable([row]) for row in credits) < len(credits)
         debits = [row for row in self.rows if self.is_outgoing(row) and not self.is_internal(row)]
         soon = [row for row in debits if self._near(times, row.occurred_at - self.window)]
         return self._unusual(soon, rows, small=small) | self.handed_on(credits)
@@ -157,7 +157,7 @@ class Reach:
                 is_part = row.amount * MOST_PARTS >= amount and row.amount > least and row not in self.standing
                 if is_part and total(parts) < SAME_MONEY * amount and SAME_MONEY * total([*parts, row]) <= amount:
                     parts.append(row)
-            if total(parts) >= SAME_MONEY * amount and self._is_notable(burst):
+            if total(parts) >= SAME_MONEY * amount and self.is_notable(burst):
                 found.update(parts)
         return self.with_their_parties(found)
 
@@ -166,6 +166,10 @@ class Reach:
 
     def _is_transfer(self, row: Payment) -> bool:
         return self._moved(row) and bool(row.party_customer or not self.is_a_life_event(row))
+
+    def is_private(self, row: Payment) -> bool:
+        """Whether the other side is a private person, by their name."""
+        return bool(row.party_name) and not is_firm(row.party_name, self.policy) and not self.is_a_life_event(row)
 
     def is_a_life_event(self, row: Payment) -> bool:
         """A car dealer, a college or a roofer, by its name. The name vouches for no sums abroad, nor for many."""
@@ -176,7 +180,7 @@ class Reach:
     @cached_property
     def _often_paid(self) -> set[Dealing]:
         """Fees and instalments are level, and a job takes a deposit and a payment or two."""
-        large = {one: {row.amount for row in rows if self._is_notable([row])} for one, rows in self.dealings.items()}
+        large = {one: {row.amount for row in rows if self.is_notable([row])} for one, rows in self.dealings.items()}
         many = {one: sums for one, sums in large.items() if len(sums) > MOST_INSTALMENTS}
         return {one for one, sums in many.items() if min(sums) < SAME_MONEY * max(sums)}
 
@@ -259,7 +263,7 @@ class Reach:
             row
             for row in near
             if self.is_loss(row) and self.counterparty(row) and row.channel in channels and row.amount >= least
-            if self._is_notable([row]) and not is_firm(row.party_name, self.policy)
+            if self.is_notable([row]) and not is_firm(row.party_name, self.policy)
             if not row.reverses and is_passing(self.dealings[self._dealing(row)])
         }
 
@@ -267,12 +271,28 @@ class Reach:
         """The payments to each new payee who was still paid at this time: a person, or a firm paid too often."""
         month, found = timedelta(self.policy.detection.review_days), set[Payment]()
         for dealing, theirs in self.dealings.items():
-            large = [row for row in theirs if self._is_notable([row]) and row not in self.standing]
+            large = [row for row in theirs if self.is_notable([row]) and row not in self.standing]
             if self.is_loss(theirs[0]) and len(large) > 2 and self.counterparty(large[0]) and self._is_new(large[0]):
                 is_private = not is_firm(large[0].party_name, self.policy) and not self.is_a_life_event(large[0])
                 if (is_private or dealing in self._often_paid) and between(large, moment - month, moment):
                     found.update(large)
         return found
+
+    def lone_bills(self, rows: Collection[Payment]) -> set[Payment]:
+        """A payee's only payment, by check or ACH at home, with none of the other rows within a month of it."""
+        ordered = in_order(rows)
+        return {
+            row
+            for row in rows
+            if row.channel in ("check", "ach") and not crosses_border(row)
+            if len(self.dealings.get(self._dealing(row), [])) == 1
+            if len(between(ordered, row.occurred_at - MONTH, row.occurred_at + MONTH)) == 1 < len(rows)
+        }
+
+    def like_cash(self, cash: Payment) -> set[Payment]:
+        """Cash has no other party, so the same dealing is the cash that went the same way in sums of its order."""
+        theirs = self.dealings.get(self._dealing(cash), [])
+        return {row for row in theirs if cash.amount <= 3 * row.amount and self.is_notable([row])}
 
     def like_purchases(self, rows: Collection[Payment]) -> set[Payment]:
         """The rest of a run of large card payments, without the day's groceries."""
@@ -284,7 +304,7 @@ class Reach:
         typical = median(row.amount for row in rows) if rows else 0
         bills = {row for row in rows if self.is_loss(row) and not row.party_customer and self.is_a_life_event(row)}
         are_incidental = 20 * total(bills) < total(row for row in rows if self.is_loss(row))
-        small = {row for row in rows if 10 * row.amount < typical and not self._is_notable([row])}
+        small = {row for row in rows if 10 * row.amount < typical and not self.is_notable([row])}
         return small | bills if are_incidental else small
 
     def is_outsize(self, row: Payment) -> bool:
@@ -346,7 +366,7 @@ class Reach:
         dealings = defaultdict(list)
         for row in found:
             dealings[self._dealing(row)].append(row)
-        return {row for theirs in dealings.values() if small or self._is_notable(theirs) for row in theirs}
+        return {row for theirs in dealings.values() if small or self.is_notable(theirs) for row in theirs}
 
     def _dealing(self, row: Payment) -> Dealing:
         return self.is_outgoing(row), self.counterparty(row) or ("own" if self.is_internal(row) else row.channel)

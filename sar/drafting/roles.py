@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from agents.detectors.activity import before, total
+from agents.detectors.activity import before, crosses_border, total
 from agents.detectors.names import is_among, is_same, shares_surname
 from agents.evidence.activity import Payment
 from agents.policy.policy import Policy
@@ -16,8 +16,9 @@ from cases.ledger.rows import Role
 from cases.models import Customer
 from review.investigations.parties import PAYERS_READ, holders_of
 from sar.drafting.members import Member
+from sar.drafting.reach import Reach
 from sar.drafting.scheme import Scheme
-from sar.drafting.subjects import is_firm
+from sar.drafting.subjects import is_firm, sells_luxuries
 from sar.reports.content import Involved, Matter
 
 # A share of the money that moved one way.
@@ -180,8 +181,12 @@ def _serves_anyone(dealings: Sequence[tuple[Member, Payment]], others: Clientele
     is_institution = is_firm(name, policy) or all(row.channel == "ach" for row in rows)
     established = is_institution and others.clients >= policy.explanations.established_payers
     by_a_subject = all(member.role is Role.SUBJECT and member.reach.is_outgoing(row) for member, row in dealings)
-    is_a_bill = by_a_subject and len(rows) == 1 and reach.is_a_life_event(rows[0])
+    is_a_bill = by_a_subject and len(rows) == 1 and _is_a_purchase(rows[0], reach)
     return established or is_a_bill or others.takes_crypto or others.clients > policy.detection.hub_accounts
+
+
+def _is_a_purchase(row: Payment, reach: Reach) -> bool:
+    return reach.is_a_life_event(row) or (sells_luxuries(row.party_name) and not crosses_border(row))
 
 
 def _is_slight(dealings: Sequence[tuple[Member, Payment]]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from agents.catalogue.typology import Typology, typologies
-from agents.detectors.activity import in_order, span, total
+from agents.detectors.activity import busiest, in_order, span, total
 from agents.detectors.names import holds
 from agents.evidence.activity import Payment
 from sar.drafting.members import Member
@@ -14,6 +14,8 @@ from sar.drafting.subjects import is_firm
 
 SUDDEN = timedelta(days=14)
 BURST, BURST_PAYMENTS = timedelta(days=2), 4
+# Someone who was talked into paying does not deny having paid.
+DISOWNING = ("unauthori", "not authori", "not recogni", "did not write", "did not make", "forged", "disput")
 
 
 def likeliest(member: Member, candidates: Sequence[Shown], notes: Sequence[str]) -> Shown:
@@ -22,7 +24,9 @@ def likeliest(member: Member, candidates: Sequence[Shown], notes: Sequence[str])
     paid = in_order(row for row in member.rows if reach.is_outgoing(row))
     best = max(candidates, key=lambda one: one.weight * float(total(reach.own(one.rows).intersection(paid))))
     signed = {one: one.story.signs for one in typologies().values() if one.story.signs}
-    if _is_a_refused_burst(paid):
+    said = " ".join(notes) if member.complained else ""
+    is_disowned = holds(said, DISOWNING, whole=False) and not holds(said, ("scam", "tricked", "deceived"), whole=False)
+    if paid and (is_disowned or _is_a_refused_burst(paid)):
         channels = {row.channel for row in paid}
         if stolen := [one for one, signs in signed.items() if channels.issubset(signs.burst_on)]:
             return replace(best, typology=stolen[0])
@@ -47,6 +51,8 @@ def likeliest(member: Member, candidates: Sequence[Shown], notes: Sequence[str])
 
 
 def _is_a_refused_burst(paid: Sequence[Payment]) -> bool:
-    if len(paid) < BURST_PAYMENTS or span(paid) > BURST or any(row.conductor for row in paid):
+    """A trial payment may go a day or two before it."""
+    burst = busiest(paid, BURST)
+    if len(burst) < max(BURST_PAYMENTS, len(paid) - 1) or any(row.conductor for row in paid):
         return False
-    return any(row.status == "declined" for row in paid)
+    return any(row.status == "declined" for row in burst)

@@ -27,10 +27,11 @@ from sar.drafting.choosing import (
     without_standing,
 )
 from sar.drafting.gathering import Gatherer, joined_to, pass_through, shape_of
-from sar.drafting.leads import fellow_payers, kickbacks, like_credits, trials_beside
+from sar.drafting.leads import fellow_payers, like_credits, trials_beside
 from sar.drafting.members import Member
 from sar.drafting.patterns import Shown, typologies_in
 from sar.drafting.reach import SAME_MONEY, Reach
+from sar.drafting.recognising import with_recognised
 from sar.drafting.reviewing import reviewed_rows
 from sar.drafting.subjects import is_business, is_older_adult
 from sar.reports.amounts import start_of
@@ -130,7 +131,7 @@ class Tracer:
             member.party = replace(member.party, role=decided.customer_role)
         if first and self.chosen is not None:
             member.told = [one for one in member.told if one.typology.code in self.chosen]
-        if decided and not decided.signals:
+        if decided and not decided.signals and not by_hand:
             # Only a person can recognise it, so no signal will ever bear it out. Its facts are the ledger's.
             member.told.insert(0, shape_of(decided.code, "A person recognised it.", member.rows))
         self._admit(member)
@@ -154,6 +155,8 @@ class Tracer:
         if alerted := reach.by_id.get(alert.transaction or ""):
             party = reach.counterparty(alerted)
             theirs = {alerted, *(row for row in reach.rows if party and reach.counterparty(row) == party)}
+            if alerted.channel == "cash":
+                theirs |= reach.like_cash(alerted)
             return theirs | reach.card_run(theirs) | reach.debits_around([alerted.occurred_at]) | reach.proceeds(theirs)
         start = alert.raised_at - timedelta(self.policy.detection.review_days)
         recent = [row for row in reach.rows if start <= row.occurred_at <= alert.raised_at] or reach.rows
@@ -179,10 +182,7 @@ class Tracer:
         shown = typologies_in(concerns, self.policy, self.chosen or [self.matter.typology or ""])
         record = records_of([party], self.position).get(party.customer)
         reach = Reach(accounts, rows, self.policy, business=is_business(party, record, self.policy))
-        if reach.business and party.customer and (passed := kickbacks(reach, party.customer, self.position)):
-            summary = "Several employees kept handing much of their wages to a signer."
-            found_rows = {row.id: row for row in passed}
-            shown.insert(0, Shown(typologies()[PAYROLL_FRAUD], Distinctness.MARK, 1, summary, found_rows))
+        shown = with_recognised(shown, party, reach, self.position)
         reach.standing -= reach.own(row for one in shown if one.distinctness is Distinctness.MARK for row in one.rows)
         older = is_older_adult(record, self.period[1])
         return Member(party, reach, [as_seen_by(one, reach) for one in shown], is_older_adult=older)

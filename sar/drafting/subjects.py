@@ -17,6 +17,11 @@ from sar.reports.particulars import particulars_of
 
 # The parser sets aside other signs, and a filed name must lose nothing.
 PERSONAL_NAME = re.compile(r"[\w\s.,'’-]+")
+LUXURY_TRADES = ("jewel", "casino", "marine", "boat", "yacht", "watches", "luxury", "motors", "resort", "cruise")
+
+
+def sells_luxuries(name: str | None) -> bool:
+    return holds(name, LUXURY_TRADES, whole=False)
 
 
 def is_firm(name: str | None, policy: Policy) -> bool:

@@ -11,12 +11,17 @@ from sentry_site.presentation.graphs import Flow, Network, draw_network
 def money_flow(document: Document) -> SafeString | None:
     """The reported transactions and, where the suspicion is about its route, the money's other hops."""
     record = document.record
-    route = record.get(events.Analysed).route
-    rows = [*(reported_rows(route, record.scope.position).rows if route else []), *document.rows]
-    flows = [Flow(r.from_account, r.to_account, r.amount, r.currency) for r in rows if r.status == "completed"]
+    analysed = record.get(events.Analysed)
+    rows = [*(reported_rows(analysed.route, record.scope.position).rows if analysed.route else []), *document.rows]
+    # As in the amount, a payment that came back is drawn once, the way that it first went.
+    ids = {row.id for row in rows}
+    moved = [row for row in rows if row.status in ("completed", "returned") and row.reverses not in ids]
+    flows = [Flow(row.from_account, row.to_account, row.amount, row.currency) for row in moved]
     names = {row.from_account: row.from_name for row in rows} | {row.to_account: row.to_name for row in rows}
+    # A payment may be made out to someone other than the holder, who is then likely its victim.
+    names |= {account: one.name for one in analysed.parties if one.name for account in one.accounts}
     # Only the first customer is in the middle, so that the others of a chain stand in the order of the money.
-    involved = {account for row in rows if row.status == "completed" for account in (row.from_account, row.to_account)}
+    involved = {account for row in moved for account in (row.from_account, row.to_account)}
     groups = (record.scope.accounts, document.report.accounts)
     middle = next(filter(None, (tuple(filter(involved.__contains__, group)) for group in groups)), ())
     # Left to itself, the drawing would call a nameless victim the subject.

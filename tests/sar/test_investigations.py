@@ -58,7 +58,7 @@ def test_one_report_covers_its_cases_with_each_party_in_their_role(desk, investi
     ]
     assert (document.filing.victims, document.valuation.amount) == (("Ida Old",), 1900 + 1850 + 1800)
     assert [branch.name for branch in document.filing.branches] == ["Main Street"]
-    assert "The loss to the sender who appears to be a victim is $1,900" in document.text
+    assert "The loss to Ida Old is $1,900" in document.text
     assert document.text.count("$1,850 was made") == 1
     assert unsound(document.record) == []
     assert not undecided_cases().exists()

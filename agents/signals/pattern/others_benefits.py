@@ -42,9 +42,9 @@ class OthersBenefits(MonitoredSignal):
     by_claims = curve("The least weight, by the payments of one agency within five days.", (2, 0), (3, 0.5), (5, 0.7))
 
     def _is_benefit(self, row: Payment) -> bool:
-        return row.channel != "card" and (
-            names.holds(row.party_name, self.benefit_words) or names.holds(row.memo, self.benefit_words)
-        )
+        """A company pays no benefit, whatever it is called, and though its check says "labor"."""
+        is_worded = names.holds(row.party_name, self.benefit_words) or names.holds(row.memo, self.benefit_words)
+        return is_worded and row.channel != "card" and names.LEGAL_FORMS.isdisjoint(names.words_of(row.party_name)[-1:])
 
     def wakes(self, new: NewRow) -> bool:
         return not new.outgoing and new.dollars >= self.least and self._is_benefit(new.row)

@@ -13,7 +13,8 @@ from sar.drafting.members import Member
 from sar.drafting.writer.pen import Pen, shared, totaled
 from sar.reports.content import UNNUMBERED, Line
 
-SENTENCES_IN_A_PARAGRAPH = 4
+# In characters. A longer sentence stands alone.
+LONGEST_PARAGRAPH = 750
 LONGEST_MEMO = 80
 # More values than this are counted, and not named.
 MOST_VALUES = 6
@@ -57,8 +58,7 @@ class Chronology:
             groups += self._groups(member, rows)
         groups.sort(key=lambda rows: (rows[0].occurred_at, rows[0].id))
         lines = [line for rows in groups for line in self._tell(rows)]
-        size = SENTENCES_IN_A_PARAGRAPH
-        return [*(lines[at : at + size] for at in range(0, len(lines), size)), [*self._funding(told)], [*self._route()]]
+        return [*_in_paragraphs(lines), [*self._funding(told)], [*self._route()]]
 
     def _groups(self, member: Member, rows: Sequence[Row]) -> list[list[Row]]:
         def kind(row: Row) -> tuple[object, ...]:
@@ -201,6 +201,15 @@ class Chronology:
             rows = pen.read([payer], ids)
             sent = "Elsewhere in the ledger, {rows.during}, account {rows.account} sent {rows.total}"
             yield from pen.say(f"{sent}{self._other_side(rows)}.", note, rows=pen.picked(rows))
+
+
+def _in_paragraphs(lines: Sequence[Line]) -> list[list[Line]]:
+    paragraphs: list[list[Line]] = []
+    for line in lines:
+        if not paragraphs or sum(len(one.text) for one in (*paragraphs[-1], line)) > LONGEST_PARAGRAPH:
+            paragraphs.append([])
+        paragraphs[-1].append(line)
+    return paragraphs
 
 
 def _is_unnumbered(row: Row) -> bool:

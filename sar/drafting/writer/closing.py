@@ -11,10 +11,7 @@ def conclusion(pen: Pen) -> Iterator[Line]:
     shown = [one for member in pen.members for one in member.told]
     # A story's view speaks of what its telling signals find. Where those are silent, it is a suspicion and no more.
     found = {one.typology.code for one in shown if one.distinctness is Distinctness.MARK or not one.typology.marks}
-    telling = {one.typology.code for one in shown if one.distinctness > Distinctness.SHAPE}
-    shapes = {one.typology.code for one in shown} - telling
-    # After the first crime, a mere shape of movement adds nothing to conclude.
-    for typology in [*pen.typologies[:1], *(one for one in pen.typologies[1:] if one.code not in shapes)]:
+    for typology in pen.suspected:
         suspected = f"The institution suspects {typology.story.suspicion}."
         yield from pen.say(typology.story.view if typology.code in found else suspected, VIEW)
     if pen.typologies or pen.classified.filing.victims:

@@ -4,21 +4,25 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
+from difflib import get_close_matches
 
 from msgspec.structs import replace
 
 from agents.catalogue.reporting import Fact
+from agents.detectors.activity import DAY, before
 from agents.detectors.names import is_among
 from cases.ledger.rows import Role
 from sar.checker import Holder, Rows
 from sar.checker.proof.rows import ANY_STATUS, Row
 from sar.drafting.members import Member
+from sar.drafting.recognising import LODGING
 from sar.drafting.scams import BURST
 from sar.drafting.writer.pen import Pen, shared, totaled
 from sar.reports.content import Line
 
 LONG_AGO = date(1900, 1, 1)
 MOST_NAMES = 12
+ALIKE = 0.85
 
 
 def facts(pen: Pen, member: Member) -> Iterator[Line]:
@@ -96,6 +100,16 @@ def _speed(pen: Pen, member: Member) -> Iterator[Line]:
         yield from pen.say(template, "The longest wait between a credit and a debit.", own=_holder(member), **sources)
 
 
+def _after_stays(pen: Pen, member: Member) -> Iterator[Line]:
+    stays = [row for row in pen.moved(member, "out") if member.reach.by_id[row.id].mcc in LODGING]
+    cash = [row for row in pen.moved(member, "in") if row.channel == "cash"]
+    soon = [row for row in cash if any(timedelta() < row.occurred_at - one.occurred_at <= DAY for one in stays)]
+    if soon[1:]:
+        template = "Of the cash deposits, {soon.count} were made within {soon.wait:stays} of a charge for lodging."
+        sources = {"soon": pen.picked(soon), "stays": pen.picked(stays)}
+        yield from pen.say(template, "Lodging is known by the merchant's category.", **sources)
+
+
 def _share_passed_on(pen: Pen, member: Member) -> Iterator[Line]:
     came, went = pen.moved(member, "in"), pen.moved(member, "out")
     if came and went:
@@ -143,7 +157,10 @@ def _new_payees(pen: Pen, member: Member) -> Iterator[Line]:
     if not (lines := pen.say(template, "Every earlier payment in the ledger.", own=_holder(member), **sources)):
         return
     yield from lines
-    if names := tuple(sorted({row.party for row in went if row.party})):
+    known = {row.party_name for row in before(member.reach.activity.debits, went[0].occurred_at) if row.party_name}
+    paid = {row.party for row in went if row.party}
+    # An impostor's name may be a letter or two off the real payee's.
+    if names := tuple(sorted({one for name in paid for one in get_close_matches(name, known, cutoff=ALIKE)})):
         template = "Earlier payments to {known.party} had gone to account {known.counterparty}."
         yield from pen.say(template, "The same name on another account.", known=replace(earlier, parties=names))
 
@@ -182,6 +199,7 @@ def _listed_countries(pen: Pen, member: Member) -> Iterator[Line]:
 TELLERS: dict[Fact, Callable[[Pen, Member], Iterator[Line]]] = {
     Fact.UNDER_THRESHOLD: _under_threshold,
     Fact.SPEED: _speed,
+    Fact.AFTER_STAYS: _after_stays,
     Fact.SHARE_PASSED_ON: _share_passed_on,
     Fact.BURST: _burst,
     Fact.GROWTH: _growth,

@@ -7,7 +7,7 @@ from sar.checker import Holder, Rows
 from sar.checker.proof.rows import ANY_STATUS
 from sar.drafting.members import Member
 from sar.drafting.subjects import is_older_adult
-from sar.drafting.writer.pen import Pen, totaled
+from sar.drafting.writer.pen import Pen, shared, totaled
 from sar.models import Kind
 from sar.reports.content import Line
 from sar.reports.screening import screening_lines
@@ -34,7 +34,7 @@ def introduction(pen: Pen) -> list[list[Line]]:
 
 
 def _reason(pen: Pen) -> list[Line]:
-    suspicions = listed(list(dict.fromkeys(one.story.suspicion for one in pen.typologies)))
+    suspicions = listed(list(dict.fromkeys(one.story.suspicion for one in pen.suspected)))
     victim = pen.analysis.parties[0].role is Role.VICTIM
     unexplained = "appears to be a fraud against the holder" if victim else "appears unusual"
     view = f"appears consistent with {suspicions}" if suspicions else unexplained
@@ -89,14 +89,11 @@ def _loss(pen: Pen) -> Iterator[Line]:
     credits = [row for member in pen.members for row in pen.moved(member, "in")]
     paid = [row for row in credits if role_of.get(row.counterparty) is Role.VICTIM and row.counterparty not in counted]
     if kept := [row for row in paid if row.status == "completed"]:
-        whose = (
-            "sender who appears to be a victim"
-            if len({row.counterparty for row in kept}) == 1
-            else "senders who appear to be victims"
-        )
-        yield from pen.say(
-            f"The loss to the {whose} is {{lost.total}}, before any recovery.", note, lost=pen.picked(kept)
-        )
+        whose = ["the senders who appear to be victims"]
+        if shared(row.counterparty for row in kept):
+            whose = ["{lost.party}", "the sender who appears to be a victim"]
+        forms = [f"The loss to {who} is {{lost.total}}, before any recovery." for who in whose]
+        yield from pen.first_of(forms, note, lost=pen.picked(kept))
     if returned := [row for row in credits if row.status == "returned"]:
         rows = pen.picked(returned)
         template = f"In all, {totaled('back', rows, len(returned))} {'were' if returned[1:] else 'was'} returned."

@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from agents.catalogue.reporting import Fact
-from agents.catalogue.typology import Typology, typologies
+from agents.catalogue.typology import Distinctness, Typology, typologies
 from sar.checker import Checker, Holder, NotOnRecord, Rows
 from sar.checker.proof.rows import ANY_STATUS, COLUMNS, Row
 from sar.checker.statements import wording
@@ -75,6 +75,14 @@ class Pen:
         days = (self.day(rows[0]), self.day(rows[-1]))
         described = replace(picked, ids=None, days=days, counterparties=(party,) if party else None)
         return described if len(self.checker.books.rows(described)) == len(rows) else picked
+
+    @cached_property
+    def suspected(self) -> list[Typology]:
+        """The crimes to name. Beside one that is borne out, a mere shape of movement adds nothing."""
+        shown = [one for member in self.members for one in member.told]
+        telling = {one.typology.code for one in shown if one.distinctness > Distinctness.SHAPE}
+        shapes = {one.typology.code for one in shown} - telling
+        return [*self.typologies[:1], *(one for one in self.typologies[1:] if one.code not in shapes)]
 
     def facts_of(self, member: Member) -> Iterator[Fact]:
         """A typology that was chosen by hand and not found gets no facts."""
