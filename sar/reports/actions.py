@@ -1,6 +1,8 @@
 """The life cycle of a report. Each action checks the role and the status, and appends its events."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, timedelta
 from uuid import UUID, uuid4
 
@@ -50,6 +52,20 @@ def locked(report_id: UUID, *statuses: Status) -> ReportRecord:
     if statuses and found.report.status not in statuses:
         raise ReportError(f"This cannot be done now: the report's status is “{found.report.get_status_display()}”.")
     return found
+
+
+@contextmanager
+def unchanged_since(*, report_id: UUID, revision: int, officer: User) -> Iterator[None]:
+    """For a step taken from a page that showed the report's first `revision` events. It never undoes a colleague's."""
+    with transaction.atomic():
+        # In the order in which the steps take these locks.
+        _locked_reports(Case.objects.get(id=Report.objects.get(id=report_id).case))
+        for event in locked(report_id).events[revision:]:
+            by_a_colleague = event.actor.startswith("user:") and event.actor != officer.actor
+            if by_a_colleague and not isinstance(event.payload, events.Exported):
+                who = event.actor.removeprefix("user:")
+                raise ReportError(f"{who} has changed this report since you opened it. Read it, and try again.")
+        yield
 
 
 @transaction.atomic

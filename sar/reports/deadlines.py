@@ -11,7 +11,7 @@ from cases.models import Case
 from cases.models import Status as CaseStatus
 from sar.filing.institution import current_institution
 from sar.models import Kind, Report
-from sar.models.report import OPEN
+from sar.models.report import OPEN, ReportQuerySet
 from sar.reports.amounts import RATE_DAYS
 from sar.reports.content import Filing
 
@@ -36,7 +36,7 @@ def earliest_due_date(detected_on: date) -> date:
     return detected_on + timedelta(current_institution().filing_days)
 
 
-def open_reports() -> QuerySet[Report]:
+def open_reports() -> ReportQuerySet:
     return Report.objects.filter(status__in=OPEN).order_by("due_on", "id")
 
 

@@ -59,6 +59,10 @@ class ReasonForm(forms.Form):
     reason = MaskedField(max_length=2000)
 
 
+class RevisionForm(forms.Form):
+    revision = forms.IntegerField(min_value=0, required=False)
+
+
 class FiledForm(forms.Form):
     filed_on = date_field("Filed on")
 

@@ -1,5 +1,6 @@
 """The buttons that move a report through its life cycle, and its downloads."""
 
+from contextlib import AbstractContextManager, nullcontext
 from uuid import UUID
 
 from django.contrib import messages
@@ -14,7 +15,7 @@ from sar.reports import actions
 from sar.reports.deadlines import open_reports
 from sar.reports.document import Document, document_of, read_document
 from sar.views.access import record_or_404, report_view, valid
-from sar.views.forms import AcknowledgementForm, FiledForm, ReasonForm, RedraftForm
+from sar.views.forms import AcknowledgementForm, FiledForm, ReasonForm, RedraftForm, RevisionForm
 from sentry_site.accounts.access import UserRequest
 from sentry_site.accounts.roles import Permission
 from sentry_site.presentation import responses
@@ -33,7 +34,8 @@ def not_to_file(request: UserRequest, case_id: UUID) -> HttpResponse:
     case, reason = get_object_or_404(Case, id=case_id), valid(ReasonForm(request.POST))["reason"]
     seen = request.POST.get("seen")
     try:
-        return redirect(actions.decide_not_to_file(case=case, reason=reason, officer=request.user, seen=seen))
+        with _as_seen(request, open_reports().covering([case_id]).first()):
+            return redirect(actions.decide_not_to_file(case=case, reason=reason, officer=request.user, seen=seen))
     except actions.ReportError as error:
         if not (report := open_reports().covering([case_id]).first()):
             raise
@@ -51,7 +53,22 @@ def approve(request: UserRequest, report_id: UUID) -> HttpResponse:
 
 @report_view(Permission.WRITE_REPORTS, "POST")
 def step(request: UserRequest, report_id: UUID, name: str) -> HttpResponse:
-    report, officer, posted = get_object_or_404(Report, id=report_id), request.user, request.POST
+    report = get_object_or_404(Report, id=report_id)
+    with _as_seen(request, report):
+        return redirect(_take_step(request, report, name))
+
+
+def _as_seen(request: UserRequest, report: Report | None) -> AbstractContextManager[None]:
+    """A form whose step could undo a colleague's work says which revision its page showed."""
+    revision = valid(RevisionForm(request.POST))["revision"]
+    if report is None or revision is None:
+        return nullcontext()
+    return actions.unchanged_since(report_id=report.id, revision=revision, officer=request.user)
+
+
+def _take_step(request: UserRequest, report: Report, name: str) -> Report:
+    """Returns the report to show next."""
+    report_id, officer, posted = report.id, request.user, request.POST
     match name:
         case "submit":
             actions.submit(report_id=report_id, officer=officer)
@@ -77,7 +94,7 @@ def step(request: UserRequest, report_id: UUID, name: str) -> HttpResponse:
             report = actions.follow_report(report_id=report_id, kind=Kind.CONTINUING, reason="", officer=officer)
         case _:
             raise Http404
-    return redirect(report)
+    return report
 
 
 @report_view(Permission.VIEW_REPORTS)
