@@ -1,7 +1,11 @@
 """Checks sentences against the ledger. A sentence is verified only when every word of it is accounted for."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from msgspec import structs
 
 from sar.checker.clauses.reader import Context, Reader
 from sar.checker.clauses.referents import Referent
@@ -21,6 +25,7 @@ logger = logging.getLogger(__name__)
 LONGEST_SENTENCE = 4000
 VERDICTS = {True: Verdict.VERIFIED, False: Verdict.CONTRADICTED, None: Verdict.UNVERIFIED}
 IN_DOUBT, OTHER_READING = 0.3, 0.8
+CONJUNCTION, MOST_CUTS = re.compile(r"; |, (?:and|but|while|whereas|although) "), 4
 
 
 class Checker:
@@ -69,12 +74,24 @@ class Checker:
                 text, [_unread(text, f"A sentence must be text of 1 to {LONGEST_SENTENCE:,} characters")]
             )
         try:
+            follows = context.referent is not None
             checks = list(self._checks(text, Reader(text, self._cast, context, self.trace)))
+            if any(one.verdict is Verdict.CONTRADICTED for one in checks) and self._holds_apart(text, follows=follows):
+                checks = list(map(_doubted, checks))
         except (ArithmeticError, AssertionError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
             # A fault in the reader must neither pass a sentence nor lose the draft that it stands in.
             logger.exception("A sentence could not be read")
             checks, context.referent = [_unread(text, "The sentence could not be read")], None
         return SentenceCheck.of(text, checks or [_unread(text, "Nothing here can be checked")])
+
+    def _holds_apart(self, text: str, *, follows: bool) -> bool:
+        """Whether it is true with no tie to the sentence before, or between its halves. The tie may be misread."""
+        halves = [(text[: link.start()], text[link.end() :]) for link in islice(CONJUNCTION.finditer(text), MOST_CUTS)]
+        return any(all(map(self._holds_alone, parts)) for parts in [*([(text,)] if follows else []), *halves])
+
+    def _holds_alone(self, text: str) -> bool:
+        checks = self._checks(text, Reader(text, self._cast, Context(has_begun=True), []))
+        return {one.verdict for one in checks} - {Verdict.OPINION} == {Verdict.VERIFIED}
 
     def _checks(self, text: str, reader: Reader) -> Iterator[ClaimCheck]:
         for error in reader.unread:
@@ -96,6 +113,7 @@ class Checker:
                     text, extent([word]), "fact", str(fact), VERDICTS[holds], found=found, evidence=evidence
                 )
         for clause, outcome in reader.outcomes.items():
+            sureness = OTHER_READING if outcome and outcome.taken else 1.0
             for finding in outcome.findings if outcome else ():
                 yield claim_check(
                     text,
@@ -103,15 +121,18 @@ class Checker:
                     finding.kind,
                     finding.description,
                     VERDICTS[finding.holds],
-                    confidence=IN_DOUBT
-                    if finding.holds is None
-                    else OTHER_READING
-                    if outcome and outcome.taken
-                    else 1.0,
+                    confidence=IN_DOUBT if finding.holds is None else sureness,
                     found=finding.found,
                     transactions=tuple(dict.fromkeys(row.id for row in finding.rows)),
                     evidence=finding.evidence(),
                 )
+
+
+def _doubted(check: ClaimCheck) -> ClaimCheck:
+    if check.verdict is not Verdict.CONTRADICTED:
+        return check
+    found = f"{check.found}; it holds if read apart from the words around it"
+    return structs.replace(check, verdict=Verdict.UNVERIFIED, confidence=IN_DOUBT, found=found)
 
 
 def _unread(text: str, reason: str, place: tuple[int, int] | None = None, *, intent: bool = False) -> ClaimCheck:

@@ -12,7 +12,7 @@ from sar.checker.proof.rows import ANY_STATUS, COLUMNS, Row, Rows
 from sar.checker.proof.sieve import Sieve
 from sar.checker.words.atoms import keys
 from sar.checker.words.lexicon import Phrasebook, vocabulary
-from sar.checker.words.names import short_forms
+from sar.checker.words.names import short_forms, stem
 from sar.checker.words.places import REGIONS
 from sar.checker.words.tokens import Name, T, Token, token
 
@@ -119,7 +119,8 @@ class Cast:
         for ending in ("ship", " business", " company") if trade else ():
             occupation = self.main.profile.occupation
             book.add(f"{occupation}{ending}", token(T.LITERAL, T.OCCUPATION, word="occupation", value=occupation))
-        for word in (*trade, *(f"{one}ship" for one in trade)):
+        named = stem(self.main.name)[1:][-1:] if self.main.profile.kind == "business" else []
+        for word in (*trade, *(f"{one}ship" for one in trade), *named):
             book.add(f"the {word}", token(T.HOLDER, word="business"))
         for code, region in REGIONS.items():
             book.add(region, token(T.LITERAL, T.PLACE, word="region", value=code), proper=True)

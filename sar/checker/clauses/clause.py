@@ -77,7 +77,9 @@ class Clause:
         """Whether its words are vague, or could well have been tied together otherwise."""
         words = [*self.fronted, *self.tokens, *(self.parent.tokens if self.parent else ())]
         is_vague = first(words, T.LOOSE) or (self.order and self.order.has(T.LOOSE))
-        is_redirected = self.has(T.THEY) and self.actor
+        # "$500 of it was wired out" follows the money.
+        moves_on = self.amount and self.verb and self.verb.has(T.SEND, T.DRAWN)
+        is_redirected = self.has(T.THEY) and (self.actor or moves_on)
         repeats_an_amount = any(one.has(T.MONEY) and one.has(T.BORROWED) for one in self.tokens)
         # "The wires were funded by transfers" tells of two sets of rows.
         plurals = [one for one in self.tokens if one.has(T.NOUN) and one.has(T.MANY) and not one.has(T.ATM)]
@@ -87,7 +89,8 @@ class Clause:
         # A remark on a remark may be on either, and one that says "then" is on other rows.
         is_loosely_tied = self.parent and (self.has(T.THEN) or (self.parent.parent and not self.is_part))
         doubts = (is_vague, is_redirected, repeats_an_amount, has_two_nouns, is_cut_short, is_loosely_tied)
-        return self.in_doubt or any(doubts)
+        picks_again = self.parent and self.has(T.PICK) and not (self.amount or self.verb)
+        return self.in_doubt or any(doubts) or bool(picks_again)
 
     def has(self, *tags: T) -> Token | None:
         return first(self.tokens, *tags)

@@ -161,11 +161,15 @@ def substituted(model: Clause, segment: Clause) -> list[Token]:
     return tokens + new
 
 
+def _bare_names(clause: Clause) -> list[Token]:
+    return [one for one in clause.tokens if one.has(*ENTITIES) and not one.prep]
+
+
 def _is_another_actor(model: Clause, segment: Clause) -> bool:
     """ "Acme sent $5 and Zenith $6", but not "she sent Acme $5 and Zenith $6"."""
-    names = [one for one in model.tokens if one.has(*ENTITIES) and not one.prep]
+    names = _bare_names(model)
     opens_with_a_name = segment.tokens[0] is segment.actor and segment.has(T.NUMBER, T.MONEY)
-    return bool(opens_with_a_name and len(names) == 1 and names[0].has(T.PARTY, T.CONDUCTOR) and model.verb)
+    return bool(opens_with_a_name and len(names) == 1 and names[0].has(T.PARTY, T.CONDUCTOR))
 
 
 def common_subject(item: Clause) -> Clause | None:
@@ -193,6 +197,9 @@ def share_dates(earlier: Clause, clause: Clause) -> None:
         return
     if before and before not in earlier.tokens:
         clause.borrowed.append(before)
+    elif before and clause.has(T.ALL, T.ONLY, T.NO, T.NOT) and not clause.tokens[0].has(T.BORROWED):
+        # With the dates of another subject's clause it would say less than it seems to.
+        clause.in_doubt = True
     elif before and not before.has(T.DAY):
         clause.loose.append(before)
     elif own and own is clause.tokens[-1] and clause.tokens[0].has(T.BORROWED):
@@ -207,6 +214,9 @@ def compare(left: Clause, right: Clause) -> None:
     is_elliptic = (word and word.has(T.MORE)) or not right.has(T.NOUN)
     if right.has(T.PICK) and not right.has(T.NOUN):
         right.parent = left
+    elif right.tokens == [right.actor] and left.actor and len(_bare_names(left)) == 1 and left.actor.has(T.NAME):
+        # "Acme sent more than Zenith did"
+        right.tokens = [right.tokens[0] if one is left.actor else one.but(T.BORROWED) for one in left.tokens]
     elif is_elliptic and not is_a_payment:
         right.tokens = substituted(Clause([one for one in left.tokens if not one.has(T.MONEY)]), right)
     for clause, other in ((left, right), (right, left)):
@@ -240,8 +250,9 @@ def spread_amounts(clause: Clause) -> list[Clause]:
     if not (paired := _paired(clause)):
         return [clause]
     # "On consecutive days" is said of the rows that are listed.
-    units = [one for one in clause.tokens if one.has(T.UNIT) and one.has(T.COUNT) and not clause.has(T.NUMBER)]
-    clause.fronted = [one for one in clause.fronted if one not in paired]
+    words = clause.fronted + clause.tokens
+    units = [one for one in words if one.has(T.UNIT) and one.has(T.COUNT) and not clause.has(T.NUMBER)]
+    clause.fronted = [one for one in clause.fronted if one not in paired + units]
     clause.tokens = [one for one in clause.tokens if one not in paired + units and not one.has(T.RESPECTIVELY)]
     parent = clause if clause.tokens or not clause.parent else clause.parent
     items: list[Clause] = []

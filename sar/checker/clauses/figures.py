@@ -32,7 +32,7 @@ class Figures:
         if len(self.conditions) > 1 and len(shape.amounts) > 1:
             raise NotUnderstood("It is not clear what each amount is of", *shape.amounts)
         self.claims += [partial(self._distinct, unit) for unit in shape.units]
-        self.claims += [claims.rising for _ in shape.all(T.RISING)]
+        self.claims += [partial(claims.series, name=one.word) for one in shape.all(T.SERIES)]
         if not self.gap:
             self.claims += [partial(claims.lasts, stated=length.value) for length in shape.all(T.DURATION)]
 
@@ -105,7 +105,7 @@ class Figures:
             return False
         if self.per or self.single or shape.ranges_by(T.PICK):
             return True
-        says_each = shape.has(T.EACH, T.SOME) and not shape.is_distributed
+        says_each = shape.has(T.EACH, T.SOME, T.EVERY) and not shape.is_distributed
         is_all_there_was = shape.ranges_by(T.ONLY) and shape.at(shape.quantifier) + 1 == shape.at(money)
         if is_total or is_all_there_was or (money.has(T.EXPECTED) and not shape.has(T.EACH)) or len(money.value) > 1:
             if says_each and shape.has(T.EACH) and len(shape.all(T.MONEY)) == 1:

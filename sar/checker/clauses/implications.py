@@ -21,10 +21,14 @@ def taken_for_granted(shape: Shape, selection: Selection) -> Iterator[Finding]:
     yield from in_doubt(list(_ends(shape, selection)), "it did not begin or end then")
     if shape.has(T.NO, T.NOT):
         return
-    if period := shape.has(T.THROUGHOUT):
+    if period := shape.has(T.THROUGHOUT, *([T.PERIOD] if shape.has(T.EVERY) else [])):
         yield from in_doubt(list(_throughout(period, selection)), "it was not so throughout")
     if (per := shape.has(T.PER)) and not per.has(T.SOME) and not shape.has(T.PICK):
-        yield from in_doubt(list(_in_each(shape, per, selection)), f"it was not so each {per.word}")
+        yield from in_doubt(
+            [_in_each(shape, per, selection), *_alike(shape, selection)], f"it was not so each {per.word}"
+        )
+    if shape.has(T.EVERY):
+        yield from in_doubt(_alike(shape, selection), "it was not so each time")
     if any(one.word == "among_others" for one in shape.all(T.SOME)):
         yield claims.distinct(selection.without("party", "amount"), "party", Quantity(Decimal(2), "ge"))
     yield from _one_for_each(shape, selection)
@@ -53,7 +57,7 @@ def _throughout(period: Token, selection: Selection) -> Iterator[Finding]:
             yield claims.exists(selection.where(during(Span.of_days(part.first_day, part.last_day))))
 
 
-def _in_each(shape: Shape, per: Token, selection: Selection) -> Iterator[Finding]:
+def _in_each(shape: Shape, per: Token, selection: Selection) -> Finding:
     """ "Each month" needs a row in each month of the dates given, or else of the account's activity."""
     period = shape.has(T.PERIOD)
     spans = period.value if period else _activity(selection)
@@ -63,12 +67,15 @@ def _in_each(shape: Shape, per: Token, selection: Selection) -> Iterator[Finding
     least = Quantity(Decimal(length if period else max(2, usual)), "ge")
     finding = claims.distinct(selection, per.word, least, consecutive=period is None)
     sizes = Counter(claims.key_of(per.word, row) for row in selection.transactions).values()
-    yield (
-        finding.doubted("not so many times in each") if per.value and not all(map(per.value.holds, sizes)) else finding
-    )
+    is_uneven = per.value and not all(map(per.value.holds, sizes))
+    return finding.doubted("not so many times in each") if is_uneven else finding
+
+
+def _alike(shape: Shape, selection: Selection) -> list[Finding]:
+    """ "$500 a month" leaves no room for another amount."""
     amounts = [one for one in selection.conditions if one.column == "amount"]
-    if amounts and not any(one.op == "about" for money in shape.all(T.MONEY) for one in money.value):
-        yield ranging.every(selection.without("amount"), amounts)
+    is_rough = any(one.op == "about" for money in shape.all(T.MONEY) for one in money.value)
+    return [ranging.every(selection.without("amount"), amounts)] if amounts and not is_rough else []
 
 
 def _one_for_each(shape: Shape, selection: Selection) -> Iterator[Finding]:

@@ -152,6 +152,9 @@ class Meaning:
         at_the_counter = any(one.column == "conductor" and one.label for one in self.part.conditions)
         if of_an_outsider and not at_the_counter and not (shape.owner and shape.owner.value[0].customer):
             raise NotUnderstood("The ledger does not hold all that this party did", *shape.tokens)
+        # The words of a second event would narrow the denial until it is true of nothing.
+        if sum(one.has(T.HOLDER) for one in shape.bare_entities) > 1 or len(shape.all(T.DAY)) > 1:
+            raise NotUnderstood("It is not clear what is denied", *shape.tokens)
         only_a_limit = (
             figures.summed and len(figures.claims) == 1 and money is not None and money.value[0].op in OPPOSITE
         )

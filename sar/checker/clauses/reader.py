@@ -152,9 +152,10 @@ class Reader:
 
     def _holds_with_remarks(self, clause: Clause, setting: Setting) -> bool:
         """Whether it would hold if the remarks on it were taken to narrow it."""
-        remarks = [
-            one for other in self.clauses if other.parent is clause and not other.is_part for one in other.tokens
-        ]
+        told = [clause]
+        for other in self.clauses:
+            told += [other] if other.parent in told and not other.is_part else []
+        remarks = [one for other in told[1:] for one in other.tokens]
         narrowing = [one for one in remarks if not one.has(T.MONEY, T.MEASURE, T.ALL, T.THEY, T.BE)]
         try:
             return (

@@ -68,7 +68,7 @@ def _one_of_two_others(tokens: list[Token], parties: list[Token], actor: Token |
     own_side = ("at", "from") if first(tokens, T.SEND) else ("at",)
     named = [one for one in tokens if one.has(T.PARTY, T.COUNTRY, T.BANK) and not one.has(T.ADJECTIVE, T.OWN_BANK)]
     others = [one for one in named if one.has(T.PARTY) or one.prep not in own_side]
-    if len(others) < 2 or not parties or not (actor or all(one.has(T.PARTY) for one in others)):
+    if len({one.value for one in others}) < 2 or not parties or not (actor or all(one.has(T.PARTY) for one in others)):
         return None
     return next((one for one in parties if one.value[0].customer), actor or parties[0])
 
@@ -253,10 +253,21 @@ class Roles:
             return "out" if (roles[one] == PAYER) == self._is_own(one) else "in", one
         return self._usual_direction(), first(self.tokens, T.VERB)
 
+    def _way_of_those_counted(self, counted: Token | None) -> str | None:
+        """ "From three people", "three senders" and "three people sent" all tell of money in."""
+        if counted is None:
+            return None
+        if counted.has(T.IN, T.OUT) or counted.prep in ("from", "to"):
+            return "in" if counted.has(T.IN) or counted.prep == "from" else "out"
+        verb, is_subject = self._verb_of(self.tokens.index(counted))
+        if counted.word != "party" or not (verb and is_subject and verb.has(T.SEND, T.RECEIVE)):
+            return None
+        return "out" if verb.has(T.RECEIVE) or (verb.has(T.PASSIVE) and not counted.prep) else "in"
+
     def _usual_direction(self) -> str | None:
         counted = next((one for one in self.tokens if one.has(T.COUNT) and one.has(T.UNIT)), None)
-        if counted and (counted.has(T.IN, T.OUT) or counted.prep in ("from", "to")):
-            return "in" if counted.has(T.IN) or counted.prep == "from" else "out"
+        if way := self._way_of_those_counted(counted):
+            return way
         place = first(self.tokens, T.FOREIGN, T.DOMESTIC, T.HIGH_RISK, T.EXTERNAL)
         if place and place.prep in ("from", "to"):
             return "in" if place.prep == "from" else "out"
@@ -299,7 +310,9 @@ class Roles:
         )
         label = " or ".join(name.text for name in one.value)
         if accounts[0].column == "counterparty":
-            return None if one.has(T.HOLDER) else Condition("counterparty", accounts, f"{toward} {label}")
+            at_the_counter = first(self.tokens, T.CASH, T.DEPOSIT, T.DRAWN)
+            is_given = one.has(T.HOLDER) and (at_the_counter or one.prep not in ("to", "from"))
+            return None if is_given else Condition("counterparty", accounts, f"{toward} {label}")
         whole = len(accounts) == 1 and accounts[0].accepted == set(self.subject.accounts) and not one.has(T.ID, T.KIND)
         return None if one.has(T.HOLDER, T.PARTY) or whole else Condition("account", accounts, f"on {label}")
 

@@ -164,11 +164,16 @@ class Shape:
             if any(one.word != "apiece" for one in found) or len(denials) > 1 or self.has(T.MORE):
                 raise NotUnderstood("It is not clear what is denied", *self.tokens)
             return denials[0]
-        # "All" adds nothing to "46% of all credits" or "the largest of all".
         others = [one for one in found if not one.has(T.ALL)]
-        if len(others) > 1 or (first(others, T.ONLY) and len(found) > 1):
+        is_whole = all(self._is_the_whole_of(others[0], one) for one in found if others and one not in others)
+        if len(others) > 1 or not is_whole:
             raise NotUnderstood("One clause can range over its rows in only one way", *found)
         return next(iter(others or found), None)
+
+    def _is_the_whole_of(self, part: Token, word: Token) -> bool:
+        """ "All" adds nothing to "46% of all credits", "the largest of all" or "all were up to $500"."""
+        between = self.tokens[self.at(part) : self.at(word)]
+        return part.has(T.BOUND) or (word.word == "all" and part in between and not first(between, T.VERB, T.ONLY))
 
     @cached_property
     def is_distributed(self) -> bool:
@@ -208,12 +213,21 @@ class Shape:
         """Words for which the clause has no place."""
         yield from (one for one in self.all(T.BOUND, T.MORE, T.RESPECTIVELY, T.UNKNOWN) if not one.has(T.MONEY, T.PICK))
         yield from (one for tag, allowed in PREPOSITIONS.items() for one in self.all(tag) if one.prep not in allowed)
+        yield from filter(self._opens_a_clause, self.tokens)
         # A clause stands in one order.
         orders = [one for one in self.all(T.THEN) if not one.has(T.PERFECT)]
         yield from orders[0 if self.clause.anchor else 1 :]
         has_a_whole = self.head or self.parent or self.role_noun or self.listed or self.has(T.MONEY)
         if self.ranges_by(T.ALL, T.MOST) and not has_a_whole:
             yield from self.all(T.ALL, T.MOST)
+
+    def _opens_a_clause(self, word: Token) -> bool:
+        """In "… as the wires totaled $500" and "… since most were small", no preposition stands before it."""
+        if word.prep != "as":
+            return word.prep in ("since", "until")
+        before, after = self.tokens[: self.at(word)], self.tokens[self.at(word) :]
+        has_a_verb = any(one.has(T.VERB) and not one.is_participle for one in after)
+        return bool(first(before, T.VERB, T.MONEY) and (has_a_verb or word.has(T.THE)))
 
     def _stray_figures(self) -> Iterator[Token]:
         yield from (one for one in self.units if one.word in ("minute", "hour", "week"))
@@ -252,8 +266,9 @@ class Shape:
         role, count = self.role_noun, self.count
         units_are_subject = self.units and self.at(self.units[0]) < self.at(self.verb)
         ruled_out = [
-            (units_are_subject, [T.EACH]),
+            (units_are_subject, [T.EACH, T.TIMES]),
             (count and not count.has(T.LOOSE), [T.PER]),
+            (self.has(T.AVERAGE, T.MEDIAN, T.PICK, T.RANGE) and self.has(T.MONEY), [T.EVERY]),
             (role and role.has(T.A), [T.ALL]),
             (self.clause.is_compared, [T.EACH, T.MOST, T.ONLY]),
             (self.ranges_by(T.BOUND), [T.TOTAL]),

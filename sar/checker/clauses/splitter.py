@@ -5,7 +5,7 @@ from itertools import takewhile
 from sar.checker.clauses import ellipsis
 from sar.checker.clauses.clause import GAPS, Clause
 from sar.checker.clauses.ellipsis import borrowed, slot
-from sar.checker.words.tokens import T, Token, first, token
+from sar.checker.words.tokens import CHANNELS, T, Token, first, token
 
 REVERSED = {"later": "earlier", "earlier": "later"}
 # Put in a clause whose tie to the rest could not be made out, so that it is not understood.
@@ -85,6 +85,20 @@ def _were_declined(last: Clause, segment: Clause) -> bool:
     return bool(only_says_so and last.has(T.TRIED) and last.has(T.NUMBER) and not last.has(T.THE, T.ALL, T.ONLY))
 
 
+def _resumes(main: Clause, last: Clause, segment: Clause) -> bool:
+    """ "She sent three wires, totaling $500, to Acme" goes on after its aside."""
+    is_an_aside = last.parent is main and last.has(T.TOTAL) and not last.has(T.NAME, T.PERIOD, T.NUMBER, T.THEY)
+    only_places = all(one.prep and one.has(T.NAME, T.ACCOUNT, T.PERIOD) for one in segment.tokens)
+    is_new = {*map(slot, segment.tokens)}.isdisjoint(slot(one) for one in main.tokens if one is not main.actor)
+    is_open = main.actor and main.has(T.NUMBER) and not main.has(T.THE, T.ALL, T.ONLY)
+    return bool(is_an_aside and only_places and is_new and is_open and not segment.joined_by(T.AND, T.STOP))
+
+
+def _is_of_another_channel(last: Clause, noun: Token) -> bool:
+    told = last.has(*CHANNELS)
+    return told is not None and noun.has(*CHANNELS) and not told.has(*(noun.tags & CHANNELS.keys()))
+
+
 def _runs_parallel(main: Clause, last: Clause, segment: Clause, noun: Token | None) -> bool:
     """Whether words with no verb tell of other rows in the same way, and do not remark on those just told of."""
     opener = segment.tokens[0]
@@ -94,7 +108,7 @@ def _runs_parallel(main: Clause, last: Clause, segment: Clause, noun: Token | No
         return False
     money = segment.amount
     another_sum = money and not money.prep and last.has(T.MONEY) and len(segment.tokens) > 1
-    another_object = noun and not noun.has(T.THE) and main.actor
+    another_object = noun and not noun.has(T.THE) and (main.actor or _is_of_another_channel(last, noun))
     places = {slot(one) for one in last.tokens if one.has(T.BRANCH, T.PARTY, T.KIND) and len(one.value) == 1}
     another_count = segment.tokens[0].has(T.NUMBER) and last.has(T.NUMBER) and slot(segment.tokens[-1]) in places
     is_elsewhere = another_count and not segment.has(T.THEY, T.COUNTRY, T.BANK) and not last.is_part
@@ -119,13 +133,17 @@ class Splitter:
         ellipsis.share_predicate(self.found)
         ellipsis.join_subjects(self.found)
         for segment in self.found:
-            if segment.joined_by(T.STOP) and segment.verb:
+            if self._starts_afresh(segment):
                 self.main = self.listing = None
             if segment.joined_by(T.ORDER, T.COMPARE):
                 self._relate(segment)
+            elif self.waiting and segment.joined_by(T.AND) and segment.amount and not segment.verb:
+                # "Having received $5 from Acme and $6 from Zenith, she …"
+                self._parallel(self.waiting, segment)
+                self.waiting, self.last, segment.link = segment, None, self.waiting.link
             elif self._leads_on(segment):
                 self.fronted += segment.tokens
-            elif self.last is None or self.fronted:
+            elif self.last is None or self.fronted or self.waiting or self._heads_a_list(segment):
                 self._fresh(segment)
             elif not self._listed(self.last, segment):
                 self._continue(self.last, segment)
@@ -134,6 +152,22 @@ class Splitter:
         if self.waiting:
             self.waiting.tokens.append(UNPLACED)
         return self.clauses
+
+    def _next(self, segment: Clause) -> Clause:
+        return next(iter(self.found[self.found.index(segment) + 1 :]), Clause([]))
+
+    def _starts_afresh(self, segment: Clause) -> bool:
+        """As "…; she wired $5" does, and "…, and after the wire, she withdrew $5"."""
+        following = self._next(segment)
+        leads = segment.joined_by(T.ORDER) or segment.tokens[0].has(T.EXCEPT) or segment.tokens[0].prep == "of"
+        is_a_clause = following.verb and not following.opens_with_verb and not following.joined_by(T.AND, T.STOP)
+        opens = leads and is_a_clause and segment.joined_by(T.AND, T.STOP) and not segment.joined_by(T.FOLLOWED)
+        return bool(opens or (segment.joined_by(T.STOP) and segment.verb))
+
+    def _heads_a_list(self, segment: Clause) -> bool:
+        """In "…, and the debits consisted of wires", the link that follows is its verb."""
+        is_coordinated = segment.joined_by(T.AND, T.STOP) and segment.joined_by(T.COMMA, T.STOP)
+        return is_coordinated and not segment.verb and self._next(segment).joined_by(T.FINITE)
 
     def _leads_on(self, segment: Clause) -> bool:
         """Whether it belongs to the clause that follows."""
@@ -199,10 +233,10 @@ class Splitter:
         clause.fronted, clause.tokens = self.fronted + clause.fronted + dates, clause.tokens[len(dates) :]
         if waiting := self.waiting:
             # "After the wire, the largest deposit was $5" picks among those that came after.
-            picks = clause.has(T.PICK, T.SOLE) and clause.has(T.BE) and waiting.link
+            picks = (not clause.verb or clause.verb.has(T.BE, T.MEASURE)) and not clause.actor and waiting.link
             _order(clause, waiting, picks.but(T.INNER) if picks else waiting.link)
-            if clause.actor and waiting.opens_with_verb:
-                waiting.tokens[:0] = borrowed(clause.actor)
+            for item in waiting.siblings or [waiting]:
+                item.tokens[:0] = borrowed(clause.actor) if clause.actor and item.opens_with_verb else []
         if self.main and not clause.joined_by(T.STOP):
             self._coordinate(self.main, clause)
         self._add(clause)
@@ -245,7 +279,9 @@ class Splitter:
         describes = verb.has(T.MEASURE, T.PICK, T.BOUND, T.SPAN, T.MOVE) or segment.joined_by(T.WHICH)
         acts = not describes and (segment.has(T.MONEY) or not verb.has(T.PASSIVE))
         has_object = any(one.has(T.MONEY, T.NOUN, T.NUMBER) and not one.prep for one in segment.tokens)
-        if main and main.actor and acts and (has_object or segment.joined_by(T.AND, T.OR)):
+        if verb.word.startswith("there") and segment.joined_by(T.AND) and has_object:
+            self._fresh(segment)
+        elif main and main.actor and acts and (has_object or segment.joined_by(T.AND, T.OR)):
             # "Sent three wires and received one"
             noun = main.has(T.NOUN) if segment.has(T.NUMBER) and not segment.has(T.NOUN) else None
             segment.tokens = borrowed(main.actor) + segment.tokens + borrowed(*filter(None, [noun]))
@@ -274,6 +310,8 @@ class Splitter:
         noun = next((one for one in segment.tokens if one.has(T.NOUN) and not one.prep), None)
         if segment.tokens[0].has(T.EXCEPT):
             main.fronted += segment.tokens
+        elif _resumes(main, last, segment):
+            main.tokens += segment.tokens
         elif segment.has(T.REST) and not segment.has(T.NO):
             at = len(list(takewhile(lambda one: not one.prep, segment.tokens)))
             segment.tokens[at:at] = [] if segment.verb else borrowed(last.verb or token(T.VERB, T.BE))

@@ -201,9 +201,10 @@ def _of_an_object(shape: Shape) -> list[Token]:
 
 def _focus(shape: Shape) -> list[Token]:
     """What "only" is said of: the phrase after it, or at the end the phrase before it."""
-    rest = shape.tokens[shape.at(shape.quantifier) + 1 :]
+    written = [*shape.clause.fronted, *shape.clause.tokens]
+    rest = written[shape.at(shape.quantifier) + 1 :]
     if not rest:
-        return shape.tokens[-2:-1]
+        return written[-2:-1]
     if rest[0].has(T.VERB):
         return [one for one in rest[1:] if not one.has(T.PERIOD)] or rest
     return rest[: 1 + len(list(takewhile(lambda one: one.has(T.INNER, T.ADJECTIVE), rest)))]
@@ -212,7 +213,8 @@ def _focus(shape: Shape) -> list[Token]:
 def unsaid(shape: Shape, figures: Figures, columns: set[str], *, dated: bool) -> Selection:
     """What the words leave unsaid: which rows are left, what status, which accounts and, in a report, what period."""
     selection = shape.parent.selection if shape.parent else Selection(shape.subject)
-    if figures.per:
+    # "Twice a month for $500" gives the amount of each, and not of the month.
+    if figures.per and (shape.has(T.TOTAL) or not (figures.per.has(T.PER) and figures.per.value)):
         selection = replace(selection, per=figures.per.word)
     amounts = [of_amount(money.value[0]) for money in shape.all(T.MONEY)]
     taken = [row for row in shape.setting.taken if any(one.holds(row) for one in amounts)]

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from sar.checker.phrases.rules import Built, Context, Grammar
-from sar.checker.proof.conditions import DAYS
+from sar.checker.proof.conditions import DAYS, Condition, RoundAmount
 from sar.checker.proof.facts import Fact, expected_volume, threshold
 from sar.checker.words.numbers import SCALES
 from sar.checker.words.quantities import Quantity, Span
@@ -64,6 +64,14 @@ def with_cents(_: Context, money: Token, _and: Token, cents: Token, _word: Token
     return _with(money, replace(_figure(money), value=_figure(money).value + cents.value.value / 100))
 
 
+@grammar.rule("multiple_of MONEY")
+def in_multiples(context: Context, _words: Token, money: Token) -> Built:
+    step = _figure(money)
+    condition = Condition("round", (RoundAmount(step.value),), f"in multiples of {step}")
+    is_plain = step.value >= 1 and context.cast.main.values("currency") == {step.unit}
+    return token(T.CONDITION, value=(condition,)) if is_plain else None
+
+
 @grammar.rule("NUMBER percent")
 def percentage(_: Context, number: Token, _percent: Token) -> Built:
     return token(T.PERCENT, value=replace(number.value, unit="%"))
@@ -92,6 +100,7 @@ grammar.rewrite("NUMBER LENGTH running|in_a_row", 0, token(word="consecutive"), 
 grammar.rule("NUMBER ( DIGITS )")(lambda _, count, _open, again, _close: count if count.value == again.value else None)
 grammar.rewrite("AUX concentrated >in", BE, token(T.MOST))
 grammar.rewrite("a|the sum of >MONEY")
+grammar.rewrite("<MEASURE+VERB TOTAL+AFTER to? >MONEY|BOUND")
 grammar.rewrite("a couple of", token(T.NUMBER, T.LOOSE, value=_number(2)))
 grammar.rewrite("nearly|virtually all", token(T.PERCENT, T.LOOSE, value=_number(90, "ge", "%")))
 grammar.rewrite("a pair of", token(T.NUMBER, value=_number(2)))
@@ -123,7 +132,15 @@ def trend(_: Context, verb: Token, _from: Token, *rest: Token) -> Built:
     return [BE, before, earlier, AND, after, later] if is_in_order and rises == (verb.word == "rose") else None
 
 
-@grammar.rule("twice|double|triple", "once >!MONEY|DETERMINER|HOLDER")
+@grammar.rule("<NOUN|NAME rose|dropped from MONEY to MONEY")
+def from_first_to_last(context: Context, verb: Token, _from: Token, before: Token, _to: Token, after: Token) -> Built:
+    """ "The wires grew from $5 to $9" is "the wires began at $5 and ended at $9"."""
+    began, ended = (token(T.PICK, T.VERB, T.LOOSE, word=end) for end in ("first", "last"))
+    fits = (_figure(after).value > _figure(before).value) == (verb.word == "rose") and before.value != after.value
+    return [began, before, AND, ended, after] if fits and not context.after else None
+
+
+@grammar.rule("twice|double|triple", "once >!MONEY|DETERMINER|HOLDER|NAME|NOUN|MODIFIER|VERB|THEY|ALL|NO")
 def times_in_a_word(_: Context, word: Token) -> Built:
     return [token(T.NUMBER, value=_number(MULTIPLES[word.word])), token(T.UNIT, T.TIMES, word="times")]
 

@@ -84,6 +84,9 @@ def memo(context: Context, *matched: Token | None) -> Built:
     return [token(T.VERB, T.HAVE, word=verb.word) if verb else None, condition]
 
 
+grammar.rewrite("<her|'s pay", token(T.NOUN, T.PURPOSE, word="payroll|salary|wage|paycheck"))
+
+
 @grammar.rule("PURPOSE")
 def purpose(context: Context, word: Token) -> Built:
     """Only a memo, or a name such as "Prairie Mortgage", says what a payment was for."""

@@ -15,13 +15,14 @@ from sar.checker.words.tokens import CHANNELS, T, Token, first, token
 grammar = Grammar()
 # What may stand between a determiner and its noun.
 INNER = (T.NUMBER, T.MONEY, T.PERIOD, T.PICK, T.SOLE, T.MEASURE, T.NAME, T.CURRENCY, T.THEN, T.PER, T.CONDITION,
-         T.DURATION, T.EACH, T.ACCOUNT, T.HOLDER, T.VALUE, T.REST, T.MODIFIER)  # fmt: skip
-OF = token(T.PREPOSITION, word="of")
+         T.DURATION, T.EACH, T.ACCOUNT, T.HOLDER, T.VALUE, T.REST, T.MODIFIER, T.SERIES)  # fmt: skip
+OF, THE = token(T.PREPOSITION, word="of"), token(T.DETERMINER, T.THE, word="the")
 NARROWING = {T.CHARGE, T.DECLINED, T.RETURNED, T.PENDING, T.TRIED, T.COMPLETED, T.FOREIGN, T.DOMESTIC, T.INTERNAL,
              T.EXTERNAL, T.ELECTRONIC, T.ROUND, T.HIGH_RISK, T.REPORTED}  # fmt: skip
 THIRD_PARTY = token(T.MODIFIER, T.EXTERNAL, value=(one_of("channel", ["cash"], "", negated=True),))
 ON_CONSECUTIVE_DAYS = token(T.UNIT, T.COUNT, T.SPAN, T.LOOSE, word="day", prep="on")
 WITH_FAILED = token(T.MODIFIER, T.TRIED, prep="with")
+ANY_OTHER = token(word="any_other")
 RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
 
 grammar.rewrite("<PICK|AVERAGE SINGLY >NOUN|MODIFIER")
@@ -160,7 +161,8 @@ def counted_unit(_: Context, count: Token, kind: Token | None, _also: object, mo
 grammar.rule("consecutive|distinct UNIT+MANY")(
     lambda _, kind, unit: unit.but(T.COUNT, T.LOOSE, *([T.SPAN] if kind.word == "consecutive" else []))
 )
-grammar.rewrite("<NUMBER of|from >NUMBER >NOUN|MODIFIER", OF, token(T.DETERMINER, T.THE, word="the"))
+grammar.rewrite("<NUMBER of|from >NUMBER >NOUN|MODIFIER", OF, THE)
+grammar.rule("of >NUMBER >NOUN|MODIFIER")(lambda context, word: None if context.before else [word, THE])
 grammar.rewrite("one_exception ,?", token(T.ALL, word="all", value=Quantity(Decimal(1))))
 grammar.rule("all but NUMBER")(lambda _, word, _but, count: word.but(value=count.value))
 grammar.rewrite("<of the TOTAL? VALUE >SEND|RECEIVE|DEPOSIT|DRAWN", 0, token(T.NOUN, T.VAGUE, T.FLOW))
@@ -208,16 +210,32 @@ def in_a_role(context: Context, *words: Token | None) -> Built:
     return name.but(prep="from" if unit.has(T.IN) else "to" if unit.has(T.OUT) else "with")
 
 
-@grammar.rule("SEND|RECEIVE the most NOUN?", "SEND|RECEIVE gt any other party")
-def more_than_any_other(context: Context, verb: Token, *rest: Token | None) -> Built:
+grammar.rewrite("than to|from|by? any other party", ANY_OTHER)
+grammar.rewrite("<SEND|RECEIVE gt any other party", token(T.MORE, word="gt"), ANY_OTHER)
+
+
+@grammar.rule(
+    "<PARTY SEND|RECEIVE the most NOUN?",
+    "<PARTY SEND|RECEIVE MORE NOUN? by|via? NOUN? from|to|into? HOLDER|ACCOUNT? any_other",
+)
+def more_than_any_other(_: Context, verb: Token, more: Token, *rest: Token | None) -> Built:
     """ "Acme sent the most wires" is "Acme was the leading sender of wires"."""
-    if not (context.before and context.before[-1].has(T.PARTY)):
-        return None
-    noun = first(filter(None, rest), T.NOUN)
-    lead = token(T.PICK, T.LOOSE, *([T.BY_COUNT] if noun and noun.has(T.MANY) else []), word="leading")
+    account = first(filter(None, rest), T.ACCOUNT)
+    by_count = [T.BY_COUNT] if first(filter(None, rest), T.MANY) else []
+    lead = token(T.PICK, T.LOOSE, *by_count, word="leading")
     role = token(T.UNIT, T.ONE, T.THE, T.IN if verb.has(T.SEND) else T.OUT, word="party")
     way = verb.but(T.MODIFIER, without=[T.VERB, T.SEND, T.RECEIVE]) if verb.has(*CHANNELS) else None
-    return [token(T.VERB, T.BE, T.FINITE), lead, role, way, noun and noun.but(prep="of")]
+    nouns = [one.but(prep="of") for one in rest if one and one.has(T.NOUN)]
+    built = [token(T.VERB, T.BE, T.FINITE), lead, role, way, *nouns, account and account.but(prep="on")]
+    return None if more.word == "lt" else built
+
+
+@grammar.rule("HOLDER SEND|RECEIVE MORE NOUN? to|from PARTY any_other")
+def with_one_above_all(context: Context, _holder: Token, verb: Token, more: Token, *rest: Token) -> Built:
+    noun, word, party, _others = rest
+    turned = verb.but(T.RECEIVE, without=[T.SEND]) if verb.has(T.SEND) else verb.but(T.SEND, without=[T.RECEIVE])
+    built = more_than_any_other(context, turned, more, noun) if verb.has(T.SEND) == (word.word == "to") else None
+    return [party, *built] if isinstance(built, list) else None
 
 
 @grammar.rule("including >NAME")
@@ -234,7 +252,7 @@ grammar.rule("EXHAUSTIVE >NOUN|MODIFIER")(
 
 @grammar.rule("HOLDER|NAME|ACCOUNT 's")
 def possessor(context: Context, owner: Token, _s: Token) -> Built:
-    return [token(T.DETERMINER, T.THE, word="the"), owner.but(T.OWNER)] if context.after else None
+    return [THE, owner.but(T.OWNER)] if context.after else None
 
 
 def attach(tokens: list[Token]) -> list[Token]:

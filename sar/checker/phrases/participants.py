@@ -18,6 +18,7 @@ COLUMN_OF = {T.BANK: "bank", T.COUNTRY: "country", T.ID: "counterparty", T.PARTY
 grammar.rule("NOUN+ONE 's >!NOUN|MEMO|UNIT|VALUE")(lambda _, noun, _s: noun.but(T.MANY, without=[T.ONE]))
 grammar.rewrite("mr|mrs|ms|miss|dr >NAME")
 grammar.rewrite("<NOUN+MANY|PERIOD|COUNTRY account for", token(T.VERB, T.HAVE, T.PART))
+grammar.rewrite("<PARTY account for >NUMBER|PERCENT|MOST|ALL|BOUND", token(T.VERB, T.HAVE, T.PART))
 grammar.rewrite("<HOLDER ( “” )")
 grammar.rewrite("the >COUNTRY+NAME >!NOUN|MODIFIER")
 grammar.rewrite("the >BANK")
@@ -51,6 +52,15 @@ def third_parties(context: Context, *_: object) -> Built:
     is_at_the_counter = first(context.before + context.after, T.CASH) and main.profile.kind == "person"
     name = Name("third parties", {"conductor": others})
     return token(T.NAME, T.CONDUCTOR, value=(name,)) if others and is_at_the_counter else None
+
+
+@grammar.rule("he")
+def someone_else(context: Context, word: Token) -> Built:
+    """In "she paid Okafor, and he withdrew $500", he is not she."""
+    earlier, party = first(context.before, T.PRONOUN), first(reversed(context.before), T.PARTY)
+    if not earlier or earlier.word != "he" or earlier.has(T.SHE) == word.has(T.SHE):
+        return None
+    return party.but(T.LOOSE) if party else token(T.UNKNOWN)
 
 
 @grammar.rule("HOLDER")

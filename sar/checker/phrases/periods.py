@@ -37,7 +37,7 @@ def _when(*fields: int | None) -> Token:
     return token(T.WHEN, value=When._make((*fields, None, 1)[:3] + (fields[3:] or (1,))))
 
 
-grammar.rewrite("<AUX|NOUN|HOLDER , FILLER|apiece ,", 1)
+grammar.rewrite("<AUX|NOUN|HOLDER|VERB , FILLER|apiece|TOTAL+AFTER ,", 1)
 grammar.rewrite("FILLER")
 grammar.rewrite("<and again >on|in")
 grammar.rewrite("currently >FIELD|a|low|medium|high|high_risk")
@@ -64,7 +64,7 @@ def two_days_of_a_month(_: Context, _the: object, day: Token, link: Token, _agai
     return [_when(None, MONTHS[month.word[:3]], _number(day)), link, other, month]
 
 
-@grammar.rule("MONTH DAY ,? YEAR", f"MONTH DAY {NOT_COUNTED}", "<the MONTH DAY")
+@grammar.rule("MONTH DAY ,? YEAR", f"MONTH DAY {NOT_COUNTED}", "<!in|for MONTH DAY")
 def month_first(_: Context, month: Token, day: Token, comma: object = None, year: Token | None = None) -> Built:
     return _when(_number(year), MONTHS[month.word[:3]], _number(day)).but(word="when," if comma and year else "")
 
@@ -160,6 +160,14 @@ def day_of_that_month(context: Context, _the: object, day: Token) -> Built:
         return None
     month = named.value[0].first_day
     return with_its_year(context, _when(month.year, month.month, _number(day)))
+
+
+@grammar.rule("NUMBER consecutive day ,? since PERIOD+DAY")
+def run_of_days(_: Context, count: Token, *rest: Token) -> Built:
+    """ "Three consecutive days beginning March 2" end on March 4."""
+    start, days = rest[-1].value[0].first_day, min(int(count.value.value), LONGEST)
+    run = token(T.PERIOD, value=(Span.of_days(start, start + timedelta(days - 1)),))
+    return [count, *rest[:2], run] if rest[-2].has(T.ENDPOINT) and count.value.op == "eq" and days else None
 
 
 @grammar.rule("WEEKDAY ,? PERIOD+DAY")

@@ -14,7 +14,20 @@ A = token(T.DETERMINER, T.A, word="a")
 RISK_RATING, REGION = token(T.FIELD, word="risk_rating"), token(T.LITERAL, T.PLACE, word="region")
 WHO = "HOLDER|ACCOUNT|PARTY"
 GLUE = "AUX|BE|REPORTS|recorded|of|as|colon|on|in|at|a"
-SKIPPED = (T.AUX, T.BE, T.LINK, T.DETERMINER, T.FACT, T.HAVE, T.FIELD, T.LITERAL, T.PERIOD, T.OPINION, T.VAGUE)
+SKIPPED = (
+    T.NUMBER,
+    T.AUX,
+    T.BE,
+    T.LINK,
+    T.DETERMINER,
+    T.FACT,
+    T.HAVE,
+    T.FIELD,
+    T.LITERAL,
+    T.PERIOD,
+    T.OPINION,
+    T.VAGUE,
+)
 # The tag that a field's value must have.
 VALUES = {
     "born_on": T.PERIOD, "opened_at": T.PERIOD, "customer_since": T.PERIOD, "review_period": T.PERIOD,
@@ -36,7 +49,7 @@ def _owner(context: Context) -> tuple[str, ...] | None:
     for one in reversed(context.before):
         if one.has(T.HOLDER, T.ACCOUNT, T.PARTY) and one.value:
             return tuple(account for name in one.value for account in name.accounts) or None
-        if not one.has(*SKIPPED) and one.word not in ("'s", "with", "in", "lt", "on", "at", "as", "of"):
+        if not one.has(*SKIPPED) and one.word not in ("'s", "with", "in", "lt", "on", "at", "as", "of", "old"):
             opener = first(context.before, T.HOLDER, T.ACCOUNT, T.NAME) if joined else None
             return opener.value[0].accounts if opener and opener.has(T.HOLDER) else None
         joined = joined or one.has(T.AND)

@@ -5,20 +5,27 @@ from itertools import takewhile
 
 from sar.checker.phrases.rules import Built, Context, Grammar
 from sar.checker.proof.conditions import Condition, Values
+from sar.checker.subject import Subject
 from sar.checker.words.quantities import ALL_TIME, Quantity, Span
 from sar.checker.words.tokens import CHANNELS, T, Token, first, token
 
 grammar = Grammar()
 ADVERBS = (T.ALL, T.MOST, T.ONLY, T.THEN, T.NOT, T.EVER, T.MODIFIER, T.AUX, T.DURATION)
 WITHDREW = token(T.VERB, T.OUT, T.DRAWN)
+HIM = token(T.HOLDER, T.PRONOUN, word="him", value=())
 EITHER_WAY = token(T.VERB, T.HAVE, T.NEUTRAL)
 BOTH_WAYS = Condition("direction", tuple(Values("direction", frozenset({one})) for one in ("in", "out")), "in and out")
 FROM, AND = token(T.PREPOSITION, word="from"), token(T.LINK, T.AND, word="and")
 
 grammar.rewrite("<!NOUN|HOLDER|NAME having >VERB", token(T.ORDER, word="later"))
+grammar.rewrite("<never earlier >VERB", token(T.THEN, word="earlier"))
 grammar.rewrite("<!NOT had >VERB", token(T.THEN, T.PERFECT, word="earlier"))
 grammar.rewrite("followed >on|in|THEN|DURATION >!by >!by", token(T.VERB, T.MOVE))
 grammar.rewrite("<NOUN|NAME|PERIOD followed >DETERMINER|ALL", token(T.VERB, T.MOVE), token(T.ORDER, word="later"))
+grammar.rule("came >ORDER|DURATION|THEN", "came >on|in >PERIOD")(
+    # "The last wire came on March 2" says when, and not which way.
+    lambda context, _came: token(T.VERB, T.MOVE) if first(context.before, T.THE) else None
+)
 grammar.rewrite("the first|last time", 1)
 grammar.rewrite("PERIOD+DAY ,? when", 0, AND, 0)
 grammar.rule("when >HOLDER")(
@@ -34,6 +41,9 @@ grammar.rule("AUX >the >PICK >!NOUN|MODIFIER|UNIT|of|VALUE")(
 )
 grammar.rewrite("<NOUN not SEND|MOVE|MAKE|RECEIVE? >PREPOSITION >NAME|ACCOUNT >AUX|VERB", token(T.EXCEPT))
 grammar.rewrite("later >returned")
+grammar.rule("<NOUN that|which AUX? COMPLETED|DECLINED|RETURNED >VERB|AUX")(
+    lambda _, *words: token(T.MODIFIER, *(words[-1].tags & {T.COMPLETED, T.DECLINED, T.RETURNED}))
+)
 grammar.rewrite("<NOUN that|which AUX not returned|declined", token(T.MODIFIER, T.COMPLETED))
 grammar.rewrite("<CONDUCTOR brought~in|brought|presented", token(T.VERB, T.IN, T.DEPOSIT))
 grammar.rewrite("presented >by >CONDUCTOR", token(T.VERB, T.MAKE, T.CONDUCT))
@@ -43,14 +53,36 @@ grammar.rewrite("<CONDUCTOR AUX the conductor on|of|for", token(T.VERB, T.MAKE, 
 grammar.rewrite("<CHECK came back >!from|to", token(T.VERB, T.MOVE, T.RETURNED, word="returned"))
 
 
+@grammar.rule("AUX NOT? paid >!PREPOSITION|MONEY|NAME|HOLDER|NUMBER|DETERMINER|out|in")
+def honored(context: Context, verb: Token, denial: Token | None, _paid: Token) -> Built:
+    return [verb, denial, token(T.VERB, T.MOVE, T.COMPLETED)] if first(context.before, T.CHECK) else None
+
+
+@grammar.rule(
+    "<HOLDER|CONDUCTOR|and returned|came back? DURATION? THEN|on? PERIOD? to VERB|AS_VERB",
+    "<HOLDER|CONDUCTOR returned|came back? DURATION? THEN|on? PERIOD? and DEPOSIT|DRAWN",
+)
+def came_again(_: Context, _came: Token, _back: object, *rest: Token) -> Built:
+    """ "She returned the next day to deposit $500" is "she, the next day, deposited $500"."""
+    *when, _to, verb = rest
+    return [*when, verb if verb.has(T.VERB) else _as_a_verb(verb)]
+
+
+def _went_both_ways(main: Subject, party: Token | None, account: Token | None) -> bool:
+    if party:
+        rows = [row for row in main.rows if row.party in party.value[0].columns.get("party", ())]
+    else:
+        own = account.value[0].accounts if account and account.value else ()
+        rows = [row for row in main.rows if row.account in own and row.counterparty in main.accounts]
+    return len({row.direction for row in rows}) > 1
+
+
 @grammar.rule("back")
 def back(context: Context, _back: Token) -> Built:
     """Money comes back from a party who was paid. "Acme sent nothing back" is "Acme sent nothing to the holder"."""
     main, around = context.cast.main, context.before + context.after
     if not first(context.before, T.NO, T.NOT):
-        party = first(around, T.PARTY)
-        names = party.value[0].columns.get("party", ()) if party else ()
-        return [] if len({row.direction for row in main.rows if row.party in names}) > 1 else None
+        return [] if _went_both_ways(main, first(around, T.PARTY), first(context.after, T.ACCOUNT)) else None
     is_said = first(around, T.HOLDER, T.ACCOUNT) or not first(context.before, T.SEND)
     return [] if is_said else token(T.HOLDER, value=(main.as_name(),), prep="to")
 
@@ -144,7 +176,10 @@ grammar.rewrite("AUX? followed on|in? PERIOD|DURATION THEN? by", token(T.ORDER, 
 grammar.rewrite("AUX? followed THEN by", token(T.ORDER, T.FOLLOWED, word="earlier"), 2)
 grammar.rewrite("AUX >ORDER+FOLLOWED")
 grammar.rewrite("ORDER DURATION", 1, 0)
-grammar.rewrite("ORDER the? >PERIOD >NOUN|MODIFIER", 0, token(T.DETERMINER, T.THE, word="the"))
+grammar.rule("ORDER >PERIOD >NOUN|MODIFIER")(
+    # "Came after March deposits", but not "After March deposits stopped".
+    lambda context, word: [word, token(T.DETERMINER, T.THE, word="the")] if context.before else None
+)
 
 
 @grammar.rule("DURATION ORDER|THEN")
@@ -154,6 +189,7 @@ def with_a_gap(_: Context, gap: Token, word: Token) -> Built:
 
 @grammar.rule(
     "ORDER >!NOUN|MODIFIER|DETERMINER|NUMBER|MONEY|VERB|PERIOD|HOLDER|NAME|ALL|ACCOUNT|PREPOSITION|THEN|PICK|UNKNOWN"
+    "|THEY|NO|MOST|SOME|BOUND|PERCENT|ONLY|SERIES"
 )
 def with_nothing_after(_: Context, word: Token) -> Built:
     return word.but(T.THEN, without=[T.ORDER])
@@ -172,11 +208,12 @@ def open_ended(context: Context, word: Token, period: Token) -> Built:
         word = word.but(T.ENDPOINT, word="earlier")
     start = {"since": span.start, "later": span.end}.get(word.word, ALL_TIME.start)
     end = {"until": span.end, "through": span.end, "earlier": span.start}.get(word.word, ALL_TIME.end)
+    begins = word.word == "since" and word.has(T.ENDPOINT)
     bounded = token(
         T.PERIOD,
         T.OPEN,
-        # "Until April" may or may not take it in.
-        *([T.LOOSE] if period.has(T.LOOSE) or word.word == "until" else []),
+        # "Until April" may or may not take it in, and what begins in April may end at any time.
+        *([T.LOOSE] if period.has(T.LOOSE) or word.word == "until" or begins else []),
         *([T.AFTER] if period.has(T.DAY) else []),
         value=(Span(start, end),),
         word=word.word,
@@ -230,12 +267,34 @@ grammar.rewrite("either_way", token(T.MODIFIER, T.OR, value=(BOTH_WAYS,)))
 grammar.rewrite("exchanged", EITHER_WAY.but(value=(BOTH_WAYS,), word="dealt"))
 grammar.rewrite("to and from", token(T.MODIFIER, value=(BOTH_WAYS,)), token(T.PREPOSITION, word="with"))
 grammar.rewrite("both >a >UNIT")
-grammar.rewrite("<HOLDER both >VERB")
+grammar.rule("<HOLDER|PARTY both >VERB")(lambda context, _both: None if first(context.before, T.AND) else [])
 # "Sent wires to and received wires from Acme"
 grammar.rewrite("to|from and SEND|RECEIVE NOUN? to|from NAME|HOLDER", 0, 5, 1, 2, 3, 4, 5)
 grammar.rewrite("none >VERB", token(T.NOT))
-grammar.rewrite("it >SEND|RECEIVE|DEPOSIT|DRAWN >MONEY|NUMBER|a", token(T.HOLDER, T.PRONOUN, word="he", value=()))
-grammar.rewrite("<SEND her >MONEY|NUMBER|a >!NOUN", token(T.HOLDER, T.PRONOUN, word="him", value=()))
+grammar.rewrite("<NOT DEPOSIT or DRAWN+VERB >CASH|any", EITHER_WAY)
+grammar.rule("usually")(
+    lambda context, _word: [] if first(context.before + context.after, T.PER, T.EVERY) else token(T.MOST, T.LOOSE)
+)
+
+
+@grammar.rule("it THEN? >SEND|RECEIVE|DEPOSIT|DRAWN >MONEY|NUMBER|DETERMINER|NO|NOUN")
+def it_acts(context: Context, _it: Token, then: Token | None) -> Built:
+    """ "It" is the business or the account, unless another party has opened the sentence."""
+    opener = first(context.before, T.HOLDER, T.ACCOUNT, T.PARTY)
+    return None if opener and opener is context.before[0] and opener.has(T.PARTY) else [HIM.but(word="he"), then]
+
+
+@grammar.rule("NOUN+TRIED to SEND|DRAWN|DEPOSIT|AS_VERB PARTY? a? MONEY")
+def attempt_to(_: Context, attempt: Token, _to: Token, verb: Token, party: Token | None, *rest: Token) -> Built:
+    """ "An attempt to wire Acme $500" is "an attempted wire of $500 to Acme"."""
+    noun = attempt.but(T.IN if verb.has(T.IN) else T.OUT, *(verb.tags & CHANNELS.keys()))
+    return None if verb.has(T.BRAND) else [noun, rest[-1].but(prep="of"), party and party.but(prep="to")]
+
+
+grammar.rewrite("<SEND her >MONEY|NUMBER|a >!NOUN", HIM)
+grammar.rewrite("<from|to her >LINK|PREPOSITION|VERB|AUX", HIM)
+grammar.rule("<from|to her")(lambda context, _her: None if context.after else HIM)
+grammar.rewrite("<SEND|RECEIVE gt|lt >PARTY", token(T.NOUN, T.VAGUE), 0, token(T.LINK, T.COMPARE))
 
 
 @grammar.rule("AS_VERB")

@@ -21,6 +21,13 @@ LIKELY_SLIPS = ("amount", "time", "party", "account", "channel", "direction", "s
 STATISTICS: dict[str, Callable[[list[Decimal]], Decimal]] = {
     "smallest": min, "largest": max, "median": median, "average": lambda amounts: sum(amounts) / Decimal(len(amounts)),
 }  # fmt: skip
+# A rhythm may be a day out, as it is around a holiday.
+SERIES: dict[str, tuple[str, Callable[[Row, Row], bool]]] = {
+    "rising": ("larger than", lambda one, later: one.amount < later.amount),
+    "equal": ("as large as", lambda one, later: one.amount == later.amount),
+    "weekly": ("a week after", lambda one, later: 6 <= distance(one, later, "day") <= 8),
+    "biweekly": ("two weeks after", lambda one, later: 13 <= distance(one, later, "day") <= 15),
+}
 
 
 @dataclass(frozen=True)
@@ -183,12 +190,13 @@ def lasts(selection: Selection, stated: Quantity) -> Finding:
     return finding_on("lasts", description, holds, figure(round(counts[-1], 1), stated.unit), selection)
 
 
-def rising(selection: Selection) -> Finding:
-    """A trend that is not steady may be one all the same, so nothing is contradicted."""
-    description, rows = f"Each of {selection} is larger than the one before", selection.rows
-    holds = len(rows) > 1 and not selection.unsure and all(one.amount < later.amount for one, later in pairwise(rows))
-    found = ", ".join(figure(row.amount, row.currency) for row in rows[:8]) or NOTHING
-    return in_one_currency(finding_on("rising", description, holds or None, found, selection), rows)
+def series(selection: Selection, name: str) -> Finding:
+    """A trend or a rhythm that is not steady may be one all the same, so nothing is contradicted."""
+    (words, follows), rows = SERIES[name], selection.rows
+    holds = len(rows) > 1 and not selection.unsure and all(follows(*pair) for pair in pairwise(rows))
+    found = ", ".join(f"{figure(row.amount, row.currency)} on {row.occurred_at.date()}" for row in rows[:8]) or NOTHING
+    finding = finding_on("series", f"Each of {selection} is {words} the one before", holds or None, found, selection)
+    return in_one_currency(finding, rows)
 
 
 def exceeds(larger: Selection, smaller: Selection, *, by_value: bool, margin: Decimal = Decimal(1)) -> Finding:

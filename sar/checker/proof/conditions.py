@@ -116,11 +116,13 @@ class Amount:
 
 @dataclass(frozen=True)
 class RoundAmount:
+    step: Decimal = Decimal(100)
+
     def holds(self, row: Row) -> bool:
-        return row.amount % 100 == 0
+        return row.amount % self.step == 0
 
     def sql(self, where: Where) -> list[str]:
-        return ["mod(amount, 100) = 0"]
+        return [f"mod(amount, {self.step:f}) = 0"]
 
 
 @dataclass(frozen=True)

@@ -10,20 +10,26 @@ TITLES = ("Mr", "Mrs", "Ms", "Miss", "Mx", "Dr")
 SHORTEST_FIRST_WORD = 4
 
 
+def stem(name: str) -> list[str]:
+    """Its words, without the legal form."""
+    words = name.replace(",", " ").split()
+    while len(words) > 1 and words[-1].replace(".", "").lower() in LEGAL_FORMS:
+        words.pop()
+    return words
+
+
 def short_forms(name: str, *, human: bool) -> set[str]:
     """Without its legal form or initials, by its first words, or by a surname."""
     words = name.replace(",", " ").split() or [name]
     if human and name.count(",") == 1 and words[-1].replace(".", "").lower() not in LEGAL_FORMS | {"jr", "sr"}:
         words = " ".join(reversed(name.split(","))).split()
-    stem = list(words)
-    while len(stem) > 1 and stem[-1].replace(".", "").lower() in LEGAL_FORMS:
-        stem.pop()
-    forms = {name, " ".join(words), " ".join(stem), f"{' '.join(stem)}, {' '.join(words[len(stem) :])}".rstrip(", ")}
+    core = stem(" ".join(words)) or words
+    forms = {name, " ".join(words), " ".join(core), f"{' '.join(core)}, {' '.join(words[len(core) :])}".rstrip(", ")}
     forms |= {form.replace(" & ", " and ") for form in forms}
     forms |= {re.sub(r"(?<=\b[A-Z]\.) (?=[A-Z]\.)", "", form) for form in forms}
     if len(words[0]) + words[0].isupper() >= SHORTEST_FIRST_WORD:
-        forms |= {" ".join(stem[:length]) for length in range(1, len(stem))}
-    if human and stem == words and len(words) > 1:
+        forms |= {" ".join(core[:length]) for length in range(1, len(core))}
+    if human and core == words and len(words) > 1:
         forms |= {f"{title} {words[-1]}" for title in TITLES}
         forms.add(words[-1])
         forms |= {f"{words[0]} {words[-1]}"} if all(len(word.rstrip(".")) == 1 for word in words[1:-1]) else set()

@@ -14,6 +14,7 @@ ALLOWED = {
     "C": {Verdict.CONTRADICTED},
     "U": {Verdict.UNVERIFIED},
     "O": {Verdict.OPINION},
+    "T": {Verdict.VERIFIED, Verdict.UNVERIFIED},
     "X": {Verdict.CONTRADICTED, Verdict.UNVERIFIED},
 }
 VICTIM, MULE = ("3300104471", "3300104488"), ("3300209035",)
