@@ -23,7 +23,8 @@ def taken_for_granted(shape: Shape, selection: Selection) -> Iterator[Finding]:
         return
     if period := shape.has(T.THROUGHOUT, *([T.PERIOD] if shape.has(T.EVERY) else [])):
         yield from in_doubt(list(_throughout(period, selection)), "it was not so throughout")
-    if (per := shape.has(T.PER)) and not per.has(T.SOME) and not shape.has(T.PICK):
+    is_counted = any(one.has(T.LENGTH) for one in shape.units)
+    if (per := shape.has(T.PER)) and not per.has(T.SOME) and not shape.has(T.PICK) and not is_counted:
         yield from in_doubt(
             [_in_each(shape, per, selection), *_alike(shape, selection)], f"it was not so each {per.word}"
         )

@@ -260,7 +260,9 @@ class Roles:
         if counted.has(T.IN, T.OUT) or counted.prep in ("from", "to"):
             return "in" if counted.has(T.IN) or counted.prep == "from" else "out"
         verb, is_subject = self._verb_of(self.tokens.index(counted))
-        if counted.word != "party" or not (verb and is_subject and verb.has(T.SEND, T.RECEIVE)):
+        if counted.word not in ("party", "country", "bank") or not (
+            verb and is_subject and verb.has(T.SEND, T.RECEIVE)
+        ):
             return None
         return "out" if verb.has(T.RECEIVE) or (verb.has(T.PASSIVE) and not counted.prep) else "in"
 

@@ -42,7 +42,8 @@ def _reread(shape: Shape, placed: Placed) -> Placed:
     by_default = (
         placed[:2] == (None, DIRECTIONS["out"])
         and shape.has(T.USUALLY_OUT)
-        and not shape.has(T.SEND, T.MAKE)
+        and not shape.has(T.SEND, T.MAKE, T.RECEIVE)
+        and not any(one.prep in ("to", "from") or (one.has(T.UNIT) and one.has(T.OUT)) for one in shape.tokens)
         and all(one.has(T.INNER) for one in shape.all(T.NAME))
     )
     if by_default and denies and shape.has(T.NAME, T.PURPOSE, T.BRAND):

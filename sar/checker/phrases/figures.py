@@ -249,6 +249,8 @@ grammar.rule("over|in|within the later NUMBER? LENGTH")(
 )
 grammar.rewrite("soon >ORDER|THEN", token(T.DURATION, T.LOOSE, value=_number(7, "le", "day")))
 grammar.rewrite("immediately >ORDER|THEN", token(T.DURATION, T.LOOSE, value=_number(1, "le", "day")))
+grammar.rewrite("immediately >VERB", token(T.THEN, T.LOOSE, word="later", value=_number(1, "le", "day")))
+grammar.rewrite("soon >VERB", token(T.THEN, T.LOOSE, word="later", value=_number(7, "le", "day")))
 grammar.rewrite("within day", token(T.DURATION, T.LOOSE, value=_number(14, "le", "day")))
 grammar.rewrite("within hour", token(T.DURATION, T.LOOSE, value=_number(24, "le", "hour")))
 grammar.rewrite("only|just|merely >NUMBER|DURATION")
