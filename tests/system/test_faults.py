@@ -86,7 +86,13 @@ def killed(installation, name):
     with frozen(parent_of(pid)):
         kill(*children_of(pid), pid)
         yield
-    wait_for(lambda: (installation.home / f"run/{name}.pid").exists() and installation.pid(name) != pid)
+    wait_for(lambda: is_replaced(installation, name, pid), what=f"a new {name}")
+
+
+def is_replaced(installation, name, pid):
+    with suppress(FileNotFoundError):
+        return installation.pid(name) != pid
+    return False
 
 
 def start_reports(officer, count):
