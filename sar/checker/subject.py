@@ -115,18 +115,22 @@ class Cast:
                 book.add(value, token(T.LITERAL, tag, word=column, value=value), proper=column == "city")
             for flag in (profile.kyc_flags or "").split("|"):
                 book.add(flag.replace("_", " "), token(T.LITERAL, word="kyc_flags", value=flag))
-        trade = (self.main.profile.occupation or "").split()[-1:] if self.main.profile.kind == "business" else []
-        for ending in ("ship", " business", " company") if trade else ():
-            occupation = self.main.profile.occupation
-            book.add(f"{occupation}{ending}", token(T.LITERAL, T.OCCUPATION, word="occupation", value=occupation))
-        named = stem(self.main.name)[1:][-1:] if self.main.profile.kind == "business" else []
-        for word in (*trade, *(f"{one}ship" for one in trade), *named):
-            book.add(f"the {word}", token(T.HOLDER, word="business"))
+        if self.main.profile.kind == "business":
+            self._add_trade(book)
         for code, region in REGIONS.items():
             book.add(region, token(T.LITERAL, T.PLACE, word="region", value=code), proper=True)
         for currency in self.main.values("currency"):
             book.add(currency, token(T.CURRENCY, value=currency), proper=True)
         return book
+
+    def _add_trade(self, book: Phrasebook) -> None:
+        """A car dealer is also "the dealer" and "a car dealership", and Elm Bakery is "the bakery"."""
+        occupation = self.main.profile.occupation or ""
+        trade = occupation.split()[-1:]
+        for ending in ("ship", " business", " company") if trade else ():
+            book.add(f"{occupation}{ending}", token(T.LITERAL, T.OCCUPATION, word="occupation", value=occupation))
+        for word in (*trade, *(f"{one}ship" for one in trade), *stem(self.main.name)[1:][-1:]):
+            book.add(f"the {word}", token(T.HOLDER, word="business"))
 
     def _spellings(self, subjects: list[Subject], held: list[Held]) -> list[tuple[str, str | None]]:
         """Every name, with the column that it may stand in."""

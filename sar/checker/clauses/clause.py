@@ -77,20 +77,23 @@ class Clause:
         """Whether its words are vague, or could well have been tied together otherwise."""
         words = [*self.fronted, *self.tokens, *(self.parent.tokens if self.parent else ())]
         is_vague = first(words, T.LOOSE) or (self.order and self.order.has(T.LOOSE))
-        # "$500 of it was wired out" follows the money.
-        moves_on = self.amount and self.verb and self.verb.has(T.SEND, T.DRAWN)
-        is_redirected = self.has(T.THEY) and (self.actor or moves_on)
         repeats_an_amount = any(one.has(T.MONEY) and one.has(T.BORROWED) for one in self.tokens)
         # "The wires were funded by transfers" tells of two sets of rows.
         plurals = [one for one in self.tokens if one.has(T.NOUN) and one.has(T.MANY) and not one.has(T.ATM)]
         has_two_nouns = len(plurals) > 1 and not self.has(T.BE)
+        return bool(self.in_doubt or is_vague or repeats_an_amount or has_two_nouns or self._is_loosely_tied)
+
+    @property
+    def _is_loosely_tied(self) -> bool:
         is_an_item = len(self.siblings) > 1 and not self.is_part
         is_cut_short = is_an_item and self.has(T.ALL, T.MOST, T.ONLY, T.THE) and not self.has(T.MEASURE, T.ONE)
-        # A remark on a remark may be on either, and one that says "then" is on other rows.
-        is_loosely_tied = self.parent and (self.has(T.THEN) or (self.parent.parent and not self.is_part))
-        doubts = (is_vague, is_redirected, repeats_an_amount, has_two_nouns, is_cut_short, is_loosely_tied)
-        picks_again = self.parent and self.has(T.PICK) and not (self.amount or self.verb)
-        return self.in_doubt or any(doubts) or bool(picks_again)
+        # "$500 of it was wired out" follows the money.
+        moves_on = self.amount and self.verb and self.verb.has(T.SEND, T.DRAWN)
+        if is_cut_short or (self.has(T.THEY) and (self.actor or moves_on)):
+            return True
+        # A remark on a remark may be on either, and one that says "then" or "the last" may be on other rows.
+        picks_again = self.has(T.PICK) and not (self.amount or self.verb)
+        return bool(self.parent and (self.has(T.THEN) or picks_again or (self.parent.parent and not self.is_part)))
 
     def has(self, *tags: T) -> Token | None:
         return first(self.tokens, *tags)

@@ -137,9 +137,7 @@ def slot(one: Token) -> object:
 
 def substituted(model: Clause, segment: Clause) -> list[Token]:
     """The model's words with the segment's in their places: "wired $5 to Acme and $6 to Zenith"."""
-    # A bare name is governed as the model's is: "from Acme ($5) and Zenith ($6)".
-    prep = next((one.prep for one in model.tokens if one.has(T.NAME) and one.prep == "from"), "")
-    new = [one.but(prep=prep) if one.has(T.NAME) and not one.prep else one for one in segment.tokens]
+    new = _governed(model, segment)
     replaced = {slot(one) for one in new} - {None}
     # Another sum is not of the same number of rows, and "later" is not on the same day.
     replaced |= {other for tag, other in ((T.MONEY, T.NUMBER), (T.THEN, T.PERIOD)) if segment.has(tag)}
@@ -159,6 +157,12 @@ def substituted(model: Clause, segment: Clause) -> list[Token]:
             new.remove(same)
             tokens.append(same.but(*(one.tags & {T.THE}), prep=same.prep or one.prep))
     return tokens + new
+
+
+def _governed(model: Clause, segment: Clause) -> list[Token]:
+    """A bare name is governed as the model's is: "from Acme ($5) and Zenith ($6)"."""
+    prep = next((one.prep for one in model.tokens if one.has(T.NAME) and one.prep == "from"), "")
+    return [one.but(prep=prep) if one.has(T.NAME) and not one.prep else one for one in segment.tokens]
 
 
 def _bare_names(clause: Clause) -> list[Token]:
@@ -209,6 +213,16 @@ def share_dates(earlier: Clause, clause: Clause) -> None:
 def compare(left: Clause, right: Clause) -> None:
     """Makes the two sides of "more wires in May than in June" whole."""
     word = _take_comparative(left, right)
+    _complete(left, right, word)
+    for clause, other in ((left, right), (right, left)):
+        clause.is_compared = True
+        own, others = (first(one.fronted + one.tokens, T.PERIOD) for one in (clause, other))
+        if others and not own and not right.parent and not others.has(T.DAY):
+            clause.borrowed.append(others)
+    right.anchor, right.order = left, word or right.link
+
+
+def _complete(left: Clause, right: Clause, word: Token | None) -> None:
     right.tokens = [one if one.has(T.NOUN, T.PICK) else one.but(without=[T.THESE, T.THE]) for one in right.tokens]
     is_a_payment = right.has(T.MONEY) and right.has(T.SEND, T.RECEIVE)
     is_elliptic = (word and word.has(T.MORE)) or not right.has(T.NOUN)
@@ -219,12 +233,6 @@ def compare(left: Clause, right: Clause) -> None:
         right.tokens = [right.tokens[0] if one is left.actor else one.but(T.BORROWED) for one in left.tokens]
     elif is_elliptic and not is_a_payment:
         right.tokens = substituted(Clause([one for one in left.tokens if not one.has(T.MONEY)]), right)
-    for clause, other in ((left, right), (right, left)):
-        clause.is_compared = True
-        own, others = (first(one.fronted + one.tokens, T.PERIOD) for one in (clause, other))
-        if others and not own and not right.parent and not others.has(T.DAY):
-            clause.borrowed.append(others)
-    right.anchor, right.order = left, word or right.link
 
 
 def _take_comparative(left: Clause, right: Clause) -> Token | None:

@@ -62,9 +62,10 @@ class Figures:
             "from": shape.has(T.DRAWN),
         }
         acts = unit.prep == "by" or (not unit.prep and shape.at(unit) < shape.at(shape.verb))
-        if column == "party" and acts and shape.has(T.CASH, T.CONDUCT):
+        may_be_in_person = column == "party" and acts and shape.has(T.CASH, T.CONDUCT, T.DEPOSIT, T.DRAWN)
+        if may_be_in_person and (shape.has(T.CASH, T.CONDUCT) or self.choose("conductors are meant", True)):
             column = "conductor"
-        elif column == "counterparty" and own_side.get(unit.prep):
+        elif column == "counterparty" and (own_side.get(unit.prep) or shape.has(T.CASH)):
             column = "account"
         stated = unit.value or Quantity(Decimal(len(selection.rows)))
         return claims.distinct(selection, column, stated, consecutive=unit.has(T.SPAN))

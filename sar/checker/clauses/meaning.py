@@ -155,6 +155,9 @@ class Meaning:
         # The words of a second event would narrow the denial until it is true of nothing.
         if sum(one.has(T.HOLDER) for one in shape.bare_entities) > 1 or len(shape.all(T.DAY)) > 1:
             raise NotUnderstood("It is not clear what is denied", *shape.tokens)
+        if shape.parent and shape.has(T.THEN) and shape.head is None and not shape.clause.anchor:
+            # "… and none came later" is of other rows than those just told of.
+            raise NotUnderstood("Say which transactions did not follow", *shape.tokens)
         only_a_limit = (
             figures.summed and len(figures.claims) == 1 and money is not None and money.value[0].op in OPPOSITE
         )

@@ -204,16 +204,24 @@ class Roles:
             return PAYEE
         if one.prep in BY_PREPOSITION:
             return BY_PREPOSITION[one.prep]
+        holds_them = own and one.prep in ("on", "in", "of", "for", "across", "through", "between")
+        if self._locates(at) or holds_them or one.has(T.OWNER, T.INNER):
+            return EITHER
+        return PAYEE if self._is_merchant(one) or (one.prep == "for" and first(tokens, T.LEAVE)) else None
+
+    def _locates(self, at: int) -> bool:
+        """Whether a bank or a country says where somebody is, as in "payees in Panama"."""
+        one, tokens = self.tokens[at], self.tokens
         of_a_payee = first(tokens, T.PARTY) and first(tokens, T.SEND, T.RECEIVE) and not first(tokens, T.HOLDER, T.IN)
         is_a_place = one.prep in ("in", "at") and one.has(T.COUNTRY, T.BANK)
-        locates = is_a_place and at > 0 and (tokens[at - 1].has(T.UNIT) or of_a_payee)
-        holds_them = own and one.prep in ("on", "in", "of", "for", "across", "through", "between")
-        if locates or holds_them or one.has(T.OWNER, T.INNER) or (one.prep == "at" and one.has(T.OWN_BANK)):
-            return EITHER
+        is_here = one.prep == "at" and one.has(T.OWN_BANK)
+        return bool(is_here or (is_a_place and at > 0 and (tokens[at - 1].has(T.UNIT) or of_a_payee)))
+
+    def _is_merchant(self, one: Token) -> bool:
+        tokens = self.tokens
         spends = first(tokens, T.CARD, T.CHARGE, T.SEND, T.TRIED) or self.inherited == "out"
         is_an_exchange = one.prep in ("through", "via", "on") and first(tokens, T.CRYPTO) and first(tokens, T.OUT)
-        is_merchant = one.has(T.PARTY) and ((one.prep == "at" and spends) or is_an_exchange)
-        return PAYEE if is_merchant or (one.prep == "for" and first(tokens, T.LEAVE)) else None
+        return bool(one.has(T.PARTY) and ((one.prep == "at" and spends) or is_an_exchange))
 
     def _by_its_verb(self, at: int, own: bool) -> str | None:
         one, (verb, is_subject) = self.tokens[at], self._verb_of(at)

@@ -276,7 +276,7 @@ class Shape:
             (self.has(T.LEAVE, T.REACH), [T.TRIED]),
         ]
         yield from self.all(*(tag for applies, tags in ruled_out if applies for tag in tags))
-        if not self.units and not self.listed:
+        if not (self.units or self.listed or (count and count.value.value > 1)):
             yield from (one for one in self.tokens if one.word == "split")
 
     def _overstated_amounts(self) -> Iterator[Token]:

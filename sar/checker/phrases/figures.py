@@ -281,6 +281,7 @@ def soon_after_opening(context: Context, length: Token, *_: object) -> Built:
 
 grammar.rewrite("<MOVE|SEND over >from|to|into")
 grammar.rewrite("<spread over", ACROSS)
+grammar.rule("into >NUMBER")(lambda context, _: ACROSS if any(one.word == "split" for one in context.before) else None)
 grammar.rule("<!VERB|AUX|of|in over >NUMBER")(lambda context, _over: ACROSS if first(context.before, T.MONEY) else None)
 grammar.rewrite("over", token(T.BOUND, word="gt"))
 grammar.rewrite("REACH >MONEY", token(T.VERB, T.BOUND, T.REACH, word="ge"))

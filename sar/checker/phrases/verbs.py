@@ -26,6 +26,7 @@ grammar.rule("came >ORDER|DURATION|THEN", "came >on|in >PERIOD")(
     # "The last wire came on March 2" says when, and not which way.
     lambda context, _came: token(T.VERB, T.MOVE) if first(context.before, T.THE) else None
 )
+grammar.rewrite("continued >THROUGHOUT", token(T.VERB, T.MOVE))
 grammar.rewrite("the first|last time", 1)
 grammar.rewrite("PERIOD+DAY ,? when", 0, AND, 0)
 grammar.rule("when >HOLDER")(

@@ -115,6 +115,17 @@ def test_a_date_that_could_be_in_two_years_is_the_latest_and_contradicts_nothing
     assert verdict(checker, "The account sent $2,025 on March 2.") is Verdict.UNVERIFIED
 
 
+def test_a_business_is_known_by_the_last_word_of_its_name(db):
+    load(
+        customers=[{"id": "B", "name": "Elm Street Bakery LLC", "kind": "business"}],
+        accounts=[{"id": "a-1", "customer": "B"}],
+        transactions=[payment("a-1", "b-2", 70, ago(3))],
+    )
+    checker = Checker(Scope(accounts=("a-1",), position=current_position()))
+    assert verdict(checker, "The bakery sent $70.") is Verdict.VERIFIED
+    assert verdict(checker, "The diner sent $70.") is Verdict.UNVERIFIED
+
+
 def test_what_is_not_on_file_is_neither_verified_nor_contradicted(db):
     load(transactions=[payment("a-1", "b-2", 70, ago(3), channel=None)])
     checker = Checker(Scope(accounts=("a-1",), position=current_position()))
