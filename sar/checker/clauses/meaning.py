@@ -211,7 +211,8 @@ class Meaning:
         two_ways = word.has(T.MOST) and not told and any(one.column == "channel" for one in self.comment)
         if finding.holds and two_ways and not ranging.share(self.whole, self.comment, stated, by_value=True).holds:
             finding = finding.doubted("it is so only by number")
-        return [finding, *self.figures.of(self.part)], Referent(self.part, definite=True, whole=self.whole)
+        found = [finding, *self.figures.of(self.part), *self._each_listed()]
+        return found, Referent(self.part, definite=True, whole=self.whole)
 
     def _of_all(self, whole: Selection, comment: list[Condition]) -> Proved:
         shape, figures = self.shape, self.figures

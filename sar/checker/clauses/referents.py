@@ -71,9 +71,14 @@ def parent_of(tokens: list[Token], setting: Setting) -> Referent | None:
     return parent.widened if parent and first(tokens, T.PICK) else parent
 
 
+def picks_unnamed(tokens: list[Token]) -> bool:
+    """In "the last was a wire", it is not the last of the wires."""
+    return bool(first(tokens[:1], T.PICK) and first(tokens[1:2], T.BE))
+
+
 def _points_back(tokens: list[Token], previous: Referent, cast: Cast) -> bool:
     noun = first(tokens, T.NOUN)
-    if first(tokens, T.THEY):
+    if first(tokens, T.THEY) or picks_unnamed(tokens):
         return True
     if noun is None:
         has_actor = any(is_entity(one) and not one.prep for one in tokens) and not first(tokens, T.UNIT)

@@ -89,6 +89,8 @@ class Roles:
         placed = [Placed(one, condition) for one in self.tokens for condition in self._of_word(one)]
         roles = {one: self._role(at) for at, one in enumerate(self.tokens) if is_entity(one) and not self._conducts(at)}
         direction, source = self._direction(roles)
+        if any(way != direction for way in self._ways_of_those_counted()):
+            raise NotUnderstood("The words give both directions", *self.tokens)
         if direction and not any(one.condition.column == "direction" for one in placed) and not self.inherited:
             placed.append(Placed(None, DIRECTIONS[direction], source))
         for at, one in enumerate(self.tokens):
@@ -261,24 +263,24 @@ class Roles:
             return "out" if (roles[one] == PAYER) == self._is_own(one) else "in", one
         return self._usual_direction(), first(self.tokens, T.VERB)
 
-    def _way_of_those_counted(self, counted: Token | None) -> str | None:
+    def _ways_of_those_counted(self) -> Iterator[str]:
         """ "From three people", "three senders" and "three people sent" all tell of money in."""
-        if counted is None:
-            return None
-        if counted.has(T.IN, T.OUT) or counted.prep in ("from", "to"):
-            return "in" if counted.has(T.IN) or counted.prep == "from" else "out"
-        verb, is_subject = self._verb_of(self.tokens.index(counted))
-        if counted.word not in ("party", "country", "bank") or not (
-            verb and is_subject and verb.has(T.SEND, T.RECEIVE)
-        ):
-            return None
-        return "out" if verb.has(T.RECEIVE) or (verb.has(T.PASSIVE) and not counted.prep) else "in"
+        for at, one in enumerate(self.tokens):
+            if not (one.has(T.COUNT) and one.has(T.UNIT)):
+                continue
+            yield from (name for tag, name in ((T.IN, "in"), (T.OUT, "out")) if one.has(tag))
+            if one.word not in ("party", "country", "bank") or first(self.tokens, T.DRAWN):
+                continue
+            verb, is_subject = self._verb_of(at)
+            if one.prep in ("from", "to"):
+                yield "in" if one.prep == "from" else "out"
+            elif verb and is_subject and verb.has(T.SEND, T.RECEIVE):
+                yield "out" if verb.has(T.RECEIVE) or (verb.has(T.PASSIVE) and not one.prep) else "in"
 
     def _usual_direction(self) -> str | None:
-        counted = next((one for one in self.tokens if one.has(T.COUNT) and one.has(T.UNIT)), None)
-        if way := self._way_of_those_counted(counted):
+        if way := next(self._ways_of_those_counted(), None):
             return way
-        place = first(self.tokens, T.FOREIGN, T.DOMESTIC, T.HIGH_RISK, T.EXTERNAL)
+        place = first(self.tokens, T.FOREIGN, T.DOMESTIC, T.HIGH_RISK, T.EXTERNAL, T.COUNT)
         if place and place.prep in ("from", "to"):
             return "in" if place.prep == "from" else "out"
         verbs = [one for one in self.tokens if one.has(T.VERB)]
@@ -320,6 +322,9 @@ class Roles:
         )
         label = " or ".join(name.text for name in one.value)
         if accounts[0].column == "counterparty":
+            is_alone = not any(is_entity(other) and self._is_own(other) for other in self.tokens if other is not one)
+            if one.has(T.HOLDER) and not one.prep and is_alone and not first(self.tokens, T.CASH, T.INTERNAL):
+                raise NotUnderstood("The words give both directions", one)
             at_the_counter = first(self.tokens, T.CASH, T.DEPOSIT, T.DRAWN)
             is_given = one.has(T.HOLDER) and (at_the_counter or one.prep not in ("to", "from"))
             return None if is_given else Condition("counterparty", accounts, f"{toward} {label}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from sar.checker.clauses.clause import Clause
-from sar.checker.clauses.referents import Choose, Setting, parent_of
+from sar.checker.clauses.referents import Choose, Setting, parent_of, picks_unnamed
 from sar.checker.clauses.roles import is_entity, whose
 from sar.checker.words.tokens import NotUnderstood, T, Token, first
 
@@ -70,6 +70,8 @@ class Shape:
     @cached_property
     def head(self) -> Token | None:
         """The noun after the quantifier, or else the subject, or else the first noun that can be counted."""
+        if picks_unnamed(self.tokens):
+            return None
         nouns, word = self.all(T.NOUN, T.THEY), self.has(T.PICK, T.SOLE, T.PERCENT, T.MOST, T.ALL)
         if word and not word.has(T.VERB) and not self.floats(word):
             governed = first(self.tokens[self.at(word) + 1 :], T.NOUN, T.THEY, T.VERB)
