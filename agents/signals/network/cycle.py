@@ -1,6 +1,6 @@
 from agents.catalogue.parameters import curve, dollars
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
-from agents.detectors.activity import span
+from agents.detectors.activity import since, span
 from agents.detectors.trails import TRAILS, count_of, find_cycles, read_trails, route_of
 from agents.panel.dossier import Dossier
 from agents.signals.network.round_trip import RoundTrip
@@ -27,6 +27,8 @@ class Cycle(MonitoredSignal):
         return not new.outgoing and new.is_transfer and new.row.from_account is not None and new.dollars >= self.least
 
     def may_fire(self, dossier: Dossier) -> bool:
+        if not since(dossier.activity.unusual_in, dossier.raised_at):
+            return False
         return any(pair[1].occurred_at == dossier.raised_at for pair in dossier.once(dossier.signal(RoundTrip).find))
 
     def judge(self, card: Scorecard) -> None:

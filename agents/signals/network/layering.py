@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from agents.catalogue.parameters import curve, dollars, multiple, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
-from agents.detectors.activity import span
+from agents.detectors.activity import since, span
 from agents.detectors.trails import TRAILS, count_of, find_chains, read_trails, route_of
 from agents.panel.dossier import Dossier
 from agents.signals.pattern.rapid_movement import RapidMovement
@@ -33,6 +33,8 @@ class Layering(MonitoredSignal):
         return new.outgoing and new.is_transfer and new.dollars >= self.least
 
     def may_fire(self, dossier: Dossier) -> bool:
+        if not since(dossier.activity.unusual_out, dossier.raised_at):
+            return False
         episodes = dossier.signal(RapidMovement).find(dossier)
         return bool(episodes) and episodes[-1].debits[-1].occurred_at == dossier.raised_at
 

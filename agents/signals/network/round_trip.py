@@ -1,3 +1,5 @@
+from bisect import bisect_left
+
 from agents.catalogue.parameters import alert_size, alert_weight, curve, days, dollars, multiple, share, warm_up
 from agents.catalogue.signal import Likeness, MonitoredSignal, NewRow
 from agents.detectors.activity import Activity, before, crosses_border, since, span
@@ -48,23 +50,18 @@ class RoundTrip(MonitoredSignal):
             credits := [row for row in activity.unusual_in if row.from_account and activity.at_least(row, self.least)]
         ):
             return []
-        large = [
-            row
-            for row in activity.transfers_out
-            if row.to_account and activity.at_least(row, self.least / self.most_back)
-        ]
+        paid = since(activity.transfers_out, credits[0].occurred_at - self.within)
+        large = [row for row in paid if row.to_account and activity.at_least(row, self.least / self.most_back)]
+        # By amount, so that a busy account's credit is compared only with the debits of its size.
+        by_size = sorted((float(row.amount), place) for place, row in enumerate(large) if not activity.is_routine(row))
         found: list[Trail] = []
         used: set[Payment] = set()
         for credit in credits:
             least, most = float(credit.amount) / self.most_back, float(credit.amount) / (self.least_back or 1)
-            for debit in reversed(since(before(large, credit.occurred_at), credit.occurred_at - self.within)):
-                alike = debit.currency == credit.currency and least <= float(debit.amount) <= most
-                if (
-                    alike
-                    and debit not in used
-                    and not activity.is_routine(debit)
-                    and self._was_theirs(dossier, debit, credit)
-                ):
+            sized = by_size[bisect_left(by_size, (least, 0)) : bisect_left(by_size, (most, len(large)))]
+            alike = [large[place] for place in sorted(place for _, place in sized)]
+            for debit in reversed(since(before(alike, credit.occurred_at), credit.occurred_at - self.within)):
+                if debit.currency == credit.currency and debit not in used and self._was_theirs(dossier, debit, credit):
                     found.append([debit, credit])
                     used.add(debit)
                     break
