@@ -93,6 +93,9 @@ class Meaning:
 
     def _is_definite(self) -> bool:
         shape = self.shape
+        if shape.head and shape.head.word == "card" and not shape.head_is(T.ONE, T.MANY):
+            # "The member's card was charged $500" is not said of every use of it.
+            return False
         if self.figures.claims and (shape.verb_is(T.MEASURE, T.BE) or (shape.head and shape.head.prep)):
             return False
         # "The $9,400 deposit", "the deposit of March 2" and "the check numbered 12" need not be the only ones.

@@ -202,7 +202,7 @@ class Roles:
         one, tokens = self.tokens[at], self.tokens
         if one.has(T.BRANCH) and one.prep in BRANCH_PREPOSITIONS and not one.has(T.PARTY):
             return EITHER
-        if one.prep == "from" and not own and any(word.word.startswith("purchase") for word in tokens):
+        if one.prep == "from" and not own and self._names_a_charge():
             return PAYEE
         if one.prep in BY_PREPOSITION:
             return BY_PREPOSITION[one.prep]
@@ -210,6 +210,10 @@ class Roles:
         if self._locates(at) or holds_them or one.has(T.OWNER, T.INNER):
             return EITHER
         return PAYEE if self._is_merchant(one) or (one.prep == "for" and first(tokens, T.LEAVE)) else None
+
+    def _names_a_charge(self) -> bool:
+        """A charge or a purchase from a merchant is paid to that merchant."""
+        return any(one.word.startswith("purchase") or (one.has(T.NOUN) and one.has(T.CHARGE)) for one in self.tokens)
 
     def _locates(self, at: int) -> bool:
         """Whether a bank or a country says where somebody is, as in "payees in Panama"."""
@@ -223,7 +227,7 @@ class Roles:
         tokens = self.tokens
         spends = first(tokens, T.CARD, T.CHARGE, T.SEND, T.TRIED) or self.inherited == "out"
         is_an_exchange = one.prep in ("through", "via", "on") and first(tokens, T.CRYPTO) and first(tokens, T.OUT)
-        return bool(one.has(T.PARTY) and ((one.prep == "at" and spends) or is_an_exchange))
+        return bool(one.has(T.PARTY, T.COUNTRY) and ((one.prep == "at" and spends) or is_an_exchange))
 
     def _by_its_verb(self, at: int, own: bool) -> str | None:
         one, (verb, is_subject) = self.tokens[at], self._verb_of(at)
@@ -244,7 +248,7 @@ class Roles:
         if own:
             is_of_payments = verb.has(T.BE, T.LEAVE, T.REACH, T.MEASURE, T.MOVE) and verb.word not in DEALING
             return None if is_of_payments and one.has(T.HOLDER) else EITHER
-        if verb.has(T.CHARGE) or (one.prep and first(self.tokens, T.CHARGE)):
+        if verb.has(T.CHARGE) or ((one.prep or verb.has(T.MAKE)) and first(self.tokens, T.CHARGE)):
             return PAYEE
         if verb.has(T.DEPOSIT, T.MAKE):
             return PAYER

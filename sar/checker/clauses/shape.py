@@ -188,7 +188,8 @@ class Shape:
             so_many_each = bool(self.count and word.has(T.EACH) and self._follows(word, T.NOUN))
             return opens or so_many_each or self.at(word) + 1 == self.at(self.listed)
         if head and any(len(one.options) > 1 for one in head.value or ()):
-            return word.word == "both" if self.at(word) < self.at(head) else word.word != "all"
+            of_each = word.word == "both" if self.at(word) < self.at(head) else word.word != "all"
+            return of_each and not self.choose("the figures are of them together", False)
         return False
 
     def _check(self) -> None:

@@ -104,7 +104,8 @@ def _runs_parallel(main: Clause, last: Clause, segment: Clause, noun: Token | No
     opener = segment.tokens[0]
     is_an_extreme = opener.has(T.PICK) and opener.has(T.A)
     is_quantified = opener.has(T.ALL, T.MOST, T.NO, T.MEASURE, T.PERCENT) or is_an_extreme or segment.has(T.THEY)
-    if is_quantified and not noun and not last.is_part:
+    # "One deposit, $12,400 on May 4, was over the threshold" names that deposit.
+    if (is_quantified and not noun and not last.is_part) or (segment.is_aside and not segment.joined_by(T.AND)):
         return False
     money = segment.amount
     another_sum = money and not money.prep and last.has(T.MONEY) and len(segment.tokens) > 1

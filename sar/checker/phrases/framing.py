@@ -24,7 +24,7 @@ grammar.rewrite("<NOUN that? FILER REPORTS|saw in? DETERMINER? SOURCE? >AUX|VERB
 grammar.rewrite("DETERMINER? SOURCE AUX NOT REPORTS|seen|see >any|a|NOUN", HAVE, NO)
 grammar.rewrite("NAME did NOT HEDGE in|on DETERMINER? SOURCE|ACCOUNT", HAVE, NO, token(T.NOUN, T.NEUTRAL), WITH, 0)
 grammar.rewrite("HEDGE in|on DETERMINER SOURCE", token(T.VERB, T.MOVE))
-grammar.rewrite("<NOUN|first|last HEDGE >in|on >PERIOD", token(T.VERB, T.MOVE))
+grammar.rewrite("<NOUN|first|last HEDGE >in|on|ORDER|between >PERIOD", token(T.VERB, T.MOVE))
 grammar.rewrite("AUX+HAVE but to >VERB|AS_VERB", token(T.AUX, word="did"), token(T.NOT, T.EVER, word="never"))
 grammar.rewrite("PREPOSITION none_but", token(T.ONLY, word="only"), 0)
 grammar.rewrite("<ACCOUNT AUX|BE AUX? dormant", HAVE, NO, token(T.NOUN, T.NEUTRAL))

@@ -32,6 +32,7 @@ def _is_quoted(memo: str, wanted: str) -> bool:
 
 
 grammar.rewrite("any >“”")
+grammar.rewrite("<CITING a >“”")
 grammar.rewrite("say|says >“”", token(T.VERB, T.BE))
 grammar.rewrite("noting|stating|for >“”", MEMO)
 grammar.rule("no MEMO >!“”|of|CITING|AUX|VERB|that|which")(

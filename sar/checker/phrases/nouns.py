@@ -194,6 +194,7 @@ grammar.rewrite("in|for|with? a|the? TOTAL|AVERAGE|MEDIAN VALUE? of|at? >MONEY",
 grammar.rewrite("in VALUE")
 grammar.rewrite("<NOUN|MONEY|NAME|PERIOD that >VERB|HOLDER|NAME|ACCOUNT|THEN")
 grammar.rewrite("against >NOUN|MODIFIER|TOTAL|MONEY|NUMBER", token(T.LINK, T.AND, word="but"))
+grammar.rewrite("<counting both >NOUN")
 grammar.rewrite("counting >ACCOUNT", token(T.PREPOSITION, word="across"))
 grammar.rewrite("<!ALL counting", token(T.PREPOSITION, word="as"))
 

@@ -225,6 +225,8 @@ def end_of_a_month(_: Context, _at: Token, _the: Token, part: Token, _of: Token,
     return _days_of(month, *THIRDS["late" if part.word == "end" else "early"])
 
 
+grammar.rewrite("PERIOD 's >NOUN|MODIFIER|PICK", token(T.DETERMINER, T.THE, word="the"), 0)
+grammar.rewrite("<UNIT+LENGTH reviewed")
 grammar.rewrite("back >in|on >PERIOD")
 grammar.rewrite("the end of >PERIOD")
 grammar.rewrite("<!followed|VERB by >PERIOD >!NOUN|MODIFIER", token(T.PREPOSITION, word="through"))

@@ -42,6 +42,9 @@ grammar.rule("AUX >the >PICK >!NOUN|MODIFIER|UNIT|of|VALUE")(
 )
 grammar.rewrite("<NOUN not SEND|MOVE|MAKE|RECEIVE? >PREPOSITION >NAME|ACCOUNT >AUX|VERB", token(T.EXCEPT))
 grammar.rewrite("later >returned")
+grammar.rewrite("<AUX DEPOSIT+VERB and|but AUX? returned", token(T.MODIFIER, T.IN), 3)
+grammar.rewrite("<NOUN to post|VERB+COMPLETED >AUX|VERB", token(T.MODIFIER, T.COMPLETED))
+grammar.rewrite("<NOUN|PERIOD|TOTAL amount to >MONEY", token(T.MEASURE, T.TOTAL, T.VERB, word="totaled"))
 grammar.rule("<NOUN that|which AUX? COMPLETED|DECLINED|RETURNED >VERB|AUX")(
     lambda _, *words: token(T.MODIFIER, *(words[-1].tags & {T.COMPLETED, T.DECLINED, T.RETURNED}))
 )
@@ -273,6 +276,7 @@ grammar.rule("<HOLDER|PARTY both >VERB")(lambda context, _both: None if first(co
 grammar.rewrite("to|from and SEND|RECEIVE NOUN? to|from NAME|HOLDER", 0, 5, 1, 2, 3, 4, 5)
 grammar.rewrite("none >VERB", token(T.NOT))
 grammar.rewrite("<NOT DEPOSIT or DRAWN+VERB >CASH|any", EITHER_WAY)
+grammar.rewrite("<NOT write or DEPOSIT >CHECK|any", EITHER_WAY)
 grammar.rule("usually")(
     lambda context, _word: [] if first(context.before + context.after, T.PER, T.EVERY) else token(T.MOST, T.LOOSE)
 )
