@@ -89,7 +89,7 @@ class Clause:
         is_cut_short = is_an_item and self.has(T.ALL, T.MOST, T.ONLY, T.THE) and not self.has(T.MEASURE, T.ONE)
         # "$500 of it was wired out" follows the money.
         moves_on = self.amount and self.verb and self.verb.has(T.SEND, T.DRAWN)
-        if is_cut_short or (self.has(T.THEY) and (self.actor or moves_on)):
+        if is_cut_short or (self.is_aside and self.verb) or (self.has(T.THEY) and (self.actor or moves_on)):
             return True
         # A remark on a remark may be on either, and one that says "then" or "the last" may be on other rows.
         picks_again = self.has(T.PICK) and not (self.amount or self.verb)

@@ -93,7 +93,7 @@ class Meaning:
 
     def _is_definite(self) -> bool:
         shape = self.shape
-        if shape.head and shape.head.word == "card" and not shape.head_is(T.ONE, T.MANY):
+        if shape.head and shape.head.word.endswith("card") and not shape.head_is(T.ONE, T.MANY):
             # "The member's card was charged $500" is not said of every use of it.
             return False
         if self.figures.claims and (shape.verb_is(T.MEASURE, T.BE) or (shape.head and shape.head.prep)):
@@ -101,7 +101,10 @@ class Meaning:
         # "The $9,400 deposit", "the deposit of March 2" and "the check numbered 12" need not be the only ones.
         phrase = shape.tokens[: shape.at(shape.verb)] if shape.is_subject and shape.verb else shape.tokens
         numbered = any(one.column == "reference" for one in (shape.head and shape.head.value) or ())
-        return not (self.figures.single and (first(phrase, T.MONEY, T.DAY) or numbered))
+        if self.figures.single and (first(phrase, T.MONEY, T.DAY) or numbered):
+            return False
+        # No word says "all", so a figure that holds of just the rows described is no ground to contradict.
+        return not (shape.has(T.MONEY) and shape.choose("only some are meant", False))
 
     def _is_general(self) -> bool:
         """ "Wires went to Acme" may be of them all. "Wires were sent to Acme" is of some."""

@@ -148,7 +148,13 @@ class Reader:
         leans_on_a_failure = any((outcome := self.outcomes.get(one)) and not outcome.holds for one in neighbours)
         lacks_a_noun = clause.has(T.UNIT) and not clause.has(T.NOUN) and not setting.previous
         may_be_a_gap = clause.has(T.DURATION) and (setting.is_referred_to or setting.previous or clause.anchor)
-        return bool(clause.is_uncertain or leans_on_a_failure or lacks_a_noun or may_be_a_gap)
+        return bool(clause.is_uncertain or leans_on_a_failure or lacks_a_noun or may_be_a_gap or self._has_a_stray())
+
+    def _has_a_stray(self) -> bool:
+        """Opening words with no verb, which were tied to nothing, may be meant to narrow what follows."""
+        opening, *others = self.clauses
+        is_tied = opening.parent or opening.anchor or any(opening in (one.parent, one.anchor) for one in others)
+        return not (opening.verb or is_tied) and any(one.verb for one in others)
 
     def _holds_with_remarks(self, clause: Clause, setting: Setting) -> bool:
         """Whether it would hold if the remarks on it were taken to narrow it."""

@@ -265,6 +265,9 @@ class Splitter:
             return
         if main.actor and segment.opens_with_verb:
             segment.tokens[:0] = borrowed(main.actor)
+        if segment.joined_by(T.FOLLOWED) and segment.amount and not segment.has(T.NOUN, T.VERB):
+            # "Withdrew $500 on May 4, followed by $600 on May 5"
+            segment.tokens = ellipsis.substituted(main, segment)
         if segment.joined_by(T.COMPARE):
             is_aside = self.last and self.last.parent and not self.last.has(T.BOUND, T.MORE, T.PERCENT)
             ellipsis.compare(main if is_aside else self.last or main, segment)
@@ -277,7 +280,9 @@ class Splitter:
         """It shares the subject of the clause before: a person who does a second thing, or the same rows."""
         verb, main = segment.has(T.VERB), self.main
         assert verb
-        describes = verb.has(T.MEASURE, T.PICK, T.BOUND, T.SPAN, T.MOVE) or segment.joined_by(T.WHICH)
+        # "Used an ATM twice, withdrawing $380" says how much those came to.
+        sums_them = verb.word.endswith("ing") and last.has(T.TIMES) and not last.has(T.MONEY)
+        describes = verb.has(T.MEASURE, T.PICK, T.BOUND, T.SPAN, T.MOVE) or segment.joined_by(T.WHICH) or sums_them
         acts = not describes and (segment.has(T.MONEY) or not verb.has(T.PASSIVE))
         has_object = any(one.has(T.MONEY, T.NOUN, T.NUMBER) and not one.prep for one in segment.tokens)
         if verb.word.startswith("there") and segment.joined_by(T.AND) and has_object:

@@ -23,7 +23,8 @@ THIRD_PARTY = token(T.MODIFIER, T.EXTERNAL, value=(one_of("channel", ["cash"], "
 ON_CONSECUTIVE_DAYS = token(T.UNIT, T.COUNT, T.SPAN, T.LOOSE, word="day", prep="on")
 WITH_FAILED = token(T.MODIFIER, T.TRIED, prep="with")
 ANY_OTHER = token(word="any_other")
-RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
+ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+RANKS, RANKED = {word: rank for rank, word in enumerate(ORDINALS, 2)}, "|".join(ORDINALS)
 
 grammar.rewrite("<PICK|AVERAGE SINGLY >NOUN|MODIFIER")
 grammar.rewrite("<!NUMBER|distinct|DETERMINER SINGLY >NOUN|MODIFIER", token(T.EACH))
@@ -35,6 +36,11 @@ grammar.rewrite("from a? party|bank|accounts|account address? >CONDITION|FOREIGN
 grammar.rewrite("<to|from a? third_party >!NOUN", THIRD_PARTY)
 grammar.rewrite("third_party >WIRE|ACH|P2P|transfer|payment|payments|credits", THIRD_PARTY)
 grammar.rewrite("ATM and|or COUNTER", 2, 1, 0)
+grammar.rewrite("<BRAND or REST >P2P", 0)
+grammar.rule("from >PURPOSE >!NOUN")(
+    # "Received $900 from Social Security"
+    lambda context, _from: token(T.PREPOSITION, word="as") if first(context.before, T.RECEIVE, T.IN) else None
+)
 grammar.rewrite("consecutive NOUN|MODIFIER NOUN?", 1, 2, ON_CONSECUTIVE_DAYS)
 grammar.rewrite("<, conductor >CONDUCTOR", token(T.PREPOSITION, word="by"))
 grammar.rewrite("a TOTAL of >NUMBER")
@@ -61,7 +67,7 @@ grammar.rule("the|her CARD >!NOUN")(lambda _, _the, card: None if card.has(T.ONE
 grammar.rule("<DETERMINER PERIOD and|or PERIOD >NOUN|MODIFIER")(
     lambda _, one, link, other: one.but(*(link.tags & {T.OR}), value=one.value + other.value)
 )
-grammar.rule("a|the|her? second|third|fourth|fifth >NOUN|MODIFIER|NAME", "the second|third|fourth >on|for|to|VERB")(
+grammar.rule(f"a|the|her? {RANKED} >NOUN|MODIFIER|NAME", f"the {RANKED} >on|for|to|VERB")(
     lambda _, _a, rank: token(T.PICK, T.LOOSE, word="first", value=RANKS[rank.word])
 )
 grammar.rule("the? second|third PICK")(lambda _, _the, rank, pick: pick.but(value=RANKS[rank.word]))
@@ -151,7 +157,7 @@ def as_many_as_named(context: Context, count: Token) -> Built:
 @grammar.rule("NUMBER distinct|consecutive? distinct? MODIFIER|NAME+ADJECTIVE? UNIT|accounts")
 def counted_unit(_: Context, count: Token, kind: Token | None, _also: object, modifier: Token, unit: Token) -> Built:
     if unit.has(T.TIMES):
-        return count.but(T.TIMES)
+        return [count.but(T.TIMES), modifier]
     run = [T.SPAN] if kind and kind.word == "consecutive" else []
     column = "counterparty" if unit.has(T.ACCOUNT) else unit.word
     counted = unit.but(T.UNIT, T.COUNT, *run, *(count.tags & {T.LOOSE}), without=[T.ACCOUNT], word=column)

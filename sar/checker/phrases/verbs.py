@@ -44,6 +44,10 @@ grammar.rewrite("<NOUN not SEND|MOVE|MAKE|RECEIVE? >PREPOSITION >NAME|ACCOUNT >A
 grammar.rewrite("later >returned")
 grammar.rewrite("<AUX DEPOSIT+VERB and|but AUX? returned", token(T.MODIFIER, T.IN), 3)
 grammar.rewrite("<NOUN to post|VERB+COMPLETED >AUX|VERB", token(T.MODIFIER, T.COMPLETED))
+grammar.rewrite("<NOUN to be >DECLINED|RETURNED")
+grammar.rewrite("<NOUN to >REACH|LEAVE|MOVE")
+grammar.rewrite("came back as >returned")
+grammar.rewrite("passed MONEY on|along >to", token(T.VERB, T.SEND, T.ONWARD), 1)
 grammar.rewrite("<NOUN|PERIOD|TOTAL amount to >MONEY", token(T.MEASURE, T.TOTAL, T.VERB, word="totaled"))
 grammar.rule("<NOUN that|which AUX? COMPLETED|DECLINED|RETURNED >VERB|AUX")(
     lambda _, *words: token(T.MODIFIER, *(words[-1].tags & {T.COMPLETED, T.DECLINED, T.RETURNED}))
