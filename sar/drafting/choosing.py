@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from agents.catalogue.typology import Distinctness, typologies
 from agents.detectors.activity import MONTH, in_order, span, total
-from agents.detectors.names import core_of, is_same
+from agents.detectors.names import core_of, holds, is_same
 from agents.evidence.activity import Payment
 from cases.ledger.rows import Role
 from review.investigations.parties import HUBS
@@ -21,6 +21,8 @@ WEEK = timedelta(weeks=1)
 # What is told of wages that their receivers passed on to one person.
 PAYROLL_FRAUD = "ghost_payroll"
 BUST_OUT = "bust_out"
+TAKEOVER = "account_takeover"
+SAVINGS_WORDS = ("ira", "401k", "403b", "roth", "heloc", "annuity", "brokerage", "retirement", "redemption")
 
 
 def bearing_on(member: Member, focus: set[Payment], moment: datetime) -> list[Shown]:
@@ -73,6 +75,7 @@ def credible(member: Member, moment: datetime) -> list[Shown]:
     """On the accounts of a trade, a shape of movement shows nothing, unless outsize sums both came and went."""
     crimes = [one for one in member.shown if not one.incidental and _has_its_victim(one, member)]
     crimes = [one for one in crimes if not _spent_their_own(one, member.reach)]
+    crimes = [one for one in crimes if not _outlasts_a_takeover(one, member)]
     if not member.reach.is_a_trade(moment):
         return crimes
     crimes = [one for one in crimes if not _is_a_bounced_invoice(one, member.reach) and not _was_meant(one, member)]
@@ -84,6 +87,15 @@ def credible(member: Member, moment: datetime) -> list[Shown]:
         )
 
     return [one for one in crimes if one.distinctness > Distinctness.SHAPE or is_outsize(one)]
+
+
+def _outlasts_a_takeover(shown: Shown, member: Member) -> bool:
+    """A thief is in a hurry. Payments that go on for weeks with no complaint are better told as the scam they show."""
+    if shown.typology.code != TAKEOVER or member.complained:
+        return False
+    paid = in_order(member.reach.own(shown.rows))
+    scams = [one for one in member.shown if (signs := one.typology.story.signs) and not signs.burst_on]
+    return bool(paid and scams) and span(paid) > 2 * WEEK
 
 
 def _spent_their_own(shown: Shown, reach: Reach) -> bool:
@@ -139,9 +151,13 @@ def own_money(member: Member, named: set[Payment], position: int) -> set[str]:
     theirs = set(brokers) | {
         account
         for account, row in payers.items()
-        if is_same(row.party_name, member.party.name) or (reach.is_a_life_event(row) and not reach.business)
+        if is_same(row.party_name, member.party.name) or (not reach.business and _is_from_savings(row, reach))
     }
     return {account for account in theirs if not _is_for_another(payers[account], member.party.name)}
+
+
+def _is_from_savings(credit: Payment, reach: Reach) -> bool:
+    return reach.is_a_life_event(credit) or holds(credit.memo, SAVINGS_WORDS)
 
 
 def _is_for_another(credit: Payment, holder: str) -> bool:

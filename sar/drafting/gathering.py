@@ -122,6 +122,8 @@ class Gatherer:
         if shown.distinctness < Distinctness.MARK and member.role is not Role.VICTIM:
             named = reach.beyond_the_trade(named, member.rows)
         rows = reach.with_their_parties(named, self.focus) or named
+        if member.role is Role.SUBJECT and Follow.FUNDING in follows:
+            rows |= reach.like_deposits(rows)
         if Follow.NEARBY in follows:
             rows |= reach.debits_around(row.occurred_at for row in rows if reach.is_outgoing(row))
         if member.follows == {Follow.MERCHANTS}:

@@ -13,6 +13,8 @@ from sar.drafting.reach import Reach
 from sar.drafting.subjects import is_firm
 
 MOST_ROWS = 2_000
+# A firm that more customers wire is in an ordinary trade.
+MOST_FELLOWS = 8
 
 PAID_TO = Query(
     "paid_to",
@@ -59,6 +61,21 @@ def kickbacks(reach: Reach, firm: str, position: int) -> list[Movement]:
     return [row for one in ghosts for row in (*wages[one], *handed[one])] if ghosts[1:] else []
 
 
+def with_earnings(rows: Collection[Payment], reach: Reach, position: int) -> list[Movement]:
+    """Adds what the other customers among these payers had just been paid, or had just banked."""
+    handed = [row for row in rows if row.party_customer and not reach.is_outgoing(row)]
+    if not handed:
+        return list(rows)
+    times, payers = [row.occurred_at for row in handed], reach.activity.by_party(handed)
+    most = 2 * max(row.amount for row in handed)
+    earned = PAID_TO.one(position, payees=sorted(payers), since=min(times) - DAY, until=max(times), most=most).rows
+
+    def was_handed_over(credit: Movement) -> bool:
+        return any(leading_up([credit], row.occurred_at, DAY) for row in payers[credit.to_account or ""])
+
+    return [*rows, *filter(was_handed_over, earned)]
+
+
 def trials_beside(member: Member, position: int) -> Iterator[Movement]:
     """Stolen numbers are tested in batches. An honest customer of the same merchant is not refused small sums."""
     reach = member.reach
@@ -72,16 +89,20 @@ def trials_beside(member: Member, position: int) -> Iterator[Movement]:
 
 
 def fellow_payers(member: Member, position: int) -> Iterator[Movement]:
-    """The others who kept paying a private person outside, to whom this subject passed most of the money."""
+    """The others who kept paying the one to whom this subject passed most of the money. An exchange serves anyone."""
     reach = member.reach
     paid = [row for row in member.rows if reach.is_loss(row)]
     month = timedelta(reach.policy.detection.review_days)
     for rows in reach.activity.by_party(paid).values():
+        if 2 * total(rows) < total(paid) or any(row.channel in ("card", "cash") for row in rows):
+            continue
+        payers = _by_payer(rows, month, position)
         is_private = not is_firm(rows[0].party_name, reach.policy) and (
             bool(rows[0].party_name) or all(row.channel == "p2p" for row in rows)
         )
-        if is_private and not rows[0].party_customer and 2 * total(rows) >= total(paid):
-            yield from (row for theirs in _by_payer(rows, month, position) if theirs[1:] for row in theirs)
+        is_obscure = len(payers) <= MOST_FELLOWS and all(row.channel == "wire" for row in rows)
+        if is_private or is_obscure:
+            yield from (row for theirs in payers if theirs[1:] for row in theirs)
 
 
 def like_credits(member: Member) -> Iterator[Payment]:

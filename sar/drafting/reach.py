@@ -175,6 +175,9 @@ class Reach:
         """A car dealer, a college or a roofer, by its name. The name vouches for no sums abroad, nor for many."""
         if crosses_border(row) or not holds(row.party_name, self.policy.explanations.life_event_words):
             return False
+        if self.business and not self.is_outgoing(row):
+            # A clinic or a builder that pays a firm is a payer like any other.
+            return False
         return self._dealing(row) not in self._often_paid
 
     @cached_property
@@ -293,6 +296,13 @@ class Reach:
         """Cash has no other party, so the same dealing is the cash that went the same way in sums of its order."""
         theirs = self.dealings.get(self._dealing(cash), [])
         return {row for row in theirs if cash.amount <= 3 * row.amount and self.is_notable([row])}
+
+    def like_deposits(self, rows: Collection[Payment]) -> set[Payment]:
+        """Where a person's scheme runs on cash deposits, the others of their size, from before a signal noticed."""
+        amounts = [row.amount for row in self.activity.cash_in if row in rows]
+        if self.business or len(amounts) < 3:
+            return set()
+        return {row for row in self.activity.cash_in if min(amounts) <= 2 * row.amount <= 4 * max(amounts)}
 
     def like_purchases(self, rows: Collection[Payment]) -> set[Payment]:
         """The rest of a run of large card payments, without the day's groceries."""

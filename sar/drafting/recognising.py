@@ -10,7 +10,7 @@ from agents.detectors.activity import DAY, MONTH, before, between, crosses_borde
 from agents.detectors.names import holds, is_same, shares_surname
 from agents.evidence.activity import Movement, Payment
 from sar.drafting.choosing import PAYROLL_FRAUD, mostly
-from sar.drafting.leads import kickbacks
+from sar.drafting.leads import kickbacks, with_earnings
 from sar.drafting.patterns import Shown
 from sar.drafting.reach import Reach
 from sar.drafting.subjects import sells_luxuries
@@ -26,6 +26,8 @@ LOAN_WORDS = ("loan", "lending", "sba", "eidl", "ppp")
 REMITTANCE_WORDS = ("family", "home", "mother", "father", "mom", "mama", "parents", "remittance", "familia", "casa")
 LODGING = {"7011", *map(str, range(3501, 4000))}
 ADVERTISING = {"7273", "7311"}
+RIDES = {"4121"}
+BONDAGE_WORDS = ("debt", "visa", "passport", "transport", "recruitment", "placement")
 CLEARING = timedelta(days=14)
 
 
@@ -55,7 +57,11 @@ def _recognised(party: Involved, reach: Reach, position: int) -> Iterator[Shown]
         ("loan_fraud", "Most of a loan went to the firm's owners or on luxuries.", _misspent(party, reach, ties)),
         ("fake_check_scam", "Most of a stranger's check was sent on before it came back.", _sent_on(party, reach)),
         ("unlicensed_remitter", "Many people's remittances were sent abroad in batches.", _remitted(reach)),
-        ("human_trafficking", "Cash deposits kept following lodging and advertising charges.", _stays(reach)),
+        (
+            "human_trafficking",
+            "Earnings were collected beside lodging and advertising, or for passage, papers or a debt.",
+            with_earnings(_stays(reach) or _bonded(reach), reach, position),
+        ),
     ]
     for code, summary, rows in found:
         if rows:
@@ -177,9 +183,19 @@ def _stays(reach: Reach) -> list[Payment]:
     if len(adverts) < 2:
         return []
     takings = [row for row in activity.transfers_in if row.channel in ("cash", "p2p")]
-    takings = [row for row in takings if leading_up(stays, row.occurred_at, DAY)]
+    takings = [row for row in takings if leading_up(stays, row.occurred_at, 2 * DAY)]
     cash = [row for row in takings if row.channel == "cash"]
-    if len(cash) < SEVERAL or 2 * len(cash) < len(activity.cash_in):
+    # Others may bank the cash, and hand it over.
+    handed = [row for rows in activity.by_party(takings).values() if len(rows) >= SEVERAL for row in rows]
+    if not (handed or (len(cash) >= SEVERAL and 2 * len(cash) >= len(activity.cash_in))):
         return []
-    first, last = cash[0].occurred_at - DAY, cash[-1].occurred_at + DAY
-    return [*adverts, *between(stays, first, last), *reach.with_their_parties(takings)]
+    first, last = takings[0].occurred_at - 2 * DAY, takings[-1].occurred_at + DAY
+    travel = [row for row in activity.debits if row.mcc in LODGING | RIDES]
+    return [*adverts, *between(travel, first, last), *reach.with_their_parties(takings)]
+
+
+def _bonded(reach: Reach) -> list[Payment]:
+    """Several people who kept paying one person for their passage, their papers or a debt."""
+    paying = reach.activity.by_party(row for row in reach.activity.transfers_in if reach.is_private(row))
+    bonded = [rows for rows in paying.values() if sum(holds(row.memo, BONDAGE_WORDS) for row in rows) > 1]
+    return [row for rows in bonded for row in rows] if len(bonded) >= SEVERAL and not reach.business else []
