@@ -1,6 +1,8 @@
 """OpenID Connect signs in users whom an admin has already made. It never makes one, or gives a role."""
 
+import logging
 import ssl
+from typing import Any
 
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
@@ -14,6 +16,8 @@ from requests import Session
 from cases.accounts.events import Credential, CredentialsChanged, note
 from sentry_site.models import User
 
+logger = logging.getLogger(__name__)
+
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):
     def get_requests_session(self) -> Session:
@@ -21,6 +25,9 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
         session, system = super().get_requests_session(), ssl.get_default_verify_paths()
         session.verify = system.cafile or system.capath or True
         return session
+
+    def on_authentication_error(self, request: HttpRequest, provider: object, **details: Any) -> None:
+        logger.warning("Single sign-on failed: %r", details["exception"] or details["error"])
 
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         # allauth's "connect" would let a user tie any identity to their account.

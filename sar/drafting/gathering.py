@@ -129,6 +129,9 @@ class Gatherer:
         if member.follows == {Follow.MERCHANTS}:
             rows = reach.card_run(rows)
         funding = reach.funding(rows) if Follow.FUNDING in follows else set()
+        if member.role is Role.SUBJECT:
+            # The rest of the same money is the scheme's too, whichever way it left.
+            rows |= reach.handed_on(funding)
         if Follow.PROCEEDS in follows:
             rows |= reach.proceeds(reach.with_returns(rows))
             rows |= reach.like_purchases(rows)

@@ -9,6 +9,7 @@ from agents.catalogue.typology import Distinctness, typologies
 from agents.detectors.activity import DAY, MONTH, before, between, crosses_border, leading_up, since, total
 from agents.detectors.names import holds, is_same, shares_surname
 from agents.evidence.activity import Movement, Payment
+from cases.ledger.rows import Role
 from sar.drafting.choosing import PAYROLL_FRAUD, mostly
 from sar.drafting.leads import kickbacks, with_earnings
 from sar.drafting.patterns import Shown
@@ -38,7 +39,8 @@ def with_recognised(shown: Sequence[Shown], party: Involved, reach: Reach, posit
     def gives_way(one: Shown, to: Shown) -> bool:
         named, theirs, crime = reach.own(one.rows), reach.own(to.rows), one.typology
         casts_otherwise = crime.customer_role is not to.typology.customer_role or crime.payee_role is not None
-        return casts_otherwise and not one.incidental and bool(named) and mostly(named, theirs)
+        accuses_its_victims = (crime.payer_role, to.typology.payer_role) == (Role.SUBJECT, Role.VICTIM)
+        return (casts_otherwise or accuses_its_victims) and not one.incidental and bool(named) and mostly(named, theirs)
 
     return [*recognised, *(one for one in shown if not any(gives_way(one, to) for to in recognised))]
 

@@ -28,7 +28,7 @@ urlpatterns = [
     path("2fa/codes/", views.recovery_codes, name="mfa_view_recovery_codes"),
     path("2fa/codes/generate/", views.generate_recovery_codes, name="mfa_generate_recovery_codes"),
     path("2fa/codes/download/", signed_in(codes.download_recovery_codes), name="mfa_download_recovery_codes"),
-    path("oidc/<provider_id>/login/", views.single_sign_on, name="openid_connect_login"),
+    path("oidc/<provider_id>/login/", public(oidc.login), name="openid_connect_login"),
     path("oidc/<provider_id>/login/callback/", public(oidc.callback), name="openid_connect_callback"),
     path("oidc/cancelled/", public(social.login_cancelled), name="socialaccount_login_cancelled"),
     # Names that allauth redirects to.

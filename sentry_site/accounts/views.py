@@ -1,23 +1,18 @@
-import logging
 from collections.abc import Callable
 
 from allauth.account.decorators import reauthentication_required
 from allauth.mfa.models import Authenticator
 from allauth.mfa.recovery_codes import views as codes
 from allauth.mfa.totp import views as totp
-from allauth.socialaccount.providers.openid_connect import views as oidc
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
-from requests import RequestException
 
-from sentry_site.accounts.access import UserRequest, public, requires
+from sentry_site.accounts.access import UserRequest, requires
 from sentry_site.accounts.roles import Permission
 from sentry_site.accounts.sessions import has_unsaved_codes
 from sentry_site.models import User
-
-logger = logging.getLogger(__name__)
 
 
 @requires(Permission.SIGNED_IN)
@@ -58,12 +53,3 @@ def recovery_codes(request: UserRequest) -> HttpResponse:
     unused = own.get_unused_codes()
     context = {"codes": None if own.did_view else unused, "unused": len(unused)}
     return render(request, "mfa/recovery_codes/index.html", context)
-
-
-@public
-def single_sign_on(request: HttpRequest, provider_id: str) -> HttpResponse:
-    try:
-        return oidc.login(request, provider_id)
-    except RequestException:
-        logger.exception("The single sign-on provider cannot be reached")
-        return render(request, "socialaccount/authentication_error.html", status=502)

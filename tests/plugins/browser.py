@@ -47,10 +47,14 @@ def page(browser, product, console_errors):
 
 @pytest.fixture
 def sign_in(page, product, client):
-    """`sign_in(user)` gives `page` that user's session, without the sign-in form."""
+    """`sign_in(user)` gives `page` that user's session, without the sign-in form, and shows them the same page."""
 
     def sign_in(user):
+        # A late answer to the open page would otherwise put the last user's cookie back.
+        shown = page.url
+        page.goto("about:blank")
         client.force_login(user)
         page.context.add_cookies([{"name": n, "value": c.value, "url": product.url} for n, c in client.cookies.items()])
+        page.goto(shown)
 
     return sign_in

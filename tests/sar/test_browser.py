@@ -70,7 +70,6 @@ def test_from_a_case_to_an_approved_report_and_both_exports(page, sign_in, sente
     expect(page.get_by_text("someone else must approve it")).to_be_visible()
 
     sign_in(report_officer())
-    page.reload()
     page.get_by_role("button", name="Approve", exact=True).click()
     page.get_by_role("button", name="Approve and freeze").click()
     expect(page.locator("#status")).to_have_text("Approved")
@@ -151,7 +150,6 @@ def test_a_second_person_overrules_a_contradiction_and_approves(page, sign_in, s
     expect(page.get_by_text("someone else must approve it")).to_be_visible()
 
     sign_in(report_officer())
-    page.reload()
     page.locator(".sentence", has_text="$61,000").click()
     page.get_by_label("the checker has misread it").fill("The <b>sum</b> includes a fee of $1,000.")
     page.get_by_role("button", name="Overrule as").dblclick()

@@ -149,3 +149,19 @@ def test_builders_checks_for_labor_are_no_benefits(draft):
         for n, name in enumerate(NAMES)
     ]
     assert "benefit_fraud" not in crimes(draft(rows, profile=FIRM))
+
+
+@pytest.mark.parametrize("memo", ["visa fee", "rent"])
+def test_workers_who_hand_over_their_wages_for_papers_are_victims_and_tenants_are_not(draft, memo):
+    rows = []
+    for n, name in enumerate(NAMES):
+        person(worker := f"820000002{n}", name)
+        for day in (3, 17, 31):
+            rows.append(payment("agency", worker, 900 + day, ago(day + 0.2), "ach", from_name="Field Hands Inc"))
+            rows.append(payment(worker, OWN, 800 + day, ago(day), "p2p", memo=memo))
+    document = draft(rows, transaction=rows[1]["id"])
+    assert ("human_trafficking" in crimes(document)) == (memo != "rent")
+    if memo != "rent":
+        assert (subjects(document), set(document.filing.victims)) == ({"Zoë Marín"}, set(NAMES))
+        assert (list(crimes(document)), covers(document, rows[1::2])) == (["human_trafficking"], True)
+        assert "$2,751 to Ada Quill" in document.text

@@ -238,3 +238,36 @@ def test_a_roofer_whom_an_older_adult_cannot_stop_paying_is_no_life_event(draft)
     document = draft(stories.customer(OWN, rows, profile={"born_on": "1945-01-05"}))
     assert (subjects(document), document.filing.victims) == ({"Driveby Roofing Co"}, ("Zoë Marín",))
     assert covers(document, rows)
+
+
+@pytest.mark.parametrize("others", [2, 9])
+def test_mules_who_wire_one_obscure_firm_are_a_ring_and_clients_of_a_busy_firm_are_not(draft, others):
+    def passed_on(account):
+        for turn in range(3):
+            sender = {"from_name": f"Sender {'ABC'[turn]}{account[-2:]} Reed"}
+            yield payment(f"s{turn}-{account}", account, 11_000 + 300 * turn, ago(16 - 7 * turn), **sender)
+            yield payment(account, "sink", 10_200 + 300 * turn, ago(15.8 - 7 * turn), to_name="Lanternfly Digital Ltd")
+
+    ring = {f"82000000{30 + n}": f"Mo{'abcdefghi'[n]} Carrier" for n in range(others)}
+    for account, name in ring.items():
+        person(account, name)
+    rows = [row for account in (OWN, *ring) for row in passed_on(account)]
+    document = draft(stories.customer(OWN, rows))
+    assert subjects(document) & set(ring.values()) == (set(ring.values()) if others == 2 else set())
+
+
+def test_a_retiree_who_wires_away_their_own_retirement_savings_is_no_subject(draft):
+    rows = []
+    for turn, amount in enumerate((22_000, 24_000, 42_000)):
+        own = {"from_name": "Northstar Funds", "memo": "IRA distribution"}
+        rows.append(payment("fund", OWN, amount, ago(8 - 3 * turn), "ach", **own))
+        rows.append(payment(OWN, "safe", amount - 500, ago(7.8 - 3 * turn), to_name="Safekeep Asset Services LLC"))
+    document = draft(stories.customer(OWN, rows, profile={"born_on": "1950-05-14"}))
+    assert (subjects(document), document.filing.victims) == ({"Safekeep Asset Services LLC"}, ("Zoë Marín",))
+
+
+def test_a_clinic_that_pays_a_firm_is_no_life_event_of_that_firm(draft):
+    credit = payment("clinic", OWN, 150_000, ago(3), from_name="Pinefield Medical Group LLC")
+    cash = [payment(OWN, None, 9000 - 500 * n, ago(2 - n), "cash") for n in range(2)]
+    rows = [credit, payment(OWN, "abroad", 120_000, ago(2), to_name="Ashline Trading Ltd"), *cash]
+    assert covers(draft(stories.customer(OWN, rows, profile=FIRM)), rows)

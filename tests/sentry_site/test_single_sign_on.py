@@ -123,7 +123,8 @@ def test_two_factor_applies_after_single_sign_on(provider, auditor):
     assert arrive(provider, KNOWN).answer.url == "/accounts/2fa/authenticate/"
 
 
-def test_a_provider_that_is_down_gives_an_error_page(provider, client):
+def test_a_provider_that_is_down_gives_an_error_page(provider, client, caplog):
     provider.answer = lambda request: (503, {}, b"")
     response = client.get("/accounts/oidc/sso/login/")
-    assert (response.status_code, "Single sign-on failed" in response.text) == (502, True)
+    assert (response.status_code, "Single sign-on failed" in response.text) == (401, True)
+    assert "503 Server Error" in caplog.text

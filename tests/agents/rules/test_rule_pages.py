@@ -203,7 +203,6 @@ def test_an_admin_builds_the_young_mule_and_a_second_takes_it_live(page, sign_in
     expect(page.get_by_text("another admin must activate it")).to_be_visible()
 
     sign_in(second)
-    page.reload()
     page.get_by_role("link", name="Activate").click()
     expect(page.locator("main")).to_contain_text(re.compile("Tested on .* a month.*3 or more P2P credits", re.DOTALL))
     page.get_by_role("button", name="Activate").click()
