@@ -1,5 +1,6 @@
 """The parties that a sentence may speak of, each with their transactions and the names that stand in them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -17,6 +18,7 @@ from sar.checker.words.places import REGIONS
 from sar.checker.words.tokens import Name, T, Token, token
 
 SHORTEST_BARE_NUMBER = 6
+BRANCH_IN_A_MEMO = re.compile(r"((?:[A-Z][a-z]+ )*[A-Z][a-z]+) [Bb]ranch\b")
 NAME_TAGS = {"party": T.PARTY, "bank": T.BANK, "branch": T.BRANCH, "conductor": T.CONDUCTOR}
 LITERALS = {"address": T.PLACE, "city": T.PLACE, "postcode": T.PLACE, "occupation": T.OCCUPATION, "tax_id": T.LITERAL}
 
@@ -54,6 +56,16 @@ class Subject:
         if column not in self._values:
             self._values[column] = {getattr(row, column) for row in self.rows} - {None}
         return self._values[column]
+
+    def branches_in_memos(self) -> dict[str, set[str]]:
+        """With no column for it, the memos tell the branch, if those of all cash at a counter do."""
+        found = defaultdict(set)
+        for memo in {row.memo or "" for row in self.rows if row.channel == "cash"}:
+            if named := BRANCH_IN_A_MEMO.search(memo):
+                found[named[1]].add(memo)
+            elif "atm" not in keys(memo):
+                return {}
+        return {} if self.values("branch") else found
 
 
 class Cast:
@@ -109,6 +121,8 @@ class Cast:
         for account in sorted(accounts.union(one.id for one in held)):
             book.add(_unless_short(account), token(T.ID, value=account), proper=not account.islower())
         self._add_names(book, self._spellings(subjects, held), held)
+        for branch, memos in self.main.branches_in_memos().items():
+            book.add(branch, token(T.NAME, T.BRANCH, value=(Name(branch, {"memo": frozenset(memos)}),)), proper=True)
         for profile in (one.profile for one in subjects):
             for column, tag in LITERALS.items():
                 value = getattr(profile, column) or ""

@@ -93,6 +93,8 @@ class Clause:
             return True
         # A remark on a remark may be on either, and one that says "then" or "the last" may be on other rows.
         picks_again = self.has(T.PICK) and not (self.amount or self.verb)
+        if self.amount and self.parent and self.parent.has(T.PER):
+            return True
         return bool(self.parent and (self.has(T.THEN) or picks_again or (self.parent.parent and not self.is_part)))
 
     def has(self, *tags: T) -> Token | None:

@@ -29,7 +29,9 @@ class Figures:
             self.claims.append(partial(claims.count, stated=shape.count.value))
         for money in shape.all(T.MONEY):
             self._amount(money)
-        if len(self.conditions) > 1 and len(shape.amounts) > 1:
+        # The same rows cannot have two amounts each, or two totals.
+        has_two_totals = sum(getattr(claim, "func", None) is claims.total for claim in self.claims) > 1
+        if (len(self.conditions) > 1 or has_two_totals) and len(shape.amounts) > 1:
             raise NotUnderstood("It is not clear what each amount is of", *shape.amounts)
         self.claims += [partial(self._distinct, unit) for unit in shape.units]
         self.claims += [partial(claims.series, name=one.word) for one in shape.all(T.SERIES)]

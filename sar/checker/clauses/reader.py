@@ -148,7 +148,14 @@ class Reader:
         leans_on_a_failure = any((outcome := self.outcomes.get(one)) and not outcome.holds for one in neighbours)
         lacks_a_noun = clause.has(T.UNIT) and not clause.has(T.NOUN) and not setting.previous
         may_be_a_gap = clause.has(T.DURATION) and (setting.is_referred_to or setting.previous or clause.anchor)
-        return bool(clause.is_uncertain or leans_on_a_failure or lacks_a_noun or may_be_a_gap or self._has_a_stray())
+        is_misplaced = self._may_share_its_amount(clause) or self._has_a_stray()
+        return bool(clause.is_uncertain or leans_on_a_failure or lacks_a_noun or may_be_a_gap or is_misplaced)
+
+    def _may_share_its_amount(self, clause: Clause) -> bool:
+        """In "received $800 by two wires and a check", the amount is of both kinds."""
+        following = self.clauses[self.clauses.index(clause) + 1 :][:1]
+        gapped = [one for one in following if one.joined_by(T.AND) and one.verb and one.verb.has(T.BORROWED)]
+        return bool(clause.amount) and any(not one.amount or one.amount.has(T.BORROWED) for one in gapped)
 
     def _has_a_stray(self) -> bool:
         """Opening words with no verb, which were tied to nothing, may be meant to narrow what follows."""

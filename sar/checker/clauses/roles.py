@@ -299,7 +299,7 @@ class Roles:
 
     def _of_entity(self, one: Token, role: str, direction: str | None) -> Condition | None:
         if one.has(T.BRANCH) and not one.has(T.PARTY):
-            return _named(one, "branch", "at")
+            return _named(one, "branch" if "branch" in one.value[0].columns else "memo", "at")
         if one.has(T.OWN_BANK) and one.prep == "at":
             return None
         if one.has(T.CONDUCTOR) and not one.has(T.PARTY) and one.prep != "to":

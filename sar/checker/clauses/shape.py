@@ -10,7 +10,7 @@ from sar.checker.words.tokens import NotUnderstood, T, Token, first
 
 ACTS = (T.SEND, T.RECEIVE, T.IN, T.OUT, T.REACH, T.LEAVE, T.MOVE)
 # With one of these, "cash" or "funds" are transactions and not a balance.
-COUNTABLE = (T.ONE, T.MANY, T.NEUTRAL, T.IN, T.OUT, T.CARD, T.PERCENT, T.MOST, T.PURPOSE, T.TOTAL, T.BRAND)
+COUNTABLE = (T.ATM, T.ONE, T.MANY, T.NEUTRAL, T.IN, T.OUT, T.CARD, T.PERCENT, T.MOST, T.PURPOSE, T.TOTAL, T.BRAND)
 QUANTIFIERS = (T.PICK, T.PERCENT, T.MOST, T.SOLE, T.ONLY, T.ALL)
 PREPOSITIONS = {T.MONEY: ("", "of", "for", "at", "in", "with"), T.PERIOD: ("", "in", "on", "for", "of", "within")}
 DAYS_IN_A_MONTH = 31

@@ -29,6 +29,7 @@ grammar.rewrite("AUX+HAVE but to >VERB|AS_VERB", token(T.AUX, word="did"), token
 grammar.rewrite("PREPOSITION none_but", token(T.ONLY, word="only"), 0)
 grammar.rewrite("<ACCOUNT AUX|BE AUX? dormant", HAVE, NO, token(T.NOUN, T.NEUTRAL))
 grammar.rewrite("<no any|a")
+grammar.rewrite("from CURRENCY NUMBER up_to", 0, 1, 2, token(T.PREPOSITION, word="to"))
 grammar.rewrite("FILER consider|considers|believes|deems", token(T.HEDGE))
 grammar.rewrite("<HEDGE that")
 grammar.rewrite("<HEDGE these|the NOUN+VAGUE to? AUX?")

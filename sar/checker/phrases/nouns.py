@@ -44,6 +44,10 @@ grammar.rule("from >PURPOSE >!NOUN")(
 grammar.rewrite("consecutive NOUN|MODIFIER NOUN?", 1, 2, ON_CONSECUTIVE_DAYS)
 grammar.rewrite("<, conductor >CONDUCTOR", token(T.PREPOSITION, word="by"))
 grammar.rewrite("a TOTAL of >NUMBER")
+grammar.rule("<NUMBER modest >NOUN|MODIFIER")(
+    # The figure that follows says how small or large.
+    lambda context, _size: token(T.MODIFIER, T.LOOSE) if first(context.after, T.MONEY) else None
+)
 grammar.rewrite("<of TOTAL >NOUN|MODIFIER", token(T.VALUE))
 grammar.rewrite("<NUMBER TOTAL >NOUN|MODIFIER")
 
@@ -198,7 +202,7 @@ grammar.rewrite("the VALUE of >DETERMINER|ALL|NOUN|MODIFIER", token(T.VALUE, T.T
 grammar.rewrite("in|for|with? the|a? VALUE of|at >MONEY", token(T.PREPOSITION, word="of"))
 grammar.rewrite("in|for|with? a|the? TOTAL|AVERAGE|MEDIAN VALUE? of|at? >MONEY", 2)
 grammar.rewrite("in VALUE")
-grammar.rewrite("<NOUN|MONEY|NAME|PERIOD that >VERB|HOLDER|NAME|ACCOUNT|THEN")
+grammar.rewrite("<NOUN|MONEY|NAME|PERIOD that >VERB|HOLDER|NAME|ACCOUNT|THEN|TOTAL")
 grammar.rewrite("against >NOUN|MODIFIER|TOTAL|MONEY|NUMBER", token(T.LINK, T.AND, word="but"))
 grammar.rewrite("<counting both >NOUN")
 grammar.rewrite("counting >ACCOUNT", token(T.PREPOSITION, word="across"))

@@ -249,7 +249,7 @@ grammar.rule("from? PERIOD DASH PERIOD")(
 )
 
 
-@grammar.rule("in|for|over|within|across the|these review_period|period")
+@grammar.rule("in|for|over|within|across the|these review_period|period", "<NOUN of the review_period")
 def review_period(context: Context, within: Token, _the: Token, word: Token) -> Built:
     days = context.cast.scope.period
     span = Span.of_days(*days) if days else ALL_TIME

@@ -44,7 +44,7 @@ grammar.rewrite("<NOUN not SEND|MOVE|MAKE|RECEIVE? >PREPOSITION >NAME|ACCOUNT >A
 grammar.rewrite("later >returned")
 grammar.rewrite("<AUX DEPOSIT+VERB and|but AUX? returned", token(T.MODIFIER, T.IN), 3)
 grammar.rewrite("<NOUN to post|VERB+COMPLETED >AUX|VERB", token(T.MODIFIER, T.COMPLETED))
-grammar.rewrite("<NOUN to be >DECLINED|RETURNED")
+grammar.rewrite("<NOUN to be >DECLINED|RETURNED|COMPLETED")
 grammar.rewrite("<NOUN to >REACH|LEAVE|MOVE")
 grammar.rewrite("came back as >returned")
 grammar.rewrite("passed MONEY on|along >to", token(T.VERB, T.SEND, T.ONWARD), 1)
@@ -58,7 +58,9 @@ grammar.rewrite("presented >by >CONDUCTOR", token(T.VERB, T.MAKE, T.CONDUCT))
 grammar.rewrite("<CONDUCTOR AUX the conductor on|of|for", token(T.VERB, T.MAKE, T.CONDUCT))
 
 
-grammar.rewrite("<CHECK came back >!from|to", token(T.VERB, T.MOVE, T.RETURNED, word="returned"))
+grammar.rule("<CHECK|THEY came back >!from|to")(
+    lambda context, *_: token(T.VERB, T.MOVE, T.RETURNED, word="returned") if first(context.before, T.CHECK) else None
+)
 
 
 @grammar.rule("AUX NOT? paid >!PREPOSITION|MONEY|NAME|HOLDER|NUMBER|DETERMINER|out|in")

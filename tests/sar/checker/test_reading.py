@@ -81,3 +81,14 @@ def test_sentences_get_their_verdicts_and_every_pattern_is_needed_for_one(checke
     assert not caplog.records
     patterns = [rule.pattern for grammar in (*parser.GRAMMARS, lists.grammar) for rule in grammar.rules]
     assert not (unused := [one for one in patterns if one not in fired]), "\n".join(unused)
+
+
+def test_a_branch_is_read_from_the_memos_only_where_every_one_names_it(db):
+    memos = ["Cash deposit - Main Street branch", "Cash deposit - Main Street branch", "Deposit - Eastgate branch"]
+    for account, last in (("1000000001", "ATM deposit"), ("1000000002", "Cash deposit")):
+        load(transactions=[payment(None, account, 900, "2026-03-02T12:00:00Z", "cash", memo=m) for m in (*memos, last)])
+    known, in_part = (Checker(Scope.around(one, position=current_position())) for one in ("1000000001", "1000000002"))
+    counted = "Two cash deposits were made at the Main Street branch."
+    assert known.check(counted).verdict is Verdict.VERIFIED
+    assert known.check("All cash deposits were made at the Main Street branch.").verdict is Verdict.CONTRADICTED
+    assert in_part.check(counted).verdict is Verdict.UNVERIFIED
