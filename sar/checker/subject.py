@@ -122,7 +122,8 @@ class Cast:
             book.add(_unless_short(account), token(T.ID, value=account), proper=not account.islower())
         self._add_names(book, self._spellings(subjects, held), held)
         for branch, memos in self.main.branches_in_memos().items():
-            book.add(branch, token(T.NAME, T.BRANCH, value=(Name(branch, {"memo": frozenset(memos)}),)), proper=True)
+            name = Name(branch, {"memo": frozenset(memos)})
+            book.add(branch, token(T.NAME, T.BRANCH, T.LOOSE, value=(name,)), proper=True)
         for profile in (one.profile for one in subjects):
             for column, tag in LITERALS.items():
                 value = getattr(profile, column) or ""

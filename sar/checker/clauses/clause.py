@@ -81,7 +81,18 @@ class Clause:
         # "The wires were funded by transfers" tells of two sets of rows.
         plurals = [one for one in self.tokens if one.has(T.NOUN) and one.has(T.MANY) and not one.has(T.ATM)]
         has_two_nouns = len(plurals) > 1 and not self.has(T.BE)
-        return bool(self.in_doubt or is_vague or repeats_an_amount or has_two_nouns or self._is_loosely_tied)
+        is_intricate = self.is_compared or repeats_an_amount or has_two_nouns or self._has_a_loose_figure
+        return bool(self.in_doubt or is_vague or is_intricate or self._is_loosely_tied)
+
+    @property
+    def _has_a_loose_figure(self) -> bool:
+        """An amount that may be of a row, of a month or of one among several kinds."""
+        words = [*self.fronted, *self.tokens, *(self.parent.tokens if self.parent else ())]
+        by_period = any(
+            one.has(T.PER) or {T.PICK, T.VERB} <= one.tags or {T.UNIT, T.LENGTH} <= one.tags for one in words
+        )
+        kinds = (condition for one in words if one.has(T.NOUN) for condition in one.value or ())
+        return bool(self.has(T.MONEY)) and (by_period or any(len(one.options) > 1 for one in kinds))
 
     @property
     def _is_loosely_tied(self) -> bool:
@@ -93,8 +104,6 @@ class Clause:
             return True
         # A remark on a remark may be on either, and one that says "then" or "the last" may be on other rows.
         picks_again = self.has(T.PICK) and not (self.amount or self.verb)
-        if self.amount and self.parent and self.parent.has(T.PER):
-            return True
         return bool(self.parent and (self.has(T.THEN) or picks_again or (self.parent.parent and not self.is_part)))
 
     def has(self, *tags: T) -> Token | None:

@@ -15,7 +15,8 @@ from sar.checker.clauses.splitter import split
 from sar.checker.phrases.parser import parse
 from sar.checker.proof import ranging
 from sar.checker.proof.claims import Finding, in_doubt
-from sar.checker.proof.conditions import with_ids
+from sar.checker.proof.conditions import during, of_amount, with_ids
+from sar.checker.proof.selection import Selection
 from sar.checker.subject import Cast
 from sar.checker.words.tokens import NotUnderstood, T, Token, first
 
@@ -148,7 +149,7 @@ class Reader:
         leans_on_a_failure = any((outcome := self.outcomes.get(one)) and not outcome.holds for one in neighbours)
         lacks_a_noun = clause.has(T.UNIT) and not clause.has(T.NOUN) and not setting.previous
         may_be_a_gap = clause.has(T.DURATION) and (setting.is_referred_to or setting.previous or clause.anchor)
-        is_misplaced = self._may_share_its_amount(clause) or self._has_a_stray()
+        is_misplaced = self._may_share_its_amount(clause) or self._has_a_stray() or self._names_a_real_row(clause)
         return bool(clause.is_uncertain or leans_on_a_failure or lacks_a_noun or may_be_a_gap or is_misplaced)
 
     def _may_share_its_amount(self, clause: Clause) -> bool:
@@ -156,6 +157,13 @@ class Reader:
         following = self.clauses[self.clauses.index(clause) + 1 :][:1]
         gapped = [one for one in following if one.joined_by(T.AND) and one.verb and one.verb.has(T.BORROWED)]
         return bool(clause.amount) and any(not one.amount or one.amount.has(T.BORROWED) for one in gapped)
+
+    def _names_a_real_row(self, clause: Clause) -> bool:
+        """Words with no verb of their own, whose amount and day are a row's, more likely have been tied wrongly."""
+        money, day = clause.amount, clause.has(T.DAY)
+        if not (money and day) or clause.is_part or (clause.verb and not clause.verb.has(T.BORROWED)):
+            return False
+        return bool(Selection(self.cast.main).where(of_amount(money.value[0]), during(*day.value)).rows)
 
     def _has_a_stray(self) -> bool:
         """Opening words with no verb, which were tied to nothing, may be meant to narrow what follows."""

@@ -108,6 +108,9 @@ def _runs_parallel(main: Clause, last: Clause, segment: Clause, noun: Token | No
     if (is_quantified and not noun and not last.is_part) or (segment.is_aside and not segment.joined_by(T.AND)):
         return False
     money = segment.amount
+    if last.has(T.NUMBER) and last.has(T.MONEY) and not last.amount and not segment.joined_by(T.AND, T.OR, T.STOP):
+        # "One deposit was over $10,000, a $12,500 deposit on May 4"
+        return False
     another_sum = money and not money.prep and last.has(T.MONEY) and len(segment.tokens) > 1
     another_object = noun and not noun.has(T.THE) and (main.actor or _is_of_another_channel(last, noun))
     places = {slot(one) for one in last.tokens if one.has(T.BRANCH, T.PARTY, T.KIND) and len(one.value) == 1}
@@ -339,7 +342,7 @@ class Splitter:
             self.clauses.insert(self.clauses.index(model), whole)
         known = {slot(one) for one in model.tokens + model.fronted if one is not model.actor}
         # What only the last of a list has may be said of them all: "$5 on March 2 and $6 on March 3 to Acme".
-        for earlier in model.siblings or [model]:
+        for earlier in (model.siblings or [model]) if segment.joined_by(T.AND, T.OR) else ():
             earlier.borrowed += [one for one in segment.tokens if slot(one) not in known and one.prep]
         segment.fronted = [one for one in model.fronted if slot(one) not in map(slot, segment.tokens)]
         segment.tokens = ellipsis.substituted(model, segment)

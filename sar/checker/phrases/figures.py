@@ -14,7 +14,7 @@ from sar.checker.words.tokens import T, Token, first, token
 
 grammar = Grammar()
 MULTIPLES = {"twice": 2, "double": 2, "triple": 3, "once": 1}
-FRACTIONS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4}
+FRACTIONS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4, "fifth": 5, "tenth": 10}
 AT_LEAST = {"multiple": 2, "several": 3, "numerous": 5}
 APIECE = token(T.EACH, T.ALL, word="apiece")
 AND = token(T.LINK, T.AND, word="and")
@@ -77,7 +77,7 @@ def percentage(_: Context, number: Token, _percent: Token) -> Built:
     return token(T.PERCENT, value=replace(number.value, unit="%"))
 
 
-@grammar.rule("a|NUMBER? half|third|thirds|quarter|quarters >of|DETERMINER")
+@grammar.rule("a|NUMBER? half|third|thirds|quarter|quarters|fifth|tenth >of|DETERMINER")
 def fraction(_: Context, count: Token | None, part: Token) -> Built:
     share = 100 * (count.value.value if count and count.has(T.NUMBER) else Decimal(1)) / FRACTIONS[part.word]
     return token(T.PERCENT, value=Quantity(share, unit="%", step=Decimal(10))) if count or part.word == "half" else None

@@ -267,7 +267,7 @@ grammar.rewrite("at the? BRANCH ATM", 0, 2, 0, 3)
 
 @grammar.rule("the? BRANCH branch", "<at the? BRANCH >!and|,|or", "<at the? BRANCH >and|,|or >BRANCH|the")
 def branch(_: Context, _the: object, name: Token, _word: object = None) -> Built:
-    return token(T.NAME, T.BRANCH, value=name.value)
+    return token(T.NAME, T.BRANCH, *(name.tags & {T.LOOSE}), value=name.value)
 
 
 @grammar.rule("outside of? COUNTRY")

@@ -39,6 +39,7 @@ def _when(*fields: int | None) -> Token:
 
 grammar.rewrite("<AUX|NOUN|HOLDER|VERB , FILLER|apiece|TOTAL+AFTER ,", 1)
 grammar.rewrite("FILLER")
+grammar.rewrite("<'s own >KIND|ACCOUNT")
 grammar.rewrite("<and again >on|in")
 grammar.rewrite("currently >FIELD|a|low|medium|high|high_risk")
 
@@ -249,7 +250,11 @@ grammar.rule("from? PERIOD DASH PERIOD")(
 )
 
 
-@grammar.rule("in|for|over|within|across the|these review_period|period", "<NOUN of the review_period")
+@grammar.rule(
+    "in|for|over|within|across the|these review_period|period",
+    "<NOUN of the review_period",
+    "in the review >!REPORTS|of",
+)
 def review_period(context: Context, within: Token, _the: Token, word: Token) -> Built:
     days = context.cast.scope.period
     span = Span.of_days(*days) if days else ALL_TIME

@@ -4,7 +4,7 @@ from decimal import Decimal
 from itertools import takewhile
 
 from sar.checker.phrases.rules import Built, Context, Grammar
-from sar.checker.proof.conditions import Condition, Values
+from sar.checker.proof.conditions import Condition, Values, one_of
 from sar.checker.subject import Subject
 from sar.checker.words.quantities import ALL_TIME, Quantity, Span
 from sar.checker.words.tokens import CHANNELS, T, Token, first, token
@@ -15,6 +15,7 @@ WITHDREW = token(T.VERB, T.OUT, T.DRAWN)
 HIM = token(T.HOLDER, T.PRONOUN, word="him", value=())
 EITHER_WAY = token(T.VERB, T.HAVE, T.NEUTRAL)
 BOTH_WAYS = Condition("direction", tuple(Values("direction", frozenset({one})) for one in ("in", "out")), "in and out")
+FAILED = one_of("status", ["declined", "returned"], "declined or returned")
 FROM, AND = token(T.PREPOSITION, word="from"), token(T.LINK, T.AND, word="and")
 
 grammar.rewrite("<!NOUN|HOLDER|NAME having >VERB", token(T.ORDER, word="later"))
@@ -42,6 +43,9 @@ grammar.rule("AUX >the >PICK >!NOUN|MODIFIER|UNIT|of|VALUE")(
 )
 grammar.rewrite("<NOUN not SEND|MOVE|MAKE|RECEIVE? >PREPOSITION >NAME|ACCOUNT >AUX|VERB", token(T.EXCEPT))
 grammar.rewrite("later >returned")
+grammar.rule("declined|returned or declined|returned")(
+    lambda _, one, _or, other: token(T.VERB, T.MOVE, T.OR, value=(FAILED,)) if one.word != other.word else None
+)
 grammar.rewrite("<AUX DEPOSIT+VERB and|but AUX? returned", token(T.MODIFIER, T.IN), 3)
 grammar.rewrite("<NOUN to post|VERB+COMPLETED >AUX|VERB", token(T.MODIFIER, T.COMPLETED))
 grammar.rewrite("<NOUN to be >DECLINED|RETURNED|COMPLETED")
@@ -282,7 +286,7 @@ grammar.rule("<HOLDER|PARTY both >VERB")(lambda context, _both: None if first(co
 grammar.rewrite("to|from and SEND|RECEIVE NOUN? to|from NAME|HOLDER", 0, 5, 1, 2, 3, 4, 5)
 grammar.rewrite("none >VERB", token(T.NOT))
 grammar.rewrite("<NOT DEPOSIT or DRAWN+VERB >CASH|any", EITHER_WAY)
-grammar.rewrite("<NOT write or DEPOSIT >CHECK|any", EITHER_WAY)
+grammar.rewrite("<NOT write|wrote or DEPOSIT >CHECK|any", EITHER_WAY)
 grammar.rule("usually")(
     lambda context, _word: [] if first(context.before + context.after, T.PER, T.EVERY) else token(T.MOST, T.LOOSE)
 )

@@ -90,5 +90,5 @@ def test_a_branch_is_read_from_the_memos_only_where_every_one_names_it(db):
     known, in_part = (Checker(Scope.around(one, position=current_position())) for one in ("1000000001", "1000000002"))
     counted = "Two cash deposits were made at the Main Street branch."
     assert known.check(counted).verdict is Verdict.VERIFIED
-    assert known.check("All cash deposits were made at the Main Street branch.").verdict is Verdict.CONTRADICTED
+    assert known.check("All cash deposits were made at the Main Street branch.").verdict is Verdict.UNVERIFIED
     assert in_part.check(counted).verdict is Verdict.UNVERIFIED
