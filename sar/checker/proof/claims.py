@@ -135,6 +135,14 @@ def key_of(column: str, row: Row) -> object:
     return getattr(row, column)
 
 
+def _steps(first: Row, last: Row, unit: str) -> int:
+    """January 31 and March 1 are two months apart on the calendar."""
+    start, end = first.occurred_at, last.occurred_at
+    return (
+        12 * (end.year - start.year) + end.month - start.month if unit == "month" else int(distance(first, last, unit))
+    )
+
+
 def distinct(selection: Selection, column: str, stated: Quantity, *, consecutive: bool = False) -> Finding:
     of_others = column in ("party", "counterparty", "bank", "country")
     rows = [row for row in selection.rows if not (of_others and row.channel == "cash" and not row.counterparty)]
@@ -142,7 +150,7 @@ def distinct(selection: Selection, column: str, stated: Quantity, *, consecutive
     holds = stated.holds(len(values)) and (bool(rows) or None)
     if selection.rows and not rows:
         holds = None
-    if consecutive and rows and round(distance(rows[0], rows[-1], column)) + 1 != len(values):
+    if consecutive and rows and _steps(rows[0], rows[-1], column) + 1 != len(values):
         holds = False
     description = (
         f"By {column.replace('_', ' ')}, {selection} have {stated} {'consecutive' if consecutive else 'distinct'}"

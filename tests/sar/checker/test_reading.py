@@ -92,3 +92,11 @@ def test_a_branch_is_read_from_the_memos_only_where_every_one_names_it(db):
     assert known.check(counted).verdict is Verdict.VERIFIED
     assert known.check("All cash deposits were made at the Main Street branch.").verdict is Verdict.UNVERIFIED
     assert in_part.check(counted).verdict is Verdict.UNVERIFIED
+
+
+def test_consecutive_months_go_by_the_calendar(db):
+    days = {"1000000003": ("01-31", "03-01"), "1000000004": ("01-01", "02-28")}
+    load(transactions=[payment(None, one, 900, f"2026-{day}T12:00:00Z", "cash") for one in days for day in days[one]])
+    checkers = (Checker(Scope.around(one, position=current_position())) for one in days)
+    verdicts = [one.check("Cash was deposited in two consecutive months.").verdict for one in checkers]
+    assert [verdict is Verdict.VERIFIED for verdict in verdicts] == [False, True]
