@@ -197,7 +197,8 @@ def common_subject(item: Clause) -> Clause | None:
 
 def share_dates(earlier: Clause, clause: Clause) -> None:
     own, before = (first(one.fronted + one.borrowed + one.tokens, T.PERIOD) for one in (clause, earlier))
-    if clause.has(T.THEN, T.THEY, T.REST) or clause.order or bool(own) == bool(before):
+    looks_back = clause.has(T.THEY, T.REST) or first(clause.fronted + clause.tokens, T.THEN) or clause.order
+    if looks_back or bool(own) == bool(before):
         return
     if before and before not in earlier.tokens:
         clause.borrowed.append(before)

@@ -319,6 +319,7 @@ class Roles:
             one.prep == "to"
             and any(word.has(T.CHARGE, T.DRAWN) or word.word == "posted" for word in self.tokens)
             and not first(self.tokens, T.SEND)
+            and not any(word.prep == "from" and word.has(T.ACCOUNT) for word in self.tokens)
         )
         accounts = tuple(
             Values("account" if holders_side or charged else "counterparty", frozenset(name.accounts))

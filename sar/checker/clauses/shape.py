@@ -217,6 +217,8 @@ class Shape:
         yield from (one for one in self.all(T.BOUND, T.MORE, T.RESPECTIVELY, T.UNKNOWN) if not one.has(T.MONEY, T.PICK))
         yield from (one for tag, allowed in PREPOSITIONS.items() for one in self.all(tag) if one.prep not in allowed)
         yield from filter(self._opens_a_clause, self.tokens)
+        # "The most cash" is more than any other's, and need not be most of it.
+        yield from (one for one in self.all(T.MOST) if one.has(T.THE))
         # A clause stands in one order.
         orders = [one for one in self.all(T.THEN) if not one.has(T.PERFECT)]
         yield from orders[0 if self.clause.anchor else 1 :]

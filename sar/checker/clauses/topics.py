@@ -178,6 +178,8 @@ def _comment_words(shape: Shape) -> list[Token]:
 
 def _of_a_subject(shape: Shape) -> list[Token]:
     word, verb = shape.quantifier, shape.at(shape.verb)
+    if shape.verb is None and shape.head_is(T.THEY) and word:
+        return shape.tokens[shape.at(shape.head) + 1 :]
     if shape.verb is None:
         return shape.tokens[shape.at(word) + 1 :] if word and shape.floats(word) else []
     if shape.clause.order and not shape.verb.has(T.FINITE, T.MOVE, T.BE, T.HAVE, T.MEASURE, T.BOUND, T.REACH, T.LEAVE):
@@ -194,10 +196,22 @@ def _of_an_object(shape: Shape) -> list[Token]:
     ranges = [] if picks else [one for one in shape.tokens[:verb] if one.has(T.PERIOD) and not one.has(T.DAY)]
     if actor is None or not (actor.has(T.HOLDER) or actor is shape.owner):
         # Another subject is the news: "Acme sent most of the wires in March."
-        trailing = shape.tokens[shape.at(shape.head) + 1 :] if actor and actor.has(T.ACCOUNT) else shape.amounts
+        following = shape.tokens[shape.at(shape.head) + 1 :]
+        if actor and not actor.has(T.ACCOUNT) and following and _may_be_the_actors(shape):
+            raise NotUnderstood("Say whose transactions these are, as in “all of Hale's deposits”", *shape.tokens)
+        trailing = following if actor and actor.has(T.ACCOUNT) else shape.amounts
         return [one for one in shape.tokens[:verb] if one not in ranges] + trailing
     phrase = [one for one in shape.tokens[verb : shape.at(shape.head)] if one.has(T.INNER)]
     return [one for one in shape.tokens if one not in (*phrase, *ranges, shape.head, shape.verb)]
+
+
+def _may_be_the_actors(shape: Shape) -> bool:
+    """ "Hale made all his deposits at Elm" and "Hale always deposited cash at Elm" range over what Hale did."""
+    if shape.ranges_by(T.NO, T.NOT) or shape.is_distributed:
+        return False
+    if shape.quantifier:
+        return shape.head_is(T.OWNER) or shape.at(shape.quantifier) < shape.at(shape.verb)
+    return shape.head_is(T.OWNER) and shape.head_is(T.MANY)
 
 
 def _focus(shape: Shape) -> list[Token]:

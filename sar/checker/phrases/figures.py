@@ -253,7 +253,10 @@ grammar.rewrite("immediately >VERB", token(T.THEN, T.LOOSE, word="later", value=
 grammar.rewrite("soon >VERB", token(T.THEN, T.LOOSE, word="later", value=_number(7, "le", "day")))
 grammar.rewrite("within day", token(T.DURATION, T.LOOSE, value=_number(14, "le", "day")))
 grammar.rewrite("within hour", token(T.DURATION, T.LOOSE, value=_number(24, "le", "hour")))
-grammar.rewrite("only|just|merely >NUMBER|DURATION")
+grammar.rule("only|just|merely >NUMBER|DURATION")(
+    # An exact number says it already. "The only recurring deposit" has none.
+    lambda context, _only: None if context.after[0].has(T.NUMBER) and context.after[0].has(T.LOOSE) else []
+)
 grammar.rewrite("just|merely >MONEY", token(T.ONLY, word="only"))
 grammar.rewrite("<within|in lt >NUMBER|a")
 

@@ -168,6 +168,9 @@ def counted_unit(_: Context, count: Token, kind: Token | None, _also: object, mo
     return [counted.but(value=count.value, start=count.start), modifier]
 
 
+grammar.rule("EACH PREPOSITION a distinct UNIT+ONE")(
+    lambda _, _each, word, _a, kind, unit: [word, kind, unit.but(T.MANY, without=[T.ONE])]
+)
 grammar.rule("consecutive|distinct UNIT+MANY")(
     lambda _, kind, unit: unit.but(T.COUNT, T.LOOSE, *([T.SPAN] if kind.word == "consecutive" else []))
 )

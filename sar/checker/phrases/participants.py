@@ -17,7 +17,7 @@ COLUMN_OF = {T.BANK: "bank", T.COUNTRY: "country", T.ID: "counterparty", T.PARTY
 
 grammar.rule("NOUN+ONE 's >!NOUN|MEMO|UNIT|VALUE")(lambda _, noun, _s: noun.but(T.MANY, without=[T.ONE]))
 grammar.rewrite("mr|mrs|ms|miss|dr >NAME")
-grammar.rewrite("<NOUN+MANY|PERIOD|COUNTRY account for", token(T.VERB, T.HAVE, T.PART))
+grammar.rewrite("<NOUN+MANY|UNIT+MANY|PERIOD|COUNTRY account for", token(T.VERB, T.HAVE, T.PART))
 grammar.rewrite("<PARTY account for >NUMBER|PERCENT|MOST|ALL|BOUND", token(T.VERB, T.HAVE, T.PART))
 grammar.rewrite("<HOLDER ( “” )")
 grammar.rewrite("the >COUNTRY+NAME >!NOUN|MODIFIER")
@@ -42,6 +42,7 @@ def party_by_role_and_name(context: Context, role: Token, comma: Token, party: T
 
 grammar.rewrite("HOLDER , HOLDER+NAME ,?", 2)
 grammar.rewrite("HOLDER HOLDER+NAME", 1)
+grammar.rewrite("third_party CASH DEPOSIT|DRAWN", 1, 2, token(T.PREPOSITION, word="by"), 0)
 
 
 @grammar.rule("a? third_party|UNIT+EXTERNAL >DEPOSIT|DRAWN|MAKE", "<by a? third_party|UNIT+EXTERNAL >!NOUN")

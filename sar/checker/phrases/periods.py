@@ -262,6 +262,14 @@ def review_period(context: Context, within: Token, _the: Token, word: Token) -> 
     return token(T.PERIOD, *tags, value=(span,))
 
 
+@grammar.rule("<!each|of over|in the NUMBER month >!ORDER|of|PERIOD|between|from|ending|until|since|NOUN|UNIT")
+def months_reviewed(context: Context, within: Token, the: Token, count: Token, word: Token) -> Built:
+    """ "Over the five months" is the whole review, if it has so many."""
+    days = context.cast.scope.period or [row.occurred_at.date() for row in context.cast.main.rows]
+    is_whole = days and count.value.holds(Span.of_days(days[0], days[-1]).months)
+    return review_period(context, within, the, word) if is_whole and not first(context.before, T.PERIOD) else None
+
+
 @grammar.rule("in|over that|the same? period|month|time")
 def same_period(_: Context, _in: Token, that: Token, same: Token | None, _word: Token) -> Built:
     return token(T.PERIOD, T.THESE, T.LOOSE, value=(ALL_TIME,)) if same or that.word == "that" else None

@@ -36,6 +36,7 @@ V The victim has no history of cash deposits in 2026.
 C The victim has no history of cash deposits.
 V A third party deposited $40 in cash on June 2, 2025.
 V All cash deposits in 2025 were made by third parties.
+V Third-party cash deposits totaled $40 in 2025.
 X A third party withdrew $40 in cash on June 3, 2025.
 U The victim's first cash transaction was on March 23.
 """
