@@ -258,6 +258,8 @@ def spread_amounts(clause: Clause) -> list[Clause]:
     """ "Deposits of $5 and $6 on March 2 and 3, respectively" is a clause and a list of its rows."""
     if not (paired := _paired(clause)):
         return [clause]
+    if clause.actor in paired:
+        return [_nth(clause, paired, at) for at in range(len(paired[0].value))]
     # "On consecutive days" is said of the rows that are listed.
     words = clause.fronted + clause.tokens
     units = [one for one in words if one.has(T.UNIT) and one.has(T.COUNT) and not clause.has(T.NUMBER)]
@@ -272,6 +274,16 @@ def spread_amounts(clause: Clause) -> list[Clause]:
     items[-1].exhaustive = clause.exhaustive or is_remark or clause.has(T.NUMBER, T.THE) is not None
     remarks = [Clause(units, parent=items[-1])] if units else []
     return [*([clause] if parent is clause else []), *items, *remarks]
+
+
+def _nth(clause: Clause, paired: list[Token], at: int) -> Clause:
+    """ "Acme and Zenith sent $5 and $6, respectively" is a whole clause for each."""
+
+    def words(tokens: list[Token]) -> list[Token]:
+        kept = (one for one in tokens if not one.has(T.RESPECTIVELY))
+        return [one.but(value=one.value[at : at + 1]) if one in paired else one for one in kept]
+
+    return replace(clause, tokens=words(clause.tokens), fronted=words(clause.fronted))
 
 
 def _paired(clause: Clause) -> list[Token]:

@@ -402,4 +402,6 @@ def excluded(tokens: list[Token], cast: Cast, subject: Subject) -> Condition:
         return with_ids(left_out.rows, f"other than the {left_out}", negated=True)
     if telling[0].column == "status":
         return COMPLETED
+    if not Selection(subject, (telling[0],)).rows:
+        raise NotUnderstood("There are none such to leave out", *tokens)
     return replace(telling[0], negated=not telling[0].negated, label=f"not {telling[0].label}")

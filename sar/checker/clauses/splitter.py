@@ -202,6 +202,9 @@ class Splitter:
             segment.exhaustive = segment.joined_by(T.EXHAUSTIVE) or (counted and not segment.joined_by(T.INCLUDING))
         elif not self.listing or segment.verb or segment.opens_with_verb or segment.tokens[0].has(T.ALL, T.MOST):
             return False
+        elif segment.tokens[0] is segment.amount and last.has(T.NUMBER) and last.has(T.MANY) and not last.amount:
+            # "… two charges, $5 on May 4 and $6 on May 5" goes on to list those two.
+            self.listing, segment.siblings, segment.exhaustive = last, [segment], True
         elif {*map(slot, segment.tokens)}.isdisjoint(map(slot, last.tokens)):
             last.tokens += segment.tokens
             return True

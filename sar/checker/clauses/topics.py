@@ -222,7 +222,12 @@ def _focus(shape: Shape) -> list[Token]:
         return written[-2:-1]
     if rest[0].has(T.VERB):
         return [one for one in rest[1:] if not one.has(T.PERIOD)] or rest
-    return rest[: 1 + len(list(takewhile(lambda one: one.has(T.INNER, T.ADJECTIVE), rest)))]
+    length = 1 + len(list(takewhile(lambda one: one.has(T.INNER, T.ADJECTIVE), rest)))
+    # In "only by wire to Acme", Acme is said of them too, and must not choose them.
+    has_its_account = first(written[: shape.at(shape.quantifier)], T.ACCOUNT)
+    places = takewhile(lambda one: one.prep not in ("", "of") and not one.has(T.PERIOD), rest[length:])
+    more = [one for one in places if has_its_account or not one.has(T.ACCOUNT, T.HOLDER)]
+    return rest[:length] + ([] if more and shape.choose("only is said of the first words alone", False) else more)
 
 
 def unsaid(shape: Shape, figures: Figures, columns: set[str], *, dated: bool) -> Selection:

@@ -43,7 +43,7 @@ grammar.rewrite("AUX? HEDGE a? TYPOLOGY", OPINION)
 grammar.rewrite("AUX? HEDGE QUALITY", OPINION)
 grammar.rewrite("AUX QUALITY", OPINION)
 # The figure that follows says how modest.
-grammar.rewrite("<NOUN AUX modest , >TOTAL|EXHAUSTIVE")
+grammar.rewrite("<NOUN|ACCOUNT AUX modest , >TOTAL|EXHAUSTIVE|RANGE|AVERAGE")
 grammar.rewrite("<NOUN|PATTERN|,|which|and QUALITY >!NOUN|MODIFIER", OPINION)
 grammar.rewrite("<OPINION for HOLDER|ACCOUNT")
 grammar.rewrite("<VIEW+NORM DETERMINER? HOLDER? 's? >NORM|occupation|EXPECTED")

@@ -7,7 +7,7 @@ from sar.checker.phrases.rules import Built, Context, Grammar
 from sar.checker.proof.conditions import Condition, Values
 from sar.checker.subject import Cast
 from sar.checker.words.atoms import keys
-from sar.checker.words.tokens import T, Token, first, token
+from sar.checker.words.tokens import Name, T, Token, first, token
 
 grammar = Grammar()
 BRANDS = ("zelle", "venmo", "cash app", "paypal")
@@ -32,6 +32,7 @@ def _is_quoted(memo: str, wanted: str) -> bool:
 
 
 grammar.rewrite("any >“”")
+grammar.rewrite("<MEMO as >a|UNKNOWN|PURPOSE")
 grammar.rewrite("<CITING a >“”")
 grammar.rewrite("say|says >“”", token(T.VERB, T.BE))
 grammar.rewrite("noting|stating|for >“”", MEMO)
@@ -83,6 +84,21 @@ def memo(context: Context, *matched: Token | None) -> Built:
     label = "with the memo " + " or ".join(f'"{one}"' for one in quote.value)
     condition = token(T.CONDITION, T.MEMO, value=(Condition("memo", tuple(map(option, quote.value)), label),))
     return [token(T.VERB, T.HAVE, word=verb.word) if verb else None, condition]
+
+
+@grammar.rule("the UNKNOWN party?", "UNKNOWN >NOUN")
+def by_its_trade(context: Context, *words: Token | None) -> Built:
+    """ "The casino" and "casino charges" are of the one party whose name says so."""
+    word, main = first(filter(None, words), T.UNKNOWN), context.cast.main
+    assert word
+    names = [one for one in main.values("party") if word.word in keys(one)[1:]]
+    is_a_memo = mentioning(context.cast, re.escape(word.word)).accepted and first(context.after[:1], T.NOUN, T.UNKNOWN)
+    if len(names) != 1 or is_a_memo or word.has(T.INTENT) or not word.word.isalpha():
+        return None
+    accounts = sorted({row.counterparty for row in main.rows if row.party == names[0] and row.counterparty})
+    party = token(T.NAME, T.PARTY, T.LOOSE, value=(Name(names[0], {"party": frozenset(names)}, tuple(accounts)),))
+    describes = first(context.after[:1], T.NOUN)
+    return [words[0] if words[0] is not word else None, party.but(T.INNER)] if describes else party
 
 
 grammar.rewrite("<her|'s pay", token(T.NOUN, T.PURPOSE, word="payroll|salary|wage|paycheck"))

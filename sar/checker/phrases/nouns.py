@@ -22,6 +22,8 @@ NARROWING = {T.CHARGE, T.DECLINED, T.RETURNED, T.PENDING, T.TRIED, T.COMPLETED, 
 THIRD_PARTY = token(T.MODIFIER, T.EXTERNAL, value=(one_of("channel", ["cash"], "", negated=True),))
 ON_CONSECUTIVE_DAYS = token(T.UNIT, T.COUNT, T.SPAN, T.LOOSE, word="day", prep="on")
 WITH_FAILED = token(T.MODIFIER, T.TRIED, prep="with")
+STOP, TOTALED = token(T.LINK, T.STOP, word=";"), token(T.MEASURE, T.TOTAL, T.VERB)
+LARGEST = token(T.PICK, word="largest")
 ANY_OTHER = token(word="any_other")
 ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 RANKS, RANKED = {word: rank for rank, word in enumerate(ORDINALS, 2)}, "|".join(ORDINALS)
@@ -123,6 +125,11 @@ def either_kind(context: Context, left: Token, _comma: object, link: Token, righ
     if right.has(*CHANNELS) and (left.has(*CHANNELS) or listed) and shares_its_way:
         stands_alone = other and not own and left.has(T.MANY)
         return None if stands_alone else Token(tags - {*CHANNELS}, value=(_either_channel(left, right, listed),))
+    if left.has(T.PURPOSE) and right.has(T.PURPOSE) and not own and len(left.value) == len(right.value) == 1:
+        # "Social Security and pension deposits"
+        (one,), (another,) = left.value, right.value
+        either = Condition("memo", one.options + another.options, f"{one.label}, or {another.label}")
+        return Token(tags, value=(either,)) if right.has(T.MANY) and not left.has(T.MANY) else None
     if not (own and other) or left.value or right.value:
         return None
     return _either_way(left, right, tags)
@@ -196,9 +203,27 @@ grammar.rewrite("the >REST >NUMBER >!NOUN|MODIFIER")
 # "Acme is the only party to whom she sent a wire", and "March 2 was the only day on which she did".
 grammar.rule("<only party to|from which")(lambda _, party, way, _whom: party.but(T.OUT if way.word == "to" else T.IN))
 grammar.rewrite("PERIOD BE the only day|month on|in? which|that|when|with", 3, token(T.PREPOSITION, word="on"), 0)
-grammar.rule("PERIOD BE the PICK month|day for|of NOUN")(
-    lambda _, period, verb, the, pick, unit, _for, noun: [the, pick, token(T.PER, word=unit.word), noun, verb, period]
-)
+
+
+def _leads(period: Token, pick: Token, unit: str, noun: Token, money: Token | None) -> list[Token]:
+    total = [STOP, noun, period.but(prep="in"), TOTALED, money] if money else []
+    return [THE, pick, token(T.PER, word=unit), noun, token(T.VERB, T.BE, T.FINITE), period, *total]
+
+
+@grammar.rule("PERIOD BE the PICK month|day for|of NOUN , at|with MONEY", "PERIOD BE the PICK month|day for|of NOUN")
+def leading_period(_: Context, period: Token, _is: Token, _the: Token, pick: Token, unit: Token, *rest: Token) -> Built:
+    """Its figure is that period's total. "The busiest month" with a sum is weighed by value."""
+    money = first(rest, T.MONEY)
+    return _leads(period, LARGEST if money and pick.word == "leading" else pick, unit.word, rest[1], money)
+
+
+@grammar.rule("NOUN PICK+VERB in PERIOD at MONEY")
+def peaked(context: Context, noun: Token, pick: Token, _in: Token, period: Token, _at: Token, money: Token) -> Built:
+    is_a_month = period.value[0].months == 1 and not period.has(T.DAY)
+    is_plain = pick.word == "largest" and not context.before
+    return _leads(period, LARGEST, "month", noun, money) if is_a_month and is_plain else None
+
+
 grammar.rewrite("the|her only", 0, token(T.SOLE))
 grammar.rewrite("'s only", 0, token(T.SOLE))
 grammar.rewrite("the VALUE of >DETERMINER|ALL|NOUN|MODIFIER", token(T.VALUE, T.THE))
@@ -207,7 +232,7 @@ grammar.rewrite("in|for|with? a|the? TOTAL|AVERAGE|MEDIAN VALUE? of|at? >MONEY",
 grammar.rewrite("in VALUE")
 grammar.rewrite("<NOUN|MONEY|NAME|PERIOD that >VERB|HOLDER|NAME|ACCOUNT|THEN|TOTAL")
 grammar.rewrite("against >NOUN|MODIFIER|TOTAL|MONEY|NUMBER", token(T.LINK, T.AND, word="but"))
-grammar.rewrite("<counting both >NOUN")
+grammar.rule("<counting both NOUN")(lambda _, _both, noun: noun.but(T.LOOSE))
 grammar.rewrite("counting >ACCOUNT", token(T.PREPOSITION, word="across"))
 grammar.rewrite("<!ALL counting", token(T.PREPOSITION, word="as"))
 

@@ -286,6 +286,7 @@ grammar.rule("<HOLDER|PARTY both >VERB")(lambda context, _both: None if first(co
 grammar.rewrite("to|from and SEND|RECEIVE NOUN? to|from NAME|HOLDER", 0, 5, 1, 2, 3, 4, 5)
 grammar.rewrite("none >VERB", token(T.NOT))
 grammar.rewrite("<NOT DEPOSIT or DRAWN+VERB >CASH|any", EITHER_WAY)
+grammar.rewrite("<AUX written or DEPOSIT", token(T.VERB, T.MOVE))
 grammar.rewrite("<NOT write|wrote or DEPOSIT >CHECK|any", EITHER_WAY)
 grammar.rule("usually")(
     lambda context, _word: [] if first(context.before + context.after, T.PER, T.EVERY) else token(T.MOST, T.LOOSE)
