@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import msgspec
 from django.db import transaction
@@ -15,8 +15,9 @@ from agents.models import PolicyVersion
 from agents.policy.policy import Policy
 from agents.rules.checking import problems_of_policy
 from cases.accounts.second_person import doubt_about
-from cases.log.payloads import Payload, Recorded, decode, event_kind
+from cases.log.payloads import Payload, Recorded, event_kind
 from cases.log.projections import projects, reduces
+from cases.log.reading import read_kind
 from cases.log.writing import record
 from sentry_site.accounts.access import require
 from sentry_site.accounts.roles import Permission
@@ -118,8 +119,8 @@ def active_policy() -> Versioned:
 
 
 def policy_of(version: int) -> Policy:
-    [row] = sql.execute(f"{_PROPOSALS} WHERE v.version = %s", [version])
-    return _versioned(*row).policy
+    [(stream,)] = sql.execute("SELECT id FROM agents_policyversion WHERE version = %s", [version])
+    return _versioned(stream).policy
 
 
 def validated(policy: Policy) -> Policy:
@@ -178,22 +179,16 @@ def _open_proposal(version: int, admin: User) -> PolicyVersion:
     return row
 
 
-_PROPOSALS = (
-    "SELECT e.version, e.payload FROM agents_policyversion v JOIN cases_event e ON e.stream_id = "
-    "v.id AND e.sequence = 1"
-)
-
-
 def _active() -> Versioned | None:
-    row = sql.execute(f"{_PROPOSALS} WHERE v.activated_at IS NOT NULL ORDER BY v.version DESC LIMIT 1").fetchone()
+    latest = "SELECT id FROM agents_policyversion WHERE activated_at IS NOT NULL ORDER BY version DESC LIMIT 1"
+    row = sql.execute(latest).fetchone()
     return _versioned(*row) if row else None
 
 
 @lru_cache(maxsize=16)
-def _versioned(version: int, payload: str) -> Versioned:
-    proposal = decode(PolicyProposed.kind, version, payload)
-    assert isinstance(proposal, PolicyProposed)
-    return Versioned(proposal.number, proposal.policy)
+def _versioned(stream: UUID) -> Versioned:
+    [proposal] = read_kind(PolicyProposed, [stream])
+    return Versioned(proposal.payload.number, proposal.payload.policy)
 
 
 def _propose(policy: Policy, note: str, actor: str) -> PolicyVersion:
