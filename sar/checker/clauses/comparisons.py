@@ -30,5 +30,7 @@ def _percentage(word: Token, part: Selection, whole: Selection) -> Finding:
     columns = {one.column for one in part.conditions}
     if not conflict(part.where(*whole.conditions).conditions):
         part = part.where(*(one for one in whole.conditions if one.column not in columns))
+    if set(part.conditions) <= set(whole.conditions):
+        raise NotUnderstood("It is not clear what this is a share of", word)
     by_value, by_number = (ranging.ratio(part, whole, word.value, by_value=way) for way in (True, False))
     return by_value.doubted("it is so by number") if by_value.holds is False and by_number.holds else by_value

@@ -42,6 +42,9 @@ class Meaning:
         says_something = topic or self.comment or self.figures.claims or shape.quantifier or shape.sizes
         if shape.is_remark and shape.verb and not says_something:
             raise NotUnderstood("It is not clear what these words add", *shape.tokens)
+        if self.is_universal and "account" in said - chosen and "counterparty" in chosen:
+            # From the far side, an account shows only what the holder's other accounts did with it.
+            raise NotUnderstood("Name first the account that is spoken of", *shape.tokens)
         # Conditions that exclude each other would make a denial true of nothing at all.
         if conflict((self.whole if self.is_universal else self.part).conditions):
             raise NotUnderstood("The words describe one transaction in two ways that cannot both hold", *shape.tokens)
@@ -177,7 +180,8 @@ class Meaning:
             return [leads, *self.figures.of(self.part)], Referent(self.part, definite=True)
         several = shape.head is not None and shape.head_is(T.MANY) and shape.head.prep != "of"
         several = several and shape.at(word) + 1 != shape.at(shape.verb)
-        if word.word == "leading" or shape.count or (several and not word.has(T.VERB, T.BOUND) and not whole.per):
+        picks_several = shape.count or (several and not word.has(T.VERB, T.BOUND) and not whole.per)
+        if word.word == "leading" or picks_several or (shape.parent and shape.parent.single):
             raise NotUnderstood("It is not clear which rows are picked", word)
         if word.has(T.BOUND) and word.word == "largest":
             # "Up to $10,000" sets a limit. A figure that is not round names the largest row.

@@ -263,7 +263,12 @@ class Roles:
             return next(iter(stated), self.inherited), None
         # Another party says it best, then an account, and the holder least.
         telling = [one for one, role in roles.items() if role != EITHER]
-        if one := min(telling, key=lambda it: (self._is_own(it), it.has(T.HOLDER), roles[it] == PAYEE), default=None):
+
+        def rank(it: Token) -> tuple[bool, bool, bool]:
+            # Of two own accounts, the one that is named first is the one spoken of.
+            return self._is_own(it), it.has(T.HOLDER), roles[it] == PAYEE and not it.has(T.ACCOUNT)
+
+        if one := min(telling, key=rank, default=None):
             return "out" if (roles[one] == PAYER) == self._is_own(one) else "in", one
         return self._usual_direction(), first(self.tokens, T.VERB)
 

@@ -94,7 +94,7 @@ class Shape:
         verbs = self.all(T.VERB)
         if len(verbs) > 1 and self.at(self.has(T.NOUN, T.MONEY)) < self.at(verbs[0]):
             finite = [one for one in verbs if not one.is_participle] or verbs
-            return first(finite, T.BE, T.MEASURE) or finite[-1]
+            return first(finite, T.BE, T.MEASURE, T.PART) or finite[-1]
         return verbs[0] if verbs else None
 
     @cached_property
@@ -186,7 +186,9 @@ class Shape:
         if self.listed:
             opens = self.listed is self.clause.actor and word.word != "all"
             so_many_each = bool(self.count and word.has(T.EACH) and self._follows(word, T.NOUN))
-            return opens or so_many_each or self.at(word) + 1 == self.at(self.listed)
+            # "Entirely by Acme and Zenith" is of all the rows, and "all of Acme and Zenith" of each name.
+            leads = self.at(word) + 1 == self.at(self.listed) and (word.word != "all" or self.listed.prep == "of")
+            return opens or so_many_each or leads
         if head and any(len(one.options) > 1 for one in head.value or ()):
             of_each = word.word == "both" if self.at(word) < self.at(head) else word.word != "all"
             return of_each and not self.choose("the figures are of them together", False)
@@ -219,6 +221,9 @@ class Shape:
         yield from filter(self._opens_a_clause, self.tokens)
         # "The most cash" is more than any other's, and need not be most of it.
         yield from (one for one in self.all(T.MOST) if one.has(T.THE))
+        if self.clause.order:
+            # "Ceased after the wire" is not "the last came after the wire".
+            yield from (one for one in self.all(T.PICK) if one.has(T.VERB) and one.word == "last")
         # A clause stands in one order.
         orders = [one for one in self.all(T.THEN) if not one.has(T.PERFECT)]
         yield from orders[0 if self.clause.anchor else 1 :]

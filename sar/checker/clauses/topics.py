@@ -97,7 +97,11 @@ def _follows(shape: Shape, anchor: Referent, later: bool | None, gap: Quantity |
     if gap and gap.op == "eq" and gap.value > 1 and shape.choose("it is within that time", False):
         gap = replace(gap, op="le")
     rows = anchor.selection.rows
-    if anchor.definite and not anchor.single and later is not None and not shape.choose("it follows only some", False):
+    # "Before cash was deposited" is before any was, though each of several rows may have its own.
+    is_of_each = shape.count or shape.ranges_by(T.ALL, T.MOST, T.NO, T.NOT)
+    precedes_all = later is False and shape.clause.anchor and not gap and not is_of_each
+    is_of_all = precedes_all or (anchor.definite and not anchor.single and later is not None)
+    if is_of_all and not shape.choose("it follows only some", False):
         rows = rows[-1:] if later else rows[:1]
     label = " ".join(filter(None, [str(gap) if gap and later is not None else "", SIDES[later], str(anchor.selection)]))
     return Condition("order", (Follows(rows, later, gap),), f"({label})")
@@ -137,7 +141,7 @@ def _ranges_both_ways(shape: Shape, figures: Figures, direction: Condition) -> b
     ranges = shape.ranges_by(T.ALL, T.MOST, T.PICK, T.PERCENT, T.SOLE) and not shape.ranges_by(T.VERB)
     holder_acts = shape.clause.actor and shape.clause.actor.has(T.HOLDER) and shape.verb_is(T.SEND, T.RECEIVE, T.MAKE)
     described = len(shape.all(T.VERB)) > 1 and first(shape.all(T.VERB), T.SEND, T.RECEIVE) not in (None, shape.verb)
-    of_payments = shape.has(T.USUALLY_OUT) and direction == DIRECTIONS["out"]
+    of_payments = shape.head_is(T.USUALLY_OUT) and direction == DIRECTIONS["out"]
     return ranges and not (
         holder_acts or described or of_payments or shape.role_noun or figures.claims or shape.has(T.VAGUE, T.CASH)
     )

@@ -224,7 +224,7 @@ def peaked(context: Context, noun: Token, pick: Token, _in: Token, period: Token
     return _leads(period, LARGEST, "month", noun, money) if is_a_month and is_plain else None
 
 
-grammar.rewrite("the|her only", 0, token(T.SOLE))
+grammar.rewrite("the|her only >!PREPOSITION", 0, token(T.SOLE))
 grammar.rewrite("'s only", 0, token(T.SOLE))
 grammar.rewrite("the VALUE of >DETERMINER|ALL|NOUN|MODIFIER", token(T.VALUE, T.THE))
 grammar.rewrite("in|for|with? the|a? VALUE of|at >MONEY", token(T.PREPOSITION, word="of"))

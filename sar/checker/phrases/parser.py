@@ -32,6 +32,8 @@ def _is_fragment(one: Token) -> bool:
         return one.has(T.A)
     if one.has(T.ACCOUNT, T.NAME, T.MEMO):
         return not one.value or (one.has(T.OWN_BANK) and not one.prep)
+    if one.has(T.DAY) and not one.has(T.PERIOD, T.NUMBER, T.ENDPOINT):
+        return True
     if one.has(T.MODIFIER) and one.has(T.A, T.THE):
         return not one.has(T.FOREIGN, T.DOMESTIC, T.HIGH_RISK)
     return one.tags <= {T.INNER, T.A, T.THE, T.THESE, T.OWNER} or one.has(*FRAGMENTS, T.KIND, T.ID)

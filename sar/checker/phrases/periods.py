@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from sar.checker.phrases.rules import Built, Context, Grammar
-from sar.checker.proof.conditions import DAYS, Condition, Weekday
+from sar.checker.proof.conditions import DAYS, Condition, DayOfMonth, Weekday
 from sar.checker.words.quantities import ALL_TIME, Span
 from sar.checker.words.tokens import T, Token, first, token
 
@@ -181,6 +181,12 @@ def on_weekdays(_: Context, _on: Token, _a: object, days: Token) -> Built:
     names = [name.lower() for name in day_name]
     numbers = WEEK.get(days.word) or (names.index(days.word.removesuffix("s")),)
     return token(T.CONDITION, value=(Condition("weekday", (Weekday(numbers),), f"on {days.word}"),))
+
+
+@grammar.rule("on the DAY of >PER")
+def day_of_each_month(_: Context, _on: Token, _the: Token, day: Token, _of: Token) -> Built:
+    number = int(day.value.value)
+    return token(T.CONDITION, value=(Condition("day", (DayOfMonth(number),), f"on day {number} of a month"),))
 
 
 @grammar.rule("the week of PERIOD+DAY")

@@ -308,6 +308,7 @@ def attempt_to(_: Context, attempt: Token, _to: Token, verb: Token, party: Token
 
 
 grammar.rewrite("<SEND her >MONEY|NUMBER|a >!NOUN", HIM)
+grammar.rewrite("<SEND her >only >PREPOSITION", HIM)
 grammar.rewrite("<from|to her >LINK|PREPOSITION|VERB|AUX", HIM)
 grammar.rule("<from|to her")(lambda context, _her: None if context.after else HIM)
 grammar.rewrite("<SEND|RECEIVE gt|lt >PARTY", token(T.NOUN, T.VAGUE), 0, token(T.LINK, T.COMPARE))

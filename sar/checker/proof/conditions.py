@@ -139,6 +139,18 @@ class Weekday:
 
 
 @dataclass(frozen=True)
+class DayOfMonth:
+    number: int
+
+    def holds(self, row: Row) -> bool:
+        return row.occurred_at.day == self.number
+
+    def sql(self, where: Where) -> list[str]:
+        zone, day = where.bind("zone", "text", where.zone.key), where.bind("day", "int", self.number)
+        return [f"extract(day FROM occurred_at AT TIME ZONE {zone}) = {day}"]
+
+
+@dataclass(frozen=True)
 class InPerson:
     """Where the ledger says that someone else stood at the counter, the holder may not have acted at all."""
 
