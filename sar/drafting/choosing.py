@@ -21,6 +21,7 @@ WEEK = timedelta(weeks=1)
 # What is told of wages that their receivers passed on to one person.
 PAYROLL_FRAUD = "ghost_payroll"
 BUST_OUT = "bust_out"
+MISDIRECTED = "compromise_proceeds"
 TAKEOVER = "account_takeover"
 SAVINGS_WORDS = ("ira", "401k", "403b", "roth", "heloc", "annuity", "brokerage", "retirement", "redemption")
 
@@ -75,7 +76,7 @@ def credible(member: Member, moment: datetime) -> list[Shown]:
     """On the accounts of a trade, a shape of movement shows nothing, unless outsize sums both came and went."""
     crimes = [one for one in member.shown if not one.incidental and _has_its_victim(one, member)]
     crimes = [one for one in crimes if not _spent_their_own(one, member.reach)]
-    crimes = [one for one in crimes if not _outlasts_a_takeover(one, member)]
+    crimes = [one for one in crimes if not _outlasts_a_takeover(one, member) and not _has_many_payers(one, member)]
     if not member.reach.is_a_trade(moment):
         return crimes
     crimes = [one for one in crimes if not _is_a_bounced_invoice(one, member.reach) and not _was_meant(one, member)]
@@ -96,6 +97,15 @@ def _outlasts_a_takeover(shown: Shown, member: Member) -> bool:
     paid = in_order(member.reach.own(shown.rows))
     scams = [one for one in member.shown if (signs := one.typology.story.signs) and not signs.burst_on]
     return bool(paid and scams) and span(paid) > 2 * WEEK
+
+
+def _has_many_payers(shown: Shown, member: Member) -> bool:
+    """A compromised mailbox misdirects a payment or two. Many private senders point to a mule."""
+    if shown.typology.code != MISDIRECTED or shown.distinctness is Distinctness.MARK:
+        return False
+    reach = member.reach
+    credits = [row for row in reach.own(shown.rows) if not reach.is_outgoing(row)]
+    return len({row.from_account for row in credits if reach.is_private(row)}) > 2
 
 
 def _spent_their_own(shown: Shown, reach: Reach) -> bool:

@@ -18,7 +18,7 @@ from review.investigations.parties import PAYERS_READ, holders_of
 from sar.drafting.members import Member
 from sar.drafting.reach import Reach
 from sar.drafting.scheme import Scheme
-from sar.drafting.subjects import is_firm, sells_luxuries
+from sar.drafting.subjects import is_an_intermediary, is_firm, sells_luxuries
 from sar.reports.content import Involved, Matter
 
 # A share of the money that moved one way.
@@ -182,7 +182,8 @@ def _serves_anyone(dealings: Sequence[tuple[Member, Payment]], others: Clientele
     established = is_institution and others.clients >= policy.explanations.established_payers
     by_a_subject = all(member.role is Role.SUBJECT and member.reach.is_outgoing(row) for member, row in dealings)
     is_a_bill = by_a_subject and len(rows) == 1 and _is_a_purchase(rows[0], reach)
-    return established or is_a_bill or others.takes_crypto or others.clients > policy.detection.hub_accounts
+    is_an_exchange = others.takes_crypto or is_an_intermediary(name)
+    return established or is_a_bill or is_an_exchange or others.clients > policy.detection.hub_accounts
 
 
 def _is_a_purchase(row: Payment, reach: Reach) -> bool:

@@ -18,6 +18,15 @@ from sar.reports.particulars import particulars_of
 # The parser sets aside other signs, and a filed name must lose nothing.
 PERSONAL_NAME = re.compile(r"[\w\s.,'’-]+")
 LUXURY_TRADES = ("jewel", "casino", "marine", "boat", "yacht", "watches", "luxury", "motors", "resort", "cruise")
+# Exchanges and money transmitters that the public uses, which a ledger shows as any other payee of a wire or an ACH.
+INTERMEDIARIES = (
+    "coinbase", "kraken", "payward", "binance", "bitstamp", "crypto com", "gemini trust", "moonpay", "robinhood",
+    "western union", "moneygram", "remitly", "paypal",
+)  # fmt: skip
+
+
+def is_an_intermediary(name: str | None) -> bool:
+    return holds(name, INTERMEDIARIES)
 
 
 def sells_luxuries(name: str | None) -> bool:

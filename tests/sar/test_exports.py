@@ -257,7 +257,7 @@ def test_outside_the_us_the_pdf_has_its_own_currency_and_law_and_there_is_no_xml
     text = pdf_text(desk, report)
     for expected in ("Suspicious Transaction Report", "FIU-IND, under PMLA, section 12", "₹339,000"):
         assert expected in text
-    assert not re.search("FinCEN|925|BSA", text)
+    assert not re.search(r"FinCEN|\b925\b|BSA", text)
     with pytest.raises(ReportError, match="only for an institution in the US"):
         download(desk, "xml", report)
 

@@ -271,3 +271,9 @@ def test_a_clinic_that_pays_a_firm_is_no_life_event_of_that_firm(draft):
     cash = [payment(OWN, None, 9000 - 500 * n, ago(2 - n), "cash") for n in range(2)]
     rows = [credit, payment(OWN, "abroad", 120_000, ago(2), to_name="Ashline Trading Ltd"), *cash]
     assert covers(draft(stories.customer(OWN, rows, profile=FIRM)), rows)
+
+
+def test_a_public_exchange_that_a_victim_wired_is_no_subject(draft):
+    rows = [payment(OWN, "exchange", 4000 * 2**n, ago(30 - 7 * n), to_name="Coinbase Inc") for n in range(5)]
+    document = draft(stories.customer(OWN, rows))
+    assert (subjects(document), document.filing.victims) == (set(), ("Zoë Marín",))

@@ -222,6 +222,6 @@ def _of_holder(account: str, name: str, books: Books) -> str:
         return money(value, profile.volume_currency or "").strip()
     if isinstance(value, date):
         return wording.day(books.day(value) if isinstance(value, datetime) else value, day_first=books.scope.day_first)
-    if name == "kyc_flags":
+    if name in ("kyc_flags", "account_kind"):
         return listed(value.replace("_", " ").split("|"))
     return wording.country(value) if name.endswith("country") else str(value)

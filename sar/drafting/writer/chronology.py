@@ -199,8 +199,9 @@ class Chronology:
                 hops[row.from_account, row.to_account].append(row.id)
         for (payer, _), ids in list(hops.items())[: 2 * self.detail.listed]:
             rows = pen.read([payer], ids)
-            sent = "Elsewhere in the ledger, {rows.during}, account {rows.account} sent {rows.total}"
-            yield from pen.say(f"{sent}{self._other_side(rows)}.", note, rows=pen.picked(rows))
+            sent = f"account {{rows.account}} sent {{rows.total}}{self._other_side(rows)}."
+            forms = [f"Elsewhere in the ledger, {{rows.during}}, {whose}{sent}" for whose in ("{own.name}'s ", "")]
+            yield from pen.first_of(forms, note, rows=pen.picked(rows), own=Holder(payer))
 
 
 def _in_paragraphs(lines: Sequence[Line]) -> list[list[Line]]:
