@@ -270,6 +270,18 @@ class Reach:
             if not row.reverses and is_passing(self.dealings[self._dealing(row)])
         }
 
+    def first_requests(self, rows: Collection[Payment]) -> set[Payment]:
+        """A long scam starts with gifts that keep growing, often to another of the swindler's accounts."""
+        if not rows:
+            return set()
+        began, found = min(row.occurred_at for row in rows), set[Payment]()
+        for theirs in self.dealings.values():
+            is_growing = len(theirs) > 2 and all(one.amount < later.amount for one, later in pairwise(theirs))
+            leads_up = between(theirs[-1:], began - MONTH, began + MONTH) and 2 * theirs[0].amount <= theirs[-1].amount
+            if is_growing and leads_up and self.is_loss(theirs[0]) and self.is_private(theirs[0]):
+                found.update(theirs)
+        return found
+
     def new_dependants(self, moment: datetime) -> set[Payment]:
         """The payments to each new payee who was still paid at this time: a person, or a firm paid too often."""
         month, found = timedelta(self.policy.detection.review_days), set[Payment]()

@@ -277,3 +277,11 @@ def test_a_public_exchange_that_a_victim_wired_is_no_subject(draft):
     rows = [payment(OWN, "exchange", 4000 * 2**n, ago(30 - 7 * n), to_name="Coinbase Inc") for n in range(5)]
     document = draft(stories.customer(OWN, rows))
     assert (subjects(document), document.filing.victims) == (set(), ("Zoë Marín",))
+
+
+def test_the_growing_gifts_that_open_a_scam_are_part_of_it_and_level_pocket_money_is_not(draft):
+    gifts = [payment(OWN, "app", 300 + 250 * n, ago(66 - 9 * n), "p2p", to_name="Rex Suitor") for n in range(4)]
+    pocket = [payment(OWN, "kid", 60, ago(65 - 9 * n), "p2p", to_name="Kit Junior") for n in range(4)]
+    wires = [payment(OWN, "far", 4000 * 2**n, ago(25 - 8 * n), to_name="Val Abroad", to_country="GH") for n in range(4)]
+    document = draft(stories.customer(OWN, [*gifts, *pocket, *wires]))
+    assert (subjects(document), covers(document, [*gifts, *wires])) == ({"Rex Suitor", "Val Abroad"}, True)
