@@ -33,6 +33,8 @@ class Clause:
     # The clauses of the list that it stands in, itself included. `exhaustive` is set on the last.
     siblings: list["Clause"] = field(default_factory=list)
     exhaustive: bool = False
+    # The clause whose subject it shares, as "a check" does that of "she sent a wire".
+    partner: "Clause | None" = None
     # The clause that it comes before or after, or is compared with, and the word that says so.
     anchor: "Clause | None" = None
     order: Token | None = None

@@ -8,6 +8,7 @@ from sar.checker.words.tokens import T, Token, first, token
 
 ADVERBIALS = (T.EXCEPT, T.THEN, T.PERIOD, T.ENDPOINT, T.EVER, T.TOTAL, T.BY_VALUE, T.BY_COUNT, T.DURATION)
 BE = token(T.VERB, T.BE, T.FINITE)
+UNPLACED = token(T.UNKNOWN)
 SLOTS = (T.MONEY, T.PERIOD, T.NUMBER, T.PICK, T.CONDITION, T.PERCENT)
 
 
@@ -193,6 +194,37 @@ def common_subject(item: Clause) -> Clause | None:
     item.tokens, item.fronted = item.tokens[at:], []
     item.parent, item.is_part, item.exhaustive = whole, True, True
     return whole
+
+
+def adds_up(clause: Clause) -> bool:
+    return any(one.has(T.TOTAL) and one.word in ("combined", "together", "altogether") for one in clause.tokens)
+
+
+def share_words(earlier: Clause, clause: Clause) -> None:
+    """Two subjects share their predicate, and two objects a party or a place that is named once."""
+    verb = clause.verb
+    if verb and not (earlier.verb or earlier.is_compared or clause.actor or clause.opens_with_verb):
+        predicate = clause.tokens[clause.tokens.index(verb) :]
+        earlier.tokens += [UNPLACED] if first(predicate, T.MEASURE, T.PART) else borrowed(*predicate)
+    if not clause.tokens[0].has(T.BORROWED):
+        return
+    clause.partner = earlier
+    if clause.has(T.TOTAL) and (adds_up(clause) or clause.has(T.ONE)):
+        clause.tokens.append(UNPLACED)
+    if not (verb and verb.has(T.BORROWED)):
+        return
+    named, own = _other_names(earlier), _other_names(clause)
+    noun = earlier.has(T.NOUN)
+    leading = [one for one in named if noun and one.start < noun.start]
+    if not own and not clause.has(T.CASH):
+        clause.borrowed += leading
+    if not named and not (earlier.has(T.CASH) and first(own, T.PARTY, T.COUNTRY)):
+        earlier.borrowed += own
+
+
+def _other_names(clause: Clause) -> list[Token]:
+    names = [one for one in clause.fronted + clause.tokens if one.has(T.NAME) and not one.has(T.INNER)]
+    return [one for one in names if one is not clause.actor]
 
 
 def share_dates(earlier: Clause, clause: Clause) -> None:

@@ -10,6 +10,7 @@ from sar.checker.proof import claims
 from sar.checker.proof.claims import Finding
 from sar.checker.proof.conditions import Amount, of_amount
 from sar.checker.proof.selection import Selection
+from sar.checker.words.names import looks_like_a_firm
 from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import NotUnderstood, T, Token, first
 
@@ -70,7 +71,12 @@ class Figures:
         elif column == "counterparty" and (own_side.get(unit.prep) or shape.has(T.CASH)):
             column = "account"
         stated = unit.value or Quantity(Decimal(len(selection.rows)))
-        return claims.distinct(selection, column, stated, consecutive=unit.has(T.SPAN))
+        finding = claims.distinct(selection, column, stated, consecutive=unit.has(T.SPAN))
+        if unit.has(T.LOOSE) and len(selection.rows) == 1:
+            return finding.doubted("one transaction is neither the same nor different")
+        firms = [looks_like_a_firm(row.party) for row in selection.rows if row.party and column == "party"]
+        is_miscalled = (unit.has(T.PERSON) and any(firms)) or (unit.has(T.FIRM) and not any(firms))
+        return finding.doubted("the names do not show who is a person and who a firm") if is_miscalled else finding
 
     def _amount(self, money: Token) -> None:
         measure, stated = self._measure_of(money), money.value[0]
@@ -114,7 +120,9 @@ class Figures:
             if says_each and shape.has(T.EACH) and len(shape.all(T.MONEY)) == 1:
                 raise NotUnderstood("It is not clear whether the sum is of each or of all", money)
             return False
-        if says_each or (shape.head and money.has(T.INNER)):
+        # "Two $500 checks"
+        describes = shape.count and shape.at(shape.count) + 1 == shape.at(money) == shape.at(shape.head) - 1
+        if says_each or describes or (shape.head and money.has(T.INNER)):
             return True
         # "$500 in wires"
         precedes = shape.head is not None and bool(shape.head.prep) and shape.at(money) < shape.at(shape.head)
@@ -129,6 +137,8 @@ class Figures:
                 return not self.choose(OF_ALL, False)
             # "Deposits did not exceed $500" is surely true only of their total, but "never" is said of each.
             return self.choose(OF_EACH, shape.ranges_by(T.EVER) and shape.head_is(T.MANY))
+        if shape.ranges_by(T.NOT) and not shape.head_is(T.ONE, T.MANY) and stated.op in ("gt", "ge"):
+            return self.choose(OF_EACH, shape.ranges_by(T.EVER))
         if shape.ranges_by(T.NO, T.NOT, T.MOST, T.ALL) and not shape.is_distributed:
             return True
         if shape.count:
@@ -148,7 +158,7 @@ class Figures:
         if stated.is_point:
             return self.choose(OF_EACH, not shape.clause.is_compared)
         if not shape.in_predicate(money):
-            return not self.choose(OF_ALL, bool(money.prep))
+            return not self.choose(OF_ALL, False)
         if money.word == "threshold":
             # A threshold is for one transaction, or for those of one day.
             return not self.choose(OF_ALL, bool(shape.has(T.DAY)))
@@ -162,7 +172,7 @@ class Figures:
         shape, dated = self.shape, self.shape.has(T.PERIOD)
         if shape.is_part and stated.is_point:
             return not self.choose("the amount is of several", True)
-        natural = stated.is_point and (not dated or dated.has(T.DAY)) and not shape.has(T.UNIT)
+        natural = stated.is_point and (not dated or dated.has(T.DAY)) and not shape.has(T.UNIT, T.EVER)
         # "$500 on three days"
         of_each_day = any(one.has(T.LENGTH) and one.prep in ("", "on") for one in shape.units) and stated.is_point
         return self.choose(ONE_PAYMENT, natural or of_each_day)

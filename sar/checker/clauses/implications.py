@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 from decimal import Decimal
 
 from sar.checker.clauses.shape import Shape
@@ -15,6 +16,7 @@ from sar.checker.words.tokens import T, Token
 
 # So many in a row make "monthly payments", where no dates are given.
 A_HABIT = 3
+MONTH = timedelta(31)
 
 
 def taken_for_granted(shape: Shape, selection: Selection) -> Iterator[Finding]:
@@ -23,6 +25,8 @@ def taken_for_granted(shape: Shape, selection: Selection) -> Iterator[Finding]:
         return
     if period := shape.has(T.THROUGHOUT, *([T.PERIOD] if shape.has(T.EVERY) else [])):
         yield from in_doubt(list(_throughout(period, selection)), "it was not so throughout")
+    if not (shape.quantifier or shape.has(T.MONEY, T.NUMBER, T.UNIT) or shape.parent):
+        yield from in_doubt(list(_lasts(shape, selection)), "it did not go on for so long")
     is_counted = any(one.has(T.LENGTH) for one in shape.units)
     if (per := shape.has(T.PER)) and not per.has(T.SOME) and not shape.has(T.PICK) and not is_counted:
         yield from in_doubt(
@@ -58,6 +62,20 @@ def _throughout(period: Token, selection: Selection) -> Iterator[Finding]:
             yield claims.exists(selection.where(during(Span.of_days(part.first_day, part.last_day))))
 
 
+def _lasts(shape: Shape, selection: Selection) -> Iterator[Finding]:
+    """With no figure, "was paid until May" and "from March to May" say how long it went on."""
+    for period in shape.all(T.PERIOD):
+        span = period.value[0]
+        if period.has(T.RANGE) and not period.has(T.ANY):
+            yield from _throughout(period, selection)
+        elif period.has(T.OPEN) and period.word in ("until", "through"):
+            yield claims.exists(selection.where(during(replace(span, start=span.end - MONTH))))
+            if period.word == "until":
+                yield claims.absent(selection.without("time").where(during(Span(span.end, ALL_TIME.end))))
+        elif period.has(T.OPEN) and period.word == "since" and shape.verb and shape.verb.word.endswith("ing"):
+            yield claims.exists(selection.where(during(replace(span, end=span.start + MONTH))))
+
+
 def _in_each(shape: Shape, per: Token, selection: Selection) -> Finding:
     """ "Each month" needs a row in each month of the dates given, or else of the account's activity."""
     period = shape.has(T.PERIOD)
@@ -68,7 +86,9 @@ def _in_each(shape: Shape, per: Token, selection: Selection) -> Finding:
     least = Quantity(Decimal(length if period else max(2, usual)), "ge")
     finding = claims.distinct(selection, per.word, least, consecutive=period is None)
     sizes = Counter(claims.key_of(per.word, row) for row in selection.transactions).values()
-    is_uneven = per.value and not all(map(per.value.holds, sizes))
+    is_once = shape.head_is(T.ONE) or not (shape.head or shape.has(T.MONEY))
+    times = per.value or (Quantity(Decimal(1)) if is_once else None)
+    is_uneven = times and not all(map(times.holds, sizes))
     return finding.doubted("not so many times in each") if is_uneven else finding
 
 

@@ -183,7 +183,7 @@ class Meaning:
         picks_several = shape.count or (several and not word.has(T.VERB, T.BOUND) and not whole.per)
         if word.word == "leading" or picks_several or (shape.parent and shape.parent.single):
             raise NotUnderstood("It is not clear which rows are picked", word)
-        if word.has(T.BOUND) and word.word == "largest":
+        if word.has(T.ANY):
             # "Up to $10,000" sets a limit. A figure that is not round names the largest row.
             limit = replace(shape.tokens[shape.at(word) + 1].value[0], op="le")
             if limit.step >= limit.value / 10 and shape.choose("it is only a limit", True):

@@ -13,7 +13,7 @@ from sar.checker.clauses.segments import Segments
 from sar.checker.clauses.shape import Shape
 from sar.checker.clauses.splitter import split
 from sar.checker.phrases.parser import parse
-from sar.checker.proof import ranging
+from sar.checker.proof import claims, ranging
 from sar.checker.proof.claims import Finding, in_doubt
 from sar.checker.proof.conditions import during, of_amount, with_ids
 from sar.checker.proof.selection import Selection
@@ -222,6 +222,10 @@ class Reader:
     def _across_clauses(self, clause: Clause, outcome: Outcome, setting: Setting) -> list[Finding]:
         if clause.order and not clause.order.has(T.ORDER) and setting.anchor and outcome.referent:
             return [comparison(clause.order, setting.anchor, outcome.referent)]
+        is_further = any(one.word == "more" for one in clause.tokens)
+        if is_further and outcome.referent and (previous := self._previous(self.clauses.index(clause))):
+            again = {row.id for row in previous.told} & {row.id for row in outcome.referent.told}
+            return [claims.exists(outcome.referent.selection).doubted("some were told of before")] if again else []
         if clause.exhaustive and setting.parent and outcome.holds:
             listed = self._referent(clause, with_its_list=True).told
             whole = setting.parent.selection

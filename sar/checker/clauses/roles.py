@@ -165,9 +165,12 @@ class Roles:
     def _conducts(self, at: int) -> bool:
         one, (verb, is_subject) = self.tokens[at], self._verb_of(at)
         is_subject = is_subject or verb is None
-        at_the_counter = verb is None or verb.has(T.MAKE, T.DEPOSIT, T.DRAWN)
+        # "Hale's withdrawals" are those that Hale made.
+        deed = first(self.tokens[at:], T.NOUN) if one.has(T.OWNER) else None
+        is_his = deed is not None and deed.has(T.DEPOSIT, T.DRAWN)
+        at_the_counter, is_subject = is_his or not verb or verb.has(T.MAKE, T.DEPOSIT, T.DRAWN), is_subject or is_his
         pays = any(name.columns.get("party", set()) & self.subject.values("party") for name in one.value)
-        plausible = not pays or first(self.tokens, T.CASH, T.CONDUCT)
+        plausible = not pays or first(self.tokens, T.CASH, T.CONDUCT) or is_his
         return (
             one.has(T.CONDUCTOR)
             and one.prep in ("", "by")
@@ -307,8 +310,8 @@ class Roles:
             return _named(one, "branch" if "branch" in one.value[0].columns else "memo", "at")
         if one.has(T.OWN_BANK) and one.prep == "at":
             return None
-        if one.has(T.CONDUCTOR) and not one.has(T.PARTY) and one.prep != "to":
-            raise NotUnderstood("The ledger knows this person only from the counter", one)
+        if one.has(T.CONDUCTOR) and (role == EITHER or not one.has(T.PARTY)) and one.prep != "to":
+            raise NotUnderstood("It is not clear whether this person paid, was paid or stood at the counter", one)
         holders_side = role == EITHER or (role == PAYER) == (direction == "out")
         toward = {"in": "from", "out": "to", None: "with"}[direction]
         if self._is_own(one):
@@ -398,7 +401,7 @@ def excluded(tokens: list[Token], cast: Cast, subject: Subject) -> Condition:
     telling = [one for one in conditions if one.column != "direction"] or conditions
     if first(tokens, T.DECLINED, T.RETURNED) and not first(tokens, T.MONEY):
         return COMPLETED
-    if len(telling) != 1 or first(tokens, T.NUMBER, T.PICK):
+    if len(telling) != 1 or first(tokens, T.NUMBER, T.PICK, T.ONE):
         left_out = Selection(subject, tuple(conditions))
         count, size = first(tokens, T.NUMBER), len(left_out.rows)
         as_many = count.value.holds(size) if count else size == 1 or not first(tokens, T.ONE)

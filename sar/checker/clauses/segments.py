@@ -5,7 +5,7 @@ from itertools import groupby, takewhile
 
 from sar.checker.clauses.clause import ENTITIES, Clause
 from sar.checker.proof.facts import Fact
-from sar.checker.words.tokens import NotUnderstood, T, Token, first
+from sar.checker.words.tokens import NotUnderstood, T, Token, first, token
 
 MOST_SEGMENTS = 120
 OUTSIDE = "The ledger and the profile say nothing of these words"
@@ -41,8 +41,8 @@ class Segments:
                 rest = self._judged(opinion, replace(segment, tokens=rest), kept[-1] if kept else None)
             has_facts = first(segment.tokens, T.FACT) or (later and later[0].tokens[0].has(T.FACT))
             acts_later = any(one.opens_with_verb and not first(one.tokens, T.FACT, T.OPINION) for one in later)
-            if rest and not (has_facts and all(one.has(*ENTITIES) for one in rest) and not acts_later):
-                kept.append(replace(segment, tokens=rest))
+            if rest and not (has_facts and not acts_later and all(_bears_a_fact(one, found) for one in rest)):
+                kept.append(replace(segment, tokens=rest + _opening_day(segment)))
         return kept
 
     def _judged(self, opinion: Token, segment: Clause, before: Clause | None) -> list[Token]:
@@ -79,6 +79,23 @@ class Segments:
         else:
             return not segment.joined_by(T.WHICH, T.AND)
         return True
+
+
+def _bears_a_fact(word: Token, found: list[Clause]) -> bool:
+    """An employer after an occupation, or a stranger who "opened the account", is no part of the fact."""
+    if word.has(T.HOLDER, T.ACCOUNT) or not word.has(T.NAME):
+        return word.has(*ENTITIES)
+    facts = [fact for segment in found for one in segment.tokens if one.has(T.FACT) for fact in one.value]
+    return any(
+        name.text in str(fact) or set(fact.accounts) & set(name.accounts) for fact in facts for name in word.value
+    )
+
+
+def _opening_day(segment: Clause) -> list[Token]:
+    """ "Opened on May 4 with a $500 deposit" dates the deposit."""
+    facts = [fact for one in segment.tokens if one.has(T.FACT) for fact in one.value]
+    days = [fact.stated for fact in facts if fact.field == "opened_at"] if segment.has(T.NOUN) else []
+    return [token(T.PERIOD, T.LOOSE, value=(day,)) for day in days]
 
 
 def _cut(tokens: list[Token]) -> list[Clause]:

@@ -152,6 +152,9 @@ class Shape:
     def is_singular(self) -> bool:
         if self.count or self.has(T.EACH, T.PER, T.NO, T.AVERAGE, T.MEDIAN):
             return False
+        if self.role_noun and self.at(self.role_noun) == self.at(self.head) + 1:
+            # "The wire beneficiary" is that of every wire.
+            return False
         if self.head_is(T.NOUN) and self.head_is(T.ONE, T.MANY):
             return self.head_is(T.ONE) and (not self.head_is(T.FLOW) or bool(self.has(T.A, T.PICK, T.SOLE)))
         return self.is_remark and self.parent is not None and self.parent.single
@@ -202,7 +205,8 @@ class Shape:
             raise NotUnderstood("It is not clear what these words belong to", *strays)
         actor = self.clause.actor
         outsider = actor and actor.has(T.NAME) and not actor.has(T.HOLDER, T.CONDUCTOR) and actor is not self.owner
-        if outsider and self.has(T.DRAWN) and not self.has(T.CHARGE, T.PART):
+        writes = self.verb_is(T.CHECK) and any(one.prep == "on" for one in self.all(T.ACCOUNT))
+        if outsider and (writes or self.has(T.DRAWN)) and not self.has(T.CHARGE, T.PART):
             raise NotUnderstood("Only the holder draws on an account", *self.tokens)
 
     def _tells_of_transactions(self) -> bool:
@@ -286,6 +290,10 @@ class Shape:
             (self.has(T.LEAVE, T.REACH), [T.TRIED]),
         ]
         yield from self.all(*(tag for applies, tags in ruled_out if applies for tag in tags))
+        lists = [one for one in self.all(T.PERIOD, T.NAME, T.ACCOUNT) if len(one.value) > 1]
+        if lists[1:] and (self.has(T.ALL) or first(lists, T.ACCOUNT)) and not self.has(T.NO, T.NOT):
+            # Each of one list with each of another.
+            yield from lists
         if not (self.units or self.listed or (count and count.value.value > 1)):
             yield from (one for one in self.tokens if one.word == "split")
 

@@ -4,12 +4,11 @@ from itertools import takewhile
 
 from sar.checker.clauses import ellipsis
 from sar.checker.clauses.clause import GAPS, Clause
-from sar.checker.clauses.ellipsis import borrowed, slot
+from sar.checker.clauses.ellipsis import UNPLACED, borrowed, slot
 from sar.checker.words.tokens import CHANNELS, T, Token, first, token
 
 REVERSED = {"later": "earlier", "earlier": "later"}
 # Put in a clause whose tie to the rest could not be made out, so that it is not understood.
-UNPLACED = token(T.UNKNOWN)
 
 
 def split(found: list[Clause]) -> list[Clause]:
@@ -260,6 +259,8 @@ class Splitter:
             main.tokens.append(UNPLACED)
         if clause.joined_by(T.OR) and not clause.has(T.NO, T.NOT):
             clause.tokens[:0] = borrowed(*(one for one in main.tokens if one.has(T.NO, T.NOT)))
+        if clause.joined_by(T.AND) and main is self.last:
+            ellipsis.share_words(main, clause)
         ellipsis.share_dates(main, clause)
 
     def _relate(self, segment: Clause) -> None:
@@ -314,6 +315,11 @@ class Splitter:
 
     def _remark(self, on: Clause, segment: Clause) -> None:
         """A second part, as in "…, two in March, one in April", is of the same whole."""
+        is_of_several = segment.has(T.ALL) or ellipsis.adds_up(segment) or segment.tokens[0].word == "they"
+        if on.partner and not on.siblings and (is_of_several or (segment.has(T.THEY) and on.has(T.ONE))):
+            # "A wire and a check, both to Acme"
+            _list(on.partner, on)
+            segment.in_doubt = True
         is_on_the_whole = on.is_part and segment.is_part
         segment.parent = on.parent if is_on_the_whole else on
         self._add(segment)

@@ -48,7 +48,10 @@ def _reread(shape: Shape, placed: Placed) -> Placed:
     )
     if by_default and denies and shape.has(T.NAME, T.PURPOSE, T.BRAND):
         return Placed(None, one_of("direction", ["in", "out"], ""))
-    if by_default and not denies and shape.choose("the payments came in", True):
+    channels = {name for tag, name in CHANNELS.items() if shape.has(tag)}
+    went_out = by_default and any(row.direction == "out" and row.channel in channels for row in shape.subject.rows)
+    is_narrow = not shape.quantifier or bool(shape.has(T.NAME, T.PURPOSE) or (channels and not went_out))
+    if by_default and not denies and shape.choose("the payments came in", is_narrow):
         return Placed(None, DIRECTIONS["in"])
     if word and word.word == "since" and denies and shape.choose("it means after then", not word.has(T.LOOSE)):
         since, named = word.value[0], word.value[0].start
@@ -150,9 +153,8 @@ def _ranges_both_ways(shape: Shape, figures: Figures, direction: Condition) -> b
 def _dates_trail(shape: Shape, period: Token | None) -> bool:
     """Whether a period at the end is as naturally that of the whole clause, as in "… was $9,400 in March"."""
     by_size = shape.quantifier is not None and shape.quantifier.word in ("largest", "smallest")
-    gives_a_figure = (
-        shape.ranges_by(T.PERCENT) or shape.has(T.PER) or (by_size and shape.has(T.MONEY) and shape.is_subject)
-    )
+    follows_its_size = by_size and shape.is_subject and 0 <= shape.at(shape.has(T.MONEY)) < shape.at(period)
+    gives_a_figure = shape.ranges_by(T.PERCENT) or shape.has(T.PER) or follows_its_size
     return period is not None and not period.has(T.DAY, T.INNER) and bool(gives_a_figure)
 
 
@@ -198,6 +200,9 @@ def _of_a_subject(shape: Shape) -> list[Token]:
 def _of_an_object(shape: Shape) -> list[Token]:
     actor, verb, picks = shape.clause.actor, shape.at(shape.verb), shape.ranges_by(T.PICK, T.SOLE)
     ranges = [] if picks else [one for one in shape.tokens[:verb] if one.has(T.PERIOD) and not one.has(T.DAY)]
+    if actor is None and shape.verb and shape.verb_is(T.DECLINED, T.RETURNED) and shape.head_is(T.THE):
+        # "The bank returned the checks"
+        return [shape.verb]
     if actor is None or not (actor.has(T.HOLDER) or actor is shape.owner):
         # Another subject is the news: "Acme sent most of the wires in March."
         following = shape.tokens[shape.at(shape.head) + 1 :]
@@ -289,7 +294,7 @@ def _one_way(shape: Shape) -> list[Condition]:
 
 def _accounts(shape: Shape, columns: set[str]) -> list[Condition]:
     subject, main, narrowed = shape.subject, shape.cast.scope.main_account, []
-    could_be_one = main and subject is shape.cast.main and "account" not in columns
+    could_be_one = main and subject is shape.cast.main and "account" not in columns and not shape.has(T.ACCOUNT)
     if could_be_one and shape.choose("only the one account is meant", not shape.quantifier and not shape.has(T.HOLDER)):
         narrowed.append(one_of("account", [main or ""], f"on account {main}"))
     # To one account, a move from the other is a credit like any.

@@ -106,9 +106,16 @@ grammar.rewrite("nearly|virtually all", token(T.PERCENT, T.LOOSE, value=_number(
 grammar.rewrite("a pair of", token(T.NUMBER, value=_number(2)))
 grammar.rule("|".join(AT_LEAST))(lambda _, word: token(T.NUMBER, T.LOOSE, value=_number(AT_LEAST[word.word], "ge")))
 grammar.rewrite("repeatedly", token(T.NUMBER, T.LOOSE, value=_number(3, "ge")), token(T.UNIT, T.TIMES, word="times"))
-grammar.rule("<MONEY|NUMBER MORE")(
-    lambda context, more: [] if more.word == "gt" and all(one.word != "than" for one in context.after) else None
-)
+
+
+@grammar.rule("MONEY|NUMBER gt|additional")
+def further(context: Context, figure: Token, more: Token) -> Built:
+    """ "Two more wires" are not among those that were just told of."""
+    compares = any(one.word == "than" for one in context.after)
+    return figure.but(word="more") if not more.has(T.BOUND) and not compares else None
+
+
+grammar.rewrite("additional")
 grammar.rule("once|twice a|per month", "once|twice PER")(
     lambda _, times, *per: token(T.PER, word=per[-1].word, value=_number(MULTIPLES[times.word]))
 )
@@ -290,7 +297,7 @@ grammar.rewrite("over", token(T.BOUND, word="gt"))
 grammar.rewrite("REACH >MONEY", token(T.VERB, T.BOUND, T.REACH, word="ge"))
 grammar.rewrite("<,|and|NAME|PERIOD total|totals >MONEY|BOUND", token(T.VERB, T.MEASURE, T.TOTAL))
 grammar.rewrite("came to >MONEY|BOUND|TOTAL", token(T.VERB, T.MEASURE, T.TOTAL))
-grammar.rewrite("up_to >MONEY", token(T.PICK, T.BOUND, word="largest"))
+grammar.rule("up_to >MONEY")(lambda _, word: word.but(T.PICK, word="largest"))
 grammar.rewrite("down_to >MONEY", token(T.PICK, T.BOUND, word="smallest"))
 grammar.rewrite("<BE MONEY largest >!NOUN|MODIFIER|UNIT|of|VALUE", token(T.BOUND, word="le"), 0)
 grammar.rewrite("MONEY|NUMBER BOUND+AFTER", 1, 0)

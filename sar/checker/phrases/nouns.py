@@ -37,6 +37,10 @@ grammar.rewrite("to a? party|bank|accounts|account address? >CONDITION|FOREIGN",
 grammar.rewrite("from a? party|bank|accounts|account address? >CONDITION|FOREIGN", token(T.MODIFIER, T.IN))
 grammar.rewrite("<to|from a? third_party >!NOUN", THIRD_PARTY)
 grammar.rewrite("third_party >WIRE|ACH|P2P|transfer|payment|payments|credits", THIRD_PARTY)
+grammar.rule("PER+ANY")(
+    # "Stayed under $500 on any one day" is said of every day.
+    lambda context, day: None if first(context.before + context.after, T.NO, T.NOT) else [day, token(T.ALL, word="all")]
+)
 grammar.rewrite("ATM and|or COUNTER", 2, 1, 0)
 grammar.rewrite("<BRAND or REST >P2P", 0)
 grammar.rule("from >PURPOSE >!NOUN")(
@@ -229,6 +233,7 @@ grammar.rewrite("'s only", 0, token(T.SOLE))
 grammar.rewrite("the VALUE of >DETERMINER|ALL|NOUN|MODIFIER", token(T.VALUE, T.THE))
 grammar.rewrite("in|for|with? the|a? VALUE of|at >MONEY", token(T.PREPOSITION, word="of"))
 grammar.rewrite("in|for|with? a|the? TOTAL|AVERAGE|MEDIAN VALUE? of|at? >MONEY", 2)
+grammar.rewrite("in amounts|sums >MONEY", token(T.EACH))
 grammar.rewrite("in VALUE")
 grammar.rewrite("<NOUN|MONEY|NAME|PERIOD that >VERB|HOLDER|NAME|ACCOUNT|THEN|TOTAL")
 grammar.rewrite("against >NOUN|MODIFIER|TOTAL|MONEY|NUMBER", token(T.LINK, T.AND, word="but"))

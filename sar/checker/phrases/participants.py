@@ -8,6 +8,7 @@ from sar.checker.proof.conditions import Condition, Values, one_of
 from sar.checker.proof.facts import Fact
 from sar.checker.subject import Cast
 from sar.checker.words.atoms import keys
+from sar.checker.words.names import looks_like_a_firm
 from sar.checker.words.tokens import Name, T, Token, first, token
 
 grammar = Grammar()
@@ -49,10 +50,19 @@ grammar.rewrite("third_party CASH DEPOSIT|DRAWN", 1, 2, token(T.PREPOSITION, wor
 def third_parties(context: Context, *_: object) -> Built:
     """At the counter, they are whoever else the ledger names there."""
     main = context.cast.main
+    if first(context.before[-1:], T.NUMBER):
+        return token(T.UNKNOWN)
     others = frozenset(one for one in main.values("conductor") if keys(one) != keys(main.name))
     is_at_the_counter = first(context.before + context.after, T.CASH) and main.profile.kind == "person"
     name = Name("third parties", {"conductor": others})
     return token(T.NAME, T.CONDUCTOR, value=(name,)) if others and is_at_the_counter else None
+
+
+@grammar.rule("her >account|accounts|KIND")
+def an_account_of_ones_own(context: Context, word: Token) -> Built:
+    """Another person's "own account" is not the holder's."""
+    actor = first(context.before, T.HOLDER, T.NAME)
+    return token(T.UNKNOWN) if word.has(T.INTERNAL) and actor and not actor.has(T.HOLDER) else None
 
 
 @grammar.rule("he")
@@ -187,11 +197,20 @@ def account_by_kind(context: Context, kind: Token, _word: object) -> Built:
 
 
 grammar.rewrite("DETERMINER ACCOUNT of|held_by >PARTY")
-grammar.rewrite(
+
+
+@grammar.rule(
     "<!her|NUMBER|distinct|MODIFIER a|the? accounts|account|counterparty|bank|party "
-    ">at|in|held_by|address >BANK|COUNTRY|PARTY|in",
-    token(word="somewhere"),
+    ">at|in|held_by|address >BANK|COUNTRY|PARTY|in"
 )
+def somewhere(context: Context, _a: object, word: Token) -> Built:
+    """ "To an account in Panama" is "to Panama", and so is "to an individual in Panama" if no firm there was paid."""
+    place = first(context.after, T.COUNTRY)
+    there = place.value[0].columns["country"] if place else ()
+    has_a_firm = any(looks_like_a_firm(row.party or "") for row in context.cast.main.rows if row.country in there)
+    return None if word.has(T.PERSON) and (has_a_firm or not place) else token(word="somewhere")
+
+
 grammar.rewrite("<NAME , somewhere", 0)
 grammar.rewrite("<!which somewhere address? at|in|held_by >NAME")
 grammar.rule("a COUNTRY|BANK address? account|bank|party >!NOUN")(

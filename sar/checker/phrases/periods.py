@@ -40,7 +40,6 @@ def _when(*fields: int | None) -> Token:
 grammar.rewrite("<AUX|NOUN|HOLDER|VERB , FILLER|apiece|TOTAL+AFTER ,", 1)
 grammar.rewrite("FILLER")
 grammar.rewrite("<'s own >KIND|ACCOUNT")
-grammar.rewrite("<and again >on|in")
 grammar.rewrite("currently >FIELD|a|low|medium|high|high_risk")
 
 
@@ -245,9 +244,9 @@ grammar.rewrite("in >between")
 
 
 @grammar.rule("between PERIOD ,? and PERIOD", "from? PERIOD ,? through|to|until PERIOD")
-def from_one_to_another(_: Context, _from: object, start: Token, _comma: object, _to: Token, end: Token) -> Built:
+def from_one_to_another(_: Context, word: Token | None, start: Token, _comma: object, _to: Token, end: Token) -> Built:
     span = Span(start.value[0].start, end.value[0].end)
-    tags = (start.tags | end.tags) & {T.LOOSE}
+    tags = (start.tags | end.tags) & {T.LOOSE} | ({T.ANY} if word and word.word == "between" else set())
     return token(T.PERIOD, T.RANGE, *tags, value=(span,), word=end.word) if span.start < span.end else token(T.UNKNOWN)
 
 
@@ -292,5 +291,6 @@ def time_of_day(context: Context, day: Token, _comma: object, _at: Token, clock:
     return day.but(value=(Span(moment, moment + timedelta(minutes=1)),))
 
 
+grammar.rewrite("<and again on|in PERIOD", 1, 2, token(T.EACH))
 grammar.rewrite("<PERIOD alone")
 grammar.rule("<THROUGHOUT PERIOD")(lambda _, period: period.but(T.THROUGHOUT))

@@ -101,6 +101,8 @@ grammar.rewrite("<FIELD REPORTS|recorded >as|at")
 def field_and_value(context: Context, field: Token, _glue: object, _more: object, value: Token) -> Built:
     if field.word not in VALUES or not value.has(VALUES[field.word]):
         return None
+    if field.word == "age" and context.before and context.before[-1].word == "at":
+        return None  # The age at some event.
     stated = value.value[0] if value.has(T.PERIOD, T.MONEY) else value.value
     if field.word in OF_THE_RECORD:
         return facts(Fact(field.word.replace("alert_date", "alert:raised_at"), stated))

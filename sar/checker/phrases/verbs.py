@@ -96,7 +96,12 @@ def back(context: Context, _back: Token) -> Built:
     """Money comes back from a party who was paid. "Acme sent nothing back" is "Acme sent nothing to the holder"."""
     main, around = context.cast.main, context.before + context.after
     if not first(context.before, T.NO, T.NOT):
-        return [] if _went_both_ways(main, first(around, T.PARTY), first(context.after, T.ACCOUNT)) else None
+        party = first(around, T.PARTY)
+        if not _went_both_ways(main, party, first(context.after, T.ACCOUNT)):
+            return None
+        clause = [*takewhile(lambda one: not one.has(T.LINK), reversed(context.before)), *context.after]
+        word = token(T.PREPOSITION, word="from" if first(clause, T.RECEIVE) else "to")
+        return [word, party.but(start=0, end=0)] if party and not first(clause, T.PARTY) else []
     is_said = first(around, T.HOLDER, T.ACCOUNT) or not first(context.before, T.SEND)
     return [] if is_said else token(T.HOLDER, value=(main.as_name(),), prep="to")
 
@@ -165,7 +170,7 @@ grammar.rewrite("<NOUN in >VERB|AUX|LINK|from", token(T.MODIFIER, T.IN))
 grammar.rewrite("<NOUN ,? and|or by|via >NOUN", 1)
 grammar.rewrite("<for|of only >MONEY")
 grammar.rewrite("the? PICK share|portion of", 1, token(T.UNIT, T.SHARE, word="party"))
-grammar.rewrite("the same >UNIT >!of", token(T.NUMBER, value=Quantity(Decimal(1))))
+grammar.rewrite("the same >UNIT >!of", token(T.NUMBER, T.LOOSE, value=Quantity(Decimal(1))))
 grammar.rewrite("DURATION of >!PERIOD", 0, token(T.ORDER, T.LOOSE, word="later"))
 
 
@@ -354,7 +359,9 @@ def participle(context: Context, verb: Token) -> Built:
         return None  # "Acme first sent funds"
     if not context.after[0].word and context.after[0].has(T.MODIFIER):
         return None  # "came in"
-    if verb.has(T.FINITE, T.MEASURE, T.PICK, T.HAVE, T.BOUND) or not verb.tags - {T.VERB, T.MOVE, T.MAKE}:
+    if verb.word == "equal":
+        return token(T.SERIES, word="equal")
+    if verb.has(T.FINITE, T.MEASURE, T.PICK, T.HAVE, T.BOUND, T.BE) or not verb.tags - {T.VERB, T.MOVE, T.MAKE}:
         return None
     direction = [T.OUT] if verb.has(T.SEND) and not verb.has(T.USUALLY_IN) else [T.IN] if verb.has(T.RECEIVE) else []
     return verb.but(T.MODIFIER, *direction, without=[T.VERB, T.MOVE, T.MAKE, T.SEND, T.RECEIVE])

@@ -2,6 +2,9 @@
 
 import re
 
+from agents.detectors.names import holds
+from agents.policy.defaults import BUSINESS_WORDS
+
 LEGAL_FORMS = frozenset(
     "inc llc ltd ltda llp lp co corp corporation company limited plc pvt pte "  # noqa: SIM905
     "gmbh ag sa as sl sia fze bv nv oy ab ou srl sarl".split()
@@ -16,6 +19,10 @@ def stem(name: str) -> list[str]:
     while len(words) > 1 and words[-1].replace(".", "").lower() in LEGAL_FORMS:
         words.pop()
     return words
+
+
+def looks_like_a_firm(name: str) -> bool:
+    return len(stem(name)) < len(name.split()) or holds(name, BUSINESS_WORDS)
 
 
 def short_forms(name: str, *, human: bool) -> set[str]:
