@@ -78,7 +78,7 @@ class Clause:
     def is_uncertain(self) -> bool:
         """Whether its words are vague, or could well have been tied together otherwise."""
         words = [*self.fronted, *self.tokens, *(self.parent.tokens if self.parent else ())]
-        is_vague = first(words, T.LOOSE) or (self.order and self.order.has(T.LOOSE))
+        is_vague = first(words, T.LOOSE, T.REST) or (self.order and self.order.has(T.LOOSE))
         repeats_an_amount = any(one.has(T.MONEY) and one.has(T.BORROWED) for one in self.tokens)
         # "The wires were funded by transfers" tells of two sets of rows.
         plurals = [one for one in self.tokens if one.has(T.NOUN) and one.has(T.MANY) and not one.has(T.ATM)]

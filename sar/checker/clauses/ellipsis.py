@@ -206,8 +206,14 @@ def share_words(earlier: Clause, clause: Clause) -> None:
     if verb and not (earlier.verb or earlier.is_compared or clause.actor or clause.opens_with_verb):
         predicate = clause.tokens[clause.tokens.index(verb) :]
         earlier.tokens += [UNPLACED] if first(predicate, T.MEASURE, T.PART) else borrowed(*predicate)
-    if not clause.tokens[0].has(T.BORROWED):
+    said = {slot(one) for one in clause.fronted + clause.tokens}
+    places = [one for one in earlier.fronted if one.has(T.BRANCH, T.ACCOUNT, T.NOUN) and slot(one) not in said]
+    clause.borrowed += places
+    if not (clause.tokens[0].has(T.BORROWED) or (earlier.anchor and not (verb or earlier.verb))):
         return
+    if earlier.anchor and earlier.anchor.tokens[0].start < clause.tokens[-1].start and not clause.has(T.THEN, T.PERIOD):
+        # "After the wire, she withdrew $5 and paid $6"
+        clause.anchor, clause.order, clause.in_doubt = earlier.anchor, earlier.order, True
     clause.partner = earlier
     if clause.has(T.TOTAL) and (adds_up(clause) or clause.has(T.ONE)):
         clause.tokens.append(UNPLACED)
@@ -230,7 +236,10 @@ def _other_names(clause: Clause) -> list[Token]:
 def share_dates(earlier: Clause, clause: Clause) -> None:
     own, before = (first(one.fronted + one.borrowed + one.tokens, T.PERIOD) for one in (clause, earlier))
     looks_back = clause.has(T.THEY, T.REST) or first(clause.fronted + clause.tokens, T.THEN) or clause.order
-    if looks_back or bool(own) == bool(before):
+    goes_on = any(one.word == "later" and not one.value for one in clause.tokens) or clause.joined_by(T.FOLLOWED)
+    if goes_on and before and before in earlier.fronted and not own and not before.has(T.DAY):
+        clause.borrowed.append(before)
+    if looks_back or goes_on or bool(own) == bool(before):
         return
     if before and before not in earlier.tokens:
         clause.borrowed.append(before)
@@ -290,6 +299,10 @@ def spread_amounts(clause: Clause) -> list[Clause]:
     """ "Deposits of $5 and $6 on March 2 and 3, respectively" is a clause and a list of its rows."""
     if not (paired := _paired(clause)):
         return [clause]
+    if clause.joined_by(T.ORDER) and not clause.anchor:
+        # An event that comes after a list would be tested against none of its items.
+        clause.tokens.append(UNPLACED)
+        return [clause]
     if clause.actor in paired:
         return [_nth(clause, paired, at) for at in range(len(paired[0].value))]
     # "On consecutive days" is said of the rows that are listed.
@@ -303,7 +316,7 @@ def spread_amounts(clause: Clause) -> list[Clause]:
         tokens = [one.but(value=one.value[at : at + 1], without=[T.INNER]) for one in paired]
         items.append(Clause(tokens, parent=parent, is_part=True, siblings=items, in_doubt=clause.in_doubt))
     is_remark = clause.parent is not None and not clause.is_part
-    items[-1].exhaustive = clause.exhaustive or is_remark or clause.has(T.NUMBER, T.THE) is not None
+    items[-1].exhaustive = clause.exhaustive or is_remark or clause.has(T.NUMBER, T.THE, T.MONEY) is not None
     remarks = [Clause(units, parent=items[-1])] if units else []
     return [*([clause] if parent is clause else []), *items, *remarks]
 
@@ -323,8 +336,6 @@ def _paired(clause: Clause) -> list[Token]:
     money = next((one for one in clause.tokens if one.has(T.MONEY) and len(one.value) > 1), None)
     if not money or (clause.has(T.TOTAL) and len({one.unit for one in money.value}) == len(money.value)):
         return []
-    if not clause.has(T.RESPECTIVELY):
-        return [money]
     lists = [one for one in clause.fronted + clause.tokens if one.has(T.MONEY, T.PERIOD, T.NAME, T.ACCOUNT)]
     paired = [one for one in lists if len(one.value) == len(money.value)]
-    return paired if len(paired) > 1 else []
+    return paired if len(paired) > 1 or not clause.has(T.RESPECTIVELY) else []

@@ -165,14 +165,16 @@ class Figures:
         if not shape.verb_is(T.BE) and not shape.head_is(T.THE):
             return self.choose(OF_EACH, stated.op in ("lt", "le", "just_under"))
         # Nobody says that wires were over $50,000 and means each, where not one is.
-        return not self.choose(OF_ALL, not any(Amount(stated).holds(row) for row in shape.subject.rows))
+        is_beyond_any = not any(Amount(stated).holds(row) for row in shape.subject.rows)
+        return not self.choose(OF_ALL, is_beyond_any and not money.has(T.ANY))
 
     def _is_one_payment(self, stated: Quantity) -> bool:
         """ "Wired $500" is one wire or the sum of all. Over a period it is surely true only as the sum."""
         shape, dated = self.shape, self.shape.has(T.PERIOD)
         if shape.is_part and stated.is_point:
             return not self.choose("the amount is of several", True)
-        natural = stated.is_point and (not dated or dated.has(T.DAY)) and not shape.has(T.UNIT, T.EVER)
+        is_a_sum = shape.has(T.UNIT, T.EVER) or (shape.head_is(T.CASH) and shape.verb_is(T.BE))
+        natural = stated.op == "eq" and (not dated or dated.has(T.DAY)) and not is_a_sum
         # "$500 on three days"
         of_each_day = any(one.has(T.LENGTH) and one.prep in ("", "on") for one in shape.units) and stated.is_point
         return self.choose(ONE_PAYMENT, natural or of_each_day)

@@ -57,7 +57,7 @@ def _activity(selection: Selection) -> list[Span]:
 def _throughout(period: Token, selection: Selection) -> Iterator[Finding]:
     """There is a row in the first third of the period, and one in the last."""
     for span in _activity(selection) if period.value == (ALL_TIME,) else period.value:
-        third = (span.end - span.start) / 3
+        third = min((span.end - span.start) / 3, MONTH)
         for part in (replace(span, end=span.start + third), replace(span, start=span.end - third)):
             yield claims.exists(selection.where(during(Span.of_days(part.first_day, part.last_day))))
 

@@ -1,12 +1,14 @@
 """The claims of one clause. Where its words allow several readings, the strongest is taken unless `choose` says no."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
 from sar.checker.clauses.figures import Figures
 from sar.checker.clauses.implications import taken_for_granted
 from sar.checker.clauses.referents import Referent
-from sar.checker.clauses.roles import ANY_STATUS
+from sar.checker.clauses.refusals import refuse_overstatements
+from sar.checker.clauses.roles import ANY_STATUS, excluded
 from sar.checker.clauses.shape import Shape
 from sar.checker.clauses.topics import divide, unsaid
 from sar.checker.proof import claims, ranging
@@ -25,11 +27,13 @@ HAPPENING = ("posted", "occurred", "took place")
 
 class Meaning:
     def __init__(self, shape: Shape) -> None:
+        refuse_overstatements(shape)
         self.shape, self.figures = shape, Figures(shape)
         topic, self.comment = divide(shape, self.figures)
         self.is_universal = self._is_said_of_all()
         chosen, said = ({one.column for one in side} for side in (topic, self.comment))
-        base = unsaid(shape, self.figures, chosen | said, dated="time" in chosen or not self.is_universal)
+        is_dated = "time" in chosen or not self.is_universal
+        base = unsaid(shape, self.figures, chosen | said, dated=is_dated, of_all=self.is_universal)
         if shape.parent and shape.count and not (shape.clause.parent or shape.has(T.THEY, T.THESE)):
             # "Two were sent in August", after July's wires, is of other wires.
             base = base.without(*(one.column for one in self.comment if conflict([*base.conditions, one])))
@@ -52,6 +56,7 @@ class Meaning:
     def findings(self) -> tuple[list[Finding], Referent | None]:
         shape = self.shape
         sizes = [claims.count(self.whole, one.value) for one in shape.sizes]
+        sizes += in_doubt(list(self._exceptions()), "what is left out is no exception")
         if shape.ranges_by(T.NO, T.NOT):
             return [*sizes, self._denial(), *taken_for_granted(shape, self.part.without("time"))], None
         found, referent = self._assertion()
@@ -59,6 +64,19 @@ class Meaning:
         if self._may_mean_others(sizes):
             found = in_doubt(found, "say which are meant")
         return [*found, *taken_for_granted(shape, referent.selection)], referent
+
+    def _exceptions(self) -> Iterator[Finding]:
+        """ "None except to Acme" says that some went to Acme, and "all but the wire" that the wire is not so."""
+        shape = self.shape
+        left_out = [excluded(one.value, shape.cast, shape.subject) for one in shape.all(T.EXCEPT)]
+        for one in (one for one in left_out if one.negated and shape.ranges_by(T.NO, T.NOT, T.ALL)):
+            kept = self.whole if self.is_universal else self.part
+            rest = tuple(other for other in kept.conditions if other != one)
+            excepted = replace(kept, conditions=(*rest, replace(one, negated=False)))
+            if self.is_universal:
+                excepted = excepted.where(with_ids(excepted.where(*self.comment).rows, "that are not so", negated=True))
+            parts = list(excepted.each_option(rest)) or [excepted]
+            yield from (claims.exists(part) for part in parts if not part.rows)
 
     def _assertion(self) -> Proved:
         shape = self.shape
@@ -86,7 +104,7 @@ class Meaning:
             return not shape.ranges_by(T.NO, T.NOT) and not only_a_sum
         if not self.comment or shape.count or shape.is_part or shape.has(T.SOME):
             return False
-        if shape.has(T.TOP):
+        if shape.has(T.TOP) or shape.head_is(T.REST):
             return True
         if shape.parent:
             return not shape.parent.single
@@ -117,6 +135,8 @@ class Meaning:
         if verb and verb.word in ("split", "spread") and shape.listed and shape.is_subject:
             return not shape.choose("only some are meant", False)
         describes = verb is not None and (verb.has(T.BE) or not (verb.has(T.PASSIVE) or verb.word in HAPPENING))
+        if shape.head.word == "activity" and shape.is_subject and shape.verb_is(T.MOVE):
+            return not shape.choose("only some are meant", False)
         is_a_kind = shape.head_is(T.MANY) or (shape.head_is(T.IN, T.OUT, T.CASH) and not shape.head_is(T.ONE))
         general = is_a_kind and shape.is_subject and describes and any(one.column != "time" for one in self.comment)
         return (general or bool(shape.has(T.PER))) and not shape.choose("only some are meant", False)
@@ -258,8 +278,9 @@ class Meaning:
         found = figures.of(self.part) or [claims.exists(self.part, 2 if self._says_several() else 1)]
         if figures.claims and self._may_be_some_of_more():
             found = in_doubt(found, "the words may mean only some of them; give their dates")
-        bounds_them = money and not money.value[0].is_point and shape.in_predicate(money)
-        if shape.listed and figures.summed and bounds_them and not shape.has(T.TOTAL):
+        bounds_them = money and not money.value[0].is_point
+        is_of_several = shape.listed or any(one.has(T.LENGTH) and one.prep == "on" for one in shape.units)
+        if is_of_several and figures.summed and bounds_them and not shape.has(T.TOTAL):
             found = [one.doubted("the amount may be meant of each") if one.holds else one for one in found]
         of_a_whole = self.comment and figures.claims and (shape.parent or shape.has(T.THE))
         definite = bool(figures.claims) or shape.head_is(T.THE)
@@ -269,7 +290,8 @@ class Meaning:
     def _says_several(self) -> bool:
         shape = self.shape
         names_a_kind = shape.setting.is_referred_to and not shape.has(T.MONEY)
-        return shape.head_is(T.MANY) and not (shape.parent or names_a_kind or shape.clause.anchor)
+        is_a_habit = any(one.has(T.MANY) for one in shape.all(T.CONDITION))
+        return is_a_habit or (shape.head_is(T.MANY) and not (shape.parent or names_a_kind))
 
     def _may_be_some_of_more(self) -> bool:
         """With no dates, "sent two wires totaling $500" may well tell of two among more."""

@@ -219,13 +219,18 @@ class Reader:
                 shown = other
         return doubted or shown
 
+    def _tells_again(self, clause: Clause, rows: Referent) -> bool:
+        """Neither "two more wires" nor one part of a count may be the rows that came before."""
+        is_counted_part = clause.is_part and clause.has(T.NUMBER) and clause in clause.siblings[1:]
+        previous = self._previous(self.clauses.index(clause)) if clause.has(T.FURTHER) or is_counted_part else None
+        told, own = {row.id for row in previous.told} if previous else set(), {row.id for row in rows.selection.rows}
+        return bool(own) and (own <= told if rows.single else not own.isdisjoint(told))
+
     def _across_clauses(self, clause: Clause, outcome: Outcome, setting: Setting) -> list[Finding]:
         if clause.order and not clause.order.has(T.ORDER) and setting.anchor and outcome.referent:
             return [comparison(clause.order, setting.anchor, outcome.referent)]
-        is_further = any(one.word == "more" for one in clause.tokens)
-        if is_further and outcome.referent and (previous := self._previous(self.clauses.index(clause))):
-            again = {row.id for row in previous.told} & {row.id for row in outcome.referent.told}
-            return [claims.exists(outcome.referent.selection).doubted("some were told of before")] if again else []
+        if outcome.referent and self._tells_again(clause, outcome.referent):
+            return [claims.exists(outcome.referent.selection).doubted("some were told of before")]
         if clause.exhaustive and setting.parent and outcome.holds:
             listed = self._referent(clause, with_its_list=True).told
             whole = setting.parent.selection

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from sar.checker.clauses.clause import ENTITIES
@@ -156,7 +157,7 @@ class Roles:
         before = first(reversed(self.tokens[:at]), T.VERB)
         if one.prep == "by":
             return before, True
-        following = first(after, T.VERB, T.NOUN, T.MONEY, T.NUMBER)
+        following = first((word for word in after if word.prep != "via"), T.VERB, T.NOUN, T.MONEY, T.NUMBER)
         is_object = before is not None and self.tokens[at - 1] is before
         if following and following.has(T.VERB) and not is_object:
             return following, True
@@ -251,7 +252,7 @@ class Roles:
         if own:
             is_of_payments = verb.has(T.BE, T.LEAVE, T.REACH, T.MEASURE, T.MOVE) and verb.word not in DEALING
             return None if is_of_payments and one.has(T.HOLDER) else EITHER
-        if verb.has(T.CHARGE) or ((one.prep or verb.has(T.MAKE)) and first(self.tokens, T.CHARGE)):
+        if verb.has(T.CHARGE) or ((one.prep or verb.has(T.TRIED)) and first(self.tokens, T.CHARGE)):
             return PAYEE
         if verb.has(T.DEPOSIT, T.MAKE):
             return PAYER
@@ -296,12 +297,19 @@ class Roles:
         if place and place.prep in ("from", "to"):
             return "in" if place.prep == "from" else "out"
         verbs = [one for one in self.tokens if one.has(T.VERB)]
-        if first(verbs, T.RECEIVE, T.USUALLY_IN):
+        if first(verbs, T.RECEIVE, T.USUALLY_IN, T.REACH):
             return "in"
+        goes_abroad = any(
+            one.word in ("went", "go", "going") and word.has(T.FOREIGN) for one, word in pairwise(self.tokens)
+        )
+        by_the_holder = any(one.prep == "by" and one.has(T.HOLDER) for one in self.tokens)
+        if first(verbs, T.LEAVE) or goes_abroad:
+            return "out"
         made = (
             first(verbs, T.MAKE)
             and not first(self.tokens, T.NEUTRAL, T.CASH, T.BRANCH)
-            and not first(verbs, T.PASSIVE, T.CONDUCT)
+            and not first(verbs, T.CONDUCT)
+            and (by_the_holder or not first(verbs, T.PASSIVE))
         )
         return "out" if first(verbs, T.SEND) or made or first(self.tokens, T.USUALLY_OUT) else None
 
@@ -410,6 +418,6 @@ def excluded(tokens: list[Token], cast: Cast, subject: Subject) -> Condition:
         return with_ids(left_out.rows, f"other than the {left_out}", negated=True)
     if telling[0].column == "status":
         return COMPLETED
-    if not Selection(subject, (telling[0],)).rows:
+    if not Selection(subject, tuple(conditions)).rows:
         raise NotUnderstood("There are none such to leave out", *tokens)
     return replace(telling[0], negated=not telling[0].negated, label=f"not {telling[0].label}")

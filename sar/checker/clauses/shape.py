@@ -13,7 +13,6 @@ ACTS = (T.SEND, T.RECEIVE, T.IN, T.OUT, T.REACH, T.LEAVE, T.MOVE)
 COUNTABLE = (T.ATM, T.ONE, T.MANY, T.NEUTRAL, T.IN, T.OUT, T.CARD, T.PERCENT, T.MOST, T.PURPOSE, T.TOTAL, T.BRAND)
 QUANTIFIERS = (T.PICK, T.PERCENT, T.MOST, T.SOLE, T.ONLY, T.ALL)
 PREPOSITIONS = {T.MONEY: ("", "of", "for", "at", "in", "with"), T.PERIOD: ("", "in", "on", "for", "of", "within")}
-DAYS_IN_A_MONTH = 31
 
 
 class Shape:
@@ -200,8 +199,7 @@ class Shape:
     def _check(self) -> None:
         if not self._tells_of_transactions():
             raise NotUnderstood("The words tell of no transaction", *self.tokens)
-        strays = [*self._strays(), *self._stray_figures(), *self._stray_roles()]
-        if strays := [*strays, *self._overstatements(), *self._overstated_amounts()]:
+        if strays := [*self._strays(), *self._stray_figures(), *self._stray_roles()]:
             raise NotUnderstood("It is not clear what these words belong to", *strays)
         actor = self.clause.actor
         outsider = actor and actor.has(T.NAME) and not actor.has(T.HOLDER, T.CONDUCTOR) and actor is not self.owner
@@ -274,35 +272,3 @@ class Shape:
             # "Payroll was the only source of credits"
             return self.ranges_by(T.SOLE) and self.at(self.has(T.NOUN)) == 0
         return bool(first(named, T.NAME) and not first(named, T.HOLDER)) or bool(self.has(T.NOUN))
-
-    def _overstatements(self) -> Iterator[Token]:
-        """Words that, in this company, say more than would be checked."""
-        role, count = self.role_noun, self.count
-        units_are_subject = self.units and self.at(self.units[0]) < self.at(self.verb)
-        ruled_out = [
-            (units_are_subject, [T.EACH, T.TIMES]),
-            (count and not count.has(T.LOOSE), [T.PER]),
-            (self.has(T.AVERAGE, T.MEDIAN, T.PICK, T.RANGE) and self.has(T.MONEY), [T.EVERY]),
-            (role and role.has(T.A), [T.ALL]),
-            (self.clause.is_compared, [T.EACH, T.MOST, T.ONLY]),
-            (self.ranges_by(T.BOUND), [T.TOTAL]),
-            (self.has(T.PICK, T.PER, T.NO, T.NOT), [T.TOP]),
-            (self.has(T.LEAVE, T.REACH), [T.TRIED]),
-        ]
-        yield from self.all(*(tag for applies, tags in ruled_out if applies for tag in tags))
-        lists = [one for one in self.all(T.PERIOD, T.NAME, T.ACCOUNT) if len(one.value) > 1]
-        if lists[1:] and (self.has(T.ALL) or first(lists, T.ACCOUNT)) and not self.has(T.NO, T.NOT):
-            # Each of one list with each of another.
-            yield from lists
-        if not (self.units or self.listed or (count and count.value.value > 1)):
-            yield from (one for one in self.tokens if one.word == "split")
-
-    def _overstated_amounts(self) -> Iterator[Token]:
-        if not self.has(T.MONEY):
-            # "Peaked in April" may be of the total or of one row.
-            yield from (one for one in self.all(T.PICK) if one.has(T.VERB) and not one.has(T.LOOSE))
-        if len(self.amounts) > 1 and not first(self.all(T.VERB), T.MEASURE):
-            yield from (one for one in self.amounts if one.has(T.INNER))
-        period = self.has(T.PERIOD)
-        if period and period.value[0].days > DAYS_IN_A_MONTH and not self.has(T.PER):
-            yield from (one for one in self.all(T.EXPECTED) if one.value[0].op != "lt")

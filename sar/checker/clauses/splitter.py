@@ -279,6 +279,8 @@ class Splitter:
             is_aside = self.last and self.last.parent and not self.last.has(T.BOUND, T.MORE, T.PERCENT)
             ellipsis.compare(main if is_aside else self.last or main, segment)
         else:
+            if segment.joined_by(T.FOLLOWED):
+                ellipsis.share_dates(main, segment)
             _order(main, segment, _within_the_subject(main, segment) or segment.link)
             self.main = segment if segment.anchor is main else main
         self._add(segment)

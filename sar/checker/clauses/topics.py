@@ -153,7 +153,8 @@ def _ranges_both_ways(shape: Shape, figures: Figures, direction: Condition) -> b
 def _dates_trail(shape: Shape, period: Token | None) -> bool:
     """Whether a period at the end is as naturally that of the whole clause, as in "… was $9,400 in March"."""
     by_size = shape.quantifier is not None and shape.quantifier.word in ("largest", "smallest")
-    follows_its_size = by_size and shape.is_subject and 0 <= shape.at(shape.has(T.MONEY)) < shape.at(period)
+    is_an_adjective = by_size and not shape.ranges_by(T.VERB)
+    follows_its_size = is_an_adjective and shape.is_subject and 0 <= shape.at(shape.has(T.MONEY)) < shape.at(period)
     gives_a_figure = shape.ranges_by(T.PERCENT) or shape.has(T.PER) or follows_its_size
     return period is not None and not period.has(T.DAY, T.INNER) and bool(gives_a_figure)
 
@@ -239,7 +240,7 @@ def _focus(shape: Shape) -> list[Token]:
     return rest[:length] + ([] if more and shape.choose("only is said of the first words alone", False) else more)
 
 
-def unsaid(shape: Shape, figures: Figures, columns: set[str], *, dated: bool) -> Selection:
+def unsaid(shape: Shape, figures: Figures, columns: set[str], *, dated: bool, of_all: bool) -> Selection:
     """What the words leave unsaid: which rows are left, what status, which accounts and, in a report, what period."""
     selection = shape.parent.selection if shape.parent else Selection(shape.subject)
     # "Twice a month for $500" gives the amount of each, and not of the month.
@@ -254,7 +255,8 @@ def unsaid(shape: Shape, figures: Figures, columns: set[str], *, dated: bool) ->
     defaults = [_status(shape, figures)] if "status" not in columns else []
     defaults += _at_the_counter(shape) if "channel" not in columns else []
     defaults += _one_way(shape) if "direction" not in columns else []
-    return selection.where(*defaults, *_accounts(shape, columns), *_review_period(shape, figures, dated=dated))
+    defaults += _accounts(shape, columns, of_all=of_all or bool(shape.quantifier))
+    return selection.where(*defaults, *_review_period(shape, figures, dated=dated))
 
 
 def _status(shape: Shape, figures: Figures) -> Condition:
@@ -292,10 +294,10 @@ def _one_way(shape: Shape) -> list[Condition]:
     return [DIRECTIONS[way] for way, name in ways.items() if is_of_one_kind and shape.choose(name, False)]
 
 
-def _accounts(shape: Shape, columns: set[str]) -> list[Condition]:
+def _accounts(shape: Shape, columns: set[str], *, of_all: bool) -> list[Condition]:
     subject, main, narrowed = shape.subject, shape.cast.scope.main_account, []
     could_be_one = main and subject is shape.cast.main and "account" not in columns and not shape.has(T.ACCOUNT)
-    if could_be_one and shape.choose("only the one account is meant", not shape.quantifier and not shape.has(T.HOLDER)):
+    if could_be_one and shape.choose("only the one account is meant", not of_all and not shape.has(T.HOLDER)):
         narrowed.append(one_of("account", [main or ""], f"on account {main}"))
     # To one account, a move from the other is a credit like any.
     natural = not (shape.quantifier and "account" in columns)

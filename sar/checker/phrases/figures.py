@@ -29,6 +29,10 @@ def _number(value: int, op: str = "eq", unit: str = "") -> Quantity:
     return Quantity(Decimal(value), op, unit)
 
 
+def _is_once(context: Context) -> bool:
+    return bool(first(context.before[-1:], T.A)) and not first(context.after, T.PER, T.EVERY)
+
+
 def _figure(one: Token) -> Quantity:
     quantity: Quantity = one.value[0] if one.has(T.MONEY) else one.value
     return quantity
@@ -90,12 +94,11 @@ def a_single(context: Context, article: Token, _single: Token) -> Built:
 
 
 grammar.rule("regular >NOUN|MODIFIER")(
-    lambda context, word: [] if first(context.after[:2], T.ONE) else word.but(word="several")
+    lambda context, word: [] if first(context.after[:2], T.ONE) and not _is_once(context) else word.but(word="several")
 )
 grammar.rewrite("<BE flat at >MONEY", APIECE)
 grammar.rewrite("a flat MONEY", 2, APIECE)
 grammar.rewrite("flat >MONEY >NOUN|MODIFIER")
-grammar.rewrite("a one_off", token(T.NUMBER, T.LOOSE, value=_number(1)))
 grammar.rewrite("NUMBER LENGTH running|in_a_row", 0, token(word="consecutive"), 1)
 grammar.rule("NUMBER ( DIGITS )")(lambda _, count, _open, again, _close: count if count.value == again.value else None)
 grammar.rewrite("AUX concentrated >in", BE, token(T.MOST))
@@ -112,7 +115,7 @@ grammar.rewrite("repeatedly", token(T.NUMBER, T.LOOSE, value=_number(3, "ge")), 
 def further(context: Context, figure: Token, more: Token) -> Built:
     """ "Two more wires" are not among those that were just told of."""
     compares = any(one.word == "than" for one in context.after)
-    return figure.but(word="more") if not more.has(T.BOUND) and not compares else None
+    return figure.but(T.FURTHER) if not more.has(T.BOUND) and not compares else None
 
 
 grammar.rewrite("additional")
@@ -309,7 +312,7 @@ def bounded(_: Context, bound: Token, _a: object, total: Token | None, _of: obje
         return None
     op = LONG_BOUNDS.get(bound.word, bound.word)
     stated = _with(figure, replace(_figure(figure), op=op, by_far=bound.word in LONG_BOUNDS))
-    stated = stated.but(*([T.LOOSE] if bound.word in LONG_BOUNDS else []))
+    stated = stated.but(*(bound.tags & {T.ANY}), *([T.LOOSE] if bound.word in LONG_BOUNDS else []))
     return [bound.but(without=[T.BOUND, T.REACH]) if bound.has(T.VERB) else None, total, stated.but(start=bound.start)]
 
 

@@ -23,6 +23,7 @@ THIRD_PARTY = token(T.MODIFIER, T.EXTERNAL, value=(one_of("channel", ["cash"], "
 ON_CONSECUTIVE_DAYS = token(T.UNIT, T.COUNT, T.SPAN, T.LOOSE, word="day", prep="on")
 WITH_FAILED = token(T.MODIFIER, T.TRIED, prep="with")
 STOP, TOTALED = token(T.LINK, T.STOP, word=";"), token(T.MEASURE, T.TOTAL, T.VERB)
+TOTAL = token(T.MEASURE, T.TOTAL)
 LARGEST = token(T.PICK, word="largest")
 ANY_OTHER = token(word="any_other")
 ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
@@ -30,7 +31,10 @@ RANKS, RANKED = {word: rank for rank, word in enumerate(ORDINALS, 2)}, "|".join(
 
 grammar.rewrite("<PICK|AVERAGE SINGLY >NOUN|MODIFIER")
 grammar.rewrite("<!NUMBER|distinct|DETERMINER SINGLY >NOUN|MODIFIER", token(T.EACH))
-grammar.rewrite("<NUMBER distinct|SINGLY >NOUN|MODIFIER")
+grammar.rule("<NUMBER distinct|SINGLY >NOUN|MODIFIER")(
+    # "Seven different ATMs" and "ten different Zelle amounts" do not count transactions.
+    lambda context, _word: None if context.after[0].has(T.ATM) or first(context.after[1:2], T.VALUE) else []
+)
 grammar.rewrite("<!NUMBER|distinct|only|PICK a? HIGH_RISK|FOREIGN|DOMESTIC country|bank|ACCOUNT|party|counterparty", 1)
 grammar.rewrite("<only|PICK MODIFIER UNIT", 1, 0)
 grammar.rewrite("to a? party|bank|accounts|account address? >CONDITION|FOREIGN", token(T.MODIFIER, T.OUT))
@@ -120,7 +124,8 @@ def so_many_in_each(context: Context, count: Token, noun: Token, *rest: Token) -
 @grammar.rule("NOUN|MODIFIER ,? and|or|, NOUN")
 def either_kind(context: Context, left: Token, _comma: object, link: Token, right: Token) -> Built:
     """ "Cash and check deposits" and "deposits or withdrawals" are one set of rows."""
-    if not continues(context, link, right) or right.has(T.VAGUE):
+    is_unnamed = left.has(T.BRAND) and right.has(T.BRAND) and any(one.negated for one in left.value + right.value)
+    if not continues(context, link, right) or right.has(T.VAGUE) or is_unnamed:
         return None
     own, other = (one.tags & {T.IN, T.OUT} for one in (left, right))
     tags = (left.tags | right.tags) - {T.ONE, T.MODIFIER} | (link.tags & {T.OR})
@@ -230,6 +235,9 @@ def peaked(context: Context, noun: Token, pick: Token, _in: Token, period: Token
 
 grammar.rewrite("the|her only >!PREPOSITION", 0, token(T.SOLE))
 grammar.rewrite("'s only", 0, token(T.SOLE))
+grammar.rewrite("<PICK volume >of", TOTAL)
+grammar.rule("NOUN volume")(lambda _, noun, _word: [noun.but(without=[T.ONE]), TOTAL])
+grammar.rule("NOUN amounts|sums|sizes >VERB")(lambda _, noun, _word: noun.but(T.MANY, T.THE, without=[T.ONE]))
 grammar.rewrite("the VALUE of >DETERMINER|ALL|NOUN|MODIFIER", token(T.VALUE, T.THE))
 grammar.rewrite("in|for|with? the|a? VALUE of|at >MONEY", token(T.PREPOSITION, word="of"))
 grammar.rewrite("in|for|with? a|the? TOTAL|AVERAGE|MEDIAN VALUE? of|at? >MONEY", 2)
@@ -312,7 +320,7 @@ def attach(tokens: list[Token]) -> list[Token]:
         ):
             continue
         if word.has(T.DETERMINER):
-            tokens[head] = tokens[head].but(*(word.tags & {T.A, T.THE, T.THESE, T.OWNER}))
+            tokens[head] = tokens[head].but(*(word.tags & {T.A, T.THE, T.THESE, T.OWNER, T.FURTHER}))
             tokens[at + 1 : head] = [one.but(T.INNER) for one in tokens[at + 1 : head]]
         else:
             # "By wire" is a channel, and does not say that there was one.

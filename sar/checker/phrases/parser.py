@@ -28,6 +28,8 @@ def parse(text: str, cast: Cast, trace: list[str]) -> list[Token]:
 
 
 def _is_fragment(one: Token) -> bool:
+    if one.has(T.FURTHER) and one.prep and one.has(T.NAME):
+        return True
     if one.has(T.HOLDER):
         return one.has(T.A)
     if one.has(T.ACCOUNT, T.NAME, T.MEMO):

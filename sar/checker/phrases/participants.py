@@ -69,6 +69,8 @@ def an_account_of_ones_own(context: Context, word: Token) -> Built:
 def someone_else(context: Context, word: Token) -> Built:
     """In "she paid Okafor, and he withdrew $500", he is not she."""
     earlier, party = first(context.before, T.PRONOUN), first(reversed(context.before), T.PARTY)
+    if not earlier and first(context.before[:1], T.CONDUCTOR):
+        return token(T.UNKNOWN)
     if not earlier or earlier.word != "he" or earlier.has(T.SHE) == word.has(T.SHE):
         return None
     return party.but(T.LOOSE) if party else token(T.UNKNOWN)
@@ -208,6 +210,8 @@ def somewhere(context: Context, _a: object, word: Token) -> Built:
     place = first(context.after, T.COUNTRY)
     there = place.value[0].columns["country"] if place else ()
     has_a_firm = any(looks_like_a_firm(row.party or "") for row in context.cast.main.rows if row.country in there)
+    if word.has(T.PERSON, T.FIRM) and word.has(T.MANY):
+        return None
     return None if word.has(T.PERSON) and (has_a_firm or not place) else token(word="somewhere")
 
 

@@ -39,6 +39,15 @@ def _when(*fields: int | None) -> Token:
 
 grammar.rewrite("<AUX|NOUN|HOLDER|VERB , FILLER|apiece|TOTAL+AFTER ,", 1)
 grammar.rewrite("FILLER")
+
+
+@grammar.rule("as_declared")
+def as_declared(context: Context, _word: Token) -> Built:
+    words = context.before + context.after
+    names_a_transaction = any(one.has(T.NOUN) and not one.has(T.VAGUE) for one in words)
+    return None if names_a_transaction and not first(words, T.FIELD, T.OCCUPATION, T.NORM) else []
+
+
 grammar.rewrite("<'s own >KIND|ACCOUNT")
 grammar.rewrite("currently >FIELD|a|low|medium|high|high_risk")
 
@@ -179,7 +188,8 @@ def on_its_weekday(_: Context, weekday: Token, _comma: object, day: Token) -> Bu
 def on_weekdays(_: Context, _on: Token, _a: object, days: Token) -> Built:
     names = [name.lower() for name in day_name]
     numbers = WEEK.get(days.word) or (names.index(days.word.removesuffix("s")),)
-    return token(T.CONDITION, value=(Condition("weekday", (Weekday(numbers),), f"on {days.word}"),))
+    habit = [T.MANY] if days.word.endswith("s") else []
+    return token(T.CONDITION, *habit, value=(Condition("weekday", (Weekday(numbers),), f"on {days.word}"),))
 
 
 @grammar.rule("on the DAY of >PER")
