@@ -153,10 +153,14 @@ class Reader:
         return bool(clause.is_uncertain or leans_on_a_failure or lacks_a_noun or may_be_a_gap or is_misplaced)
 
     def _may_share_its_amount(self, clause: Clause) -> bool:
-        """In "received $800 by two wires and a check", the amount is of both kinds."""
+        """In "received $800 by two wires and a check", the amount is of both kinds. So may a total or "all" be."""
         following = self.clauses[self.clauses.index(clause) + 1 :][:1]
         gapped = [one for one in following if one.joined_by(T.AND) and one.verb and one.verb.has(T.BORROWED)]
-        return bool(clause.amount) and any(not one.amount or one.amount.has(T.BORROWED) for one in gapped)
+        priced = [one for one in self.clauses[: self.clauses.index(clause)] if one.amount and one.actor]
+        if priced[1:] and clause.has(T.TOTAL) and not clause.has(T.NUMBER):
+            return True
+        is_shared = clause.amount or clause.has(T.ALL, T.ONLY, T.MOST)
+        return bool(is_shared) and any(not one.amount or one.amount.has(T.BORROWED) for one in gapped)
 
     def _names_a_real_row(self, clause: Clause) -> bool:
         """Words with no verb of their own, whose amount and day are a row's, more likely have been tied wrongly."""

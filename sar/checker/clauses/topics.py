@@ -21,8 +21,21 @@ def conditions(shape: Shape, figures: Figures) -> list[Placed]:
     inherited = shape.parent.selection.conditions if shape.parent else ()
     direction = next((name for name, one in DIRECTIONS.items() if one in inherited), None)
     placed = [_reread(shape, one) for one in Roles(shape.tokens, shape.cast, shape.subject, direction).conditions()]
+    inferred = [one for one in placed if _is_inferred(shape, one)]
+    if inferred and not shape.has(T.NO, T.NOT) and shape.choose("its memo, account or channel is not as read", False):
+        placed = [one for one in placed if one not in inferred]
     placed += [Placed(None, excluded(one.value, shape.cast, shape.subject)) for one in shape.all(T.EXCEPT)]
     return [*placed, *_described(shape), *figures.conditions, *_rest(shape), *_order(shape, figures)]
+
+
+def _is_inferred(shape: Shape, placed: Placed) -> bool:
+    """A purchase need not be by card, a memo may be quoted loosely, and "his account" may be another's."""
+    word, column = placed.token, placed.condition.column
+    if word is None:
+        return False
+    is_a_purchase = column == "channel" and word.has(T.CHARGE) and not shape.has(T.CARD)
+    is_one_of_two = word.has(T.ACCOUNT) and (len(shape.all(T.ACCOUNT)) > 1 or shape.has(T.PARTY))
+    return column == "memo" or is_a_purchase or bool(is_one_of_two)
 
 
 def _described(shape: Shape) -> list[Placed]:

@@ -53,6 +53,7 @@ grammar.rule("from >PURPOSE >!NOUN")(
 )
 grammar.rewrite("consecutive NOUN|MODIFIER NOUN?", 1, 2, ON_CONSECUTIVE_DAYS)
 grammar.rewrite("<, conductor >CONDUCTOR", token(T.PREPOSITION, word="by"))
+grammar.rewrite("<NUMBER distinct >MONEY >NOUN|MODIFIER")
 grammar.rewrite("a TOTAL of >NUMBER")
 grammar.rule("<NUMBER modest >NOUN|MODIFIER")(
     # The figure that follows says how small or large.
@@ -197,7 +198,8 @@ grammar.rule("all but NUMBER")(lambda _, word, _but, count: word.but(value=count
 grammar.rewrite("<of the TOTAL? VALUE >SEND|RECEIVE|DEPOSIT|DRAWN", 0, token(T.NOUN, T.VAGUE, T.FLOW))
 grammar.rewrite("<only|PICK amount >EVER|SEND|RECEIVE|DEPOSIT|DRAWN", token(T.NOUN, T.NEUTRAL, T.ONE))
 grammar.rewrite("alone >MEASURE|BOUND|PART|gt")
-grammar.rewrite("ACCOUNT|NAME|NOUN alone >VERB", token(T.ONLY, word="only"), 0)
+grammar.rewrite("alone >BE >MONEY")
+grammar.rewrite("ACCOUNT|NAME|NOUN alone >VERB", token(T.ONLY, T.LOOSE, word="only"), 0)
 grammar.rewrite("<PARTY , across others ,?", token(T.SOME, word="among_others"))
 grammar.rewrite(
     "the share|percentage|proportion of NOUN in NOUN BE PERCENT", 3, token(T.VERB, T.HAVE, T.PART, T.FINITE), 7, OF, 5
