@@ -170,7 +170,9 @@ class Roles:
         deed = first(self.tokens[at:], T.NOUN) if one.has(T.OWNER) else None
         is_his = deed is not None and deed.has(T.DEPOSIT, T.DRAWN)
         at_the_counter, is_subject = is_his or not verb or verb.has(T.MAKE, T.DEPOSIT, T.DRAWN), is_subject or is_his
-        pays = any(name.columns.get("party", set()) & self.subject.values("party") for name in one.value)
+        ways = ("in",) if verb and verb.has(T.DEPOSIT) else ("in", "out")
+        parties = {row.party for row in self.subject.rows if row.direction in ways} if one.has(T.CONDUCTOR) else set()
+        pays = any(name.columns.get("party", set()) & parties for name in one.value)
         plausible = not pays or first(self.tokens, T.CASH, T.CONDUCT) or is_his
         return (
             one.has(T.CONDUCTOR)

@@ -313,7 +313,8 @@ def _accounts(shape: Shape, columns: set[str], *, of_all: bool) -> list[Conditio
     if could_be_one and shape.choose("only the one account is meant", not of_all and not shape.has(T.HOLDER)):
         narrowed.append(one_of("account", [main or ""], f"on account {main}"))
     # To one account, a move from the other is a credit like any.
-    natural = not (shape.quantifier and "account" in columns)
+    is_from_outside = shape.head is not None and shape.head.word.startswith(("deposit", "withdrawal", "payment"))
+    natural = "account" not in columns or (is_from_outside and not shape.quantifier)
     if subject.has_own_moves and "counterparty" not in columns and shape.choose("own transfers are left out", natural):
         narrowed.append(internal(subject, negated=True))
     return narrowed
