@@ -53,7 +53,7 @@ class Reader:
         self.read_rates()
 
     def read_rates(self) -> None:
-        self.read(RATES, _currencies_to_scale)
+        self.read(RATES, lambda one: one.once(_currencies_to_scale))
 
     def read_counterparty(self, wanted: Callable[[Dossier], object] | None = None) -> None:
         """By default for transfers alone, since every merchant has many payers."""
