@@ -59,13 +59,15 @@ class Subject:
 
     def branches_in_memos(self) -> dict[str, set[str]]:
         """With no column for it, the memos tell the branch, if those of all cash at a counter do."""
+        if self.values("branch"):
+            return {}
         found = defaultdict(set)
         for memo in {row.memo or "" for row in self.rows if row.channel == "cash"}:
             if named := BRANCH_IN_A_MEMO.search(memo):
                 found[named[1]].add(memo)
             elif "atm" not in keys(memo):
                 return {}
-        return {} if self.values("branch") else found
+        return found
 
 
 class Cast:

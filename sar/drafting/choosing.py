@@ -13,6 +13,7 @@ from review.investigations.parties import HUBS
 from sar.drafting.members import Member
 from sar.drafting.patterns import Shown, role_shown
 from sar.drafting.reach import Reach
+from sar.drafting.scams import SUDDEN
 from sar.drafting.subjects import is_firm
 
 # No mere shape of movement is named after this many.
@@ -96,7 +97,7 @@ def _outlasts_a_takeover(shown: Shown, member: Member) -> bool:
         return False
     paid = in_order(member.reach.own(shown.rows))
     scams = [one for one in member.shown if (signs := one.typology.story.signs) and not signs.burst_on]
-    return bool(paid and scams) and span(paid) > 2 * WEEK
+    return bool(paid and scams) and span(paid) > SUDDEN
 
 
 def _has_many_payers(shown: Shown, member: Member) -> bool:

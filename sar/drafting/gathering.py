@@ -182,7 +182,8 @@ class Gatherer:
         member.rows |= reach.with_returns(lost | reach.with_their_parties(lost))
         member.rows |= reach.with_returns(reach.strangers_paid_alike(member.rows))
         if Follow.FUNDING in member.follows:
-            member.rows |= set() if marked else reach.first_requests(member.rows)
+            if not marked:
+                member.rows |= reach.first_requests(member.rows)
             member.rows |= reach.with_returns(reach.spending_during(member.rows))
             member.rows |= reach.like_purchases(member.rows)
             payees = {reach.counterparty(row) for row in member.rows} - {None}

@@ -96,12 +96,13 @@ def fellow_payers(member: Member, position: int) -> Iterator[Movement]:
     for rows in reach.activity.by_party(paid).values():
         if 2 * total(rows) < total(paid) or any(row.channel in ("card", "cash") for row in rows):
             continue
-        payers = _by_payer(rows, month, position)
         is_private = not is_firm(rows[0].party_name, reach.policy) and (
             bool(rows[0].party_name) or all(row.channel == "p2p" for row in rows)
         )
-        is_obscure = len(payers) <= MOST_FELLOWS and all(row.channel == "wire" for row in rows)
-        if is_private or is_obscure:
+        if not is_private and any(row.channel != "wire" for row in rows):
+            continue
+        payers = _by_payer(rows, month, position)
+        if is_private or len(payers) <= MOST_FELLOWS:
             yield from (row for theirs in payers if theirs[1:] for row in theirs)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from sar.checker.proof.facts import Fact
 from sar.checker.words.quantities import Quantity
 from sar.checker.words.tokens import T, Token, first
 
@@ -75,9 +76,17 @@ class Clause:
         return money if money and money.value[0].is_point else None
 
     @property
+    def facts(self) -> list[Fact]:
+        return [fact for one in self.tokens if one.has(T.FACT) for fact in one.value]
+
+    @property
+    def _with_its_parent(self) -> list[Token]:
+        return [*self.fronted, *self.tokens, *(self.parent.tokens if self.parent else ())]
+
+    @property
     def is_uncertain(self) -> bool:
         """Whether its words are vague, or could well have been tied together otherwise."""
-        words = [*self.fronted, *self.tokens, *(self.parent.tokens if self.parent else ())]
+        words = self._with_its_parent
         is_vague = first(words, T.LOOSE, T.REST) or (self.order and self.order.has(T.LOOSE))
         repeats_an_amount = any(one.has(T.MONEY) and one.has(T.BORROWED) for one in self.tokens)
         # "The wires were funded by transfers" tells of two sets of rows.
@@ -89,7 +98,7 @@ class Clause:
     @property
     def _has_a_loose_figure(self) -> bool:
         """An amount that may be of a row, of a month or of one among several kinds."""
-        words = [*self.fronted, *self.tokens, *(self.parent.tokens if self.parent else ())]
+        words = self._with_its_parent
         by_period = any(
             one.has(T.PER) or {T.PICK, T.VERB} <= one.tags or {T.UNIT, T.LENGTH} <= one.tags for one in words
         )

@@ -8,6 +8,7 @@ from sar.checker.words.tokens import T, Token, first, token
 
 ADVERBIALS = (T.EXCEPT, T.THEN, T.PERIOD, T.ENDPOINT, T.EVER, T.TOTAL, T.BY_VALUE, T.BY_COUNT, T.DURATION)
 BE = token(T.VERB, T.BE, T.FINITE)
+# Put in a clause whose tie to the rest could not be made out, so that it is not understood.
 UNPLACED = token(T.UNKNOWN)
 SLOTS = (T.MONEY, T.PERIOD, T.NUMBER, T.PICK, T.CONDITION, T.PERCENT)
 

@@ -23,7 +23,7 @@ class Figures:
         self.shape, self.choose = shape, shape.choose
         self.conditions: list[Placed] = []
         self.claims: list[Callable[[Selection], Finding]] = []
-        self.summed, self.single = False, shape.is_singular
+        self.totals, self.single = 0, shape.is_singular
         self.per = self._periods_counted() or shape.has(T.PER)
         self.gap = self._gap()
         if shape.count:
@@ -31,13 +31,16 @@ class Figures:
         for money in shape.all(T.MONEY):
             self._amount(money)
         # The same rows cannot have two amounts each, or two totals.
-        has_two_totals = sum(getattr(claim, "func", None) is claims.total for claim in self.claims) > 1
-        if (len(self.conditions) > 1 or has_two_totals) and len(shape.amounts) > 1:
+        if (len(self.conditions) > 1 or self.totals > 1) and len(shape.amounts) > 1:
             raise NotUnderstood("It is not clear what each amount is of", *shape.amounts)
         self.claims += [partial(self._distinct, unit) for unit in shape.units]
         self.claims += [partial(claims.series, name=one.word) for one in shape.all(T.SERIES)]
         if not self.gap:
             self.claims += [partial(claims.lasts, stated=length.value) for length in shape.all(T.DURATION)]
+
+    @property
+    def summed(self) -> bool:
+        return self.totals > 0
 
     def of(self, selection: Selection) -> list[Finding]:
         return [claim(selection) for claim in self.claims]
@@ -74,6 +77,8 @@ class Figures:
         finding = claims.distinct(selection, column, stated, consecutive=unit.has(T.SPAN))
         if unit.has(T.LOOSE) and len(selection.rows) == 1:
             return finding.doubted("one transaction is neither the same nor different")
+        if not unit.has(T.PERSON, T.FIRM):
+            return finding
         firms = [looks_like_a_firm(row.party) for row in selection.rows if row.party and column == "party"]
         is_miscalled = (unit.has(T.PERSON) and any(firms)) or (unit.has(T.FIRM) and not any(firms))
         return finding.doubted("the names do not show who is a person and who a firm") if is_miscalled else finding
@@ -91,7 +96,7 @@ class Figures:
         elif self._is_of_each_row(money, is_total=measure is not None) != self._is_misjudged(money, measure):
             self.conditions.append(Placed(money, of_amount(stated)))
         else:
-            self.summed = True
+            self.totals += 1
             self.claims.append(partial(claims.total, stated=money.value))
 
     def _is_misjudged(self, money: Token, measure: Token | None) -> bool:
@@ -166,7 +171,7 @@ class Figures:
             return self.choose(OF_EACH, stated.op in ("lt", "le", "just_under"))
         # Nobody says that wires were over $50,000 and means each, where not one is.
         is_beyond_any = not any(Amount(stated).holds(row) for row in shape.subject.rows)
-        return not self.choose(OF_ALL, is_beyond_any and not money.has(T.ANY))
+        return not self.choose(OF_ALL, is_beyond_any and not money.has(T.OF_ONE_ROW))
 
     def _is_one_payment(self, stated: Quantity) -> bool:
         """ "Wired $500" is one wire or the sum of all. Over a period it is surely true only as the sum."""

@@ -66,7 +66,7 @@ def _lasts(shape: Shape, selection: Selection) -> Iterator[Finding]:
     """With no figure, "was paid until May" and "from March to May" say how long it went on."""
     for period in shape.all(T.PERIOD):
         span = period.value[0]
-        if period.has(T.RANGE) and not period.has(T.ANY):
+        if period.has(T.RANGE) and not period.has(T.BETWEEN):
             yield from _throughout(period, selection)
         elif period.has(T.OPEN) and period.word in ("until", "through"):
             yield claims.exists(selection.where(during(replace(span, start=span.end - MONTH))))

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
+from sar.checker.clauses.exclusions import excluded
 from sar.checker.clauses.figures import Figures
 from sar.checker.clauses.implications import taken_for_granted
 from sar.checker.clauses.referents import Referent
 from sar.checker.clauses.refusals import refuse_overstatements
-from sar.checker.clauses.roles import ANY_STATUS, excluded
+from sar.checker.clauses.roles import ANY_STATUS
 from sar.checker.clauses.shape import Shape
 from sar.checker.clauses.topics import divide, unsaid
 from sar.checker.proof import claims, ranging
@@ -68,8 +69,10 @@ class Meaning:
     def _exceptions(self) -> Iterator[Finding]:
         """ "None except to Acme" says that some went to Acme, and "all but the wire" that the wire is not so."""
         shape = self.shape
+        if not shape.ranges_by(T.NO, T.NOT, T.ALL):
+            return
         left_out = [excluded(one.value, shape.cast, shape.subject) for one in shape.all(T.EXCEPT)]
-        for one in (one for one in left_out if one.negated and shape.ranges_by(T.NO, T.NOT, T.ALL)):
+        for one in (one for one in left_out if one.negated):
             kept = self.whole if self.is_universal else self.part
             rest = tuple(other for other in kept.conditions if other != one)
             excepted = replace(kept, conditions=(*rest, replace(one, negated=False)))
@@ -203,7 +206,7 @@ class Meaning:
         picks_several = shape.count or (several and not word.has(T.VERB, T.BOUND) and not whole.per)
         if word.word == "leading" or picks_several or (shape.parent and shape.parent.single):
             raise NotUnderstood("It is not clear which rows are picked", word)
-        if word.has(T.ANY):
+        if word.has(T.LIMIT):
             # "Up to $10,000" sets a limit. A figure that is not round names the largest row.
             limit = replace(shape.tokens[shape.at(word) + 1].value[0], op="le")
             if limit.step >= limit.value / 10 and shape.choose("it is only a limit", True):

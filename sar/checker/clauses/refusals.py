@@ -31,6 +31,11 @@ def _quantifiers(shape: Shape) -> Iterator[Token]:
     if not (shape.units or shape.listed or (count and count.value.value > 1)):
         yield from (one for one in shape.tokens if one.word == "split")
     yield from (one for one in shape.all(T.REST) if one.prep == "with")
+    # "The most cash" is more than any other's, and need not be most of it.
+    yield from (one for one in shape.all(T.MOST) if one.has(T.THE))
+    if shape.clause.order:
+        # "Ceased after the wire" is not "the last came after the wire".
+        yield from (one for one in shape.all(T.PICK) if one.has(T.VERB) and one.word == "last")
     lists = [one for one in shape.all(T.PERIOD, T.NAME, T.ACCOUNT) if len(one.value) > 1]
     if lists[1:] and (shape.has(T.ALL) or first(lists, T.ACCOUNT)) and not shape.has(T.NO, T.NOT):
         # Each of one list with each of another.

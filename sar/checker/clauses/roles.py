@@ -1,24 +1,20 @@
-"""Turns the words of a clause into conditions: whose transactions they are, who paid whom, how and when."""
+"""Turns the words of a clause into conditions: who paid whom, how and when."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 from sar.checker.clauses.clause import ENTITIES
 from sar.checker.proof.conditions import (
-    COMPLETED,
     Condition,
     InPerson,
     RoundAmount,
     Together,
     Values,
     during,
-    of_amount,
     one_of,
-    with_ids,
 )
-from sar.checker.proof.selection import Selection
 from sar.checker.subject import Cast, Subject
 from sar.checker.words.tokens import CHANNELS, Name, NotUnderstood, T, Token, first
 
@@ -44,38 +40,6 @@ class Placed(NamedTuple):
 
 def is_entity(one: Token) -> bool:
     return one.has(*ENTITIES) and not one.has(T.ADJECTIVE)
-
-
-def whose(tokens: list[Token], cast: Cast, inherited: Subject | None) -> tuple[Subject, Token | None]:
-    """Whose transactions the clause speaks of, and the party that it names for them if that is not the subject."""
-    parties = [one for one in tokens if one.has(T.PARTY) and len(one.value) == 1 and one.value[0].accounts]
-    actor = next((one for one in parties if not one.prep and not one.has(T.OWNER, T.INNER)), None)
-    owner = _possessor(tokens, parties, actor)
-    if not owner and not inherited and not first(tokens, T.HOLDER, T.ACCOUNT):
-        owner = _one_of_two_others(tokens, parties, actor) or _acting_customer(tokens, actor)
-    return (cast.subject(owner.value[0].accounts), owner) if owner else (inherited or cast.main, None)
-
-
-def _possessor(tokens: list[Token], parties: list[Token], actor: Token | None) -> Token | None:
-    """ "Okafor's wires", and "Okafor sent his wires"."""
-    head = first(tokens, T.NOUN)
-    has_his_own = head and head.has(T.OWNER) and not first(tokens, T.UNIT)
-    named = (one for one in parties if one.has(T.OWNER) and one.value[0].customer)
-    return next(named, actor if has_his_own else None)
-
-
-def _one_of_two_others(tokens: list[Token], parties: list[Token], actor: Token | None) -> Token | None:
-    """A payment between two others is not the subject's. "Acme wired $500 from Hanse Bank" names Acme's own bank."""
-    own_side = ("at", "from") if first(tokens, T.SEND) else ("at",)
-    named = [one for one in tokens if one.has(T.PARTY, T.COUNTRY, T.BANK) and not one.has(T.ADJECTIVE, T.OWN_BANK)]
-    others = [one for one in named if one.has(T.PARTY) or one.prep not in own_side]
-    if len({one.value for one in others}) < 2 or not parties or not (actor or all(one.has(T.PARTY) for one in others)):
-        return None
-    return next((one for one in parties if one.value[0].customer), actor or parties[0])
-
-
-def _acting_customer(tokens: list[Token], actor: Token | None) -> Token | None:
-    return actor if actor and actor.value[0].customer and not first(tokens, T.UNIT, T.PERCENT, T.PART) else None
 
 
 @dataclass
@@ -164,24 +128,21 @@ class Roles:
         return before, False
 
     def _conducts(self, at: int) -> bool:
-        one, (verb, is_subject) = self.tokens[at], self._verb_of(at)
-        is_subject = is_subject or verb is None
+        one = self.tokens[at]
+        if not one.has(T.CONDUCTOR) or one.prep not in ("", "by") or self._is_own(one):
+            return False
         # "Hale's withdrawals" are those that Hale made.
         deed = first(self.tokens[at:], T.NOUN) if one.has(T.OWNER) else None
-        is_his = deed is not None and deed.has(T.DEPOSIT, T.DRAWN)
-        at_the_counter, is_subject = is_his or not verb or verb.has(T.MAKE, T.DEPOSIT, T.DRAWN), is_subject or is_his
+        if deed and deed.has(T.DEPOSIT, T.DRAWN):
+            return True
+        verb, is_subject = self._verb_of(at)
+        if verb and not (is_subject and verb.has(T.MAKE, T.DEPOSIT, T.DRAWN)):
+            return False
+        if first(self.tokens, T.CASH, T.CONDUCT):
+            return True
         ways = ("in",) if verb and verb.has(T.DEPOSIT) else ("in", "out")
-        parties = {row.party for row in self.subject.rows if row.direction in ways} if one.has(T.CONDUCTOR) else set()
-        pays = any(name.columns.get("party", set()) & parties for name in one.value)
-        plausible = not pays or first(self.tokens, T.CASH, T.CONDUCT) or is_his
-        return (
-            one.has(T.CONDUCTOR)
-            and one.prep in ("", "by")
-            and is_subject
-            and at_the_counter
-            and bool(plausible)
-            and not self._is_own(one)
-        )
+        parties = {row.party for row in self.subject.rows if row.direction in ways}
+        return not any(name.columns.get("party", set()) & parties for name in one.value)
 
     def _in_person(self, at: int) -> bool:
         one, (verb, is_subject) = self.tokens[at], self._verb_of(at)
@@ -401,25 +362,3 @@ def _named(one: Token, column: str, word: str) -> Condition:
 
     texts = (", ".join(part.text for part in (name, *name.details)) for name in one.value)
     return Condition(column, tuple(map(option, one.value)), f"{word} {' or '.join(texts)}")
-
-
-def excluded(tokens: list[Token], cast: Cast, subject: Subject) -> Condition:
-    """Met by the rows that the words after "excluding" do not describe."""
-    at_a_merchant = any(one.prep == "at" and one.has(T.PARTY) for one in tokens)
-    conditions = [one.condition for one in Roles(tokens, cast, subject, "out" if at_a_merchant else None).conditions()]
-    conditions += [of_amount(one.value[0]) for one in tokens if one.has(T.MONEY)]
-    telling = [one for one in conditions if one.column != "direction"] or conditions
-    if first(tokens, T.DECLINED, T.RETURNED) and not first(tokens, T.MONEY):
-        return COMPLETED
-    if len(telling) != 1 or first(tokens, T.NUMBER, T.PICK, T.ONE):
-        left_out = Selection(subject, tuple(conditions))
-        count, size = first(tokens, T.NUMBER), len(left_out.rows)
-        as_many = count.value.holds(size) if count else size == 1 or not first(tokens, T.ONE)
-        if not (conditions and left_out.rows and as_many) or first(tokens, T.PICK, T.VERB, T.UNKNOWN):
-            raise NotUnderstood("It is not clear what is left out", *tokens)
-        return with_ids(left_out.rows, f"other than the {left_out}", negated=True)
-    if telling[0].column == "status":
-        return COMPLETED
-    if not Selection(subject, tuple(conditions)).rows:
-        raise NotUnderstood("There are none such to leave out", *tokens)
-    return replace(telling[0], negated=not telling[0].negated, label=f"not {telling[0].label}")

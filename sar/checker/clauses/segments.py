@@ -85,7 +85,7 @@ def _bears_a_fact(word: Token, found: list[Clause]) -> bool:
     """An employer after an occupation, or a stranger who "opened the account", is no part of the fact."""
     if word.has(T.HOLDER, T.ACCOUNT) or not word.has(T.NAME):
         return word.has(*ENTITIES)
-    facts = [fact for segment in found for one in segment.tokens if one.has(T.FACT) for fact in one.value]
+    facts = [fact for segment in found for fact in segment.facts]
     return any(
         name.text in str(fact) or set(fact.accounts) & set(name.accounts) for fact in facts for name in word.value
     )
@@ -93,8 +93,7 @@ def _bears_a_fact(word: Token, found: list[Clause]) -> bool:
 
 def _opening_day(segment: Clause) -> list[Token]:
     """ "Opened on May 4 with a $500 deposit" dates the deposit."""
-    facts = [fact for one in segment.tokens if one.has(T.FACT) for fact in one.value]
-    days = [fact.stated for fact in facts if fact.field == "opened_at"] if segment.has(T.NOUN) else []
+    days = [fact.stated for fact in segment.facts if fact.field == "opened_at"] if segment.has(T.NOUN) else []
     return [token(T.PERIOD, T.LOOSE, value=(day,)) for day in days]
 
 

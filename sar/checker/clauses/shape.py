@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from sar.checker.clauses.clause import Clause
+from sar.checker.clauses.holders import whose
 from sar.checker.clauses.referents import Choose, Setting, parent_of, picks_unnamed
-from sar.checker.clauses.roles import is_entity, whose
+from sar.checker.clauses.roles import is_entity
 from sar.checker.words.tokens import NotUnderstood, T, Token, first
 
 ACTS = (T.SEND, T.RECEIVE, T.IN, T.OUT, T.REACH, T.LEAVE, T.MOVE)
@@ -221,11 +222,6 @@ class Shape:
         yield from (one for one in self.all(T.BOUND, T.MORE, T.RESPECTIVELY, T.UNKNOWN) if not one.has(T.MONEY, T.PICK))
         yield from (one for tag, allowed in PREPOSITIONS.items() for one in self.all(tag) if one.prep not in allowed)
         yield from filter(self._opens_a_clause, self.tokens)
-        # "The most cash" is more than any other's, and need not be most of it.
-        yield from (one for one in self.all(T.MOST) if one.has(T.THE))
-        if self.clause.order:
-            # "Ceased after the wire" is not "the last came after the wire".
-            yield from (one for one in self.all(T.PICK) if one.has(T.VERB) and one.word == "last")
         # A clause stands in one order.
         orders = [one for one in self.all(T.THEN) if not one.has(T.PERFECT)]
         yield from orders[0 if self.clause.anchor else 1 :]

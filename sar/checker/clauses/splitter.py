@@ -8,7 +8,6 @@ from sar.checker.clauses.ellipsis import UNPLACED, borrowed, slot
 from sar.checker.words.tokens import CHANNELS, T, Token, first, token
 
 REVERSED = {"later": "earlier", "earlier": "later"}
-# Put in a clause whose tie to the rest could not be made out, so that it is not understood.
 
 
 def split(found: list[Clause]) -> list[Clause]:

@@ -5,9 +5,10 @@ from datetime import timedelta
 from itertools import takewhile
 
 from sar.checker.clauses.clause import GAPS
+from sar.checker.clauses.exclusions import excluded
 from sar.checker.clauses.figures import Figures
 from sar.checker.clauses.referents import Referent
-from sar.checker.clauses.roles import ANY_STATUS, DIRECTIONS, Placed, Roles, excluded, internal
+from sar.checker.clauses.roles import ANY_STATUS, DIRECTIONS, Placed, Roles, internal
 from sar.checker.clauses.shape import Shape
 from sar.checker.proof.conditions import COMPLETED, Condition, Follows, during, of_amount, one_of, with_ids
 from sar.checker.proof.selection import Selection

@@ -312,7 +312,7 @@ def bounded(_: Context, bound: Token, _a: object, total: Token | None, _of: obje
         return None
     op = LONG_BOUNDS.get(bound.word, bound.word)
     stated = _with(figure, replace(_figure(figure), op=op, by_far=bound.word in LONG_BOUNDS))
-    stated = stated.but(*(bound.tags & {T.ANY}), *([T.LOOSE] if bound.word in LONG_BOUNDS else []))
+    stated = stated.but(*(bound.tags & {T.OF_ONE_ROW}), *([T.LOOSE] if bound.word in LONG_BOUNDS else []))
     return [bound.but(without=[T.BOUND, T.REACH]) if bound.has(T.VERB) else None, total, stated.but(start=bound.start)]
 
 

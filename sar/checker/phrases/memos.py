@@ -92,9 +92,10 @@ def by_its_trade(context: Context, *words: Token | None) -> Built:
     word, main = first(filter(None, words), T.UNKNOWN), context.cast.main
     assert word
     names = [one for one in main.values("party") if word.word in keys(one)[1:]]
-    is_a_memo = mentioning(context.cast, re.escape(word.word)).accepted and first(context.after[:1], T.NOUN, T.UNKNOWN)
-    if len(names) != 1 or is_a_memo or word.has(T.INTENT) or not word.word.isalpha():
+    if len(names) != 1 or word.has(T.INTENT) or not word.word.isalpha():
         return None
+    if first(context.after[:1], T.NOUN, T.UNKNOWN) and mentioning(context.cast, re.escape(word.word)).accepted:
+        return None  # A memo's own words come first.
     accounts = sorted({row.counterparty for row in main.rows if row.party == names[0] and row.counterparty})
     party = token(T.NAME, T.PARTY, T.LOOSE, value=(Name(names[0], {"party": frozenset(names)}, tuple(accounts)),))
     describes = first(context.after[:1], T.NOUN)

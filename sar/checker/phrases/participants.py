@@ -207,12 +207,15 @@ grammar.rewrite("DETERMINER ACCOUNT of|held_by >PARTY")
 )
 def somewhere(context: Context, _a: object, word: Token) -> Built:
     """ "To an account in Panama" is "to Panama", and so is "to an individual in Panama" if no firm there was paid."""
-    place = first(context.after, T.COUNTRY)
-    there = place.value[0].columns["country"] if place else ()
-    has_a_firm = any(looks_like_a_firm(row.party or "") for row in context.cast.main.rows if row.country in there)
     if word.has(T.PERSON, T.FIRM) and word.has(T.MANY):
         return None
-    return None if word.has(T.PERSON) and (has_a_firm or not place) else token(word="somewhere")
+    if word.has(T.PERSON):
+        place = first(context.after, T.COUNTRY)
+        there = place.value[0].columns["country"] if place else ()
+        payees = [row.party or "" for row in context.cast.main.rows if row.country in there]
+        if not place or any(map(looks_like_a_firm, payees)):
+            return None
+    return token(word="somewhere")
 
 
 grammar.rewrite("<NAME , somewhere", 0)

@@ -256,7 +256,7 @@ grammar.rewrite("in >between")
 @grammar.rule("between PERIOD ,? and PERIOD", "from? PERIOD ,? through|to|until PERIOD")
 def from_one_to_another(_: Context, word: Token | None, start: Token, _comma: object, _to: Token, end: Token) -> Built:
     span = Span(start.value[0].start, end.value[0].end)
-    tags = (start.tags | end.tags) & {T.LOOSE} | ({T.ANY} if word and word.word == "between" else set())
+    tags = (start.tags | end.tags) & {T.LOOSE} | ({T.BETWEEN} if word and word.word == "between" else set())
     return token(T.PERIOD, T.RANGE, *tags, value=(span,), word=end.word) if span.start < span.end else token(T.UNKNOWN)
 
 

@@ -12,7 +12,7 @@ from sar.checker.proof.conditions import distance, one_of
 from sar.checker.proof.rows import Row, totals
 from sar.checker.proof.selection import Selection
 from sar.checker.statements.wording import noun_of
-from sar.checker.words.quantities import WELL, Quantity, figure
+from sar.checker.words.quantities import WELL, Quantity, Span, figure
 
 CENT = Decimal("0.01")
 NOTHING = "no such transactions"
@@ -137,10 +137,9 @@ def key_of(column: str, row: Row) -> object:
 
 def _steps(first: Row, last: Row, unit: str) -> int:
     """January 31 and March 1 are two months apart on the calendar."""
-    start, end = first.occurred_at, last.occurred_at
-    return (
-        12 * (end.year - start.year) + end.month - start.month if unit == "month" else int(distance(first, last, unit))
-    )
+    if unit == "month":
+        return Span.of_days(first.occurred_at.date(), last.occurred_at.date()).months - 1
+    return int(distance(first, last, unit))
 
 
 def distinct(selection: Selection, column: str, stated: Quantity, *, consecutive: bool = False) -> Finding:
